@@ -1,0 +1,3 @@
+//! Runs MLIR GPU kernels as WGSL through wgpu.
+//!
+//! Internal to loopcheck and unstable: any item may change in any release.
