@@ -1,3 +1,29 @@
 //! MLIR's IR with its parser, printer and verifier.
 //!
+//! An op is held in its generic form, with the attribute names and operand order of MLIR 22, whichever
+//! release printed it. [`dialect`] has typed views and builders over that form.
+//!
 //! Internal to loopcheck and unstable: any item may change in any release.
+
+mod affine_map;
+mod attr;
+mod builder;
+mod diagnostic;
+pub mod dialect;
+mod edit;
+mod ids;
+mod module;
+mod op_kind;
+mod symbols;
+mod types;
+
+pub use affine_map::{AffineExpr, AffineMap, AffineOp, IntegerSet};
+pub use attr::{Attr, DenseElements, NamedAttr};
+pub use builder::{Builder, OpState};
+pub use diagnostic::{Diagnostic, Severity};
+pub use edit::Mapping;
+pub use ids::{BlockId, OpId, RegionId, ValueId};
+pub use module::{Location, Module, Point, ValueDef};
+pub use op_kind::{Effects, OpKind};
+pub use symbols::SymbolTable;
+pub use types::{DYNAMIC, FloatKind, FunctionType, Layout, MemRefType, TensorType, Type, VectorType, intern};

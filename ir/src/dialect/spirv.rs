@@ -1,0 +1,26 @@
+//! What the conversion of vector reductions to SPIR-V emits.
+
+named_enum! {
+    /// Two values of one type give a third.
+    SpirvBinary {
+        IAdd "spirv.IAdd",
+        IMul "spirv.IMul",
+        FAdd "spirv.FAdd",
+        FMul "spirv.FMul",
+        BitwiseAnd "spirv.BitwiseAnd",
+        BitwiseOr "spirv.BitwiseOr",
+        BitwiseXor "spirv.BitwiseXor",
+        GlSMin "spirv.GL.SMin",
+        GlSMax "spirv.GL.SMax",
+        GlUMin "spirv.GL.UMin",
+        GlUMax "spirv.GL.UMax",
+        GlFMin "spirv.GL.FMin",
+        GlFMax "spirv.GL.FMax",
+        ClSMin "spirv.CL.s_min",
+        ClSMax "spirv.CL.s_max",
+        ClUMin "spirv.CL.u_min",
+        ClUMax "spirv.CL.u_max",
+        ClFMin "spirv.CL.fmin",
+        ClFMax "spirv.CL.fmax",
+    }
+}

@@ -1,0 +1,288 @@
+//! Types. They are interned for the whole process, so they are `Copy` and compare across modules.
+
+use internment::Intern;
+
+use crate::Attr;
+
+/// Marks a size, stride or offset that is known only at run time, as in MLIR.
+pub const DYNAMIC: i64 = i64::MIN;
+
+/// Interns a name or the text of a type that we do not know.
+pub fn intern(text: &str) -> &'static str {
+    Intern::<str>::from(text).as_ref()
+}
+
+/// The float types that have semantics here. Others (`f8E4M3FN`, `f80`, ...) are [`Type::Opaque`].
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum FloatKind {
+    F16,
+    BF16,
+    F32,
+    F64,
+}
+
+impl FloatKind {
+    pub const ALL: [Self; 4] = [Self::F16, Self::BF16, Self::F32, Self::F64];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::F16 => "f16",
+            Self::BF16 => "bf16",
+            Self::F32 => "f32",
+            Self::F64 => "f64",
+        }
+    }
+
+    pub fn width(self) -> u32 {
+        match self {
+            Self::F16 | Self::BF16 => 16,
+            Self::F32 => 32,
+            Self::F64 => 64,
+        }
+    }
+
+    /// The value of a bit pattern. Every kind widens to `f64` exactly.
+    #[inline(always)]
+    pub fn to_f64(self, bits: u64) -> f64 {
+        match self {
+            Self::F16 => half::f16::from_bits(bits as u16).to_f64(),
+            Self::BF16 => half::bf16::from_bits(bits as u16).to_f64(),
+            Self::F32 => f64::from(f32::from_bits(bits as u32)),
+            Self::F64 => f64::from_bits(bits),
+        }
+    }
+
+    /// The bit pattern nearest to `value`, ties to even.
+    #[inline(always)]
+    pub fn round(self, value: f64) -> u64 {
+        match self {
+            Self::F16 => half::f16::from_f32(round_to_odd(value)).to_bits().into(),
+            Self::BF16 => half::bf16::from_f32(round_to_odd(value)).to_bits().into(),
+            Self::F32 => (value as f32).to_bits().into(),
+            Self::F64 => value.to_bits(),
+        }
+    }
+}
+
+/// Narrows so that a second rounding, to 16 bits, gives what one direct rounding would.
+fn round_to_odd(value: f64) -> f32 {
+    let nearest = value as f32;
+    if !nearest.is_finite() || f64::from(nearest) == value || nearest.to_bits() & 1 == 1 {
+        return nearest;
+    }
+    let overshot = f64::from(nearest).abs() > value.abs();
+    f32::from_bits(if overshot { nearest.to_bits() - 1 } else { nearest.to_bits() + 1 })
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Type {
+    /// A signless integer of this width.
+    Int(u32),
+    SignedInt(u32),
+    UnsignedInt(u32),
+    Index,
+    Float(FloatKind),
+    MemRef(Intern<MemRefType>),
+    Tensor(Intern<TensorType>),
+    Vector(Intern<VectorType>),
+    Function(Intern<FunctionType>),
+    /// Any other type, as its text with aliases expanded: `!llvm.ptr`, `complex<f32>`, `none`.
+    Opaque(Intern<str>),
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub struct MemRefType {
+    /// `None` when unranked.
+    pub shape: Option<Vec<i64>>,
+    pub element: Type,
+    pub layout: Layout,
+    /// `None` is the default space, which MLIR also writes as 0.
+    pub space: Option<Attr>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub enum Layout {
+    Identity,
+    Strided {
+        strides: Vec<i64>,
+        offset: i64,
+    },
+    /// An affine map that is not the identity, or a dialect's attribute.
+    Other(Attr),
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub struct TensorType {
+    /// `None` when unranked.
+    pub shape: Option<Vec<i64>>,
+    pub element: Type,
+    pub encoding: Option<Attr>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub struct VectorType {
+    pub shape: Vec<i64>,
+    pub element: Type,
+    /// Bit `d` is set when dimension `d` is scalable.
+    pub scalable: u64,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub struct FunctionType {
+    pub inputs: Vec<Type>,
+    pub results: Vec<Type>,
+}
+
+impl From<MemRefType> for Type {
+    fn from(ty: MemRefType) -> Self {
+        Self::MemRef(Intern::new(ty))
+    }
+}
+
+impl From<TensorType> for Type {
+    fn from(ty: TensorType) -> Self {
+        Self::Tensor(Intern::new(ty))
+    }
+}
+
+impl From<VectorType> for Type {
+    fn from(ty: VectorType) -> Self {
+        Self::Vector(Intern::new(ty))
+    }
+}
+
+impl Type {
+    pub const I1: Self = Self::Int(1);
+    pub const I8: Self = Self::Int(8);
+    pub const I16: Self = Self::Int(16);
+    pub const I32: Self = Self::Int(32);
+    pub const I64: Self = Self::Int(64);
+    pub const F32: Self = Self::Float(FloatKind::F32);
+    pub const F64: Self = Self::Float(FloatKind::F64);
+
+    /// A memref with the identity layout in the default space.
+    pub fn memref(shape: &[i64], element: Type) -> Self {
+        MemRefType { shape: Some(shape.to_vec()), element, layout: Layout::Identity, space: None }.into()
+    }
+
+    pub fn tensor(shape: &[i64], element: Type) -> Self {
+        TensorType { shape: Some(shape.to_vec()), element, encoding: None }.into()
+    }
+
+    pub fn vector(shape: &[i64], element: Type) -> Self {
+        VectorType { shape: shape.to_vec(), element, scalable: 0 }.into()
+    }
+
+    pub fn function(inputs: &[Type], results: &[Type]) -> Self {
+        Self::Function(Intern::new(FunctionType { inputs: inputs.to_vec(), results: results.to_vec() }))
+    }
+
+    pub fn opaque(text: &str) -> Self {
+        Self::Opaque(Intern::from(text))
+    }
+
+    /// The width of an integer of any signedness, or 64 for `index`.
+    #[inline]
+    pub fn int_width(self) -> Option<u32> {
+        match self {
+            Self::Int(width) | Self::SignedInt(width) | Self::UnsignedInt(width) => Some(width),
+            Self::Index => Some(64),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn float_kind(self) -> Option<FloatKind> {
+        match self {
+            Self::Float(kind) => Some(kind),
+            _ => None,
+        }
+    }
+
+    /// The width of an integer, `index` or float.
+    pub fn bit_width(self) -> Option<u32> {
+        self.int_width().or(self.float_kind().map(FloatKind::width))
+    }
+
+    /// Whether this is an integer, `index` or float.
+    #[inline]
+    pub fn is_scalar(self) -> bool {
+        self.bit_width().is_some()
+    }
+
+    pub fn as_memref(self) -> Option<&'static MemRefType> {
+        match self {
+            Self::MemRef(ty) => Some(ty.as_ref()),
+            _ => None,
+        }
+    }
+
+    pub fn as_tensor(self) -> Option<&'static TensorType> {
+        match self {
+            Self::Tensor(ty) => Some(ty.as_ref()),
+            _ => None,
+        }
+    }
+
+    pub fn as_vector(self) -> Option<&'static VectorType> {
+        match self {
+            Self::Vector(ty) => Some(ty.as_ref()),
+            _ => None,
+        }
+    }
+
+    pub fn as_function(self) -> Option<&'static FunctionType> {
+        match self {
+            Self::Function(ty) => Some(ty.as_ref()),
+            _ => None,
+        }
+    }
+
+    /// The shape of a ranked memref, tensor or vector.
+    pub fn shape(self) -> Option<&'static [i64]> {
+        match self {
+            Self::MemRef(ty) => ty.as_ref().shape.as_deref(),
+            Self::Tensor(ty) => ty.as_ref().shape.as_deref(),
+            Self::Vector(ty) => Some(&ty.as_ref().shape),
+            _ => None,
+        }
+    }
+
+    pub fn rank(self) -> Option<usize> {
+        self.shape().map(<[i64]>::len)
+    }
+
+    /// The element type of a memref, tensor or vector; any other type is its own.
+    #[inline]
+    pub fn element(self) -> Type {
+        match self {
+            Self::MemRef(ty) => ty.element,
+            Self::Tensor(ty) => ty.element,
+            Self::Vector(ty) => ty.element,
+            _ => self,
+        }
+    }
+
+    /// The same container around another element type; `element` itself if this is no container.
+    pub fn with_element(self, element: Type) -> Type {
+        match self {
+            Self::MemRef(ty) => MemRefType { element, ..(*ty).clone() }.into(),
+            Self::Tensor(ty) => TensorType { element, ..(*ty).clone() }.into(),
+            Self::Vector(ty) => VectorType { element, ..(*ty).clone() }.into(),
+            _ => element,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::FloatKind;
+
+    #[test]
+    fn narrowing_rounds_once() {
+        // Just above the midpoint of 1 and its f16 successor; through f32 it would land on the tie.
+        let value = 1.0 + 2f64.powi(-11) + 2f64.powi(-40);
+        assert_eq!(FloatKind::F16.round(value), 0x3c01);
+        assert_eq!(FloatKind::F16.round(1.0 + 2f64.powi(-11)), 0x3c00);
+    }
+}
