@@ -1,0 +1,34 @@
+//! The hook through which a GPU runs the launches of a program whose host code runs here.
+
+use loopcheck_ir::{Module, OpId, Type, ValueId};
+
+pub trait Device {
+    /// Runs one launch and updates its buffers. An error says why the device could not tell.
+    fn launch(&mut self, launch: &mut DeviceLaunch<'_>) -> Result<(), String>;
+}
+
+pub struct DeviceLaunch<'a> {
+    pub module: &'a Module,
+    /// The `gpu.launch`, or the `gpu.func` that a `gpu.launch_func` names.
+    pub kernel: OpId,
+    pub grid: [u64; 3],
+    pub block: [u64; 3],
+    /// The values that a `gpu.launch` uses from outside, in the order of their first use; or the
+    /// arguments of a `gpu.func`.
+    pub inputs: Vec<(ValueId, DeviceInput)>,
+    /// Each allocation once, however many inputs view it.
+    pub buffers: Vec<DeviceBuffer>,
+}
+
+/// Scalars and cells are encoded as in `Attr::Int` and `Attr::Float`. Poison is passed as any bits.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub enum DeviceInput {
+    Scalar(u64),
+    MemRef { buffer: usize, offset: i64, sizes: Vec<i64>, strides: Vec<i64> },
+}
+
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct DeviceBuffer {
+    pub element: Type,
+    pub cells: Vec<u64>,
+}

@@ -1,0 +1,82 @@
+//! How a run is set up, and what it leaves behind.
+
+use loopcheck_ir::{Diagnostic, Type};
+
+use crate::{Array, Scalar, Site, Stop, Value};
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The number of ops that a run may execute.
+    pub fuel: u64,
+    /// The number of scalars that may be live in buffers at once, and the most that one tensor may hold.
+    pub max_elements: usize,
+    pub max_call_depth: usize,
+    /// Carries a [`Scalar::residue`] beside each float. This uses no fast path, and is several times slower.
+    pub exact_floats: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { fuel: 3_000_000_000, max_elements: 1 << 27, max_call_depth: 10_000, exact_floats: false }
+    }
+}
+
+/// One call of `vector.print` or of a printing function.
+#[derive(Clone, PartialEq, Debug)]
+pub struct Printed {
+    /// What native code writes. It rounds floats, so compare `values`.
+    pub text: String,
+    /// The type of each of `values`.
+    pub element: Type,
+    /// Empty for plain text, such as punctuation.
+    pub values: Vec<Scalar>,
+    /// Inside a parallel loop or a launch, a number for that run of the outermost one. Prints with the
+    /// same number come in no particular order.
+    pub unordered: Option<u32>,
+}
+
+/// Everything that a run lets one observe. After a stop, only `output`, `warnings` and the count are filled.
+#[derive(Clone, Debug, Default)]
+pub struct Execution {
+    /// Why the function did not return.
+    pub stop: Option<Stop>,
+    /// A returned memref is given by its contents.
+    pub results: Vec<Value>,
+    /// Per argument, the final contents of a memref. `None` for any other, and for one that was deallocated.
+    pub buffers: Vec<Option<Array>>,
+    /// The final contents of the globals that are not constant and that the run took a handle to. See
+    /// `Program::initial_global` for the others.
+    pub globals: Vec<Global>,
+    pub output: Vec<Printed>,
+    /// Things that are no fault, such as two threads storing the same value to one cell. One of each kind.
+    pub warnings: Vec<Diagnostic>,
+    pub ops_executed: u64,
+    /// The run passed an op that may give a zero of either sign, such as `arith.maxnumf` of -0 and +0.
+    pub zero_sign_is_free: bool,
+    /// The run passed an op whose fastmath flags allow another rounding.
+    pub rounding_is_free: bool,
+}
+
+#[derive(Clone, PartialEq, Debug)]
+pub struct Global {
+    pub name: String,
+    pub element: Type,
+    pub contents: Array,
+}
+
+/// A cell that outlives the run.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub enum Watch {
+    /// An element of the memref argument at this position.
+    Argument(usize, Vec<usize>),
+    Global(String, Vec<usize>),
+}
+
+/// A load or store of one cell.
+#[derive(Clone, PartialEq, Debug)]
+pub struct Access {
+    pub site: Site,
+    pub is_write: bool,
+    /// What was read or written.
+    pub value: Scalar,
+}
