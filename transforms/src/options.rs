@@ -1,0 +1,86 @@
+//! What options a pass takes, and the values that a pipeline gave them.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+
+#[derive(Debug)]
+pub struct OptionInfo {
+    pub name: &'static str,
+    pub kind: OptionKind,
+    /// As it would be written in a pipeline; empty if the option is unset by default.
+    pub default: &'static str,
+    pub help: &'static str,
+}
+
+/// `allowed` is what a pipeline may say. `typical` and `lengths` are what a fuzzer should draw from.
+#[derive(Debug)]
+pub enum OptionKind {
+    Flag,
+    Int {
+        allowed: RangeInclusive<i64>,
+        typical: &'static [i64],
+    },
+    List {
+        allowed: RangeInclusive<i64>,
+        typical: &'static [i64],
+        lengths: RangeInclusive<usize>,
+    },
+    /// The numbers from 0 to n - 1, in any order.
+    Permutation {
+        lengths: RangeInclusive<usize>,
+    },
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub enum OptionValue {
+    Flag(bool),
+    Int(i64),
+    List(Vec<i64>),
+}
+
+impl OptionKind {
+    /// Reads what follows the `=`, or says what was expected. `None` is the bare name.
+    pub(crate) fn parse(&self, text: Option<&str>) -> Result<OptionValue, String> {
+        let list = || text?.split(',').map(|entry| entry.trim().parse().ok()).collect::<Option<Vec<i64>>>();
+        match self {
+            Self::Flag => match text {
+                None | Some("true" | "True" | "TRUE" | "1") => Ok(OptionValue::Flag(true)),
+                Some("false" | "False" | "FALSE" | "0") => Ok(OptionValue::Flag(false)),
+                Some(_) => Err("`true` or `false`".into()),
+            },
+            Self::Int { allowed, .. } => match list().as_deref() {
+                Some(&[value]) if allowed.contains(&value) => Ok(OptionValue::Int(value)),
+                _ => Err(format!("an integer {}", describe(allowed))),
+            },
+            Self::List { allowed, .. } => list()
+                .filter(|values| values.iter().all(|value| allowed.contains(value)))
+                .map(OptionValue::List)
+                .ok_or_else(|| format!("comma-separated integers {}", describe(allowed))),
+            Self::Permutation { .. } => list()
+                .filter(|values| {
+                    let mut sorted = values.clone();
+                    sorted.sort_unstable();
+                    sorted.into_iter().eq(0..values.len() as i64)
+                })
+                .map(OptionValue::List)
+                .ok_or_else(|| "a permutation of 0 to n - 1, such as 1,2,0".into()),
+        }
+    }
+}
+
+fn describe(allowed: &RangeInclusive<i64>) -> String {
+    match (allowed.start(), allowed.end()) {
+        (low, &i64::MAX) => format!("of at least {low}"),
+        (low, high) => format!("from {low} to {high}"),
+    }
+}
+
+impl fmt::Display for OptionValue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Flag(value) => write!(f, "{value}"),
+            Self::Int(value) => write!(f, "{value}"),
+            Self::List(values) => f.write_str(&values.iter().map(i64::to_string).collect::<Vec<_>>().join(",")),
+        }
+    }
+}
