@@ -92,3 +92,11 @@ impl fmt::Display for Diagnostic {
 }
 
 impl std::error::Error for Diagnostic {}
+
+/// Cuts a message that quotes a name or a type of unreasonable length.
+pub(crate) fn shortened(mut message: String) -> String {
+    if let Some((end, _)) = message.char_indices().nth(600) {
+        message.replace_range(end.., "...");
+    }
+    message
+}

@@ -62,6 +62,9 @@ impl Module {
             region_pool: Vec::with_capacity(16),
             successor_pool: Vec::new(),
             value_names: Vec::new(),
+            name_pool: String::new(),
+            release: None,
+            warnings: Vec::new(),
             resources: None,
         };
         let region = module.new_region();
@@ -278,9 +281,14 @@ impl Module {
     }
 
     pub fn set_value_name(&mut self, value: ValueId, name: &str) {
+        let span = Span::of(self.name_pool.len()..self.name_pool.len() + name.len());
+        self.name_pool.push_str(name);
+        if self.value_names.last().is_none_or(|(last, _)| *last < value) {
+            return self.value_names.push((value, span));
+        }
         match self.value_names.binary_search_by_key(&value, |(named, _)| *named) {
-            Ok(position) => self.value_names[position].1 = name.into(),
-            Err(position) => self.value_names.insert(position, (value, name.into())),
+            Ok(position) => self.value_names[position].1 = span,
+            Err(position) => self.value_names.insert(position, (value, span)),
         }
     }
 

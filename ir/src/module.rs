@@ -112,7 +112,12 @@ pub struct Module {
     pub(crate) region_pool: Vec<RegionId>,
     pub(crate) successor_pool: Vec<BlockId>,
     /// The names that the source text gave to values, for reports. Sorted by value.
-    pub(crate) value_names: Vec<(ValueId, std::sync::Arc<str>)>,
+    pub(crate) value_names: Vec<(ValueId, Span)>,
+    pub(crate) name_pool: String,
+    /// The release that printed the source text, if the caller or the text says so.
+    pub(crate) release: Option<crate::Release>,
+    /// What the parser had to assume. Show these to the user.
+    pub warnings: Vec<crate::Diagnostic>,
     /// The text of a trailing `{-# ... #-}` section, which holds `dense_resource` blobs.
     pub resources: Option<std::sync::Arc<str>>,
 }
@@ -358,6 +363,6 @@ impl Module {
     /// What the source text called `value`, without the `%`.
     pub fn value_name(&self, value: ValueId) -> Option<&str> {
         let position = self.value_names.binary_search_by_key(&value, |(named, _)| *named).ok()?;
-        Some(&self.value_names[position].1)
+        Some(&self.name_pool[self.value_names[position].1.range()])
     }
 }

@@ -1,0 +1,114 @@
+//! Whether two ops are the same but for what a trip through text may change.
+
+use rustc_hash::FxHashMap;
+
+use crate::dialect::affine::Applied;
+use crate::ops::{self, Op};
+use crate::{AffineExpr, Attr, BlockId, Module, NamedAttr, OpId, OpKind, ValueId};
+
+/// Structural equality. It ignores locations, the names of values, the order of attributes, attributes at their
+/// default, and how affine subscripts number their operands. It does not simplify affine expressions.
+pub fn same_op(a: &Module, a_op: OpId, b: &Module, b_op: OpId) -> bool {
+    let mut pairing = Pairing::default();
+    pairing.ops(Op::new(a, a_op), Op::new(b, b_op))
+        && pairing.uses.iter().all(|(lhs, rhs)| pairing.values.get(lhs).unwrap_or(lhs) == rhs)
+        && pairing.successors.iter().all(|(lhs, rhs)| pairing.blocks.get(lhs).unwrap_or(lhs) == rhs)
+}
+
+/// Uses are compared last, since they may come before their definitions.
+#[derive(Default)]
+struct Pairing {
+    values: FxHashMap<ValueId, ValueId>,
+    blocks: FxHashMap<BlockId, BlockId>,
+    uses: Vec<(ValueId, ValueId)>,
+    successors: Vec<(BlockId, BlockId)>,
+}
+
+/// The maps that custom form writes with values in place, each with the number of other operands before its own.
+fn inlined_maps(kind: OpKind) -> &'static [(&'static str, usize)] {
+    match kind {
+        OpKind::AffineLoad | OpKind::AffineVectorLoad | OpKind::AffinePrefetch => &[("map", 1)],
+        OpKind::AffineStore | OpKind::AffineVectorStore => &[("map", 2)],
+        OpKind::AffineParallel => &[("lowerBoundsMap", 0), ("upperBoundsMap", 0)],
+        OpKind::AffineDmaStart => &[("src_map", 1), ("dst_map", 1), ("tag_map", 1)],
+        OpKind::AffineDmaWait => &[("tag_map", 1)],
+        _ => &[],
+    }
+}
+
+fn same_attr(lhs: &Attr, rhs: &Attr) -> bool {
+    match (lhs, rhs) {
+        (Attr::Dense(lhs), Attr::Dense(rhs)) if lhs.ty == rhs.ty && lhs.bits.len().min(rhs.bits.len()) == 1 => {
+            lhs.bits.iter().chain(&rhs.bits).all(|&element| element == lhs.bits[0])
+        }
+        _ => lhs == rhs,
+    }
+}
+
+/// Whether `other` has each attribute of `op` that matters.
+fn has_attrs_of(other: Op, op: Op) -> bool {
+    op.attrs().iter().all(|NamedAttr { name, value }| match other.attr(name) {
+        Some(theirs) => same_attr(value, theirs) || inlined_maps(op.kind()).iter().any(|(map, _)| map == name),
+        None => ops::of(op.kind()).is_some_and(|spec| spec.is_default(name, value)),
+    })
+}
+
+fn pairs<T: Copy>(lhs: &[T], rhs: &[T], into: &mut impl Extend<(T, T)>) -> bool {
+    into.extend(lhs.iter().copied().zip(rhs.iter().copied()));
+    lhs.len() == rhs.len()
+}
+
+impl Pairing {
+    fn ops(&mut self, lhs: Op, rhs: Op) -> bool {
+        let (a, b) = (lhs.module, rhs.module);
+        lhs.kind() == rhs.kind()
+            && has_attrs_of(lhs, rhs)
+            && has_attrs_of(rhs, lhs)
+            && self.operands(lhs, rhs) == Some(true)
+            && self.definitions(a, lhs.results, b, rhs.results)
+            && pairs(a.successors(lhs.id), b.successors(rhs.id), &mut self.successors)
+            && lhs.regions().len() == rhs.regions().len()
+            && lhs.regions().iter().zip(rhs.regions()).all(|(&lhs, &rhs)| {
+                let (lhs, rhs) = (a.blocks(lhs), b.blocks(rhs));
+                pairs(lhs, rhs, &mut self.blocks) && lhs.iter().zip(rhs).all(|(&lhs, &rhs)| self.block(a, lhs, b, rhs))
+            })
+    }
+
+    fn definitions(&mut self, a: &Module, lhs: &[ValueId], b: &Module, rhs: &[ValueId]) -> bool {
+        pairs(lhs, rhs, &mut self.values) && lhs.iter().zip(rhs).all(|(&lhs, &rhs)| a.type_of(lhs) == b.type_of(rhs))
+    }
+
+    fn block(&mut self, a: &Module, lhs: BlockId, b: &Module, rhs: BlockId) -> bool {
+        let mut theirs = b.ops(rhs);
+        self.definitions(a, a.arguments(lhs), b, b.arguments(rhs))
+            && a.ops(lhs).all(|op| theirs.next().is_some_and(|other| self.ops(Op::new(a, op), Op::new(b, other))))
+            && theirs.next().is_none()
+    }
+
+    fn operands<'m>(&mut self, lhs: Op<'m>, rhs: Op<'m>) -> Option<bool> {
+        let (mut ours, mut theirs) = (lhs.operands, rhs.operands);
+        for &(name, before) in inlined_maps(lhs.kind()) {
+            pairs(ours.split_off(..before)?, theirs.split_off(..before)?, &mut self.uses);
+            let (our_map, their_map) = (lhs.attr(name)?.as_map()?, rhs.attr(name)?.as_map()?);
+            let lhs = Applied::new(our_map, ours.split_off(..our_map.inputs())?);
+            let rhs = Applied::new(their_map, theirs.split_off(..their_map.inputs())?);
+            let mut results = our_map.results.iter().zip(their_map.results.iter());
+            if our_map.results.len() != their_map.results.len() || !results.all(|(x, y)| self.exprs(lhs, x, rhs, y)) {
+                return Some(false);
+            }
+        }
+        Some(pairs(ours, theirs, &mut self.uses))
+    }
+
+    fn exprs(&mut self, lhs: Applied, x: &AffineExpr, rhs: Applied, y: &AffineExpr) -> bool {
+        match (x, y) {
+            (AffineExpr::Binary(ours, x), AffineExpr::Binary(theirs, y)) => {
+                ours == theirs && self.exprs(lhs, &x[0], rhs, &y[0]) && self.exprs(lhs, &x[1], rhs, &y[1])
+            }
+            (AffineExpr::Dim(_), AffineExpr::Dim(_)) | (AffineExpr::Symbol(_), AffineExpr::Symbol(_)) => {
+                pairs(lhs.operand(x).as_slice(), rhs.operand(y).as_slice(), &mut self.uses)
+            }
+            _ => x == y,
+        }
+    }
+}

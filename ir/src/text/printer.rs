@@ -1,0 +1,306 @@
+//! Printing ops, blocks and regions, and naming values.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::affine::write_expr;
+use super::display::{
+    write_attr, write_dictionary, write_int, write_list, write_result_types, write_string, write_type,
+};
+use super::{PrintOptions, Release};
+use crate::dialect::Mixed;
+use crate::dialect::affine::Applied;
+use crate::ops::{self, Op, PROPERTIES, Syntax, VERBATIM};
+use crate::{AffineExpr, Attr, BlockId, Module, NamedAttr, OpId, OpKind, RegionId, Type, ValueDef, ValueId};
+
+#[derive(Clone, Copy)]
+enum Name {
+    Result(u32),
+    Argument(u32),
+    /// The first constant of its value and type in a function.
+    Constant(i64, Type),
+}
+
+pub(crate) struct Printer<'m> {
+    pub module: &'m Module,
+    pub out: String,
+    pub options: PrintOptions,
+    indent: usize,
+    names: FxHashMap<ValueId, Name>,
+    labels: FxHashMap<BlockId, u32>,
+    constants: FxHashSet<(i64, Type)>,
+    results: u32,
+    arguments: u32,
+}
+
+impl<'m> Printer<'m> {
+    pub(super) fn new(module: &'m Module, options: PrintOptions) -> Self {
+        let names = FxHashMap::with_capacity_and_hasher(96, Default::default());
+        let (out, labels, constants) = (String::with_capacity(4096), Default::default(), Default::default());
+        Self { module, out, options, indent: 0, names, labels, constants, results: 0, arguments: 0 }
+    }
+
+    #[inline]
+    pub fn text(&mut self, text: &str) -> &mut Self {
+        self.out.push_str(text);
+        self
+    }
+
+    pub fn int(&mut self, value: i64) -> &mut Self {
+        write_int(&mut self.out, value);
+        self
+    }
+
+    pub fn ty(&mut self, ty: Type) -> &mut Self {
+        write_type(&mut self.out, ty);
+        self
+    }
+
+    pub fn attr(&mut self, attr: &Attr) -> &mut Self {
+        write_attr(&mut self.out, attr);
+        self
+    }
+
+    pub fn list<T>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut write: impl FnMut(&mut Self, T) -> &mut Self,
+    ) -> &mut Self {
+        for (position, item) in items.into_iter().enumerate() {
+            write(self.text(if position > 0 { ", " } else { "" }), item);
+        }
+        self
+    }
+
+    fn name(&mut self, value: ValueId) -> Name {
+        let next = |counter: &mut u32| std::mem::replace(counter, *counter + 1);
+        *self.names.entry(value).or_insert_with(|| match (self.module.def(value), self.module.constant_attr(value)) {
+            (ValueDef::Argument(..), _) => Name::Argument(next(&mut self.arguments)),
+            (_, Some(&Attr::Int(number, ty))) if self.constants.insert((number, ty)) => Name::Constant(number, ty),
+            _ => Name::Result(next(&mut self.results)),
+        })
+    }
+
+    pub fn value(&mut self, value: ValueId) -> &mut Self {
+        match self.name(value) {
+            Name::Result(number) => self.text("%").int(number.into()),
+            Name::Argument(number) => self.text("%arg").int(number.into()),
+            Name::Constant(number, Type::Int(1)) => self.text(if number == 0 { "%false" } else { "%true" }),
+            Name::Constant(number, Type::Index) => self.text("%c").int(number),
+            Name::Constant(number, ty) => self.text("%c").int(number).text("_").ty(ty),
+        }
+    }
+
+    pub fn values(&mut self, values: &[ValueId]) -> &mut Self {
+        self.list(values.iter().copied(), Self::value)
+    }
+
+    pub fn types(&mut self, values: &[ValueId]) -> &mut Self {
+        self.list(values, |printer, &value| printer.ty(printer.module.type_of(value)))
+    }
+
+    /// `%a, %b : type, type`, or nothing.
+    pub fn typed_values(&mut self, values: &[ValueId]) -> &mut Self {
+        if values.is_empty() { self } else { self.values(values).text(" : ").types(values) }
+    }
+
+    /// `%a: type, %b: type`.
+    pub fn arguments(&mut self, values: &[ValueId]) -> &mut Self {
+        self.list(values, |printer, &value| printer.value(value).text(": ").types(&[value]))
+    }
+
+    /// `(%argument = %init, ...)`.
+    pub fn assignments(&mut self, arguments: &[ValueId], inits: &[ValueId]) -> &mut Self {
+        let pairs = arguments.iter().zip(inits);
+        self.text("(")
+            .list(pairs, |printer, (&argument, &init)| printer.value(argument).text(" = ").value(init))
+            .text(")")
+    }
+
+    /// ` -> (types)`, or nothing.
+    pub fn arrow_types(&mut self, values: &[ValueId]) -> &mut Self {
+        if values.is_empty() { self } else { self.text(" -> (").types(values).text(")") }
+    }
+
+    pub fn function_type(&mut self, operands: &[ValueId], results: &[ValueId]) -> &mut Self {
+        self.text("(").types(operands).text(") -> ");
+        write_result_types(&mut self.out, &self.module.types_of(results));
+        self
+    }
+
+    pub fn mixed_list(&mut self, list: &[Mixed]) -> &mut Self {
+        self.list(list, |printer, entry| match *entry {
+            Mixed::Static(literal) => printer.int(literal),
+            Mixed::Dynamic(value) => printer.value(value),
+        })
+    }
+
+    /// `(dimensions)[symbols]`.
+    pub fn map_operands(&mut self, applied: Applied) -> &mut Self {
+        let (dims, symbols) = applied.operands.split_at(applied.map.dims as usize);
+        self.text("(").values(dims).text(")");
+        if symbols.is_empty() { self } else { self.text("[").values(symbols).text("]") }
+    }
+
+    /// Results of a map with its operands in place of dimensions and symbols. There is no such text
+    /// when one value is both, since MLIR would read every mention of it as the first.
+    pub fn affine_exprs(&mut self, applied: Applied, exprs: &[AffineExpr]) -> Option<&mut Self> {
+        let (dims, symbols) = applied.operands.split_at(applied.map.dims as usize);
+        if symbols.iter().any(|symbol| dims.contains(symbol)) {
+            return None;
+        }
+        let mut text = std::mem::take(&mut self.out);
+        write_list(&mut text, "", exprs, "", |text, expr| {
+            write_expr(text, expr, &mut |text, leaf| {
+                std::mem::swap(&mut self.out, text);
+                match (leaf, applied.operand(leaf)) {
+                    (AffineExpr::Symbol(_), Some(value)) => self.text("symbol(").value(value).text(")"),
+                    (_, value) => self.values(value.as_slice()),
+                };
+                std::mem::swap(&mut self.out, text);
+            });
+        });
+        self.out = text;
+        Some(self)
+    }
+
+    /// The attributes that `elided` does not hold for, in a dictionary after `before`; nothing if there are none.
+    pub fn attrs_unless(
+        &mut self,
+        before: &str,
+        attrs: &[NamedAttr],
+        elided: impl Fn(&NamedAttr) -> bool,
+    ) -> &mut Self {
+        let mut shown: SmallVec<[&NamedAttr; 8]> = attrs.iter().filter(|attr| !elided(attr)).collect();
+        if !shown.is_empty() {
+            shown.sort_unstable_by_key(|attr| attr.name);
+            write_dictionary(&mut self.text(before).out, shown);
+        }
+        self
+    }
+
+    pub fn attrs_after(&mut self, before: &str, op: Op, elided: &[&str]) -> &mut Self {
+        self.attrs_unless(before, op.attrs(), |attr| attr.name == ops::SEGMENTS || elided.contains(&attr.name))
+    }
+
+    pub fn attrs(&mut self, op: Op, elided: &[&str]) -> &mut Self {
+        self.attrs_after(" ", op, elided)
+    }
+
+    pub fn newline(&mut self) -> &mut Self {
+        self.out.push('\n');
+        self.out.extend(std::iter::repeat_n("  ", self.indent));
+        self
+    }
+
+    pub fn label(&mut self, block: BlockId) -> &mut Self {
+        let number = self.labels.get(&block).copied().unwrap_or(u32::MAX);
+        self.text("^bb").int(number.into())
+    }
+
+    /// A region in braces. `named` says that the op's syntax has named the entry block's arguments, and
+    /// `implicit` is the terminator that the reader adds by itself.
+    pub fn region(&mut self, region: RegionId, named: bool, implicit: Option<OpKind>) -> &mut Self {
+        let (module, blocks) = (self.module, self.module.blocks(region));
+        if blocks.len() > 1 {
+            self.labels.extend(blocks.iter().copied().zip(0..));
+        }
+        self.text("{");
+        for (position, &block) in blocks.iter().enumerate() {
+            let arguments = self.arguments_for_release(module, block);
+            if position > 0 || !named && (!arguments.is_empty() || module.first_op(block).is_none()) {
+                self.newline().text("^bb").int(position as i64);
+                if !arguments.is_empty() {
+                    self.text("(").arguments(arguments).text(")");
+                }
+                self.text(":");
+            }
+            self.indent += 1;
+            for op in module.ops(block) {
+                if !(Some(module.kind(op)) == implicit && module.next_op(op).is_none() && is_bare(module, op)) {
+                    self.newline().op(op);
+                }
+            }
+            self.end_block_for_release(block);
+            self.indent -= 1;
+        }
+        self.newline().text("}")
+    }
+
+    /// A space and the op's region `index`, whose entry block's arguments the op has named.
+    pub fn body(&mut self, op: Op, index: usize, implicit: Option<OpKind>) -> &mut Self {
+        self.text(" ").region(op.regions()[index], true, implicit)
+    }
+
+    pub fn op(&mut self, id: OpId) {
+        let op = Op::new(self.module, id);
+        let spec = ops::of(op.kind());
+        if spec.is_none()
+            && let Some(text) = op.attr(VERBATIM).and_then(Attr::as_str)
+        {
+            return self.out.push_str(text);
+        }
+        let results = self.results_for_release(op);
+        if !results.is_empty() {
+            self.values(results).text(" = ");
+        }
+        // Names start again in each function, so that its text does not depend on its neighbours.
+        let outer =
+            spec.is_some_and(|spec| spec.isolated).then(|| (self.results, self.arguments, self.constants.clone()));
+        let start = self.out.len();
+        let custom = spec.filter(|_| !self.options.generic && self.release_shares_syntax(op));
+        let printed = custom.filter(|spec| spec.check(op).is_ok()).and_then(|spec| {
+            self.text(self.short_name(op));
+            match &spec.syntax {
+                Syntax::Format(steps) => ops::format::print(self, spec, steps, op),
+                Syntax::Custom(_, print) => print(self, op),
+            }
+        });
+        if printed.is_none() {
+            self.out.truncate(start);
+            self.generic_op(op);
+        }
+        if let Some(outer) = outer {
+            (self.results, self.arguments, self.constants) = outer;
+        }
+    }
+
+    fn short_name(&self, op: Op) -> &'static str {
+        match (op.kind(), op.parent().map(Op::kind)) {
+            (OpKind::Module, None | Some(OpKind::Module)) => "module",
+            (OpKind::Return, Some(OpKind::Func)) => "return",
+            (kind, _) => kind.name(),
+        }
+    }
+
+    fn generic_op(&mut self, op: Op) {
+        let (name, attrs) = self.spelling_for_release(op);
+        write_string(&mut self.out, name);
+        self.text("(").values(op.operands).text(")");
+        if let successors @ [_, ..] = self.module.successors(op.id) {
+            self.text("[").list(successors.iter().copied(), Self::label).text("]");
+        }
+        // MLIR 19 gives affine.if no properties. Both releases find inherent attributes among the others.
+        let spec =
+            ops::of(op.kind()).filter(|_| !(self.options.release == Release::V19 && op.kind() == OpKind::AffineIf));
+        let inherent = |attr: &NamedAttr| spec.is_some_and(|spec| spec.is_inherent(attr.name));
+        if let Some(properties) = op.attr(PROPERTIES) {
+            self.text(" <").attr(properties).text(">");
+        } else if attrs.iter().any(inherent) {
+            self.attrs_unless(" <", &attrs, |attr| !inherent(attr)).text(">");
+        }
+        if !op.regions().is_empty() {
+            let regions = self.regions_for_release(op);
+            self.text(" (").list(regions, |printer, &region| printer.region(region, false, None)).text(")");
+        }
+        self.attrs_unless(" ", &attrs, |attr| inherent(attr) || attr.name == PROPERTIES);
+        let results = self.results_for_release(op);
+        self.text(" : ").function_type(op.operands, results);
+    }
+}
+
+/// Whether a terminator holds nothing, so that leaving it out loses nothing.
+fn is_bare(module: &Module, op: OpId) -> bool {
+    let is_empty = |&region| matches!(module.blocks(region), &[block] if module.first_op(block).is_none());
+    module.operands(op).is_empty() && module.attrs(op).is_empty() && module.regions(op).iter().all(is_empty)
+}
