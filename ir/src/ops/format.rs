@@ -308,7 +308,14 @@ fn write_attr(printer: &mut Printer, spec: &AttrSpec, attr: &Attr) -> Option<()>
 pub(crate) fn print(printer: &mut Printer, spec: &Spec, steps: &[Step], op: Op) -> Option<()> {
     let mut parts = Split::new();
     spec.split(op, &mut parts).ok()?;
-    Writer { spec, op, parts, regions: 0, successors: 0 }.write(printer, steps)
+    let start = printer.out.len();
+    Writer { spec, op, parts, regions: 0, successors: 0 }.write(printer, steps)?;
+    // After a bare name, the results of the next op would be read as operands.
+    (printer.out.len() > start
+        || spec.operand_groups == 0
+        || op.kind().is_terminator()
+        || op.module.next_op(op.id).is_none())
+    .then_some(())
 }
 
 struct Writer<'s, 'm> {

@@ -352,6 +352,10 @@ fn print_launch_func(printer: &mut Printer, op: Op) -> Option<()> {
 }
 
 fn check_kernel(op: Op, symbols: &SymbolTable) -> Checked {
+    // Upstream checks only the launches that stand directly in a function of a marked module.
+    if op.parent().and_then(Op::parent).is_none_or(|module| module.attr("gpu.container_module").is_none()) {
+        return Ok(());
+    }
     let container = op.attr("kernel").and_then(Attr::as_symbol).and_then(|path| symbols.resolve(op.id, path.get(..1)?));
     if container.is_some_and(|container| matches!(op.module.kind(container), OpKind::Other(_))) {
         return Ok(());

@@ -18,11 +18,16 @@ mod control;
 pub(crate) mod format;
 mod gpu;
 pub(crate) mod keywords;
+mod linalg;
 mod lowered;
 mod memref;
+mod payload;
 mod scf;
 mod shapes;
 mod signature;
+mod tensor;
+mod vector;
+mod vector_memory;
 
 use std::sync::LazyLock;
 
@@ -36,9 +41,7 @@ pub(crate) use arith::rare_float_width;
 pub(crate) use shapes::element_count;
 pub(crate) use signature::{Blocks, Spec};
 
-pub(crate) fn default_maps(_: OpKind) -> Option<Attr> {
-    None
-}
+pub(crate) use linalg::default_maps;
 
 pub(crate) const SEGMENTS: &str = "operandSegmentSizes";
 /// Holds the `<{...}>` of an op that has no row, which MLIR keeps apart from its other attributes.
@@ -93,7 +96,19 @@ impl Row {
 }
 
 static TABLE: LazyLock<FxHashMap<OpKind, Spec>> = LazyLock::new(|| {
-    let dialects = [control::rows, arith::rows, affine::rows, scf::rows, memref::rows, gpu::rows, lowered::rows];
+    let dialects = [
+        control::rows,
+        arith::rows,
+        affine::rows,
+        scf::rows,
+        memref::rows,
+        tensor::rows,
+        vector::rows,
+        vector_memory::rows,
+        linalg::rows,
+        gpu::rows,
+        lowered::rows,
+    ];
     let mut specs = FxHashMap::default();
     for Row(names, spec) in dialects.into_iter().flat_map(|rows| rows()) {
         for kind in names.split_whitespace().map(OpKind::from_name) {

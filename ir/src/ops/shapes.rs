@@ -167,3 +167,17 @@ pub(super) fn check_transpose(source: Type, permutation: &[i64], result: Type) -
     ensure!(all_may_equal(&permuted, sizes(result)), "cannot permute {source} into {result}");
     same_element(source, result)
 }
+
+/// The shape of `ty` without some of its dimensions.
+pub(super) fn without(ty: Type, dimensions: &[i64]) -> Result<Vec<i64>, String> {
+    ensure!(
+        dimensions.iter().all(|&dimension| (dimension as usize) < sizes(ty).len()),
+        "names a dimension that {ty} lacks"
+    );
+    Ok(sizes(ty)
+        .iter()
+        .zip(0..)
+        .filter(|(_, dimension)| !dimensions.contains(dimension))
+        .map(|(&size, _)| size)
+        .collect())
+}

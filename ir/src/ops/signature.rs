@@ -263,6 +263,10 @@ impl Spec {
     }
 
     pub fn is_inherent(&self, name: &str) -> bool {
+        if !super::payload::ranks(self.kind).is_empty() {
+            // The named ops share one row, but each has only some of its attributes.
+            return name == SEGMENTS;
+        }
         name == SEGMENTS || self.attrs.iter().any(|attr| attr.name == name) && !self.has_no_properties()
     }
 

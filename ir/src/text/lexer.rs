@@ -295,7 +295,7 @@ impl<'t> Parser<'t> {
         if self.eat("loc") { self.copy_group(&mut String::new(), false) } else { Ok(()) }
     }
 
-    pub(super) fn location(&self) -> Location {
+    pub fn location(&self) -> Location {
         Location { line: self.cursor.line, column: (self.cursor.position - self.cursor.line_start) as u32 + 1 }
     }
 

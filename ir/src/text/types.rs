@@ -146,7 +146,7 @@ impl<'t> Parser<'t> {
             if rank != ty.shape.as_ref().map(Vec::len) {
                 return self.fail_at(start, "the layout and the memref differ in rank");
             }
-            if !matches!(&layout, Layout::Other(Attr::Map(map)) if map.is_identity() && map.symbols == 0) {
+            if !matches!(&layout, Layout::Other(Attr::Map(map)) if map.is_identity() ) {
                 ty.layout = layout;
             }
         }

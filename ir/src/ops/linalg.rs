@@ -1,0 +1,374 @@
+//! The `linalg` dialect. What the named ops compute is in [`super::payload`].
+
+use super::affine::check_affine;
+use super::control::YIELD;
+use super::payload::{self, NAMED, Payload, lane};
+use super::shapes::{self, all_may_equal, may_equal, sizes};
+use super::{Checked, Op, Row, SEGMENTS, custom, row};
+use crate::text::parser::{Arguments, Parsed, Parser};
+use crate::text::printer::Printer;
+use crate::{AffineExpr, AffineMap, Attr, DYNAMIC, Module, NamedAttr, OpKind, OpState, Type, ValueId};
+
+const ITERATOR: &str = "linalg.iterator_type";
+const MAPS: &str = "indexing_maps";
+
+pub(super) fn rows() -> Vec<Row> {
+    let named: Vec<_> =
+        NAMED.iter().flat_map(|(names, ..)| names.split_whitespace()).map(|name| format!("linalg.{name}")).collect();
+    vec![
+        custom(
+            "linalg.generic",
+            "inputs* outputs* -> results*:tensor #indexing_maps:array #iterator_types:array #doc?:string #library_call?:string {linalg.yield}",
+            parse_generic,
+            print_generic,
+        )
+        .check(|op| check_payload(op).and_then(|()| iteration_sizes(op, ITERATOR))),
+        custom(
+            named.join(" "),
+            "inputs* outputs* -> results*:tensor #indexing_maps?:array #cast?:angled/linalg.type_fn #strides?:any #dilations?:any \
+             #kind?:angled/linalg.elementwise_kind {linalg.yield}",
+            parse_named,
+            print_named,
+        )
+        .infer(|_, state| {
+            // Upstream caches this on the op whenever it verifies it.
+            state.attrs.retain(|attr| attr.name != "linalg.memoized_indexing_maps");
+            let maps = default_maps(state.kind).filter(|_| state.get(MAPS).is_none())?;
+            state.set(MAPS, maps);
+            Some(())
+        })
+        .check(check_named),
+        custom("linalg.map", "inputs*:ranked output:ranked -> results*:tensor {linalg.yield}", parse_simple, print_simple).check(|op| {
+            let output = op.operand(op.operands.len() - 1);
+            op.types(op.operands).try_for_each(|input| shapes::compatible_shapes(input, output)).and(check_payload(op))
+        }),
+        custom("linalg.reduce", "operands*:ranked -> results*:tensor #dimensions:ints {linalg.yield}", parse_simple, print_simple).check(|op| {
+            let (inputs, outputs) = split(op);
+            ensure!(!inputs.is_empty() && inputs.len() == outputs.len(), "needs one output for each of its inputs");
+            op.types(inputs).try_for_each(|input| shapes::compatible_shapes(input, op.operand(0)))?;
+            op.types(outputs).try_for_each(|output| check_dimensions(op, op.operand(0), output)).and(check_payload(op))
+        }),
+        custom("linalg.transpose", "input:ranked output:ranked -> results*:tensor #permutation:ints {linalg.yield}", parse_simple, print_simple)
+            .check(|op| shapes::check_transpose(op.operand(0), op.ints("permutation"), op.operand(1)).and(check_payload(op))),
+        custom("linalg.broadcast", "input:ranked output:ranked -> results*:tensor #dimensions:ints {linalg.yield}", parse_simple, print_simple)
+            .check(|op| check_dimensions(op, op.operand(1), op.operand(0)).and(check_payload(op))),
+        row("linalg.yield", "values*", YIELD).check(|op| {
+            let parent = op.parent().filter(|parent| parent.kind().name().starts_with("linalg."));
+            match parent.ok_or("must stand in a linalg op")? {
+                unknown if super::of(unknown.kind()).is_none() => Ok(()),
+                parent => op.expect_types("operands", op.operands, op.types(split(parent).1).map(lane)),
+            }
+        }),
+        row("linalg.index", "-> result:index #dim:i64", "#dim attrs : !result").check(|op| {
+            let parent = op.parent().filter(|parent| parent.kind().name().starts_with("linalg.")).ok_or("must stand in a linalg op")?;
+            let loops = parent.attr("iterator_types").and_then(Attr::as_array).map_or(usize::MAX, <[Attr]>::len);
+            ensure!((op.int("dim") as usize) < loops, "names a loop that is not there");
+            Ok(())
+        }),
+        row(
+            "linalg.softmax",
+            "input output -> result* #dimension:i64",
+            "attrs dimension ( #dimension ) ins ( %input : !input ) outs ( %output : !output ) { -> !result }",
+        ),
+        row(
+            "linalg.pack",
+            "source dest padding? tiles*:index -> result=dest #outer_dims_perm?:ints #inner_dims_pos:ints #static_inner_tiles:ints",
+            "%source { padding_value ( %padding : !padding ) } { outer_dims_perm = #outer_dims_perm } inner_dims_pos = #inner_dims_pos \
+             inner_tiles = _ [tiles#static_inner_tiles into %dest attrs : !source -> !dest",
+        ),
+        row(
+            "linalg.unpack",
+            "source dest tiles*:index -> result=dest #outer_dims_perm?:ints #inner_dims_pos:ints #static_inner_tiles:ints",
+            "%source { outer_dims_perm = #outer_dims_perm } inner_dims_pos = #inner_dims_pos inner_tiles = _ [tiles#static_inner_tiles \
+             into %dest attrs : !source -> !dest",
+        ),
+    ]
+}
+
+/// The `indexing_maps` that MLIR 22 gives an op that names none.
+pub(crate) fn default_maps(kind: OpKind) -> Option<Attr> {
+    let (loops, operands): (u32, [&[u32]; 3]) = match kind.name() {
+        "linalg.matmul" => (3, [&[0, 2], &[2, 1], &[0, 1]]),
+        "linalg.batch_matmul" => (4, [&[0, 1, 3], &[0, 3, 2], &[0, 1, 2]]),
+        "linalg.batch_reduce_matmul" => (4, [&[0, 1, 3], &[0, 3, 2], &[1, 2]]),
+        _ => return None,
+    };
+    Some(Attr::array(
+        operands.map(|dims| Attr::Map(AffineMap::new(loops, 0, dims.iter().copied().map(AffineExpr::Dim)))),
+    ))
+}
+
+/// The inputs and the outputs of any structured op.
+fn split<'m>(op: Op<'m>) -> (&'m [ValueId], &'m [ValueId]) {
+    let outputs = match op.kind() {
+        OpKind::LinalgMap | OpKind::LinalgTranspose | OpKind::LinalgBroadcast => 1,
+        OpKind::LinalgReduce => op.operands.len() / 2,
+        _ => op.segment(1).len(),
+    };
+    op.operands.split_at(op.operands.len().saturating_sub(outputs))
+}
+
+fn check_payload(op: Op) -> Checked {
+    let outputs = op.types(split(op).1);
+    ensure!(outputs.clone().all(|ty| ty.rank().is_some()), "needs ranked outputs");
+    op.expect_types("results", op.results, outputs.filter(|ty| ty.as_tensor().is_some()))?;
+    op.expect_types("arguments", op.arguments(0), op.types(op.operands).map(lane))
+}
+
+fn check_dimensions(op: Op, large: Type, small: Type) -> Checked {
+    let dimensions = op.ints("dimensions");
+    let fits = all_may_equal(&shapes::without(large, dimensions)?, sizes(small));
+    ensure!(
+        fits && sizes(small).len() + dimensions.len() == sizes(large).len(),
+        "has dimensions that do not relate {large} to {small}"
+    );
+    Ok(())
+}
+
+/// Checks `iterator_types` and `indexing_maps` against the operands.
+pub(super) fn iteration_sizes(op: Op, iterator: &str) -> Checked {
+    let iterators = op.array("iterator_types");
+    ensure!(
+        iterators.iter().all(|attr| matches!(attr, Attr::Enum(name, _) if *name == iterator)),
+        "has an unknown iterator type"
+    );
+    check_maps(op, iterators.len())
+}
+
+fn check_maps(op: Op, loops: usize) -> Checked {
+    ensure!(op.array(MAPS).len() == op.operands.len(), "needs one indexing map for each operand");
+    let mut extents = vec![None; loops];
+    for (map, ty) in op.array(MAPS).iter().zip(op.types(op.operands)) {
+        let map = map
+            .as_map()
+            .filter(|map| map.dims as usize == loops && map.symbols == 0)
+            .ok_or("needs maps over its loops")?;
+        let shape = if lane(ty) == ty && op.kind() != OpKind::VectorContract { &[] } else { sizes(ty) };
+        ensure!(
+            map.results.len() == shape.len() && (ty.rank().is_some() || ty.element() == ty),
+            "cannot index {ty} by {map}"
+        );
+        check_affine(map)?;
+        for (expr, &size) in map.results.iter().zip(shape) {
+            if let AffineExpr::Dim(position) = *expr {
+                let known = extents[position as usize].unwrap_or(DYNAMIC);
+                // Upstream skips this check as soon as one loop is dynamic, and leaves the rest to run time.
+                let is_static =
+                    || op.types(op.operands).all(|ty| !sizes(ty).contains(&DYNAMIC) && !sizes(ty).contains(&0));
+                ensure!(may_equal(known, size) || !is_static(), "has sizes {known} and {size} for loop {position}");
+                extents[position as usize] = Some(known.max(size));
+            }
+        }
+    }
+    ensure!(extents.iter().all(Option::is_some), "has a loop whose size no operand gives");
+    Ok(())
+}
+
+fn check_named(op: Op) -> Checked {
+    check_payload(op)?;
+    let (inputs, outputs) = split(op);
+    let ranks = payload::ranks(op.kind());
+    ensure!(
+        outputs.len() == 1 && (ranks.is_empty() || ranks.len() == inputs.len() + 1),
+        "has the wrong number of inputs or outputs"
+    );
+    if let Some(first) = op.array(MAPS).first() {
+        return check_maps(op, first.as_map().map_or(0, |map| map.dims as usize));
+    }
+    let output = op.module.type_of(outputs[0]);
+    for (rank, ty) in ranks.bytes().zip(op.types(op.operands)) {
+        let actual = if lane(ty) == ty { Some(0) } else { ty.rank() };
+        let fits = if rank == b'*' {
+            actual == Some(0) || actual == output.rank()
+        } else {
+            actual == Some(usize::from(rank - b'0'))
+        };
+        ensure!(fits, "has an operand of the wrong rank: {ty}");
+    }
+    for name in ["strides", "dilations"].into_iter().filter(|name| op.attr(name).is_some()) {
+        shapes::int_list(op, name)?;
+    }
+    Ok(())
+}
+
+/// The dictionary that starts `linalg.generic` and `vector.contract`, where iterator types are strings.
+pub(super) fn parse_traits(parser: &mut Parser, state: &mut OpState, iterator: &'static str) -> Parsed {
+    let start = parser.cursor.position;
+    let Attr::Dict(traits) = parser.attr()? else { return parser.fail_at(start, "expected a dictionary") };
+    state.attrs.extend(traits.iter().cloned());
+    let keyword = |attr: &Attr| match attr.as_str() {
+        Some("parallel") => Attr::Enum(iterator, "parallel"),
+        Some("reduction") => Attr::Enum(iterator, "reduction"),
+        _ => attr.clone(),
+    };
+    if let Some(iterators) = state.get("iterator_types").and_then(Attr::as_array) {
+        state.set("iterator_types", Attr::array(iterators.iter().map(keyword)));
+    }
+    Ok(())
+}
+
+pub(super) fn print_traits<'p, 'm>(
+    printer: &'p mut Printer<'m>,
+    op: Op,
+    is_trait: fn(&str) -> bool,
+) -> &'p mut Printer<'m> {
+    let mut traits: Vec<NamedAttr> = op.attrs().iter().filter(|attr| is_trait(attr.name)).cloned().collect();
+    for attr in traits.iter_mut().filter(|attr| attr.name == "iterator_types") {
+        attr.value = Attr::array(op.array(attr.name).iter().filter_map(Attr::as_keyword).map(Attr::string));
+    }
+    printer.attrs_unless(" ", &traits, |_| false)
+}
+
+/// `ins(...) outs(...)`, with the dictionaries that may come before. Returns the size of each.
+fn parse_operands(parser: &mut Parser, state: &mut OpState) -> Parsed<[usize; 2]> {
+    if parser.eat("<") {
+        parser.attrs(state)?;
+        parser.expect(">")?;
+    }
+    parser.attrs(state)?;
+    let mut counts = [0; 2];
+    for (keyword, count) in ["ins", "outs"].into_iter().zip(&mut counts) {
+        if parser.eat(keyword) {
+            parser.expect("(")?;
+            *count = parser.typed_operands(state)?;
+            parser.expect(")")?;
+        }
+    }
+    Ok(counts)
+}
+
+fn print_operands<'p, 'm>(printer: &'p mut Printer<'m>, op: Op) -> &'p mut Printer<'m> {
+    let (inputs, outputs) = split(op);
+    for (keyword, values) in [(" ins(", inputs), (" outs(", outputs)] {
+        if !values.is_empty() {
+            printer.text(keyword).typed_values(values).text(")");
+        }
+    }
+    printer
+}
+
+fn print_results(printer: &mut Printer, op: Op) -> Option<()> {
+    if op.results.len() == 1 {
+        printer.text(" -> ").types(op.results)
+    } else {
+        printer.arrow_types(op.results)
+    };
+    Some(())
+}
+
+fn parse_generic(parser: &mut Parser, state: &mut OpState) -> Parsed {
+    parse_traits(parser, state, ITERATOR)?;
+    let counts = parse_operands(parser, state)?;
+    state.set_segments(&counts);
+    if parser.eat("attrs") {
+        parser.expect("=")?;
+        parser.attrs(state)?;
+    }
+    parser.add_region(state, &[], None)?;
+    parser.arrow_types().map(|types| state.results.extend(types))
+}
+
+fn print_generic(printer: &mut Printer, op: Op) -> Option<()> {
+    let is_trait = |name: &str| [MAPS, "iterator_types", "doc", "library_call"].contains(&name);
+    print_operands(print_traits(printer, op, is_trait), op);
+    printer.attrs_unless(" attrs = ", op.attrs(), |attr| is_trait(attr.name) || attr.name == SEGMENTS);
+    print_results(printer.text(" ").region(op.regions()[0], false, None), op)
+}
+
+fn parse_named(parser: &mut Parser, state: &mut OpState) -> Parsed {
+    let (start, location) = (parser.cursor.end, parser.location());
+    for name in ["kind", MAPS] {
+        if parser.eat(name) {
+            parser.expect("=")?;
+            state.set(name, parser.attr()?);
+        }
+    }
+    let counts = parse_operands(parser, state)?;
+    state.set_segments(&counts);
+    parser.attrs(state)?;
+    state.results.extend(parser.arrow_types()?);
+    let types = parser.module.types_of(&state.operands);
+    if state.kind.name() == "linalg.elementwise" && state.get(MAPS).is_none() {
+        let rank = types.last().and_then(|ty| ty.rank()).unwrap_or(0);
+        state.set(MAPS, Attr::array(vec![Attr::Map(AffineMap::identity(rank as u32)); types.len()]));
+    }
+    let Some(payload) = Payload::of(state.kind, &state.attrs, &types) else {
+        return parser.fail_at(start, format_args!("`{}` cannot compute with these operands", state.kind.name()));
+    };
+    state.regions.push(payload.build(&mut parser.module, location));
+    Ok(())
+}
+
+/// Whether reading the op's custom form would give it the region that it has.
+fn has_implied_payload(op: Op) -> Option<()> {
+    Payload::of(op.kind(), op.attrs(), &op.module.types_of(op.operands))?.is_body_of(op).then_some(())
+}
+
+fn print_named(printer: &mut Printer, op: Op) -> Option<()> {
+    has_implied_payload(op)?;
+    for name in ["kind", MAPS] {
+        if let Some(value) = op.attr(name).filter(|&value| default_maps(op.kind()).as_ref() != Some(value)) {
+            printer.text(" ").text(name).text(" = ").attr(value);
+        }
+    }
+    print_results(print_operands(printer.attrs(op, &["kind", MAPS]), op), op)
+}
+
+fn list_name(kind: OpKind) -> Option<&'static str> {
+    match kind {
+        OpKind::LinalgMap => None,
+        OpKind::LinalgTranspose => Some("permutation"),
+        _ => Some("dimensions"),
+    }
+}
+
+/// `map`, `reduce`, `transpose` and `broadcast`. The first two have a region, or `{ op }` for short.
+fn parse_simple(parser: &mut Parser, state: &mut OpState) -> Parsed {
+    let (has_region, location) = (matches!(state.kind, OpKind::LinalgMap | OpKind::LinalgReduce), parser.location());
+    let mut short = None;
+    if has_region && parser.eat("{") {
+        let mut inner = OpState::new(OpKind::from_name(parser.word()?));
+        parser.attrs(&mut inner)?;
+        parser.expect("}")?;
+        short = Some(inner);
+    }
+    let [inputs, _] = parse_operands(parser, state)?;
+    if let Some(name) = list_name(state.kind) {
+        parser.expect(name).and_then(|()| parser.expect("="))?;
+        state.set(name, Attr::i64_array(&parser.integer_list()?));
+    }
+    parser.attrs(state)?;
+    let types = parser.module.types_of(&state.operands);
+    state.results.extend(types[inputs..].iter().copied().filter(|ty| ty.as_tensor().is_some()));
+    let payload = match short {
+        Some(inner) => Payload::single(&mut parser.module, inner, &types, state.kind == OpKind::LinalgReduce),
+        None if has_region => {
+            let mut arguments = Arguments::new();
+            parser.expect("(")?;
+            parser.list_until(")", |parser| parser.argument().map(|argument| arguments.push(argument)))?;
+            return parser.add_region(state, &arguments, None);
+        }
+        None => Payload::of(state.kind, &[], &types),
+    };
+    let Some(payload) = payload else { return parser.fail_at(parser.cursor.end, "expected inputs and an output") };
+    state.regions.push(payload.build(&mut parser.module, location));
+    Ok(())
+}
+
+fn print_simple(printer: &mut Printer, op: Op) -> Option<()> {
+    let (has_region, name) = (matches!(op.kind(), OpKind::LinalgMap | OpKind::LinalgReduce), list_name(op.kind()));
+    if !has_region {
+        has_implied_payload(op)?;
+    }
+    print_operands(printer, op);
+    if let Some(name) = name {
+        printer.text(" ").text(name).text(" = [").list(op.ints(name).iter().copied(), Printer::int).text("]");
+    }
+    printer.attrs(op, name.as_slice());
+    if has_region {
+        let module: &Module = op.module;
+        let arguments = printer.arguments_for_release(module, module.body(op.id));
+        printer.text(" (").arguments(arguments).text(")").body(op, 0, None);
+    }
+    Some(())
+}
