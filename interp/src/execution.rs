@@ -55,6 +55,11 @@ pub struct Execution {
     pub zero_sign_is_free: bool,
     /// The run passed an op whose fastmath flags allow another rounding.
     pub rounding_is_free: bool,
+    /// The run passed a function such as `math.exp`, whose last digits differ between implementations.
+    pub used_approximate_function: bool,
+    /// Floats were rounded in an atomic update or a GPU reduction, so a backend that takes them in another
+    /// order may give other bits.
+    pub float_order_is_free: bool,
 }
 
 #[derive(Clone, PartialEq, Debug)]

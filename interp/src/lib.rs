@@ -1,13 +1,35 @@
 //! The semantics of MLIR programs: the reference interpreter and the rayon backend.
 //!
+//! `lower` turns a module into the register form of `code`. `dispatch` runs the common instructions, and
+//! `machine` hands the others to `ops`, `parallel` and `gpu`. All of them are generic over `memory`.
+//!
 //! Internal to loopcheck and unstable: any item may change in any release.
 
+mod access;
+mod code;
 mod device;
+mod dispatch;
+mod entry;
 mod execution;
+mod fault;
+mod format;
+mod gpu;
+mod lower;
+mod machine;
+mod memory;
+mod ops;
+mod parallel;
+mod program;
+mod registers;
+mod scalar;
+mod shape;
+mod site;
 mod stop;
 mod value;
 
 pub use device::{Device, DeviceBuffer, DeviceInput, DeviceLaunch};
 pub use execution::{Access, Execution, Global, Options, Printed, Watch};
+pub use format::{format_result, format_scalar};
+pub use program::{Parallelism, Program};
 pub use stop::{BufferName, Race, RaceEnd, Resource, Site, Stop, Ub, UbReport, Variable};
 pub use value::{Argument, Array, Scalar, Value};

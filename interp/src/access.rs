@@ -1,0 +1,309 @@
+//! The full path to memory: allocating, and loading and storing through a view with every check.
+
+use std::sync::Arc;
+
+use loopcheck_ir::{Attr, DYNAMIC, Layout, OpId, Type, ValueId};
+
+use crate::code::Class;
+use crate::fault::{Fallible, require, unsupported};
+use crate::machine::Machine;
+use crate::memory::{Allocation, Handle, Memory, Mode, Origin, Packing, View};
+use crate::scalar::Num;
+use crate::shape::{Dims, Elements, element_count, for_each_index, row_major_strides};
+use crate::site::Watched;
+use crate::{Resource, Scalar, Ub, Watch};
+
+/// The shape of a memref's element: empty for a scalar.
+pub(crate) fn lane_shape(memref: Type) -> &'static [i64] {
+    memref.element().shape().unwrap_or(&[])
+}
+
+/// The offset and strides of a new buffer, and the number of elements that it spans. Dynamic strides are
+/// made as small as they can be without overlap.
+fn lay_out(layout: &Layout, shape: &[i64]) -> Fallible<(i64, Dims, usize)> {
+    let count = element_count(shape)?;
+    let Layout::Strided { strides, offset } = layout else { return Ok((0, row_major_strides(shape), count)) };
+    let offset = if *offset == DYNAMIC { 0 } else { *offset };
+    if offset < 0 || strides.iter().any(|&stride| stride < 0 && stride != DYNAMIC) {
+        return Err(unsupported("a new buffer with a negative stride or offset"));
+    }
+    let mut strides = Dims::from_slice(strides);
+    let mut order: Vec<usize> = (0..shape.len()).rev().collect();
+    order.sort_by_key(|&dimension| (strides[dimension] == DYNAMIC, strides[dimension].max(0)));
+    let mut span = 1i64;
+    for dimension in order {
+        let stride = &mut strides[dimension];
+        *stride = if *stride == DYNAMIC { span } else { *stride };
+        require(count == 0 || shape[dimension] == 1 || *stride >= span, "the layout maps two indices to one cell")?;
+        let reach = (shape[dimension] - 1).max(0).checked_mul(*stride);
+        span = reach.and_then(|reach| reach.checked_add(span)).ok_or(Resource::Memory)?;
+    }
+    Ok((offset, strides, span.checked_add(offset).ok_or(Resource::Memory)? as usize))
+}
+
+/// A memref or a tensor, for the ops that take either.
+pub(crate) enum Shaped {
+    Buffer(Box<View>),
+    Tensor(Arc<Elements>),
+}
+
+impl Shaped {
+    pub fn shape(&self) -> Dims {
+        match self {
+            Self::Buffer(view) => view.sizes(),
+            Self::Tensor(elements) => elements.shape.clone(),
+        }
+    }
+}
+
+impl<M: Memory> Machine<'_, M> {
+    /// A new buffer for a memref of type `ty`. `contents` is in row-major order.
+    pub fn allocate(&mut self, ty: Type, shape: &[i64], origin: Origin, contents: Option<&[Scalar]>) -> Fallible<View> {
+        let layout = ty.as_memref().map_or(&Layout::Identity, |memref| &memref.layout);
+        let (offset, strides, span) = lay_out(layout, shape)?;
+        let lanes = u32::try_from(element_count(lane_shape(ty))?).map_err(|_| Resource::Memory)?;
+        let cells = span.checked_mul(lanes as usize).ok_or(Resource::Memory)?;
+        self.reserve(cells.saturating_add(Self::BUFFER_OVERHEAD))?;
+        self.charge(cells / 8)?;
+        let row_major = offset == 0 && strides == row_major_strides(shape);
+        let allocation = Allocation {
+            origin,
+            element: ty.element().element(),
+            cells,
+            shape: if row_major {
+                shape.iter().chain(lane_shape(ty)).copied().collect()
+            } else {
+                [cells as i64][..].into()
+            },
+            opaque_layout: matches!(layout, Layout::Other(_)),
+        };
+        let placed = View::default().packed(Packing { lanes, ..Packing::PLAIN }).reshaped(offset, shape, &strides)?;
+        let buffer = match contents {
+            Some(contents) if contents.len() != cells || !row_major => {
+                let (mut spread, mut next) = (vec![Scalar::UNINITIALISED; cells], contents.iter());
+                for_each_cell(&placed, |cell| Ok(spread[cell] = *next.next().expect("a scalar for each")))?;
+                self.memory.allocate(allocation, Some(&spread))
+            }
+            _ => self.memory.allocate(allocation, contents),
+        };
+        let view = View::scalar(buffer).packed(placed.packing()).reshaped(offset, shape, &strides)?;
+        if matches!(origin, Origin::Stack(_)) {
+            self.frame.stack_buffers.push(buffer);
+        }
+        self.place_watch(origin, &view, lane_shape(ty));
+        Ok(view)
+    }
+
+    /// What a buffer costs beside its cells, so that many empty ones reach the limit too.
+    const BUFFER_OVERHEAD: usize = 32;
+
+    fn place_watch(&mut self, origin: Origin, view: &View, lane_shape: &[i64]) {
+        let Some(watcher) = &mut self.watcher else { return };
+        let index = match (&watcher.watched, origin) {
+            (Watched::Cell(Watch::Argument(wanted, index)), Origin::Argument(position)) if *wanted == position => index,
+            (Watched::Cell(Watch::Global(name, index)), Origin::Global { op, .. })
+                if self.module.symbol_name(op) == Some(name) =>
+            {
+                index
+            }
+            _ => return,
+        };
+        let Some((element, lanes)) = index.split_at_checked(view.dims().len()) else { return };
+        let lane = lanes.iter().zip(lane_shape).fold(0, |lane, (&at, &size)| lane * size as usize + at);
+        watcher.place =
+            view.element(element.iter().map(|&at| at as i64)).map(|offset| (view.buffer, view.cell(offset, lane)));
+    }
+
+    pub fn release(&mut self, buffer: Handle) -> Fallible {
+        let cells = self.memory.allocation(buffer)?.cells;
+        if let Some(cell) = self.transfers.any_in_flight(buffer) {
+            return Err(Ub::DmaInFlight(self.buffer_name(buffer), self.cell_index(buffer, cell)).into());
+        }
+        self.memory.release(buffer)?;
+        self.live_cells = self.live_cells.saturating_sub(cells + Self::BUFFER_OVERHEAD);
+        Ok(())
+    }
+
+    /// The buffer of a `memref.global`, made on first use.
+    pub fn global(&mut self, op: OpId) -> Fallible<View> {
+        if let Some(&(_, view)) = self.globals.iter().find(|(global, _)| *global == op) {
+            return Ok(view);
+        }
+        let module = self.module;
+        let ty = module.attr(op, "type").and_then(Attr::as_type).expect("a verified global has a type");
+        let name = module.symbol_name(op).unwrap_or_default();
+        let contents = match module.attr(op, "initial_value") {
+            Some(Attr::Unit) => None,
+            Some(Attr::Dense(dense)) => Some(self.dense_elements(dense)?.data),
+            Some(_) => return Err(unsupported(format!("the kind of initial value that @{name} has"))),
+            None => return Err(unsupported(format!("the external global @{name}"))),
+        };
+        let origin = Origin::Global { op, constant: module.attr(op, "constant").is_some() };
+        let view = self.allocate(ty, ty.shape().unwrap_or(&[]), origin, contents.as_deref())?;
+        self.globals.push((op, view));
+        Ok(view)
+    }
+
+    /// The first cell of one lane of the element at `index`.
+    pub fn cell(&self, view: &View, index: &[i64], lane: usize) -> Fallible<usize> {
+        self.memory.allocation(view.buffer)?;
+        let Some(offset) = view.element(index.iter().copied()) else {
+            let (buffer, shape) = (self.buffer_name(view.buffer), view.sizes().to_vec());
+            return Err(Ub::OutOfBounds { buffer, index: index.to_vec(), shape }.into());
+        };
+        Ok(view.cell(offset, lane))
+    }
+
+    fn check_cell(&self, buffer: Handle, cell: usize, is_write: bool) -> Fallible {
+        let allocation = self.memory.allocation(buffer)?;
+        if cell >= allocation.cells {
+            Err(Ub::OutsideAllocation(self.buffer_name(buffer)).into())
+        } else if is_write && matches!(allocation.origin, Origin::Global { constant: true, .. }) {
+            Err(Ub::WriteToConstant(self.buffer_name(buffer)).into())
+        } else if self.transfers.forbids(buffer, cell, is_write) {
+            Err(Ub::DmaInFlight(self.buffer_name(buffer), self.cell_index(buffer, cell)).into())
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn load_cell(&mut self, buffer: Handle, cell: usize, mode: Mode) -> Fallible<Scalar> {
+        self.check_cell(buffer, cell, false)?;
+        let value = self.memory.load(buffer, cell, mode)?;
+        self.note_access((buffer, cell), false, value);
+        Ok(value)
+    }
+
+    pub fn store_cell(&mut self, buffer: Handle, cell: usize, value: Scalar, mode: Mode) -> Fallible {
+        self.check_cell(buffer, cell, true)?;
+        let known = self.memory.order().is_none_or(|order| order.benign_race);
+        self.memory.store(buffer, cell, value, mode)?;
+        if !known && self.memory.order().is_some_and(|order| order.benign_race) {
+            self.warn("two threads store the same value to one cell");
+        }
+        self.note_access((buffer, cell), true, value);
+        Ok(())
+    }
+
+    /// Loads the scalar that starts at `cell`. Bytes are put together little-endian.
+    pub fn load_at(&mut self, view: &View, cell: usize) -> Fallible<Scalar> {
+        let Some(num) = view.packing().bytes_of else { return self.load_cell(view.buffer, cell, Mode::Plain) };
+        let (mut bits, mut flags) = (0, 0);
+        for byte in 0..view.packing().cells() {
+            let part = self.load_cell(view.buffer, cell.saturating_add(byte), Mode::Plain)?;
+            bits |= part.unsigned(8) << (8 * byte);
+            flags |= part.flags();
+        }
+        Ok(num.with_bits(bits).with_flags(flags))
+    }
+
+    pub fn store_at(&mut self, view: &View, cell: usize, value: Scalar) -> Fallible {
+        if view.packing().bytes_of.is_none() {
+            return self.store_cell(view.buffer, cell, value, Mode::Plain);
+        }
+        (0..view.packing().cells()).try_for_each(|byte| {
+            let part = Num::Int(8).with_bits(value.bits >> (8 * byte)).with_flags(value.flags());
+            self.store_cell(view.buffer, cell.saturating_add(byte), part, Mode::Plain)
+        })
+    }
+
+    pub fn load(&mut self, view: &View, index: &[i64], lane: usize) -> Fallible<Scalar> {
+        self.load_at(view, self.cell(view, index, lane)?)
+    }
+
+    pub fn store(&mut self, view: &View, index: &[i64], lane: usize, value: Scalar) -> Fallible {
+        self.store_at(view, self.cell(view, index, lane)?, value)
+    }
+
+    /// Every scalar of a memref, in row-major order.
+    pub fn load_all(&mut self, view: &View) -> Fallible<Vec<Scalar>> {
+        self.memory.allocation(view.buffer)?;
+        let mut shape = view.sizes();
+        shape.push(view.packing().lanes.into());
+        let mut data = self.buffer_for(&shape)?;
+        for_each_cell(view, |cell| Ok(data.push(self.load_at(view, cell)?)))?;
+        Ok(data)
+    }
+
+    /// Stores `data`, repeated as often as needed, to every scalar of a memref.
+    pub fn store_all(&mut self, view: &View, data: &[Scalar]) -> Fallible {
+        self.memory.allocation(view.buffer)?;
+        self.charge(element_count(&view.sizes())?)?;
+        let mut next = data.iter().cycle();
+        for_each_cell(view, |cell| self.store_at(view, cell, *next.next().expect("data for a memref that has cells")))
+    }
+
+    pub fn shaped(&self, value: ValueId) -> Shaped {
+        match Class::of(self.module.type_of(value)) {
+            Class::View => Shaped::Buffer(Box::new(self.view(value))),
+            _ => Shaped::Tensor(self.array(value)),
+        }
+    }
+
+    /// As [`Self::shaped`], for `user` to write to.
+    pub fn shaped_to_update(&mut self, value: ValueId, user: OpId) -> Fallible<Shaped> {
+        Ok(match Class::of(self.module.type_of(value)) {
+            Class::View => self.shaped(value),
+            _ => Shaped::Tensor(Arc::new(self.elements_to_update(value, user)?)),
+        })
+    }
+
+    pub fn read(&mut self, source: &Shaped, index: &[i64], lane: usize) -> Fallible<Scalar> {
+        match source {
+            Shaped::Buffer(view) => self.load(view, index, lane),
+            Shaped::Tensor(elements) => elements.get(index),
+        }
+    }
+
+    pub fn write(&mut self, destination: &mut Shaped, index: &[i64], lane: usize, value: Scalar) -> Fallible {
+        match destination {
+            Shaped::Buffer(view) => self.store(view, index, lane, value),
+            Shaped::Tensor(elements) => Arc::make_mut(elements).set(index, value),
+        }
+    }
+
+    /// Makes the updated tensors among `destinations` the results of `op`.
+    pub fn set_updated(&mut self, op: OpId, destinations: impl IntoIterator<Item = Shaped>) -> Fallible {
+        let tensors = destinations.into_iter().filter_map(|destination| match destination {
+            Shaped::Tensor(elements) => Some(elements),
+            Shaped::Buffer(_) => None,
+        });
+        self.module.results(op).iter().zip(tensors).try_for_each(|(&result, tensor)| self.set_array(result, tensor))
+    }
+
+    /// Room for the elements of a new tensor or vector, paid for in fuel and within the limit on memory.
+    pub fn buffer_for(&mut self, shape: &[i64]) -> Fallible<Vec<Scalar>> {
+        let count = element_count(shape)?;
+        // An element takes twice the room of a cell, and an op holds its operands beside its result.
+        if count > self.options.max_elements / 4 {
+            return Err(Resource::Memory.into());
+        }
+        self.charge(count)?;
+        Ok(Vec::with_capacity(count))
+    }
+
+    pub fn filled(&mut self, shape: &[i64], value: Scalar) -> Fallible<Elements> {
+        let mut data = self.buffer_for(shape)?;
+        data.resize(element_count(shape)?, value);
+        Ok(Elements { shape: shape.into(), data })
+    }
+
+    /// A tensor or vector whose element at each index is what `element` gives.
+    pub fn tabulate(
+        &mut self,
+        shape: &[i64],
+        mut element: impl FnMut(&mut Self, &[i64]) -> Fallible<Scalar>,
+    ) -> Fallible<Elements> {
+        let mut data = self.buffer_for(shape)?;
+        for_each_index(shape, |index| Ok(data.push(element(self, index)?)))?;
+        Ok(Elements { shape: shape.into(), data })
+    }
+}
+
+/// Calls `visit` with the first cell of each scalar of a memref, in row-major order.
+pub(crate) fn for_each_cell(view: &View, mut visit: impl FnMut(usize) -> Fallible) -> Fallible {
+    for_each_index(&view.sizes(), |index| {
+        let offset = view.element(index.iter().copied()).expect("an index of the view's own shape");
+        (0..view.packing().lanes as usize).try_for_each(|lane| visit(view.cell(offset, lane)))
+    })
+}

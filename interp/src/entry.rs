@@ -1,0 +1,143 @@
+//! The two ends of a run: arguments go into registers and buffers, and what can be observed comes out.
+
+use loopcheck_ir::dialect::func::Func;
+use loopcheck_ir::{Attr, OpId, Type, ValueId};
+
+use crate::access::lane_shape;
+use crate::code::Class;
+use crate::fault::{Fallible, FaultKind, unsupported};
+use crate::lower::is_supported;
+use crate::machine::Machine;
+use crate::memory::{Memory, Origin, View};
+use crate::registers::Object;
+use crate::scalar::{Num, exact};
+use crate::shape::{Elements, require_shape, shape_of};
+use crate::{Argument, Array, Execution, Global, Scalar, Value};
+
+impl<M: Memory> Machine<'_, M> {
+    /// Runs the function of the current frame from start to end.
+    pub fn call_entry(&mut self, function: Func, arguments: &[Argument]) -> Execution {
+        let mut execution = Execution::default();
+        if let Err(fault) = self.enter_and_observe(function, arguments, &mut execution) {
+            let FaultKind::Stop(stop) = *self.locate(fault).0 else { unreachable!("a located fault is a stop") };
+            execution = Execution { stop: Some(stop), ..Execution::default() };
+        }
+        let trail = std::mem::take(&mut self.trail);
+        Execution {
+            output: trail.output,
+            warnings: trail.warnings,
+            ops_executed: self.options.fuel.min(i64::MAX as u64) - trail.fuel.max(0) as u64,
+            zero_sign_is_free: trail.zero_sign_is_free,
+            rounding_is_free: trail.rounding_is_free,
+            used_approximate_function: trail.used_approximate_function,
+            float_order_is_free: trail.float_order_is_free,
+            ..execution
+        }
+    }
+
+    fn enter_and_observe(&mut self, function: Func, arguments: &[Argument], execution: &mut Execution) -> Fallible {
+        let module = self.module;
+        let parameters = module.arguments(module.body(function.0));
+        if parameters.len() != arguments.len() {
+            return Err(unsupported(format!("a call with {} of {} arguments", arguments.len(), parameters.len())));
+        }
+        let fuel = std::mem::replace(&mut self.trail.fuel, i64::MAX);
+        let passed = (0..arguments.len()).try_for_each(|position| self.pass(function, position, &arguments[position]));
+        self.trail.fuel = fuel;
+        passed?;
+
+        self.run(0)?;
+        let returned = module.operands(self.frame.op());
+        self.close_scope(0)?;
+        self.require_no_transfers()?;
+
+        // Looking at the outcome is no work of the program's, and no access for a watcher.
+        let (fuel, watcher) = (std::mem::replace(&mut self.trail.fuel, i64::MAX), self.watcher.take());
+        let observed = self.observe(parameters, returned, execution);
+        (self.trail.fuel, self.watcher) = (fuel, watcher);
+        observed
+    }
+
+    fn pass(&mut self, function: Func, position: usize, argument: &Argument) -> Fallible {
+        let parameters = self.module.arguments(self.module.body(function.0));
+        let (parameter, ty) = (parameters[position], self.module.type_of(parameters[position]));
+        match (argument, ty) {
+            _ if !is_supported(ty) => Err(unsupported(format!("an argument of type {ty}"))),
+            (Argument::Value(Value::Scalar(scalar)), _) if ty.is_scalar() => {
+                self.set_scalar(parameter, Num::within(ty)?.with_bits(scalar.bits).with_flags(scalar.flags()));
+                Ok(())
+            }
+            (Argument::Value(Value::Array(array)), Type::Tensor(_) | Type::Vector(_)) => {
+                self.set_array(parameter, Elements::from_array(array))
+            }
+            (Argument::Value(Value::Array(array)), Type::MemRef(_)) => {
+                let shape = shape_of(array);
+                let (shape, lanes) = shape.split_at(shape.len().saturating_sub(lane_shape(ty).len()));
+                require_shape(lanes, lane_shape(ty))?;
+                ty.shape().map_or(Ok(()), |expected| require_shape(shape, expected))?;
+                let contents = array.as_standard_layout();
+                let view = self.allocate(ty, shape, Origin::Argument(position), contents.as_slice())?;
+                self.set_view(parameter, view)
+            }
+            (&Argument::SameBuffer(earlier), Type::MemRef(_))
+                if earlier < position && self.module.type_of(parameters[earlier]) == ty =>
+            {
+                self.set_view(parameter, self.view(parameters[earlier]))
+            }
+            _ => Err(unsupported(format!("this value for argument {position}, of type {ty}"))),
+        }
+    }
+
+    fn observe(&mut self, parameters: &[ValueId], returned: &[ValueId], execution: &mut Execution) -> Fallible {
+        let module = self.module;
+        for &value in returned {
+            let ty = module.type_of(value);
+            let num = Num::within(ty)?;
+            execution.results.push(match self.get(value) {
+                Object::Scalar(scalar) => Value::Scalar(self.outgoing(scalar, num)),
+                Object::Array(elements) => Value::Array(self.outgoing_array((*elements).clone(), num)),
+                Object::View(view) => Value::Array(self.contents(&view, ty)?),
+            });
+        }
+        for &parameter in parameters {
+            let ty = module.type_of(parameter);
+            let view = (Class::of(ty) == Class::View).then(|| self.view(parameter));
+            let live = view.filter(|view| self.memory.allocation(view.buffer).is_ok());
+            execution.buffers.push(live.map(|view| self.contents(&view, ty)).transpose()?);
+        }
+        for index in 0..self.globals.len() {
+            let (op, _) = self.globals[index];
+            if module.attr(op, "constant").is_none() {
+                execution.globals.push(self.global_contents(op)?);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn global_contents(&mut self, op: OpId) -> Fallible<Global> {
+        let ty = self.module.attr(op, "type").and_then(Attr::as_type).expect("a verified global has a type");
+        let (view, name) = (self.global(op)?, self.module.symbol_name(op).unwrap_or_default().into());
+        Ok(Global { name, element: ty.element().element(), contents: self.contents(&view, ty)? })
+    }
+
+    fn contents(&mut self, view: &View, ty: Type) -> Fallible<Array> {
+        let mut shape = view.sizes();
+        shape.extend_from_slice(lane_shape(ty));
+        let allocation = self.memory.allocation(view.buffer)?;
+        let whole =
+            view.key == view.buffer.generation && view.offset == 0 && view.is_contiguous() && allocation.shape == shape;
+        let data = if whole { self.memory.snapshot(view.buffer) } else { self.load_all(view)? };
+        Ok(self.outgoing_array(Elements { shape, data }, Num::within(ty)?))
+    }
+
+    pub fn outgoing(&self, scalar: Scalar, num: Num) -> Scalar {
+        if self.options.exact_floats { exact::make_explicit(scalar, num) } else { scalar }
+    }
+
+    fn outgoing_array(&self, mut elements: Elements, num: Num) -> Array {
+        if self.options.exact_floats {
+            elements.data.iter_mut().for_each(|scalar| *scalar = exact::make_explicit(*scalar, num));
+        }
+        elements.into_array()
+    }
+}

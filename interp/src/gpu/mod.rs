@@ -1,0 +1,164 @@
+//! Launches and ids. Blocks are the iterations of a parallel loop; `block` runs the work items of one.
+
+mod block;
+mod collective;
+mod offload;
+
+use loopcheck_ir::dialect::gpu::{Dimension, GpuId, Launch, SUBGROUP_SIZE, attributions};
+use loopcheck_ir::{DYNAMIC, OpId, OpKind, ValueId};
+
+use crate::fault::{Fallible, require, unsupported};
+use crate::machine::Machine;
+use crate::memory::{Memory, Origin};
+use crate::shape::element_count;
+use crate::{Resource, Scalar, Ub, Variable};
+
+/// x, y and z.
+type Triple = [i64; 3];
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct WorkItem {
+    /// The `gpu.launch` or `gpu.func`.
+    pub kernel: OpId,
+    grid_size: Triple,
+    block_size: Triple,
+    block: Triple,
+    thread: Triple,
+}
+
+/// The id with this linear number, x varying fastest.
+fn id_at([x, y, _]: Triple, number: usize) -> Triple {
+    let number = number as i64;
+    [number % x, number / x % y, number / x / y]
+}
+
+impl WorkItem {
+    fn linear_id(&self) -> i64 {
+        (self.thread[2] * self.block_size[1] + self.thread[1]) * self.block_size[0] + self.thread[0]
+    }
+
+    fn threads(&self) -> usize {
+        self.block_size.iter().product::<i64>() as usize
+    }
+
+    /// The ids along x and along every other dimension that has more than one.
+    pub fn variables(self) -> impl Iterator<Item = Variable> {
+        [("block", self.block, self.grid_size), ("thread", self.thread, self.block_size)].into_iter().flat_map(
+            move |(level, id, size)| {
+                let shown = (0..3).filter(move |&at| at == 0 || size[at] > 1);
+                shown.map(move |at| Variable {
+                    owner: self.kernel,
+                    name: format!("{level}.{}", Dimension::ALL[at].name()),
+                    value: id[at],
+                })
+            },
+        )
+    }
+}
+
+impl<M: Memory> Machine<'_, M> {
+    fn launch_size(&self, values: [ValueId; 3]) -> Fallible<Triple> {
+        let size = self.decisive(&values, "a launch size")?;
+        if let Some(&small) = size.iter().find(|&&size| size < 1) {
+            return Err(Ub::BadLaunchSize(small).into());
+        }
+        element_count(&size).map_err(|_| Resource::Fuel)?;
+        Ok([size[0], size[1], size[2]])
+    }
+
+    pub fn launch(&mut self, op: OpId) -> Fallible {
+        let (module, launch) = (self.module, Launch(op));
+        if self.work_item.is_some() || !module.segment(op, 7).is_empty() {
+            return Err(unsupported("a launch inside a launch, or one with clusters"));
+        }
+        let (grid_size, block_size) =
+            (self.launch_size(launch.grid_size(module))?, self.launch_size(launch.block_size(module))?);
+        let outlined = module.kind(op) == OpKind::GpuLaunchFunc;
+        let kernel = if outlined { self.enter_kernel(launch)? } else { op };
+        for (promise, size) in [("known_grid_size", grid_size), ("known_block_size", block_size)] {
+            let known = self.ints(kernel, promise);
+            require(known.is_empty() || known == size, "the launch is not of the size that the kernel knows")?;
+        }
+        let first = WorkItem { kernel, grid_size, block_size, block: [0; 3], thread: [0; 3] };
+        if self.device.is_some() {
+            self.offload(&first)?;
+        } else {
+            let blocks = grid_size.iter().product::<i64>() as usize;
+            self.in_parallel(blocks, |machine, number| {
+                machine.run_block(WorkItem { block: id_at(grid_size, number), ..first })
+            })?;
+        }
+        if outlined { self.pop_frame() } else { Ok(()) }
+    }
+
+    /// Pushes a frame for the kernel of a `gpu.launch_func`, and returns the kernel.
+    fn enter_kernel(&mut self, launch: Launch) -> Fallible<OpId> {
+        let module = self.module;
+        let kernel =
+            self.code.symbols.resolve_attr(launch.0, "kernel").filter(|&kernel| module.kind(kernel) == OpKind::GpuFunc);
+        let found = kernel.and_then(|kernel| Some((kernel, self.code.function(kernel)?)));
+        let (kernel, function) = found.ok_or_else(|| unsupported("launching anything but a gpu.func with a body"))?;
+        let arguments: Vec<_> = launch.kernel_operands(module).iter().map(|&operand| self.get(operand)).collect();
+        self.push_frame(function)?;
+        self.set_all(module.arguments(module.body(kernel)), arguments);
+        Ok(kernel)
+    }
+
+    /// Gives each of the workgroup or private `buffers` new memory, which ends with the current scope.
+    fn allocate_attributions(&mut self, buffers: &[ValueId]) -> Fallible {
+        buffers.iter().try_for_each(|&buffer| {
+            let ty = self.module.type_of(buffer);
+            let shape = ty.shape().filter(|shape| crate::lower::is_supported(ty) && !shape.contains(&DYNAMIC));
+            let view = self.allocate(
+                ty,
+                shape.ok_or_else(|| unsupported(format!("an attribution of type {ty}")))?,
+                Origin::Stack(buffer),
+                None,
+            )?;
+            self.set_view(buffer, view)
+        })
+    }
+
+    /// Puts the current frame at the start of the kernel, as `item`.
+    fn start_item(&mut self, item: &WorkItem) -> Fallible {
+        let (module, body) = (self.module, self.module.body(item.kernel));
+        if module.kind(item.kernel) == OpKind::GpuLaunch {
+            let numbers = [item.block, item.thread, item.grid_size, item.block_size].into_iter().flatten();
+            module
+                .arguments(body)
+                .iter()
+                .zip(numbers)
+                .for_each(|(&argument, number)| self.set_scalar(argument, Scalar::index(number)));
+        }
+        self.frame.pc = self.code.entries[body.index()] as usize;
+        self.allocate_attributions(attributions(module, item.kernel).1)
+    }
+
+    pub fn gpu_id(&mut self, op: OpId, id: GpuId) -> Fallible {
+        let item = self.work_item.ok_or_else(|| unsupported(format!("{} outside a launch", id.name())))?;
+        let along =
+            self.module.attr(op, "dimension").and_then(Dimension::from_attr).map_or(0, |dimension| dimension as usize);
+        let lanes = SUBGROUP_SIZE as i64;
+        // Each with the extent that an `upper_bound` speaks of.
+        let (value, extent) = match id {
+            GpuId::ThreadId => (item.thread[along], item.block_size[along]),
+            GpuId::BlockId => (item.block[along], item.grid_size[along]),
+            GpuId::BlockDim => (item.block_size[along], item.block_size[along]),
+            GpuId::GridDim => (item.grid_size[along], item.grid_size[along]),
+            GpuId::GlobalId => {
+                let global = item.block[along].wrapping_mul(item.block_size[along]).wrapping_add(item.thread[along]);
+                (global, global.saturating_add(1))
+            }
+            GpuId::LaneId => (item.linear_id() % lanes, item.linear_id() % lanes + 1),
+            GpuId::SubgroupId => (item.linear_id() / lanes, item.linear_id() / lanes + 1),
+            GpuId::NumSubgroups => [item.threads().div_ceil(SUBGROUP_SIZE) as i64; 2].into(),
+            GpuId::SubgroupSize => (lanes, lanes),
+        };
+        require(
+            self.int_attr(op, "upper_bound").is_none_or(|bound| extent <= bound),
+            "the launch exceeds this upper_bound",
+        )?;
+        self.set_scalar(self.module.result(op), Scalar::index(value));
+        Ok(())
+    }
+}

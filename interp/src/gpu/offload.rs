@@ -1,0 +1,75 @@
+//! Hands a launch, with the memory that it can reach, to a [`Device`](crate::Device).
+
+use loopcheck_ir::dialect::func::Func;
+use loopcheck_ir::{Module, OpId, ValueId};
+
+use super::WorkItem;
+use crate::fault::{Fallible, Fault};
+use crate::machine::Machine;
+use crate::memory::{Memory, Mode, Packing};
+use crate::registers::Object;
+use crate::{DeviceBuffer, DeviceInput, DeviceLaunch, Scalar, Stop};
+
+fn kernel_inputs(module: &Module, kernel: OpId) -> Vec<ValueId> {
+    if let Some(function) = Func::of(module, kernel) {
+        return module.arguments(module.body(kernel))[..function.signature(module).inputs.len()].to_vec();
+    }
+    let mut inputs = Vec::new();
+    for op in module.find_all(kernel, |op| op != kernel) {
+        for &operand in module.operands(op) {
+            if !module.defined_inside(operand, kernel) && !inputs.contains(&operand) {
+                inputs.push(operand);
+            }
+        }
+    }
+    inputs
+}
+
+fn cannot_tell(reason: String) -> Fault {
+    Stop::Device(reason).into()
+}
+
+impl<M: Memory> Machine<'_, M> {
+    pub(super) fn offload(&mut self, first: &WorkItem) -> Fallible {
+        let module = self.module;
+        let [grid, block] = [first.grid_size, first.block_size].map(|size| size.map(|along| along as u64));
+        let mut launch =
+            DeviceLaunch { module, kernel: first.kernel, grid, block, inputs: Vec::new(), buffers: Vec::new() };
+        let mut handles = Vec::new();
+        for value in kernel_inputs(module, first.kernel) {
+            let input = match self.get(value) {
+                Object::Scalar(scalar) => DeviceInput::Scalar(scalar.bits),
+                Object::View(view) if view.packing() == Packing::PLAIN => {
+                    let buffer = handles.iter().position(|&handle| handle == view.buffer).unwrap_or(handles.len());
+                    if buffer == handles.len() {
+                        let element = self.memory.allocation(view.buffer)?.element;
+                        let cells = self.memory.snapshot(view.buffer).into_iter().map(Scalar::bits).collect();
+                        handles.push(view.buffer);
+                        launch.buffers.push(DeviceBuffer { element, cells });
+                    }
+                    DeviceInput::MemRef {
+                        buffer,
+                        offset: view.offset,
+                        sizes: view.sizes().to_vec(),
+                        strides: view.strides().to_vec(),
+                    }
+                }
+                _ => {
+                    return Err(cannot_tell(format!(
+                        "a kernel input of type {} cannot be passed",
+                        module.type_of(value)
+                    )));
+                }
+            };
+            launch.inputs.push((value, input));
+        }
+        self.device.as_mut().expect("only called with a device").launch(&mut launch).map_err(cannot_tell)?;
+        for (handle, buffer) in handles.into_iter().zip(launch.buffers) {
+            let cells = self.memory.allocation(handle)?.cells;
+            for (cell, bits) in (0..cells).zip(buffer.cells) {
+                self.memory.store(handle, cell, Scalar::from_bits(bits), Mode::Silent)?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,249 @@
+//! Lowers loops, branches and calls to jumps.
+
+use loopcheck_ir::dialect::affine::{AffineFor, AffineIf};
+use loopcheck_ir::dialect::arith::{IntBinary, IntPredicate};
+use loopcheck_ir::dialect::scf::ScfFor;
+use loopcheck_ir::{Attr, BlockId, OpId, OpKind, RegionId, ValueId};
+use smallvec::SmallVec;
+
+use super::Lowerer;
+use crate::Scalar;
+use crate::code::{Binary, Class, Counter, Instr, Loop, Pc, Reg};
+use crate::scalar::Num;
+
+type Jumps = SmallVec<[Pc; 2]>;
+
+fn is_branch(kind: OpKind) -> bool {
+    matches!(kind, OpKind::CfBr | OpKind::CfCondBr | OpKind::CfSwitch | OpKind::UbUnreachable)
+}
+
+impl Lowerer<'_, '_> {
+    /// Lowers the ops of `block`, and returns the terminator that leaves the region, if it has one.
+    fn block(&mut self, block: BlockId) -> Option<OpId> {
+        let module = self.module;
+        self.assign(module.arguments(block));
+        for op in module.ops(block) {
+            let kind = module.kind(op);
+            if kind.is_terminator() && !is_branch(kind) {
+                self.op = op;
+                return Some(op);
+            }
+            self.op(op);
+        }
+        None
+    }
+
+    fn cost(&self, block: BlockId) -> u32 {
+        self.module.ops(block).count() as u32
+    }
+
+    /// Lowers every block of `region`. `leave` emits what ends a block that does not branch.
+    pub(super) fn region(&mut self, region: RegionId, leave: &mut dyn FnMut(&mut Self, Option<OpId>)) {
+        let module = self.module;
+        for &block in module.blocks(region) {
+            self.code.entries[block.index()] = self.here();
+            self.emit(Instr::Charge(self.cost(block)));
+            let terminator = self.block(block);
+            if !module.last_op(block).is_some_and(|last| is_branch(module.kind(last))) {
+                leave(self, terminator);
+            }
+        }
+    }
+
+    /// Lowers a region that gives `op` its results, and returns the jumps that go on after `op`.
+    fn yielding_region(&mut self, op: OpId, index: usize, is_last: bool) -> Jumps {
+        let module = self.module;
+        let region = module.regions(op)[index];
+        let falls_through = is_last && module.blocks(region).len() == 1;
+        let mut exits = Jumps::new();
+        self.region(region, &mut |lowerer, terminator| {
+            lowerer.moves(module.results(op), terminator.map_or(&[], |terminator| module.operands(terminator)));
+            if !falls_through {
+                exits.push(lowerer.emit(Instr::Jump(0)));
+            }
+        });
+        exits
+    }
+
+    fn land_all(&mut self, jumps: Jumps) {
+        jumps.into_iter().for_each(|jump| self.land(jump));
+    }
+
+    /// Runs `body` so that the stack buffers made inside `op` end with it.
+    fn scoped(&mut self, op: OpId, body: impl FnOnce(&mut Self)) {
+        let module = self.module;
+        let allocates =
+            self.has_alloca && !module.find_all(op, |op| module.kind(op) == OpKind::MemRefAlloca).is_empty();
+        let mark = allocates.then(|| self.temporary(Class::Scalar));
+        mark.into_iter().for_each(|mark| _ = self.emit(Instr::OpenScope(mark)));
+        body(self);
+        mark.into_iter().for_each(|mark| _ = self.emit(Instr::CloseScope(mark)));
+    }
+
+    fn counted_loop(&mut self, op: OpId, [lower, upper, step]: [Reg; 3], counter: Counter, inits: &[ValueId]) {
+        let module = self.module;
+        let block = module.body(op);
+        let (&iv, iter_args) = module.arguments(block).split_first().expect("a loop has an induction variable");
+        // What a loop last carried is its result, so the two share a register.
+        for (&iter_arg, &result) in iter_args.iter().zip(module.results(op)) {
+            self.code.registers[iter_arg.index()] = self.reg(result);
+        }
+        self.moves(iter_args, inits);
+        let bounds = Loop { iv: self.reg(iv), upper, step, cost: self.cost(block) };
+        let enter = self.emit(Instr::Enter { bounds, lower, counter, exit: 0 });
+        self.scoped(op, |lowerer| {
+            if let Some(terminator) = lowerer.block(block) {
+                lowerer.moves(iter_args, module.operands(terminator));
+            }
+        });
+        self.op = op;
+        self.emit(match counter {
+            Counter { width: 64, unsigned: false } => Instr::Next { bounds, body: enter + 1 },
+            _ => Instr::NextNarrow { bounds, counter, body: enter + 1 },
+        });
+        self.land(enter);
+    }
+
+    fn conditional(&mut self, op: OpId, condition: Reg) {
+        self.assign(self.module.results(op));
+        let has_else = self.module.entry_block(op, 1).is_some();
+        let skip = self.emit(Instr::JumpUnless { condition, to: 0 });
+        let mut exits = self.yielding_region(op, 0, !has_else);
+        self.land(skip);
+        if has_else {
+            exits.extend(self.yielding_region(op, 1, true));
+        }
+        self.land_all(exits);
+    }
+
+    fn while_loop(&mut self, op: OpId) {
+        let module = self.module;
+        let &[before, after] = module.regions(op) else { unreachable!("scf.while has two regions") };
+        let [before_arguments, after_arguments] =
+            [before, after].map(|region| module.arguments(module.blocks(region)[0]));
+        for (&argument, &result) in after_arguments.iter().zip(module.results(op)) {
+            self.code.registers[argument.index()] = self.reg(result);
+        }
+        self.moves(before_arguments, module.operands(op));
+        let start = self.here();
+        let mut exits = Jumps::new();
+        self.region(before, &mut |lowerer, terminator| {
+            let Some((&condition, forwarded)) = terminator.and_then(|op| module.operands(op).split_first()) else {
+                return;
+            };
+            let condition = lowerer.reg(condition);
+            lowerer.moves(after_arguments, forwarded);
+            exits.push(lowerer.emit(Instr::JumpUnless { condition, to: 0 }));
+        });
+        self.region(after, &mut |lowerer, terminator| {
+            lowerer.moves(before_arguments, terminator.map_or(&[], |op| module.operands(op)));
+            lowerer.emit(Instr::Jump(start));
+        });
+        self.land_all(exits);
+    }
+
+    /// Emits a jump that is taken unless `value` equals `case`.
+    fn jump_unless_equal(&mut self, value: ValueId, case: i64) -> Pc {
+        let operands =
+            Binary { to: self.temporary(Class::Scalar), a: self.reg(value), b: self.constant(Scalar::index(case)) };
+        self.emit(Instr::CmpI(operands, IntPredicate::Eq));
+        self.emit(Instr::JumpUnless { condition: operands.to, to: 0 })
+    }
+
+    fn index_switch(&mut self, op: OpId) {
+        let module = self.module;
+        self.assign(module.results(op));
+        let mut exits = Jumps::new();
+        for (index, case) in module.attr(op, "cases").and_then(Attr::to_ints).into_iter().flatten().enumerate() {
+            self.op = op;
+            let skip = self.jump_unless_equal(module.operands(op)[0], case);
+            // The default region comes first.
+            exits.extend(self.yielding_region(op, index + 1, false));
+            self.land(skip);
+        }
+        exits.extend(self.yielding_region(op, 0, true));
+        self.land_all(exits);
+    }
+
+    fn branch(&mut self, op: OpId, successor: usize, operands: &[ValueId]) {
+        let block = self.module.successors(op)[successor];
+        self.moves(self.module.arguments(block), operands);
+        let jump = self.emit(Instr::Jump(0));
+        self.jumps.push((jump, block));
+    }
+
+    fn switch(&mut self, op: OpId) {
+        let module = self.module;
+        let list = |name| module.attr(op, name).and_then(Attr::to_ints).unwrap_or_default();
+        let mut operands = module.segment(op, 2);
+        for (index, (case, count)) in list("case_values").into_iter().zip(list("case_operand_segments")).enumerate() {
+            let skip = self.jump_unless_equal(module.operands(op)[0], case);
+            self.branch(op, index + 1, operands.split_off(..count as usize).unwrap_or(&[]));
+            self.land(skip);
+        }
+        self.branch(op, 0, module.segment(op, 1));
+    }
+
+    /// Returns whether `op` is a control-flow op, and so has been lowered.
+    pub(super) fn control_op(&mut self, op: OpId) -> bool {
+        let module = self.module;
+        let operands = module.operands(op);
+        match module.kind(op) {
+            OpKind::AffineFor => {
+                let view = AffineFor(op);
+                let lower = self.extreme(view.lower_bound(module), IntBinary::MaxSI, None);
+                let upper = self.extreme(view.upper_bound(module), IntBinary::MinSI, None);
+                let step = self.constant(Scalar::index(view.step(module)));
+                self.counted_loop(op, [lower, upper, step], Counter { width: 64, unsigned: false }, view.inits(module));
+            }
+            OpKind::ScfFor => {
+                let Some(Num::Int(width)) = Num::of(module.type_of(operands[0])) else { return false };
+                let bounds = [0, 1, 2].map(|index| self.reg(operands[index]));
+                let counter = Counter { width, unsigned: module.attr(op, "unsignedCmp").is_some() };
+                self.counted_loop(op, bounds, counter, ScfFor(op).inits(module));
+            }
+            OpKind::AffineIf => {
+                let condition = self.condition(AffineIf(op));
+                self.conditional(op, condition);
+            }
+            OpKind::ScfIf => {
+                let condition = self.reg(operands[0]);
+                self.conditional(op, condition);
+            }
+            OpKind::ScfWhile => self.while_loop(op),
+            OpKind::ScfIndexSwitch => self.index_switch(op),
+            OpKind::ScfExecuteRegion => {
+                self.assign(module.results(op));
+                let exits = self.yielding_region(op, 0, true);
+                self.land_all(exits);
+            }
+            OpKind::MemRefAllocaScope => self.scoped(op, |lowerer| {
+                lowerer.assign(module.results(op));
+                let exits = lowerer.yielding_region(op, 0, true);
+                lowerer.land_all(exits);
+            }),
+            OpKind::CfBr => self.branch(op, 0, operands),
+            OpKind::CfCondBr => {
+                let condition = self.reg(operands[0]);
+                let skip = self.emit(Instr::JumpUnless { condition, to: 0 });
+                self.branch(op, 0, module.segment(op, 1));
+                self.land(skip);
+                self.branch(op, 1, module.segment(op, 2));
+            }
+            OpKind::CfSwitch => self.switch(op),
+            OpKind::Call => {
+                let callee = self.code.symbols.resolve_attr(op, "callee");
+                let Some(&number) = callee.and_then(|callee| self.code.numbers.get(&callee)) else { return false };
+                self.assign(operands);
+                self.assign(module.results(op));
+                self.function.callees.push(number);
+                self.emit(Instr::Call(number));
+            }
+            OpKind::GpuBarrier | OpKind::GpuShuffle | OpKind::GpuAllReduce | OpKind::GpuSubgroupReduce => {
+                self.general(op, Instr::Wait);
+            }
+            _ => return false,
+        }
+        true
+    }
+}

@@ -1,0 +1,260 @@
+//! Lowers a module to the register form. It cannot fail: an op without semantics stops only a run that
+//! reaches it. Fuzz cases are short, so this is one pass with no analysis.
+
+mod affine;
+mod control;
+mod fast;
+
+use loopcheck_ir::{BlockId, Module, OpId, OpKind, SymbolTable, Type, ValueId};
+use smallvec::SmallVec;
+
+use crate::Scalar;
+use crate::code::{Class, Code, Function, Instr, Pc, Reg};
+use crate::scalar::Num;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Style {
+    Fast,
+    /// Every op goes the general way, which alone follows residues and watches cells.
+    Plain,
+}
+
+const UNASSIGNED: Reg = Reg::MAX;
+
+pub(crate) fn lower(module: &Module, style: Style) -> Code<'_> {
+    let mut code = Code {
+        module,
+        symbols: SymbolTable::new(module),
+        functions: Vec::new(),
+        numbers: Default::default(),
+        globals: Vec::new(),
+        registers: vec![UNASSIGNED; module.value_capacity()],
+        entries: vec![0; module.block_capacity()],
+        positions: vec![0; module.op_capacity()],
+    };
+    let mut functions = Vec::new();
+    let mut has_alloca = false;
+    let mut position = 0;
+    module.walk(module.root(), &mut |op| {
+        code.positions[op.index()] = position;
+        position += 1;
+        match module.kind(op) {
+            OpKind::Func | OpKind::GpuFunc if module.entry_block(op, 0).is_none() => {}
+            OpKind::Func | OpKind::GpuFunc | OpKind::OmpDeclareReduction => functions.push((op, position)),
+            OpKind::MemRefGlobal => code.globals.push(op),
+            OpKind::MemRefAlloca => has_alloca = true,
+            _ => {}
+        }
+    });
+    code.numbers.extend(functions.iter().map(|&(op, _)| op).zip(0..));
+    for (number, &(op, start)) in functions.iter().enumerate() {
+        let ops = functions.get(number + 1).map_or(position, |&(_, next)| next) - start;
+        let mut function = Function::default();
+        function.instrs.reserve(2 * ops as usize);
+        function.origins.reserve(2 * ops as usize);
+        function.scalars.reserve(2 * ops as usize);
+        let mut lowerer = Lowerer { module, code: &mut code, style, has_alloca, function, op, jumps: Vec::new() };
+        lowerer.subroutines(op);
+        let function = lowerer.finish();
+        code.functions.push(function);
+    }
+    code
+}
+
+struct Lowerer<'a, 'm> {
+    module: &'m Module,
+    code: &'a mut Code<'m>,
+    style: Style,
+    has_alloca: bool,
+    function: Function,
+    /// The op whose instructions are being emitted.
+    op: OpId,
+    /// Jumps to blocks, whose entries may not be known yet.
+    jumps: Vec<(Pc, BlockId)>,
+}
+
+/// Whether values of `ty` have semantics.
+pub(crate) fn is_supported(ty: Type) -> bool {
+    match ty {
+        Type::MemRef(memref) => Class::of(memref.element) != Class::View && is_element(memref.element),
+        Type::Tensor(tensor) => tensor.encoding.is_none() && Num::of(tensor.element).is_some(),
+        Type::Opaque(text) => matches!(&*text, "!llvm.ptr" | "!gpu.async.token"),
+        _ => is_element(ty),
+    }
+}
+
+fn is_element(ty: Type) -> bool {
+    match ty {
+        Type::Vector(vector) => vector.scalable == 0 && Num::of(vector.element).is_some(),
+        _ => Num::of(ty).is_some(),
+    }
+}
+
+impl Lowerer<'_, '_> {
+    fn finish(mut self) -> Function {
+        for (jump, block) in std::mem::take(&mut self.jumps) {
+            self.aim(jump, self.code.entries[block.index()]);
+        }
+        self.function
+    }
+
+    fn here(&self) -> Pc {
+        self.function.instrs.len() as Pc
+    }
+
+    #[inline]
+    fn emit(&mut self, instr: Instr) -> Pc {
+        self.function.instrs.push(instr);
+        self.function.origins.push(self.op);
+        self.here() - 1
+    }
+
+    /// Sets where the jump at `jump` goes.
+    fn aim(&mut self, jump: Pc, target: Pc) {
+        match &mut self.function.instrs[jump as usize] {
+            Instr::Jump(to) | Instr::JumpUnless { to, .. } | Instr::Enter { exit: to, .. } => *to = target,
+            other => unreachable!("{other:?} is no jump"),
+        }
+    }
+
+    /// Makes the jump at `jump` go to the next instruction emitted.
+    fn land(&mut self, jump: Pc) {
+        self.aim(jump, self.here());
+    }
+
+    #[inline]
+    fn constant(&mut self, value: Scalar) -> Reg {
+        self.function.scalars.push(value);
+        self.function.scalars.len() as Reg - 1
+    }
+
+    #[inline]
+    fn temporary(&mut self, class: Class) -> Reg {
+        let count = match class {
+            Class::Scalar => return self.constant(Scalar::POISON),
+            Class::View => &mut self.function.views,
+            Class::Array => &mut self.function.arrays,
+        };
+        *count += 1;
+        *count - 1
+    }
+
+    /// Assigned on first mention, since a block may use what a later block defines.
+    #[inline]
+    fn reg(&mut self, value: ValueId) -> Reg {
+        if self.code.registers[value.index()] == UNASSIGNED {
+            self.code.registers[value.index()] = self.temporary(Class::of(self.module.type_of(value)));
+        }
+        self.code.registers[value.index()]
+    }
+
+    fn assign(&mut self, values: &[ValueId]) {
+        for &value in values {
+            self.reg(value);
+        }
+    }
+
+    /// Gives each of `to` the matching value of `from`, all at once.
+    fn moves(&mut self, to: &[ValueId], from: &[ValueId]) {
+        let module = self.module;
+        let mut pending = SmallVec::<[(Class, Reg, Reg, bool); 4]>::new();
+        for (&target, &source) in to.iter().zip(from) {
+            let class = Class::of(module.type_of(source));
+            let take = class == Class::Array && self.code.is_last_use(source, self.op);
+            let (to, from) = (self.reg(target), self.reg(source));
+            pending.extend((to != from).then_some((class, to, from, take)));
+        }
+        for index in 0..pending.len() {
+            let (class, _, from, take) = pending[index];
+            if pending[..index].iter().any(|&(other, overwritten, ..)| (other, overwritten) == (class, from)) {
+                let saved = self.temporary(class);
+                self.emit_move(class, saved, from, take);
+                (pending[index].2, pending[index].3) = (saved, true);
+            }
+        }
+        for (class, to, from, take) in pending {
+            self.emit_move(class, to, from, take);
+        }
+    }
+
+    fn emit_move(&mut self, class: Class, to: Reg, from: Reg, take: bool) {
+        self.emit(match class {
+            Class::Scalar => Instr::Move { to, from },
+            Class::View => Instr::MoveView { to, from },
+            Class::Array => Instr::MoveArray { to, from, take },
+        });
+    }
+
+    /// Lowers an op that is not the terminator of a structured region.
+    fn op(&mut self, op: OpId) {
+        self.op = op;
+        let lowered = self.scalar_op(op) || (self.style == Style::Fast && self.fast_op(op)) || self.control_op(op);
+        if !lowered {
+            self.general(op, Instr::General);
+        }
+    }
+
+    /// Emits `instr`, which runs `op` from the IR, and the op's regions as subroutines.
+    fn general(&mut self, op: OpId, instr: Instr) {
+        let module = self.module;
+        let values = || module.operands(op).iter().chain(module.results(op));
+        values().for_each(|&value| _ = self.reg(value));
+        match module.kind(op) {
+            // What is inside an unknown op or a nested symbol never runs as part of this function.
+            OpKind::Other(_)
+            | OpKind::Func
+            | OpKind::GpuFunc
+            | OpKind::Module
+            | OpKind::GpuModule
+            | OpKind::OmpDeclareReduction => {
+                self.emit(Instr::General);
+                return;
+            }
+            OpKind::AffineParallel | OpKind::ScfParallel | OpKind::ScfForall | OpKind::OmpWsloop => {
+                self.function.has_parallel_loop = true;
+            }
+            OpKind::GpuLaunch | OpKind::GpuLaunchFunc => self.function.has_launch = true,
+            _ => {}
+        }
+        let supported = values().all(|&value| is_supported(module.type_of(value)));
+        self.emit(if supported { instr } else { Instr::UnsupportedType });
+        if !module.regions(op).is_empty() {
+            let over = self.emit(Instr::Jump(0));
+            self.subroutines(op);
+            self.land(over);
+        }
+    }
+
+    /// Lowers each region of `op` so that it can be entered at its first block and ends in [`Instr::Leave`].
+    fn subroutines(&mut self, op: OpId) {
+        let module = self.module;
+        for &region in module.regions(op) {
+            self.op = op;
+            self.region(region, &mut |lowerer, terminator| match terminator {
+                Some(terminator) if module.kind(terminator) == OpKind::Return => {
+                    lowerer.assign(module.operands(terminator));
+                    lowerer.emit(Instr::Return);
+                }
+                Some(terminator) => {
+                    lowerer.assign(module.operands(terminator));
+                    lowerer.emit(Instr::Leave);
+                    lowerer.subroutines(terminator);
+                }
+                None => _ = lowerer.emit(Instr::Leave),
+            });
+        }
+    }
+}
+
+impl Code<'_> {
+    /// Whether nothing reads `value` after `user` has, until it is defined again.
+    pub fn is_last_use(&self, value: ValueId, user: OpId) -> bool {
+        let module = self.module;
+        let Some(block) = module.defining_block(value).filter(|&block| module.parent_block(user) == Some(block)) else {
+            return false;
+        };
+        let position = self.positions[user.index()];
+        module.block_region(block).is_some_and(|region| module.blocks(region).len() == 1)
+            && module.uses(value).filter(|(other, _)| self.positions[other.index()] >= position).count() == 1
+    }
+}

@@ -1,0 +1,330 @@
+//! The state of a run, and the outer loop: calls, regions run as subroutines, and handing ops to `ops`.
+
+use std::sync::Arc;
+
+use loopcheck_ir::{BlockId, Diagnostic, Module, OpId, Severity};
+
+use crate::code::{Code, Function, Instr};
+use crate::dispatch::dispatch;
+use crate::fault::{Fallible, Fault, FaultKind, unsupported};
+use crate::gpu::WorkItem;
+use crate::lower::is_supported;
+use crate::memory::{Conflict, Handle, Memory, View};
+use crate::ops::dma::Transfers;
+use crate::shape::{Dims, Elements};
+use crate::site::Watcher;
+use crate::{Device, Options, Printed, Resource, Scalar, Stop, UbReport};
+
+/// How deep ops that run their regions as subroutines may nest. Each level takes native stack.
+const MAX_REGION_DEPTH: u32 = 200;
+
+#[derive(Clone)]
+pub(crate) struct Frame<'p> {
+    pub function: &'p Function,
+    pub pc: usize,
+    pub scalars: Vec<Scalar>,
+    pub views: Vec<View>,
+    pub arrays: Vec<Option<Arc<Elements>>>,
+    /// The live `alloca`s, oldest first.
+    pub stack_buffers: Vec<Handle>,
+}
+
+impl<'p> Frame<'p> {
+    pub fn new(function: &'p Function) -> Self {
+        Self {
+            function,
+            pc: 0,
+            scalars: function.scalars.clone(),
+            views: vec![View::default(); function.views as usize],
+            arrays: vec![None; function.arrays as usize],
+            stack_buffers: Vec::new(),
+        }
+    }
+
+    /// A copy for a task that runs inside the current op. The stack buffers stay this frame's to release.
+    pub fn for_task(&self) -> Self {
+        Self { stack_buffers: Vec::new(), ..self.clone() }
+    }
+
+    /// The op that is running.
+    pub fn op(&self) -> OpId {
+        self.function.origins[self.pc]
+    }
+}
+
+/// What a run has let out so far.
+#[derive(Default)]
+pub(crate) struct Trail {
+    pub fuel: i64,
+    pub output: Vec<Printed>,
+    pub warnings: Vec<Diagnostic>,
+    pub zero_sign_is_free: bool,
+    pub rounding_is_free: bool,
+    pub used_approximate_function: bool,
+    pub float_order_is_free: bool,
+}
+
+/// Why [`Machine::run`] came back. The frame's `pc` is at the op in question.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Exit {
+    Left,
+    Waiting,
+}
+
+pub(crate) struct Machine<'p, M> {
+    pub code: &'p Code<'p>,
+    pub module: &'p Module,
+    pub options: &'p Options,
+    pub memory: M,
+    pub frame: Frame<'p>,
+    pub callers: Vec<Frame<'p>>,
+    pub trail: Trail,
+    /// The scalars in live buffers.
+    pub live_cells: usize,
+    /// The globals that have been given a buffer.
+    pub globals: Vec<(OpId, View)>,
+    pub transfers: Transfers,
+    /// The mask of the `vector.mask` around the running op.
+    pub mask: Option<Arc<Elements>>,
+    /// The point of the innermost linalg op, for `linalg.index`.
+    pub linalg_point: Dims,
+    pub work_item: Option<WorkItem>,
+    /// Inside parallel work, the number that its prints carry.
+    pub unordered: Option<u32>,
+    pub parallel_runs: u32,
+    pub device: Option<&'p mut dyn Device>,
+    pub watcher: Option<Watcher>,
+    /// The race that ended the run.
+    pub conflict: Option<Conflict>,
+    region_depth: u32,
+}
+
+/// What a thread of the rayon backend starts from.
+pub(crate) struct Fork<'p, M> {
+    code: &'p Code<'p>,
+    options: &'p Options,
+    memory: M,
+    frame: Frame<'p>,
+    fuel: i64,
+    live_cells: usize,
+    globals: Vec<(OpId, View)>,
+    work_item: Option<WorkItem>,
+    unordered: Option<u32>,
+    region_depth: u32,
+}
+
+impl<'p, M: Memory + Clone> Fork<'p, M> {
+    pub fn start(&self) -> Machine<'p, M> {
+        Machine {
+            trail: Trail { fuel: self.fuel, ..Trail::default() },
+            live_cells: self.live_cells,
+            globals: self.globals.clone(),
+            work_item: self.work_item,
+            unordered: self.unordered,
+            region_depth: self.region_depth,
+            ..Machine::new(self.code, self.options, self.memory.clone(), self.frame.clone())
+        }
+    }
+}
+
+impl<'p, M: Memory + Clone> Machine<'p, M> {
+    pub fn fork(&mut self) -> Fork<'p, M> {
+        // Threads must agree on the buffer of a global, so none may be left for them to make.
+        for &global in &self.code.globals {
+            // One that cannot be made fails again in the thread that asks for it.
+            _ = self.global(global);
+        }
+        Fork {
+            code: self.code,
+            options: self.options,
+            memory: self.memory.clone(),
+            frame: self.frame.for_task(),
+            fuel: self.trail.fuel,
+            live_cells: self.live_cells,
+            globals: self.globals.clone(),
+            work_item: self.work_item,
+            unordered: self.unordered,
+            region_depth: self.region_depth,
+        }
+    }
+
+    pub fn absorb(&mut self, trail: Trail, fork: &Fork<'p, M>) -> Fallible {
+        self.trail.output.extend(trail.output);
+        self.charge((fork.fuel - trail.fuel) as usize)
+    }
+}
+
+impl<'p, M: Memory> Machine<'p, M> {
+    pub fn new(code: &'p Code<'p>, options: &'p Options, memory: M, frame: Frame<'p>) -> Self {
+        Self {
+            code,
+            module: code.module,
+            options,
+            memory,
+            frame,
+            callers: Vec::new(),
+            trail: Trail { fuel: options.fuel.min(i64::MAX as u64) as i64, ..Trail::default() },
+            live_cells: 0,
+            globals: Vec::new(),
+            transfers: Transfers::default(),
+            mask: None,
+            linalg_point: Default::default(),
+            work_item: None,
+            unordered: None,
+            parallel_runs: 0,
+            device: None,
+            watcher: None,
+            conflict: None,
+            region_depth: 0,
+        }
+    }
+
+    /// Runs until the frame with `base` callers leaves its region or returns, or a work item has to wait.
+    pub fn run(&mut self, base: usize) -> Fallible<Exit> {
+        loop {
+            match dispatch(&mut self.frame, &mut self.memory, &mut self.trail.fuel).and_then(|()| self.step(base)) {
+                Ok(Some(exit)) => return Ok(exit),
+                Ok(None) => {}
+                Err(fault) => return Err(self.locate(fault)),
+            }
+        }
+    }
+
+    /// Runs the one instruction that the inner loop left.
+    fn step(&mut self, base: usize) -> Fallible<Option<Exit>> {
+        let (module, op) = (self.module, self.frame.op());
+        match self.frame.function.instrs[self.frame.pc] {
+            Instr::Leave => return Ok(Some(Exit::Left)),
+            Instr::Return if self.callers.len() == base => return Ok(Some(Exit::Left)),
+            Instr::Wait if self.work_item.is_some() => return Ok(Some(Exit::Waiting)),
+            Instr::Wait => return Err(unsupported(format!("{} outside a launch", module.kind(op).name()))),
+            Instr::Return => {
+                let results = self.take_all(module.operands(op), op);
+                self.pop_frame()?;
+                self.set_all(module.results(self.frame.op()), results);
+            }
+            Instr::Call(number) => {
+                let arguments = self.take_all(module.operands(op), op);
+                self.push_frame(&self.code.functions[number as usize])?;
+                self.set_all(module.arguments(module.body(self.frame.op())), arguments);
+                return Ok(None);
+            }
+            Instr::Scalar { op, fast_math, to, operands } => {
+                let operands = operands.map(|reg| self.frame.scalars[reg as usize]);
+                self.frame.scalars[to as usize] = self.apply(op, fast_math, operands)?;
+            }
+            Instr::MoveView { to, from } => self.frame.views[to as usize] = self.frame.views[from as usize],
+            Instr::MoveArray { to, from, take } => {
+                let source = &mut self.frame.arrays[from as usize];
+                self.frame.arrays[to as usize] = if take { source.take() } else { source.clone() };
+            }
+            Instr::OpenScope(mark) => self.frame.scalars[mark as usize].bits = self.frame.stack_buffers.len() as u64,
+            Instr::CloseScope(mark) => self.close_scope(self.frame.scalars[mark as usize].bits as usize)?,
+            Instr::UnsupportedType => {
+                let values = module.operands(op).iter().chain(module.results(op));
+                let ty = values.map(|&value| module.type_of(value)).find(|&ty| !is_supported(ty));
+                let ty = ty.expect("the lowering saw such a type");
+                return Err(unsupported(format!("the type {ty} in {}", module.kind(op).name())));
+            }
+            // A general op, or an access that the fast path declined.
+            _ => self.execute(op)?,
+        }
+        self.frame.pc += 1;
+        Ok(None)
+    }
+
+    /// Gives a fault the place of the running op, unless it has one.
+    pub fn locate(&mut self, fault: Fault) -> Fault {
+        let location = self.module.location(self.frame.op());
+        match *fault.0 {
+            FaultKind::Stop(stop) => stop,
+            FaultKind::Ub(ub) => Stop::Ub(Box::new(UbReport { ub, site: self.site() })),
+            FaultKind::Race(conflict) => {
+                self.conflict = Some(conflict);
+                self.race(conflict, self.site())
+            }
+            FaultKind::OrderDependent => Stop::OrderDependent(Box::new(self.site())),
+            FaultKind::Unsupported(what) => Stop::Unsupported(what, location),
+            FaultKind::OutOf(resource) => Stop::OutOf(resource, location),
+        }
+        .into()
+    }
+
+    pub fn push_frame(&mut self, function: &'p Function) -> Fallible {
+        if self.callers.len() >= self.options.max_call_depth {
+            return Err(Resource::CallDepth.into());
+        }
+        // A frame is live memory too, or recursion in a large function would have no real limit.
+        self.reserve(function.frame_cells())?;
+        self.callers.push(std::mem::replace(&mut self.frame, Frame::new(function)));
+        Ok(())
+    }
+
+    pub fn pop_frame(&mut self) -> Fallible {
+        self.close_scope(0)?;
+        self.live_cells -= self.frame.function.frame_cells();
+        self.frame = self.callers.pop().expect("a frame that was pushed");
+        Ok(())
+    }
+
+    /// Releases the frame's stack buffers but the oldest `kept`.
+    pub fn close_scope(&mut self, kept: usize) -> Fallible {
+        while self.frame.stack_buffers.len() > kept {
+            let buffer = self.frame.stack_buffers.pop().expect("more than none");
+            self.release(buffer)?;
+        }
+        Ok(())
+    }
+
+    /// Runs the region that starts with `block`, whose arguments have been set, and returns its terminator.
+    pub fn run_region(&mut self, block: BlockId) -> Fallible<OpId> {
+        if self.region_depth >= MAX_REGION_DEPTH {
+            return Err(Resource::CallDepth.into());
+        }
+        let (caller, kept) = (self.frame.pc, self.frame.stack_buffers.len());
+        self.frame.pc = self.code.entries[block.index()] as usize;
+        self.region_depth += 1;
+        if self.run(self.callers.len())? == Exit::Waiting {
+            let waiting = self.module.kind(self.frame.op()).name();
+            return Err(unsupported(format!("{waiting} inside a parallel loop or a region that computes a value")));
+        }
+        self.region_depth -= 1;
+        self.close_scope(kept)?;
+        let terminator = self.frame.op();
+        self.frame.pc = caller;
+        Ok(terminator)
+    }
+
+    /// Runs a region from scalars to one scalar.
+    pub fn compute(&mut self, block: BlockId, arguments: impl IntoIterator<Item = Scalar>) -> Fallible<Scalar> {
+        for (&argument, value) in self.module.arguments(block).iter().zip(arguments) {
+            self.set_scalar(argument, value);
+        }
+        let terminator = self.run_region(block)?;
+        Ok(self.scalar(self.module.operands(terminator)[0]))
+    }
+
+    /// Pays for work that the count of ops does not show, such as the lanes of a vector.
+    pub fn charge(&mut self, work: usize) -> Fallible {
+        self.trail.fuel = self.trail.fuel.saturating_sub_unsigned(work as u64);
+        if self.trail.fuel < 0 { Err(Resource::Fuel.into()) } else { Ok(()) }
+    }
+
+    /// Counts `cells` more scalars as live.
+    pub fn reserve(&mut self, cells: usize) -> Fallible {
+        let total = self.live_cells.checked_add(cells).filter(|&total| total <= self.options.max_elements);
+        self.live_cells = total.ok_or(Resource::Memory)?;
+        Ok(())
+    }
+
+    /// Warns at the running op, unless the same has been said before.
+    pub fn warn(&mut self, message: &str) {
+        if self.trail.warnings.iter().all(|warning| warning.message != message) {
+            let site = self.site();
+            let labels = vec![(site.location, site.to_string())];
+            self.trail
+                .warnings
+                .push(Diagnostic { labels, ..Diagnostic::new(Severity::Warning, site.location, message) });
+        }
+    }
+}

@@ -1,0 +1,190 @@
+//! The memory of the reference: one thread, with every race found.
+
+use loopcheck_ir::dialect::arith::AtomicKind;
+
+use super::shadow::{Earlier, Shadow};
+use super::{Allocation, Conflict, Contention, Handle, Memory, Mode, Order, Origin, Table, View};
+use crate::Scalar;
+use crate::fault::{Fallible, Fault, FaultKind};
+use crate::machine::Machine;
+use crate::value::UNINITIALISED;
+
+#[derive(Default)]
+struct Cells {
+    /// The generation while the fast path may load, and otherwise 0.
+    load_key: u32,
+    store_key: u32,
+    bits: Vec<u64>,
+    flags: Vec<u8>,
+    shadow: Shadow,
+    /// Empty until a scalar with a residue is stored.
+    residues: Vec<u64>,
+}
+
+impl Cells {
+    fn get(&self, cell: usize) -> Scalar {
+        let residue = self.residues.get(cell).copied().unwrap_or(0);
+        Scalar { bits: self.bits[cell], tag: residue << 8 | u64::from(self.flags[cell]) }
+    }
+
+    fn set(&mut self, cell: usize, value: Scalar) {
+        (self.bits[cell], self.flags[cell]) = (value.bits, value.flags());
+        if value.residue() != 0 || !self.residues.is_empty() {
+            self.residues.resize(self.bits.len(), 0);
+            self.residues[cell] = value.residue();
+        }
+    }
+
+    fn shadow(&mut self) -> &mut Shadow {
+        self.shadow.prepare(self.bits.len());
+        &mut self.shadow
+    }
+}
+
+pub(crate) struct Checked {
+    table: Table<Cells>,
+    order: Order,
+}
+
+impl Checked {
+    pub fn new() -> Self {
+        Self { table: Table::new(), order: Order::new() }
+    }
+}
+
+fn race(buffer: Handle, cell: usize, later_writes: bool) -> impl FnOnce(Earlier) -> Fault {
+    move |Earlier { time, writes }| {
+        FaultKind::Race(Conflict { buffer, cell, earlier: time, earlier_writes: writes, later_writes }).into()
+    }
+}
+
+impl Memory for Checked {
+    fn allocate(&mut self, allocation: Allocation, contents: Option<&[Scalar]>) -> Handle {
+        let mut cells = Cells::default();
+        (cells.bits, cells.flags) = match contents {
+            Some(contents) => (contents.iter().map(|s| s.bits).collect(), contents.iter().map(|s| s.flags()).collect()),
+            None => (vec![0; allocation.cells], vec![UNINITIALISED; allocation.cells]),
+        };
+        let constant = matches!(allocation.origin, Origin::Global { constant: true, .. });
+        self.table.insert(allocation, |key| Cells { load_key: key, store_key: if constant { 0 } else { key }, ..cells })
+    }
+
+    fn release(&mut self, buffer: Handle) -> Fallible {
+        let cells = self.table.cells(buffer);
+        // Ending a buffer races with every concurrent access to it.
+        if self.order.is_parallel() && cells.shadow.covers(0) {
+            for cell in 0..cells.bits.len() {
+                cells.shadow.write(cell, true, &self.order).map_err(race(buffer, cell, true))?;
+            }
+        }
+        self.table.remove(buffer);
+        Ok(())
+    }
+
+    fn allocation(&self, buffer: Handle) -> Fallible<&Allocation> {
+        Ok(&self.table.get(buffer)?.allocation)
+    }
+
+    fn load(&mut self, buffer: Handle, cell: usize, mode: Mode) -> Fallible<Scalar> {
+        let cells = self.table.cells(buffer);
+        if self.order.is_parallel() && mode == Mode::Plain {
+            cells.shadow().read(cell, &self.order).map_err(race(buffer, cell, false))?;
+        }
+        Ok(cells.get(cell))
+    }
+
+    fn store(&mut self, buffer: Handle, cell: usize, value: Scalar, mode: Mode) -> Fallible {
+        let cells = self.table.cells(buffer);
+        if self.order.is_parallel() && mode == Mode::Plain {
+            let changes = (cells.bits[cell], cells.flags[cell]) != (value.bits, value.flags());
+            let benign = cells.shadow().write(cell, changes, &self.order).map_err(race(buffer, cell, true))?;
+            self.order.benign_race |= benign;
+        }
+        cells.set(cell, value);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn try_load(&mut self, view: &View, cell: usize) -> Option<Scalar> {
+        let cells = &mut self.table.slots.get_mut(view.buffer.slot as usize)?.cells;
+        if cells.load_key != view.key {
+            return None;
+        }
+        if self.order.is_parallel() && (!cells.shadow.covers(cell) || cells.shadow.read(cell, &self.order).is_err()) {
+            return None;
+        }
+        Some(Scalar { bits: *cells.bits.get(cell)?, tag: (*cells.flags.get(cell)?).into() })
+    }
+
+    #[inline(always)]
+    fn try_store(&mut self, view: &View, cell: usize, value: Scalar) -> Option<()> {
+        let cells = &mut self.table.slots.get_mut(view.buffer.slot as usize)?.cells;
+        if cells.store_key != view.key {
+            return None;
+        }
+        let (bits, flags) = (cells.bits.get_mut(cell)?, cells.flags.get_mut(cell)?);
+        if self.order.is_parallel() {
+            let changes = (*bits, *flags) != (value.bits, value.flags());
+            if !cells.shadow.covers(cell) {
+                return None;
+            }
+            // The full path gives the first harmless race its place.
+            if cells.shadow.write(cell, changes, &self.order).ok()? && !self.order.benign_race {
+                return None;
+            }
+        }
+        (*bits, *flags) = (value.bits, value.flags());
+        Some(())
+    }
+
+    fn snapshot(&self, buffer: Handle) -> Vec<Scalar> {
+        let cells = &self.table.slots[buffer.slot as usize].cells;
+        if cells.residues.is_empty() {
+            return cells
+                .bits
+                .iter()
+                .zip(&cells.flags)
+                .map(|(&bits, &flags)| Scalar { bits, tag: flags.into() })
+                .collect();
+        }
+        (0..cells.bits.len()).map(|cell| cells.get(cell)).collect()
+    }
+
+    fn guard(&mut self, buffer: Handle) {
+        let cells = self.table.cells(buffer);
+        (cells.load_key, cells.store_key) = (0, 0);
+    }
+
+    fn atomically<'p, T>(
+        machine: &mut Machine<'p, Self>,
+        (buffer, cell): (Handle, usize),
+        kind: AtomicKind,
+        update: impl FnOnce(&mut Machine<'p, Self>, Contention) -> Fallible<T>,
+    ) -> Fallible<T> {
+        let Self { table, order } = &mut machine.memory;
+        let contention = match order.is_parallel() {
+            true => table.cells(buffer).shadow().atomic(cell, kind, order).map_err(race(buffer, cell, true))?,
+            false => Contention::Alone,
+        };
+        update(machine, contention)
+    }
+
+    fn fork_join<'p, T: Send>(
+        machine: &mut Machine<'p, Self>,
+        count: usize,
+        task: impl Fn(&mut Machine<'p, Self>, usize) -> Fallible<T> + Sync,
+    ) -> Fallible<Vec<T>> {
+        machine.memory.order.fork();
+        let mut results = Vec::new();
+        for number in 0..count {
+            machine.memory.order.next_task()?;
+            results.push(task(machine, number)?);
+        }
+        machine.memory.order.join();
+        Ok(results)
+    }
+
+    fn order(&mut self) -> Option<&mut Order> {
+        Some(&mut self.order)
+    }
+}

@@ -1,0 +1,148 @@
+//! The memory of the rayon backend: iterations run on real threads, and nothing looks for races.
+//!
+//! Cells are relaxed atomics, so a program that does race gives some result instead of breaking Rust's rules.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU8, AtomicU64};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+use loopcheck_ir::dialect::arith::AtomicKind;
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use super::{Allocation, Contention, Handle, Memory, Mode, Order, Table, View};
+use crate::Scalar;
+use crate::fault::{Fallible, unsupported};
+use crate::machine::Machine;
+
+/// A pool apart from rayon's global one: a campaign's jobs would otherwise steal each other's cases while
+/// they wait for a loop, and with one job nothing would run side by side.
+static POOL: LazyLock<Result<ThreadPool, String>> = LazyLock::new(|| {
+    let threads = std::thread::available_parallelism().map_or(2, |cores| cores.get().max(2));
+    let builder = ThreadPoolBuilder::new().num_threads(threads).stack_size(64 << 20);
+    builder.thread_name(|index| format!("parallel-{index}")).build().map_err(|error| error.to_string())
+});
+
+/// More pieces than threads, so that uneven iterations still balance.
+const PIECES_PER_THREAD: usize = 4;
+
+struct Cell {
+    bits: AtomicU64,
+    flags: AtomicU8,
+}
+
+impl Cell {
+    #[inline(always)]
+    fn get(&self) -> Scalar {
+        Scalar { bits: self.bits.load(Relaxed), tag: self.flags.load(Relaxed).into() }
+    }
+
+    #[inline(always)]
+    fn set(&self, value: Scalar) {
+        self.bits.store(value.bits, Relaxed);
+        self.flags.store(value.flags(), Relaxed);
+    }
+}
+
+/// Each thread has a copy of the table, so what it allocates is its own.
+#[derive(Clone)]
+pub(crate) struct Shared {
+    table: Table<Arc<[Cell]>>,
+    atomics: Arc<Mutex<()>>,
+}
+
+impl Shared {
+    pub fn new() -> Self {
+        Self { table: Table::new(), atomics: Arc::default() }
+    }
+
+    #[inline(always)]
+    fn cell(&self, view: &View, cell: usize) -> Option<&Cell> {
+        self.table.slots.get(view.buffer.slot as usize).filter(|slot| slot.generation == view.key)?.cells.get(cell)
+    }
+}
+
+impl Memory for Shared {
+    fn allocate(&mut self, allocation: Allocation, contents: Option<&[Scalar]>) -> Handle {
+        let initial = |cell: usize| contents.map_or(Scalar::UNINITIALISED, |contents| contents[cell]);
+        let cells = (0..allocation.cells).map(initial).map(|s| Cell { bits: s.bits.into(), flags: s.flags().into() });
+        let cells = cells.collect();
+        self.table.insert(allocation, |_| cells)
+    }
+
+    fn release(&mut self, buffer: Handle) -> Fallible {
+        self.table.remove(buffer);
+        Ok(())
+    }
+
+    fn allocation(&self, buffer: Handle) -> Fallible<&Allocation> {
+        Ok(&self.table.get(buffer)?.allocation)
+    }
+
+    fn load(&mut self, buffer: Handle, cell: usize, _: Mode) -> Fallible<Scalar> {
+        Ok(self.table.cells(buffer)[cell].get())
+    }
+
+    fn store(&mut self, buffer: Handle, cell: usize, value: Scalar, _: Mode) -> Fallible {
+        self.table.cells(buffer)[cell].set(value);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn try_load(&mut self, view: &View, cell: usize) -> Option<Scalar> {
+        self.cell(view, cell).map(Cell::get)
+    }
+
+    #[inline(always)]
+    fn try_store(&mut self, view: &View, cell: usize, value: Scalar) -> Option<()> {
+        self.cell(view, cell).map(|cell| cell.set(value))
+    }
+
+    fn snapshot(&self, buffer: Handle) -> Vec<Scalar> {
+        self.table.slots[buffer.slot as usize].cells.iter().map(Cell::get).collect()
+    }
+
+    /// Guards serve checks, which are the reference's job.
+    fn guard(&mut self, _: Handle) {}
+
+    fn atomically<'p, T>(
+        machine: &mut Machine<'p, Self>,
+        _: (Handle, usize),
+        _: AtomicKind,
+        update: impl FnOnce(&mut Machine<'p, Self>, Contention) -> Fallible<T>,
+    ) -> Fallible<T> {
+        let atomics = Arc::clone(&machine.memory.atomics);
+        let _held = atomics.lock().unwrap_or_else(PoisonError::into_inner);
+        update(machine, Contention::Alone)
+    }
+
+    fn fork_join<'p, T: Send>(
+        machine: &mut Machine<'p, Self>,
+        count: usize,
+        task: impl Fn(&mut Machine<'p, Self>, usize) -> Fallible<T> + Sync,
+    ) -> Fallible<Vec<T>> {
+        if count < 2 {
+            return (0..count).map(|number| task(machine, number)).collect();
+        }
+        let pool = POOL.as_ref().map_err(|error| unsupported(format!("threads, which did not start: {error}")))?;
+        let length = count.div_ceil(pool.current_num_threads() * PIECES_PER_THREAD);
+        let fork = machine.fork();
+        let piece = |number: usize| {
+            let mut worker = fork.start();
+            let numbers = number * length..count.min((number + 1) * length);
+            let results: Fallible<Vec<T>> = numbers.map(|number| task(&mut worker, number)).collect();
+            (results, worker.trail)
+        };
+        let pieces: Vec<_> = pool.install(|| (0..count.div_ceil(length)).into_par_iter().map(piece).collect());
+        let mut all = Vec::new();
+        for (results, trail) in pieces {
+            all.extend(results?);
+            machine.absorb(trail, &fork)?;
+        }
+        Ok(all)
+    }
+
+    fn order(&mut self) -> Option<&mut Order> {
+        None
+    }
+}

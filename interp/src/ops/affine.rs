@@ -1,0 +1,94 @@
+//! Affine maps, accesses and index arithmetic.
+
+use loopcheck_ir::dialect::Mixed;
+use loopcheck_ir::dialect::affine::{AffineAccess, Applied};
+use loopcheck_ir::dialect::arith::IntBinary;
+use loopcheck_ir::{AffineExpr, AffineOp, OpId, OpKind, ValueId};
+
+use crate::fault::{Fallible, require};
+use crate::machine::Machine;
+use crate::memory::Memory;
+use crate::scalar::int::{IntFlags, affine_binary, int_binary};
+use crate::shape::Dims;
+use crate::{Scalar, Ub};
+
+/// `leaf` gives the value of a dimension or symbol.
+pub(super) fn evaluate(expr: &AffineExpr, leaf: &impl Fn(&AffineExpr) -> Scalar) -> Fallible<Scalar> {
+    match expr {
+        AffineExpr::Const(value) => Ok(Scalar::index(*value)),
+        AffineExpr::Dim(_) | AffineExpr::Symbol(_) => Ok(leaf(expr)),
+        AffineExpr::Binary(op, sides) => affine_binary(*op, evaluate(&sides[0], leaf)?, evaluate(&sides[1], leaf)?),
+    }
+}
+
+impl<M: Memory> Machine<'_, M> {
+    fn evaluate(&self, expr: &AffineExpr, applied: Applied) -> Fallible<Scalar> {
+        evaluate(expr, &|leaf| self.scalar(applied.operand(leaf).expect("a leaf")))
+    }
+
+    /// The smallest or largest of `exprs`, by `pick`.
+    pub fn extreme(&self, exprs: &[AffineExpr], applied: Applied, pick: IntBinary) -> Fallible<Scalar> {
+        let first = self.evaluate(&exprs[0], applied)?;
+        exprs[1..]
+            .iter()
+            .try_fold(first, |best, expr| int_binary(pick, 64, IntFlags::NONE, best, self.evaluate(expr, applied)?))
+    }
+
+    pub(super) fn subscripts(&self, applied: Applied) -> Fallible<Dims> {
+        applied.map.results.iter().map(|expr| self.evaluate(expr, applied)?.decisive("a subscript")).collect()
+    }
+
+    pub(super) fn affine_value(&mut self, op: OpId) -> Fallible {
+        let applied = Applied::of(self.module, op, "map", 0);
+        let pick = if self.module.kind(op) == OpKind::AffineMin { IntBinary::MinSI } else { IntBinary::MaxSI };
+        self.set_scalar(self.module.result(op), self.extreme(&applied.map.results, applied, pick)?);
+        Ok(())
+    }
+
+    pub(super) fn affine_access(&mut self, op: OpId) -> Fallible {
+        let (module, access) = (self.module, AffineAccess(op));
+        let index = self.subscripts(access.subscripts(module))?;
+        self.access(op, access.memref(module), &index, access.is_store(module))
+    }
+
+    /// The basis without its outer bound, and that bound if there is one.
+    fn basis(&self, op: OpId, dynamic: &[ValueId], digits: usize) -> Fallible<(Option<i64>, Dims)> {
+        let mut basis = self.mixed(&Mixed::list(self.module, op, "static_basis", dynamic), "a basis element")?;
+        Ok(((basis.len() == digits).then(|| basis.remove(0)), basis))
+    }
+
+    pub(super) fn linearize(&mut self, op: OpId) -> Fallible {
+        let module = self.module;
+        let digits = module.segment(op, 0);
+        let (outer, basis) = self.basis(op, module.segment(op, 1), digits.len())?;
+        if module.attr(op, "disjoint").is_some() {
+            for (&digit, bound) in digits.iter().zip([outer].into_iter().chain(basis.iter().copied().map(Some))) {
+                let digit = self.scalar(digit);
+                let fits = digit.is_poison() || bound.is_none_or(|bound| (0..bound).contains(&digit.signed()));
+                require(fits, "an index of a disjoint linearization is outside its basis")?;
+            }
+        }
+        let mut linear = self.scalar(digits[0]);
+        for (&digit, &size) in digits[1..].iter().zip(&basis) {
+            linear = affine_binary(AffineOp::Mul, linear, Scalar::index(size))?;
+            linear = affine_binary(AffineOp::Add, linear, self.scalar(digit))?;
+        }
+        self.set_scalar(module.result(op), linear);
+        Ok(())
+    }
+
+    pub(super) fn delinearize(&mut self, op: OpId) -> Fallible {
+        let (operands, digits) = (self.module.operands(op), self.module.results(op));
+        let (outer, basis) = self.basis(op, &operands[1..], digits.len())?;
+        if let Some(size @ ..1) = outer {
+            return Err(Ub::NonPositiveDivisor(size).into());
+        }
+        let mut rest = self.scalar(operands[0]);
+        for (&digit, &size) in digits[1..].iter().zip(&basis).rev() {
+            self.set_scalar(digit, affine_binary(AffineOp::Mod, rest, Scalar::index(size))?);
+            rest = affine_binary(AffineOp::FloorDiv, rest, Scalar::index(size))?;
+        }
+        self.set_scalar(digits[0], rest);
+        Ok(())
+    }
+}

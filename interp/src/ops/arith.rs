@@ -1,0 +1,149 @@
+//! Constants, and elementwise ops on vectors and tensors.
+
+use std::sync::Arc;
+
+use loopcheck_ir::dialect::arith::FloatBinary;
+use loopcheck_ir::{Attr, DYNAMIC, DenseElements, OpId, Type};
+
+use crate::code::Class;
+use crate::fault::{Fallible, unsupported};
+use crate::machine::Machine;
+use crate::memory::{Memory, View};
+use crate::registers::Object;
+use crate::scalar::float::is_exactly_specified;
+use crate::scalar::{FastMath, Num, ScalarOp, exact};
+use crate::shape::{Elements, require_shape};
+use crate::value::POISON;
+use crate::{Scalar, Ub};
+
+impl<M: Memory> Machine<'_, M> {
+    /// Applies `op`, and notes what it leaves open.
+    pub fn apply(&mut self, op: ScalarOp, fast_math: FastMath, operands: [Scalar; 3]) -> Fallible<Scalar> {
+        use FloatBinary::{Atan2, MaxNumF, MinNumF, PowF};
+        let mut result = op.apply(operands)?;
+        match op {
+            ScalarOp::Float(MinNumF | MaxNumF, kind) => {
+                let [a, b, _] = operands;
+                self.trail.zero_sign_is_free |= a.bits != b.bits && kind.to_f64(a.bits) == kind.to_f64(b.bits);
+            }
+            ScalarOp::Float(PowF | Atan2, _) | ScalarOp::FPowI(_) => self.trail.used_approximate_function = true,
+            ScalarOp::FloatUnary(unary, _) => self.trail.used_approximate_function |= !is_exactly_specified(unary),
+            _ => {}
+        }
+        if fast_math != FastMath::NONE {
+            self.trail.zero_sign_is_free |= fast_math.has(FastMath::NO_SIGNED_ZEROS);
+            self.trail.rounding_is_free |= fast_math.has(FastMath::ANY_ROUNDING);
+            let (inputs, output) = op.floats();
+            let inputs = inputs
+                .into_iter()
+                .flat_map(|(kind, count)| operands[..count].iter().map(move |input| kind.to_f64(input.bits)));
+            let excluded = |value: f64| {
+                (value.is_nan() && fast_math.has(FastMath::NO_NANS))
+                    || (value.is_infinite() && fast_math.has(FastMath::NO_INFINITIES))
+            };
+            if inputs.chain(output.map(|kind| kind.to_f64(result.bits))).any(excluded) {
+                result = result.with_flags(POISON);
+            }
+        }
+        Ok(if self.options.exact_floats { exact::follow(op, operands, result) } else { result })
+    }
+
+    pub fn combine(&mut self, op: ScalarOp, lhs: Scalar, rhs: Scalar) -> Fallible<Scalar> {
+        self.apply(op, FastMath::NONE, [lhs, rhs, rhs])
+    }
+
+    pub(super) fn elementwise(&mut self, op: OpId) -> Fallible {
+        let module = self.module;
+        let operands: Vec<Arc<Elements>> = module.operands(op).iter().map(|&operand| self.array(operand)).collect();
+        let shape = &operands[0].shape;
+        operands.iter().try_for_each(|operand| require_shape(&operand.shape, shape))?;
+        let fast_math = FastMath::of(module, op);
+        for (number, &result) in module.results(op).iter().enumerate() {
+            let scalar_op = ScalarOp::of(module, op, number);
+            let scalar_op = scalar_op.ok_or_else(|| unsupported(format!("this form of {}", module.kind(op).name())))?;
+            let mut data = self.buffer_for(shape)?;
+            for lane in 0..operands[0].data.len() {
+                let lanes = [0, 1, 2].map(|at| operands[at.min(operands.len() - 1)].data[lane]);
+                data.push(self.apply(scalar_op, fast_math, lanes)?);
+            }
+            self.set_array(result, Elements { shape: shape.clone(), data })?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn select(&mut self, op: OpId) -> Fallible {
+        let module = self.module;
+        let &[condition, if_true, if_false] = module.operands(op) else { unreachable!("a verified select") };
+        if Class::of(module.type_of(condition)) == Class::Array {
+            return self.elementwise(op);
+        }
+        let condition = self.scalar(condition);
+        let mut chosen = self.get(if condition.bits != 0 { if_true } else { if_false });
+        if condition.flags() != 0 {
+            let Object::Array(array) = &mut chosen else { return Err(condition.indecisive("the choice of a memref")) };
+            Arc::make_mut(array).data.iter_mut().for_each(|lane| *lane = lane.with_flags(condition.flags()));
+        }
+        self.set(module.result(op), chosen);
+        Ok(())
+    }
+
+    pub fn dense_elements(&mut self, dense: &DenseElements) -> Fallible<Elements> {
+        let mut elements = self.filled(dense.ty.shape().unwrap_or(&[]), Scalar::POISON)?;
+        for (position, element) in elements.data.iter_mut().enumerate() {
+            *element = Scalar::from_bits(dense.at(position));
+        }
+        Ok(elements)
+    }
+
+    /// Scalar constants never get here: they are in the frame from the start.
+    pub(super) fn constant(&mut self, op: OpId) -> Fallible {
+        let result = self.module.result(op);
+        let dense = self.module.attr(op, "value").and_then(Attr::as_dense);
+        let dense = dense.filter(|_| Class::of(self.module.type_of(result)) == Class::Array);
+        let elements = self.dense_elements(dense.ok_or_else(|| unsupported("this kind of constant"))?)?;
+        self.set_array(result, elements)
+    }
+
+    pub(super) fn undefined(&mut self, op: OpId, value: Scalar) -> Fallible {
+        let result = self.module.result(op);
+        let ty = self.module.type_of(result);
+        let object = match (Class::of(ty), ty.shape()) {
+            (Class::Scalar, _) => Object::Scalar(value),
+            (_, shape) if shape.is_none_or(|shape| shape.contains(&DYNAMIC)) => {
+                return Err(unsupported(format!("an undefined value of type {ty}, whose shape is not known")));
+            }
+            (Class::Array, _) => Object::Array(self.filled(self.result_shape(op), value)?.into()),
+            (Class::View, _) => {
+                Object::View(View::default().reshaped(0, self.result_shape(op), self.result_shape(op))?.into())
+            }
+        };
+        self.set(result, object);
+        Ok(())
+    }
+
+    /// Conversions leave these between types that are the same in all but name. Any other has no meaning.
+    pub(super) fn unrealized_cast(&mut self, op: OpId) -> Fallible {
+        let module = self.module;
+        if let (&[from], &[to]) = (module.operands(op), module.results(op)) {
+            let (source, target) = (module.type_of(from), module.type_of(to));
+            let lanes = |ty: Type| {
+                ty.as_vector().map(|vector| vector.shape.iter().product()).or(ty.is_scalar().then_some(1i64))
+            };
+            let same_scalar = Num::of(source.element()) == Num::of(target.element());
+            if source == target {
+                self.set(to, self.get(from));
+                return Ok(());
+            } else if same_scalar && lanes(source).is_some() && lanes(source) == lanes(target) {
+                return self.reshape(op);
+            }
+        }
+        Err(unsupported("builtin.unrealized_conversion_cast between different kinds of type"))
+    }
+
+    pub(super) fn assert(&mut self, op: OpId) -> Fallible {
+        if self.scalar(self.module.operands(op)[0]).decisive("the condition")? != 0 {
+            return Ok(());
+        }
+        Err(Ub::AssertionFailed(self.module.attr(op, "msg").and_then(Attr::as_str).unwrap_or_default().into()).into())
+    }
+}

@@ -1,0 +1,76 @@
+//! Atomic updates. Updates of one kind commute, so the cell's final value does not depend on their order;
+//! the old value that each one returns does, and so does a cell that gets updates of different kinds.
+
+use loopcheck_ir::dialect::arith::AtomicKind;
+use loopcheck_ir::{OpId, ValueId};
+
+use crate::Scalar;
+use crate::fault::{Fallible, unsupported};
+use crate::machine::Machine;
+use crate::memory::{Contention, Memory, Mode};
+use crate::parallel::recognise_combiner;
+use crate::scalar::{Num, ScalarOp};
+use crate::value::ORDER_DEPENDENT;
+
+impl<M: Memory> Machine<'_, M> {
+    /// `operands` are the memref and its subscripts. `kind` is `None` for an update of no known kind.
+    fn update_atomically(
+        &mut self,
+        op: OpId,
+        operands: &[ValueId],
+        kind: Option<AtomicKind>,
+        update: impl FnOnce(&mut Self, Scalar, Contention) -> Fallible<Scalar>,
+    ) -> Fallible {
+        let view = self.view(operands[0]);
+        if view.packing().bytes_of.is_some() || view.packing().lanes != 1 {
+            return Err(unsupported("an atomic update of an element that spans several cells"));
+        }
+        let cell = self.cell(&view, &self.decisive(&operands[1..], "a subscript")?, 0)?;
+        // The shadow may only be asked about a cell that exists.
+        self.load_cell(view.buffer, cell, Mode::Silent)?;
+        let old =
+            M::atomically(self, (view.buffer, cell), kind.unwrap_or(AtomicKind::Assign), |machine, contention| {
+                if kind.is_none() && contention != Contention::Alone {
+                    return Err(unsupported("concurrent memref.generic_atomic_rmw whose body is no known reduction"));
+                }
+                let old = machine.load_cell(view.buffer, cell, Mode::Silent)?;
+                let new = update(machine, old, contention)?;
+                let commutes =
+                    contention == Contention::SameKind && (kind != Some(AtomicKind::Assign) || new.bits == old.bits);
+                let taint =
+                    |tainted: bool| if tainted && contention != Contention::Alone { ORDER_DEPENDENT } else { 0 };
+                machine.store_cell(
+                    view.buffer,
+                    cell,
+                    new.with_flags(taint(!commutes) | old.flags() & taint(true)),
+                    Mode::Silent,
+                )?;
+                Ok(old.with_flags(taint(true)))
+            })?;
+        self.set_scalar(self.module.result(op), old);
+        Ok(())
+    }
+
+    pub(super) fn atomic_rmw(&mut self, op: OpId) -> Fallible {
+        let operands = self.module.operands(op);
+        let kind = self.module.attr(op, "kind").and_then(AtomicKind::from_attr).expect("a verified kind");
+        let (value, num) = (self.scalar(operands[0]), Num::within(self.module.type_of(operands[0]))?);
+        self.update_atomically(op, &operands[1..], Some(kind), |machine, old, contention| match kind {
+            AtomicKind::Assign => Ok(value),
+            _ if contention == Contention::Alone => machine.combine(ScalarOp::combiner(kind, num)?, old, value),
+            _ => machine.combine_in_any_order(ScalarOp::combiner(kind, num)?, old, value),
+        })
+    }
+
+    pub(super) fn generic_atomic_rmw(&mut self, op: OpId) -> Fallible {
+        let module = self.module;
+        let body = module.body(op);
+        let current = module.arguments(body)[0];
+        let kind = recognise_combiner(module, body, current, |other| !module.defined_inside(other, op));
+        self.update_atomically(op, module.operands(op), kind, |machine, old, contention| {
+            let rounds = matches!(kind, Some(AtomicKind::AddF | AtomicKind::MulF));
+            machine.trail.float_order_is_free |= rounds && contention != Contention::Alone;
+            machine.compute(body, [old])
+        })
+    }
+}

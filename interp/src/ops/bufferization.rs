@@ -1,0 +1,58 @@
+//! The ops between tensors and buffers. A tensor is a value, so each of them copies.
+
+use loopcheck_ir::{OpId, Type};
+
+use crate::Scalar;
+use crate::access::Shaped;
+use crate::fault::Fallible;
+use crate::machine::Machine;
+use crate::memory::{Memory, Origin};
+use crate::shape::{Elements, require_shape};
+
+impl<M: Memory> Machine<'_, M> {
+    pub(super) fn buffer_to_tensor(&mut self, op: OpId) -> Fallible {
+        let view = self.view(self.module.operands(op)[0]);
+        let data = self.load_all(&view)?;
+        self.set_array(self.module.result(op), Elements { shape: view.sizes(), data })
+    }
+
+    /// `bufferization.to_buffer` and `bufferization.clone`.
+    pub(super) fn copy_to_new_buffer(&mut self, op: OpId) -> Fallible {
+        let (source, result) = (self.shaped(self.module.operands(op)[0]), self.module.result(op));
+        let data = match &source {
+            Shaped::Buffer(view) => self.load_all(view)?,
+            Shaped::Tensor(elements) => elements.data.clone(),
+        };
+        let view = self.allocate(self.module.type_of(result), &source.shape(), Origin::Heap(result), None)?;
+        self.store_all(&view, &data)?;
+        self.set_view(result, view)
+    }
+
+    pub(super) fn materialize(&mut self, op: OpId) -> Fallible {
+        let operands = self.module.operands(op);
+        let source = self.array(operands[0]);
+        require_shape(&source.shape, &self.shaped(operands[1]).shape())?;
+        match self.module.type_of(operands[1]) {
+            Type::MemRef(_) => self.store_all(&self.view(operands[1]), &source.data),
+            _ => self.set_array(self.module.result(op), source),
+        }
+    }
+
+    /// `bufferization.dealloc`: frees each buffer whose condition holds, once, unless it is retained.
+    pub(super) fn conditional_dealloc(&mut self, op: OpId) -> Fallible {
+        let module = self.module;
+        let conditions = self.decisive(module.segment(op, 1), "a condition")?;
+        let owned = module.segment(op, 0).iter().zip(conditions).filter(|&(_, condition)| condition != 0);
+        let mut owned: Vec<_> = owned.map(|(&memref, _)| self.view(memref)).collect();
+        let retained: Vec<_> = module.segment(op, 2).iter().map(|&memref| self.view(memref).buffer).collect();
+        for (buffer, &result) in retained.iter().zip(module.results(op)) {
+            self.set_scalar(result, Scalar::bool(owned.iter().any(|view| view.buffer == *buffer)));
+        }
+        while let Some(view) = owned.pop() {
+            if !retained.contains(&view.buffer) && owned.iter().all(|other| other.buffer != view.buffer) {
+                self.free(&view)?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,88 @@
+//! Every linalg op: the payload runs at each point of the iteration space, in row-major order.
+
+use loopcheck_ir::{AffineExpr, AffineMap, OpId, OpKind};
+
+use super::affine::evaluate;
+use super::linalg_maps::indexing_maps;
+use crate::access::{Shaped, lane_shape};
+use crate::fault::{Fallible, unsupported};
+use crate::machine::Machine;
+use crate::memory::Memory;
+use crate::shape::{Dims, for_each_index};
+use crate::{Scalar, Ub};
+
+fn subscripts(map: &AffineMap, point: &[i64]) -> Fallible<Dims> {
+    let leaf = |leaf: &AffineExpr| if let AffineExpr::Dim(at) = *leaf { point[at as usize] } else { 0 };
+    let subscript = |expr: &AffineExpr| match expr {
+        AffineExpr::Dim(_) => Ok(leaf(expr)),
+        _ => evaluate(expr, &|expr| Scalar::index(leaf(expr))).map(Scalar::signed),
+    };
+    map.results.iter().map(subscript).collect()
+}
+
+/// Each loop's range is the size of a dimension that it indexes directly. UB if two of those differ.
+fn iteration_space(maps: &[AffineMap], operands: &[Shaped]) -> Fallible<Dims> {
+    let mut ranges: Vec<Option<(i64, &Shaped)>> = vec![None; maps[0].dims as usize];
+    for (map, operand) in maps.iter().zip(operands) {
+        for (expr, size) in map.results.iter().zip(operand.shape()) {
+            let AffineExpr::Dim(at) = *expr else { continue };
+            let (range, first) = *ranges[at as usize].get_or_insert((size, operand));
+            if range != size {
+                return Err(Ub::ShapeMismatch(operand.shape().to_vec(), first.shape().to_vec()).into());
+            }
+        }
+    }
+    let range = |range: Option<(i64, _)>| {
+        range.map(|(size, _)| size).ok_or_else(|| unsupported("a linalg loop that no operand gives a range"))
+    };
+    ranges.into_iter().map(range).collect()
+}
+
+impl<M: Memory> Machine<'_, M> {
+    pub(super) fn linalg(&mut self, op: OpId) -> Fallible {
+        let (module, values) = (self.module, self.module.operands(op));
+        let refusal = || unsupported(format!("this form of {}", module.kind(op).name()));
+        let maps = indexing_maps(module, op)
+            .filter(|maps| maps.len() == values.len() && !maps.is_empty())
+            .ok_or_else(refusal)?;
+        let payload = module.entry_block(op, 0).ok_or_else(refusal)?;
+        let inputs = match module.kind(op) {
+            OpKind::LinalgReduce => values.len() / 2,
+            OpKind::LinalgMap | OpKind::LinalgTranspose | OpKind::LinalgBroadcast => values.len() - 1,
+            _ => module.segment(op, 0).len(),
+        };
+        let mut operands = Vec::new();
+        for (position, (&value, map)) in values.iter().zip(&maps).enumerate() {
+            let operand = if position < inputs { self.shaped(value) } else { self.shaped_to_update(value, op)? };
+            let well_formed =
+                map.symbols == 0 && map.dims == maps[0].dims && map.results.len() == operand.shape().len();
+            if !well_formed || !lane_shape(module.type_of(value)).is_empty() {
+                return Err(refusal());
+            }
+            operands.push(operand);
+        }
+        let arguments = module.arguments(payload);
+        // An element that the payload does not look at is not read.
+        let read: Vec<usize> =
+            (0..arguments.len().min(values.len())).filter(|&at| module.is_used(arguments[at])).collect();
+        let outer_point = std::mem::take(&mut self.linalg_point);
+        for_each_index(&iteration_space(&maps, &operands)?, |point| {
+            self.linalg_point = point.into();
+            for &at in &read {
+                let element = self.read(&operands[at], &subscripts(&maps[at], point)?, 0)?;
+                self.set_scalar(arguments[at], element);
+            }
+            let terminator = self.run_region(payload)?;
+            module.operands(terminator).iter().zip(inputs..values.len()).try_for_each(|(&yielded, at)| {
+                self.write(&mut operands[at], &subscripts(&maps[at], point)?, 0, self.scalar(yielded))
+            })
+        })?;
+        self.linalg_point = outer_point;
+        self.set_updated(op, operands.into_iter().skip(inputs))
+    }
+
+    pub(super) fn linalg_index(&mut self, op: OpId) -> Fallible {
+        let dimension = self.int_attr(op, "dim").unwrap_or(0);
+        self.set_index(op, *self.linalg_point.get(dimension as usize).ok_or(Ub::BadDimension(dimension))?)
+    }
+}

@@ -1,0 +1,172 @@
+//! Making, ending, reading, writing and copying buffers.
+
+use loopcheck_ir::{Attr, OpId, OpKind, Type, ValueId};
+use rustc_hash::FxHashSet;
+
+use crate::Ub;
+use crate::access::{for_each_cell, lane_shape};
+use crate::fault::{Fallible, unsupported};
+use crate::machine::Machine;
+use crate::memory::{Memory, Origin, View};
+use crate::scalar::Num;
+use crate::shape::{Dims, Elements, for_each_index, require_shape};
+
+impl<M: Memory> Machine<'_, M> {
+    pub(super) fn alloc(&mut self, op: OpId) -> Fallible {
+        let (module, result) = (self.module, self.module.result(op));
+        let (ty, shape) = match module.kind(op) {
+            OpKind::LlvmAlloca => {
+                let element = module.attr(op, "elem_type").and_then(Attr::as_type).filter(|&ty| Num::of(ty).is_some());
+                let element = element.ok_or_else(|| unsupported("llvm.alloca of anything but scalars"))?;
+                (element, self.decisive(module.operands(op), "a size")?)
+            }
+            OpKind::GpuAlloc => (module.type_of(result), self.result_sizes(op, module.segment(op, 1))?),
+            _ => (module.type_of(result), self.result_sizes(op, module.segment(op, 0))?),
+        };
+        let on_stack = matches!(module.kind(op), OpKind::MemRefAlloca | OpKind::LlvmAlloca);
+        let view =
+            self.allocate(ty, &shape, if on_stack { Origin::Stack(result) } else { Origin::Heap(result) }, None)?;
+        self.set_view(result, view)
+    }
+
+    pub(super) fn dealloc(&mut self, op: OpId) -> Fallible {
+        let memref = self.module.operands(op).last().expect("a verified dealloc has a memref");
+        self.free(&self.view(*memref))
+    }
+
+    /// Natively any view frees its whole allocation, and upstream's own passes free through casts and base
+    /// buffers, so this does not ask whether `view` is the allocation itself.
+    pub(super) fn free(&mut self, view: &View) -> Fallible {
+        match self.memory.allocation(view.buffer)?.origin {
+            Origin::Heap(_) | Origin::Argument(_) => self.release(view.buffer),
+            Origin::Global { .. } | Origin::Stack(_) => Err(Ub::BadDealloc(self.buffer_name(view.buffer)).into()),
+        }
+    }
+
+    pub(super) fn realloc(&mut self, op: OpId) -> Fallible {
+        let (operands, result) = (self.module.operands(op), self.module.result(op));
+        let (old, shape) = (self.view(operands[0]), self.result_sizes(op, &operands[1..])?);
+        let new = self.allocate(self.module.type_of(result), &shape, Origin::Heap(result), None)?;
+        let kept = [shape[0].min(old.sizes()[0])];
+        let data = self.load_all(&old.reshaped(old.offset, &kept, &[1])?)?;
+        self.store_all(&new.reshaped(0, &kept, &[1])?, &data)?;
+        self.free(&old)?;
+        self.set_view(result, new)
+    }
+
+    pub(super) fn get_global(&mut self, op: OpId) -> Fallible {
+        let global =
+            self.code.symbols.resolve_attr(op, "name").ok_or_else(|| unsupported("a global that is not defined"))?;
+        let view = self.global(global)?;
+        self.set_view(self.module.result(op), view)
+    }
+
+    pub(super) fn dim(&mut self, op: OpId) -> Fallible {
+        let operands = self.module.operands(op);
+        let dimension = self.scalar(operands[1]).decisive("the dimension")?;
+        let size = self.shaped(operands[0]).shape().get(dimension as usize).copied();
+        self.set_index(op, size.ok_or(Ub::BadDimension(dimension))?)
+    }
+
+    pub(super) fn memref_access(&mut self, op: OpId) -> Fallible {
+        self.indexed_access(op, self.module.kind(op) == OpKind::MemRefStore)
+    }
+
+    pub(super) fn vector_access(&mut self, op: OpId) -> Fallible {
+        self.indexed_access(op, self.module.kind(op) == OpKind::VectorStore)
+    }
+
+    fn indexed_access(&mut self, op: OpId, is_store: bool) -> Fallible {
+        let operands = &self.module.operands(op)[usize::from(is_store)..];
+        self.access(op, operands[0], &self.decisive(&operands[1..], "a subscript")?, is_store)
+    }
+
+    /// Stores the op's first operand at `index`, or loads its result from there. A value with more lanes
+    /// than an element has goes on along the last dimensions.
+    pub(super) fn access(&mut self, op: OpId, memref: ValueId, index: &[i64], is_store: bool) -> Fallible {
+        let module = self.module;
+        let value = if is_store { module.operands(op)[0] } else { module.result(op) };
+        let view = self.view(memref);
+        let Some(shape) = module.type_of(value).shape() else {
+            if is_store {
+                return self.store(&view, index, 0, self.scalar(value));
+            }
+            let loaded = self.load(&view, index, 0)?;
+            self.set_scalar(value, loaded);
+            return Ok(());
+        };
+        let spanned = &shape[..shape.len().saturating_sub(lane_shape(module.type_of(memref)).len())];
+        let (beyond, spanned) = spanned.split_at(spanned.len().saturating_sub(index.len()));
+        if beyond.iter().any(|&size| size != 1) {
+            return Err(unsupported("a vector access of higher rank than its memref"));
+        }
+        let stored = is_store.then(|| self.array(value));
+        let mut data = self.buffer_for(shape)?;
+        let mut next = stored.iter().flat_map(|stored| &stored.data);
+        for_each_index(spanned, |step| {
+            let mut at = Dims::from_slice(index);
+            at.iter_mut().rev().zip(step.iter().rev()).for_each(|(at, &step)| *at = at.saturating_add(step));
+            (0..view.packing().lanes as usize).try_for_each(|lane| match next.next() {
+                Some(&scalar) => self.store(&view, &at, lane, scalar),
+                None => self.load(&view, &at, lane).map(|scalar| data.push(scalar)),
+            })
+        })?;
+        if is_store { Ok(()) } else { self.set_array(value, Elements { shape: shape.into(), data }) }
+    }
+
+    /// A pointer is a view of an `llvm.alloca`. Nothing moves one, so it points at the first element.
+    pub fn pointee(&self, pointer: ValueId, ty: Type) -> Fallible<View> {
+        let view = self.view(pointer);
+        let same_type = self.memory.allocation(view.buffer)?.element == ty;
+        if same_type { Ok(view) } else { Err(unsupported("reading an llvm.alloca as another type")) }
+    }
+
+    pub(super) fn pointer_access(&mut self, op: OpId) -> Fallible {
+        let module = self.module;
+        let is_store = module.kind(op) == OpKind::LlvmStore;
+        let pointer = module.operands(op)[usize::from(is_store)];
+        let value = if is_store { module.operands(op)[0] } else { module.result(op) };
+        if self.int_attr(op, "ordering").is_some_and(|ordering| ordering != 0)
+            || !matches!(module.type_of(pointer), Type::Opaque(ty) if &*ty == "!llvm.ptr")
+        {
+            return Err(unsupported(format!("this form of {}", module.kind(op).name())));
+        }
+        self.pointee(pointer, module.type_of(value))?;
+        self.access(op, pointer, &[0], is_store)
+    }
+
+    /// `gpu.memcpy` names its destination first, after any tokens.
+    pub(super) fn copy(&mut self, op: OpId) -> Fallible {
+        let &[.., first, second] = self.module.operands(op) else { unreachable!("a verified copy") };
+        let (source, target) =
+            if self.module.kind(op) == OpKind::GpuMemcpy { (second, first) } else { (first, second) };
+        let (source, target) = (self.view(source), self.view(target));
+        require_shape(&source.sizes(), &target.sizes())?;
+        let data = self.load_all(&source)?;
+        // Bufferization leaves copies of a view to itself for the canonicaliser to remove.
+        if source.buffer == target.buffer && source != target && self.overlap(&source, &target)? {
+            return Err(Ub::OverlappingCopy(self.buffer_name(source.buffer)).into());
+        }
+        self.store_all(&target, &data)
+    }
+
+    pub(super) fn overlap(&mut self, first: &View, second: &View) -> Fallible<bool> {
+        let (mut cells, mut shared) = (FxHashSet::default(), false);
+        self.buffer_for(&first.sizes())?;
+        self.buffer_for(&second.sizes())?;
+        for_each_cell(first, |cell| {
+            cells.insert(cell);
+            Ok(())
+        })?;
+        for_each_cell(second, |cell| {
+            shared |= cells.contains(&cell);
+            Ok(())
+        })?;
+        Ok(shared)
+    }
+
+    pub(super) fn memset(&mut self, op: OpId) -> Fallible {
+        let &[.., memref, value] = self.module.operands(op) else { unreachable!("a verified memset") };
+        self.store_all(&self.view(memref), &self.array(value).data)
+    }
+}

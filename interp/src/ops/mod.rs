@@ -1,0 +1,198 @@
+//! The ops that run from the IR, one module per dialect or family.
+
+mod affine;
+mod arith;
+mod atomic;
+mod bufferization;
+pub(crate) mod dma;
+mod linalg;
+mod linalg_maps;
+mod memref;
+mod memref_views;
+mod print;
+mod tensor;
+mod tosa;
+mod vector;
+mod vector_memory;
+mod vector_reduce;
+
+use loopcheck_ir::dialect::{Mixed, Slice};
+use loopcheck_ir::{Attr, DYNAMIC, OpId, OpKind, ValueId};
+
+use crate::fault::{Fallible, unsupported};
+use crate::machine::Machine;
+use crate::memory::Memory;
+use crate::shape::{Dims, Window};
+use crate::{Scalar, Ub};
+
+impl<M: Memory> Machine<'_, M> {
+    pub fn execute(&mut self, op: OpId) -> Fallible {
+        use OpKind::*;
+        let kind = self.module.kind(op);
+        match kind {
+            IntBinary(_) | FloatBinary(_) | Cast(_) | IntUnary(_) | FloatUnary(_) | FloatClass(_) | IndexBinary(_)
+            | SpirvBinary(_) | CmpI | CmpF | AddUIExtended | MulSIExtended | MulUIExtended | MathFma | MathFPowI
+            | MathClampF | IndexCmp | IndexCastS | IndexCastU | VectorFma | TensorBitcast => self.elementwise(op),
+            Select => self.select(op),
+            Constant | IndexConstant | IndexBoolConstant | LlvmConstant | SpirvConstant => self.constant(op),
+            IndexSizeof => self.set_index(op, 64),
+            UbPoison | LlvmPoison => self.undefined(op, Scalar::POISON),
+            LlvmUndef => self.undefined(op, Scalar::UNINITIALISED),
+            UbUnreachable => Err(Ub::Unreachable.into()),
+            UnrealizedConversionCast => self.unrealized_cast(op),
+            CfAssert => self.assert(op),
+            Call => self.call_library(op),
+
+            AffineApply | AffineMin | AffineMax => self.affine_value(op),
+            AffineLoad | AffineStore | AffineVectorLoad | AffineVectorStore => self.affine_access(op),
+            AffineLinearizeIndex => self.linearize(op),
+            AffineDelinearizeIndex => self.delinearize(op),
+            AffineDmaStart | MemRefDmaStart => self.dma_start(op),
+            AffineDmaWait | MemRefDmaWait => self.dma_wait(op),
+            AffineParallel => self.affine_parallel(op),
+            ScfParallel => self.scf_parallel(op),
+            ScfForall => self.scf_forall(op),
+            OmpParallel => self.omp_parallel(op),
+            OmpWsloop => self.omp_wsloop(op),
+
+            MemRefAlloc | MemRefAlloca | GpuAlloc | LlvmAlloca => self.alloc(op),
+            MemRefDealloc | GpuDealloc => self.dealloc(op),
+            MemRefRealloc => self.realloc(op),
+            MemRefLoad | MemRefStore => self.memref_access(op),
+            LlvmLoad | LlvmStore => self.pointer_access(op),
+            MemRefCopy | GpuMemcpy => self.copy(op),
+            GpuMemset => self.memset(op),
+            MemRefGetGlobal => self.get_global(op),
+            MemRefAtomicRmw => self.atomic_rmw(op),
+            MemRefGenericAtomicRmw => self.generic_atomic_rmw(op),
+            MemRefDim | TensorDim => self.dim(op),
+            MemRefRank | TensorRank => {
+                self.set_index(op, self.shaped(self.module.operands(op)[0]).shape().len() as i64)
+            }
+            MemRefCast | MemRefMemorySpaceCast | MemRefAssumeAlignment => self.memref_cast(op),
+            MemRefDistinctObjects => self.distinct_objects(op),
+            MemRefSubview => self.subview(op),
+            MemRefReinterpretCast => self.reinterpret_cast(op),
+            MemRefView => self.byte_view(op),
+            MemRefTranspose => self.memref_transpose(op),
+            MemRefReshape => self.memref_reshape(op),
+            MemRefCollapseShape => self.memref_collapse_shape(op),
+            MemRefExpandShape => self.memref_expand_shape(op),
+            MemRefExtractStridedMetadata => self.extract_strided_metadata(op),
+            VectorTypeCast => self.type_cast(op),
+
+            TensorEmpty | BufferizationAllocTensor => self.tensor_empty(op),
+            TensorExtract => self.tensor_extract(op),
+            TensorInsert => self.tensor_insert(op),
+            TensorExtractSlice => self.extract_slice(op),
+            TensorInsertSlice => self.insert_slice(op),
+            TensorPad => self.pad(op),
+            TensorGenerate => self.generate(op),
+            TensorFromElements | VectorFromElements => self.gather_operands(op),
+            TensorSplat | VectorSplat => self.splat(op),
+            TensorCast => self.set_array(self.module.result(op), self.array(self.module.operands(op)[0])),
+            TensorReshape | TensorCollapseShape | TensorExpandShape | VectorShapeCast => self.reshape(op),
+            TensorConcat => self.concat(op),
+            TensorGather => self.tensor_gather(op),
+            TensorScatter => self.tensor_scatter(op),
+            BufferizationToTensor => self.buffer_to_tensor(op),
+            BufferizationToBuffer | BufferizationClone => self.copy_to_new_buffer(op),
+            BufferizationMaterializeInDestination => self.materialize(op),
+            BufferizationDealloc => self.conditional_dealloc(op),
+
+            VectorPrint => self.print(op),
+            VectorBroadcast => self.broadcast(op),
+            VectorExtract | VectorExtractElement | SpirvCompositeExtract => self.vector_extract(op),
+            VectorInsert | VectorInsertElement => self.vector_insert(op),
+            VectorExtractStridedSlice => self.extract_strided_slice(op),
+            VectorInsertStridedSlice => self.insert_strided_slice(op),
+            VectorToElements => self.spread_to_results(op),
+            VectorBitcast => self.vector_bitcast(op),
+            VectorTranspose => self.vector_transpose(op),
+            VectorShuffle => self.shuffle(op),
+            VectorInterleave => self.interleave(op),
+            VectorDeinterleave => self.deinterleave(op),
+            VectorStep => self.lanewise(op, |_, index| Ok(Scalar::index(index[0]))),
+            VectorCreateMask | VectorConstantMask => self.create_mask(op),
+            VectorMask => self.masked(op),
+            VectorReduction | VectorMultiReduction => self.vector_reduction(op),
+            VectorContract => self.contract(op),
+            VectorOuterProduct => self.outer_product(op),
+            VectorScan => self.scan(op),
+            VectorLoad | VectorStore => self.vector_access(op),
+            VectorMaskedLoad | VectorExpandLoad | VectorGather => self.masked_load(op),
+            VectorMaskedStore | VectorCompressStore | VectorScatter => self.masked_store(op),
+            VectorTransferRead => self.transfer_read(op),
+            VectorTransferWrite => self.transfer_write(op),
+
+            LinalgGeneric | LinalgNamed(_) | LinalgMap | LinalgReduce | LinalgTranspose | LinalgBroadcast => {
+                self.linalg(op)
+            }
+            LinalgIndex => self.linalg_index(op),
+            TosaReduce(reduction) => self.tosa_reduce(op, reduction),
+
+            GpuLaunch | GpuLaunchFunc => self.launch(op),
+            GpuId(id) => self.gpu_id(op, id),
+            GpuPrintf => self.printf(op),
+
+            // Hints, and ops that matter only where the device has memory and queues of its own.
+            AffinePrefetch
+            | MemRefPrefetch
+            | BufferizationDeallocTensor
+            | GpuWait
+            | GpuHostRegister
+            | GpuHostUnregister => Ok(()),
+
+            _ => Err(unsupported(format!("the op {}", kind.name()))),
+        }
+    }
+
+    fn set_index(&mut self, op: OpId, value: i64) -> Fallible {
+        self.set_scalar(self.module.result(op), Scalar::index(value));
+        Ok(())
+    }
+
+    /// The list of integers in an attribute; empty if there is none.
+    pub fn ints(&self, op: OpId, name: &str) -> Vec<i64> {
+        self.module.attr(op, name).and_then(Attr::to_ints).unwrap_or_default()
+    }
+
+    pub fn int_attr(&self, op: OpId, name: &str) -> Option<i64> {
+        self.module.attr(op, name)?.as_int()
+    }
+
+    pub fn mixed(&self, list: &[Mixed], role: &'static str) -> Fallible<Dims> {
+        let value = |entry: &Mixed| match *entry {
+            Mixed::Static(literal) => Ok(literal),
+            Mixed::Dynamic(value) => self.scalar(value).decisive(role),
+        };
+        list.iter().map(value).collect()
+    }
+
+    pub fn window(&self, op: OpId) -> Fallible<Window> {
+        let slice = Slice::of(self.module, op);
+        Ok(Window {
+            offsets: self.mixed(&slice.offsets, "an offset")?,
+            sizes: self.mixed(&slice.sizes, "a size")?,
+            strides: self.mixed(&slice.strides, "a stride")?,
+        })
+    }
+
+    /// The shape in the type of the first result. It is empty for a scalar.
+    fn result_shape(&self, op: OpId) -> &'static [i64] {
+        self.module.type_of(self.module.result(op)).shape().unwrap_or(&[])
+    }
+
+    /// The shape of the first result, with one of `sizes` for each dynamic dimension.
+    fn result_sizes(&self, op: OpId, sizes: &[ValueId]) -> Fallible<Dims> {
+        let mut sizes = self.decisive(sizes, "a size")?.into_iter();
+        let size = |&size| if size == DYNAMIC { sizes.next().expect("an operand for each dynamic size") } else { size };
+        Ok(self.result_shape(op).iter().map(size).collect())
+    }
+
+    /// Sets the result, a vector, lane by lane.
+    fn lanewise(&mut self, op: OpId, lane: impl FnMut(&mut Self, &[i64]) -> Fallible<Scalar>) -> Fallible {
+        let result = self.tabulate(self.result_shape(op), lane)?;
+        self.set_array(self.module.result(op), result)
+    }
+}

@@ -1,0 +1,202 @@
+//! Output: `vector.print`, `gpu.printf`, and the printing functions of upstream's runner libraries.
+
+use std::fmt::Write;
+
+use loopcheck_ir::{Attr, OpId, Type, ValueId};
+
+use crate::access::Shaped;
+use crate::fault::{Fallible, unsupported};
+use crate::format::{format_scalar, general, scientific};
+use crate::machine::Machine;
+use crate::memory::Memory;
+use crate::scalar::Num;
+use crate::shape::row_major_strides;
+use crate::{Printed, Scalar};
+
+/// Writes nested lists. `separator` gets the depth of the list that it stands in.
+fn write_nested(
+    text: &mut String,
+    shape: &[i64],
+    items: &mut impl Iterator<Item = String>,
+    style: &Style,
+    depth: usize,
+) {
+    let Some(&length) = shape.get(depth) else { return text.extend(items.next()) };
+    text.push_str(style.open);
+    for position in 0..length {
+        if position > 0 {
+            text.push_str(&(style.separator)(depth, shape.len()));
+        }
+        write_nested(text, shape, items, style, depth + 1);
+    }
+    text.push_str(style.close);
+}
+
+struct Style {
+    open: &'static str,
+    close: &'static str,
+    separator: fn(usize, usize) -> String,
+}
+
+const VECTOR: Style = Style { open: "( ", close: " )", separator: |_, _| ", ".into() };
+const MEMREF: Style = Style {
+    open: "[",
+    close: "]",
+    separator: |depth, rank| format!(", {}{}", if depth + 1 < rank { "\n" } else { "" }, " ".repeat(depth + 1)),
+};
+
+fn punctuation(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "newline" | "printNewline" => "\n",
+        "comma" | "printComma" => ", ",
+        "open" | "printOpen" => "( ",
+        "close" | "printClose" => " )",
+        _ => return None,
+    })
+}
+
+fn list(numbers: &[i64]) -> String {
+    numbers.iter().map(i64::to_string).collect::<Vec<_>>().join(", ")
+}
+
+impl<M: Memory> Machine<'_, M> {
+    fn emit(&mut self, text: String, element: Type, mut values: Vec<Scalar>) -> Fallible {
+        if let Some(poison) = values.iter().find(|value| value.is_poison()) {
+            return Err(poison.indecisive("the printed value"));
+        }
+        if values.iter().any(|value| value.is_order_dependent()) {
+            self.warn("the printed value depends on the order of parallel work");
+        }
+        let num = Num::within(element)?;
+        values.iter_mut().for_each(|value| *value = self.outgoing(*value, num));
+        // Output is kept, so it counts as live memory.
+        self.reserve((size_of::<Printed>() + text.len()) / 4 + 2 * values.len())?;
+        self.trail.output.push(Printed { text, element, values, unordered: self.unordered });
+        Ok(())
+    }
+
+    fn emit_text(&mut self, text: &str) -> Fallible {
+        self.emit(text.into(), Type::Index, Vec::new())
+    }
+
+    pub(super) fn print(&mut self, op: OpId) -> Fallible {
+        let module = self.module;
+        if let Some(text) = module.attr(op, "stringLiteral").and_then(Attr::as_str) {
+            return self.emit_text(text);
+        }
+        let end =
+            punctuation(module.attr(op, "punctuation").and_then(Attr::as_keyword).unwrap_or("newline")).unwrap_or("");
+        let Some(&value) = module.operands(op).first() else { return self.emit_text(end) };
+        let (ty, lanes) = (module.type_of(value), self.array(value));
+        let shape: &[i64] = if ty.rank() == Some(0) { &[1] } else { &lanes.shape };
+        let mut text = String::new();
+        write_nested(
+            &mut text,
+            shape,
+            &mut lanes.data.iter().map(|&lane| format_scalar(lane, ty.element())),
+            &VECTOR,
+            0,
+        );
+        self.emit(text + end, ty.element(), lanes.data.clone())
+    }
+
+    /// A call of a function that has no body.
+    pub(super) fn call_library(&mut self, op: OpId) -> Fallible {
+        let module = self.module;
+        let name = module.attr(op, "callee").and_then(Attr::as_symbol).and_then(<[_]>::last).map_or("", |name| &**name);
+        let refusal = || unsupported(format!("a call of @{name}, which has no body"));
+        let bare = name.strip_prefix("_mlir_ciface_").unwrap_or(name);
+        match (module.operands(op), module.results(op)) {
+            ([], []) => self.emit_text(punctuation(bare).filter(|_| bare.starts_with("print")).ok_or_else(refusal)?),
+            (&[value], []) if bare.starts_with("printMemref") => match module.type_of(value) {
+                ty @ (Type::MemRef(_) | Type::Tensor(_)) if ty.element().is_scalar() => {
+                    self.print_memref(value, bare.starts_with("printMemrefShape"))
+                }
+                _ => Err(refusal()),
+            },
+            (&[value], []) => {
+                let ty = match (bare, module.type_of(value)) {
+                    ("printI64", ty) if ty.int_width().is_some() => Type::I64,
+                    ("printU64", ty) if ty.int_width().is_some() => Type::Index,
+                    ("printF16" | "printBF16" | "printF32" | "printF64", ty @ Type::Float(_)) => ty,
+                    _ => return Err(refusal()),
+                };
+                self.emit(format_scalar(self.scalar(value), ty), ty, vec![self.scalar(value)])
+            }
+            _ => Err(refusal()),
+        }
+    }
+
+    fn print_memref(&mut self, value: ValueId, shape_only: bool) -> Fallible {
+        let (ty, source) = (self.module.type_of(value), self.shaped(value));
+        let shape = source.shape();
+        let (offset, strides, data) = match &source {
+            Shaped::Buffer(view) if shape_only => (view.offset, view.strides(), Vec::new()),
+            Shaped::Buffer(view) => (view.offset, view.strides(), self.load_all(view)?),
+            Shaped::Tensor(elements) => {
+                (0, row_major_strides(&shape), if shape_only { Vec::new() } else { elements.data.clone() })
+            }
+        };
+        let (rank, sizes, strides) = (shape.len(), list(&shape), list(&strides));
+        let unranked = if ty.shape().is_none() { "Unranked " } else { "" };
+        let mut text = format!(
+            "{unranked}Memref base@ = 0x0 rank = {rank} offset = {offset} sizes = [{sizes}] strides = [{strides}]"
+        );
+        if !shape_only {
+            text.push_str(" data = \n");
+            let show = |&element: &Scalar| match ty.element() {
+                // C++ streams show an 8-bit integer as a character.
+                Type::I8 => char::from(element.bits as u8).into(),
+                other => format_scalar(element, other),
+            };
+            // An empty memref may still have a vast number of empty rows.
+            let shape: &[i64] = if shape.is_empty() || data.is_empty() { &[data.len() as i64] } else { &shape };
+            write_nested(&mut text, shape, &mut data.iter().map(show), &MEMREF, 0);
+        }
+        self.emit(text + "\n", ty.element(), data)
+    }
+
+    /// Knows the plain integer and float conversions, with an optional precision.
+    pub(super) fn printf(&mut self, op: OpId) -> Fallible {
+        let module = self.module;
+        let mut rest = module.attr(op, "format").and_then(Attr::as_str).unwrap_or_default();
+        let (mut text, mut operands) = (String::new(), module.operands(op).iter());
+        let (mut values, mut element) = (Vec::new(), None);
+        while let Some((plain, tail)) = rest.split_once('%') {
+            text.push_str(plain);
+            let end = tail
+                .find(|letter: char| !"0123456789.lhz".contains(letter))
+                .filter(|&end| tail.is_char_boundary(end + 1));
+            let (options, tail) = tail.split_at(end.ok_or_else(|| unsupported("this gpu.printf format"))?);
+            let (conversion, options) = (&tail[..1], options.trim_end_matches(['l', 'h', 'z']));
+            rest = &tail[1..];
+            if conversion == "%" {
+                text.push('%');
+                continue;
+            }
+            let refusal = || unsupported(format!("the gpu.printf conversion %{options}{conversion} of this operand"));
+            let &operand =
+                operands.next().filter(|&&operand| module.type_of(operand).is_scalar()).ok_or_else(refusal)?;
+            let (value, ty) = (self.scalar(operand), module.type_of(operand));
+            let digits = if options.is_empty() {
+                Some(6)
+            } else {
+                options.strip_prefix('.').and_then(|digits| digits.parse::<u8>().ok())
+            };
+            let digits = digits.ok_or_else(refusal)?.into();
+            _ = match (conversion, Num::within(ty)?) {
+                ("d" | "i", Num::Int(_)) if options.is_empty() => write!(text, "{}", value.signed()),
+                ("u", Num::Int(width)) if options.is_empty() => write!(text, "{}", value.unsigned(width.into())),
+                ("x", Num::Int(width)) if options.is_empty() => write!(text, "{:x}", value.unsigned(width.into())),
+                ("f", Num::Float(kind)) => write!(text, "{:.digits$}", kind.to_f64(value.bits)),
+                ("e", Num::Float(kind)) => write!(text, "{}", scientific(kind.to_f64(value.bits), digits)),
+                ("g", Num::Float(kind)) if options.is_empty() => write!(text, "{}", general(kind.to_f64(value.bits))),
+                _ => return Err(refusal()),
+            };
+            // Values of mixed types are compared by their bits.
+            element = Some(if element.is_none_or(|element| element == ty) { ty } else { Type::I64 });
+            values.push(value);
+        }
+        self.emit(text + rest, element.unwrap_or(Type::Index), values)
+    }
+}

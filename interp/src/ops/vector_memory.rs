@@ -1,0 +1,168 @@
+//! Transfers, and the masked loads and stores. A lane that is masked off touches no memory.
+
+use std::sync::Arc;
+
+use loopcheck_ir::{AffineExpr, Attr, OpId, OpKind, ValueId};
+
+use crate::access::lane_shape;
+use crate::fault::{Fallible, unsupported};
+use crate::machine::Machine;
+use crate::memory::Memory;
+use crate::shape::{Dims, Elements, element_count, for_each_index};
+
+/// Where the lanes of a `vector.transfer_read` or `vector.transfer_write` lie.
+struct Transfer {
+    start: Dims,
+    source_shape: Dims,
+    /// The vector's dimensions that the permutation map covers. Any others belong to the element.
+    shape: &'static [i64],
+    lanes_per_element: usize,
+    /// Per vector dimension: the source dimension that it runs along, or `None` for a broadcast.
+    along: Vec<Option<usize>>,
+    in_bounds: Vec<bool>,
+    mask: Option<Arc<Elements>>,
+    /// The vector dimensions in the order of the source's, which is the order of the mask's.
+    mask_order: Vec<usize>,
+}
+
+impl Transfer {
+    /// The source index of the lane at `index`; `None` if the lane is masked off or may be, and is, past the end.
+    fn source_index(&self, index: &[i64]) -> Fallible<Option<Dims>> {
+        if let Some(mask) = &self.mask {
+            let at: Dims = self.mask_order.iter().map(|&dimension| index[dimension]).collect();
+            if mask.get(&at)?.decisive("the mask")? == 0 {
+                return Ok(None);
+            }
+        }
+        let mut at = self.start.clone();
+        for (dimension, &step) in index.iter().enumerate() {
+            let Some(along) = self.along[dimension] else { continue };
+            at[along] = at[along].saturating_add(step);
+            if !self.in_bounds[dimension] && at[along] >= self.source_shape[along] {
+                return Ok(None);
+            }
+        }
+        Ok(Some(at))
+    }
+}
+
+impl<M: Memory> Machine<'_, M> {
+    /// `first` is the operand group of the subscripts.
+    fn transfer(&mut self, op: OpId, source: ValueId, vector: ValueId, first: usize) -> Fallible<Transfer> {
+        let module = self.module;
+        let map = module.attr(op, "permutation_map").and_then(Attr::as_map).expect("a verified transfer");
+        let along: Vec<_> = map
+            .results
+            .iter()
+            .map(|expr| if let AffineExpr::Dim(at) = *expr { Some(at as usize) } else { None })
+            .collect();
+        let shape = module.type_of(vector).shape().unwrap_or(&[]);
+        let (shape, element) = shape.split_at(along.len().min(shape.len()));
+        let source_type = module.type_of(source);
+        if element != lane_shape(source_type) || source_type.element().element() != module.type_of(vector).element() {
+            return Err(unsupported("a transfer that changes the type or shape of the element"));
+        }
+        let promises = module.attr(op, "in_bounds").and_then(Attr::as_array).unwrap_or(&[]);
+        let mut mask_order: Vec<usize> = (0..along.len()).filter(|&dimension| along[dimension].is_some()).collect();
+        mask_order.sort_by_key(|&dimension| along[dimension]);
+        Ok(Transfer {
+            start: self.decisive(module.segment(op, first), "a subscript")?,
+            source_shape: self.shaped(source).shape(),
+            shape,
+            lanes_per_element: element_count(element)?,
+            in_bounds: (0..along.len())
+                .map(|at| promises.get(at).and_then(Attr::as_int).is_some_and(|set| set != 0))
+                .collect(),
+            along,
+            mask: module.segment(op, 3).first().map(|&mask| self.array(mask)).or(self.mask.take()),
+            mask_order,
+        })
+    }
+
+    pub(super) fn transfer_read(&mut self, op: OpId) -> Fallible {
+        let (module, result) = (self.module, self.module.result(op));
+        let source = module.operands(op)[0];
+        let transfer = self.transfer(op, source, result, 1)?;
+        let (source, padding) = (self.shaped(source), self.array(module.segment(op, 2)[0]));
+        let mut data = self.buffer_for(self.result_shape(op))?;
+        for_each_index(transfer.shape, |index| match transfer.source_index(index)? {
+            Some(at) => (0..transfer.lanes_per_element)
+                .try_for_each(|lane| self.read(&source, &at, lane).map(|value| data.push(value))),
+            None => {
+                data.extend(padding.data.iter().cycle().take(transfer.lanes_per_element));
+                Ok(())
+            }
+        })?;
+        self.set_array(result, Elements { shape: self.result_shape(op).into(), data })
+    }
+
+    pub(super) fn transfer_write(&mut self, op: OpId) -> Fallible {
+        let operands = self.module.operands(op);
+        let transfer = self.transfer(op, operands[1], operands[0], 2)?;
+        let (vector, mut destination) = (self.array(operands[0]), self.shaped_to_update(operands[1], op)?);
+        self.charge(vector.data.len())?;
+        let mut elements = vector.data.chunks(transfer.lanes_per_element);
+        for_each_index(transfer.shape, |index| {
+            let element = elements.next().expect("as many as the shape has");
+            let Some(at) = transfer.source_index(index)? else { return Ok(()) };
+            element.iter().enumerate().try_for_each(|(lane, &value)| self.write(&mut destination, &at, lane, value))
+        })?;
+        self.set_updated(op, [destination])
+    }
+
+    /// Calls `visit` with the number and the memory index of each active lane. The operands are the base,
+    /// its subscripts, offsets for a gather or scatter, the mask and a vector.
+    fn for_each_active_lane(
+        &mut self,
+        op: OpId,
+        mut visit: impl FnMut(&mut Self, usize, &[i64]) -> Fallible,
+    ) -> Fallible {
+        let (kind, operands) = (self.module.kind(op), self.module.operands(op));
+        let rank = self.module.type_of(operands[0]).rank().unwrap_or(0);
+        let (start, mask) =
+            (self.decisive(&operands[1..=rank], "a subscript")?, self.array(operands[operands.len() - 2]));
+        let offsets =
+            matches!(kind, OpKind::VectorGather | OpKind::VectorScatter).then(|| self.array(operands[1 + rank]));
+        let packed = matches!(kind, OpKind::VectorExpandLoad | OpKind::VectorCompressStore);
+        if rank == 0 || (offsets.is_none() && mask.shape.len() > if packed { 1 } else { rank }) {
+            return Err(unsupported(format!("{} with a vector of this rank", kind.name())));
+        }
+        let outer_mask = self.mask.take();
+        let (mut lane, mut active) = (0, 0);
+        for_each_index(&mask.shape, |index| {
+            lane += 1;
+            let masked_off = |mask: &Elements| mask.get(index)?.decisive("the mask").map(|bit| bit == 0);
+            if outer_mask.as_deref().map_or(Ok(false), masked_off)? || masked_off(&mask)? {
+                return Ok(());
+            }
+            let steps: Dims = match &offsets {
+                Some(offsets) => [offsets.data[lane - 1].decisive("an offset")?][..].into(),
+                None if packed => [active][..].into(),
+                None => index.into(),
+            };
+            active += 1;
+            let mut at = start.clone();
+            at.iter_mut().rev().zip(steps.iter().rev()).for_each(|(at, &step)| *at = at.saturating_add(step));
+            visit(self, lane - 1, &at)
+        })
+    }
+
+    pub(super) fn masked_load(&mut self, op: OpId) -> Fallible {
+        let operands = self.module.operands(op);
+        let (source, mut result) = (self.shaped(operands[0]), (*self.array(operands[operands.len() - 1])).clone());
+        self.for_each_active_lane(op, |machine, lane, index| {
+            result.data[lane] = machine.read(&source, index, 0)?;
+            Ok(())
+        })?;
+        self.set_array(self.module.result(op), result)
+    }
+
+    pub(super) fn masked_store(&mut self, op: OpId) -> Fallible {
+        let operands = self.module.operands(op);
+        let (mut destination, vector) = (self.shaped(operands[0]), self.array(operands[operands.len() - 1]));
+        self.for_each_active_lane(op, |machine, lane, index| {
+            machine.write(&mut destination, index, 0, vector.data[lane])
+        })?;
+        self.set_updated(op, [destination])
+    }
+}

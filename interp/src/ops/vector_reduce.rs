@@ -1,0 +1,138 @@
+//! Reductions over lanes. Upstream leaves the order open; this folds in row-major order, accumulator first.
+
+use loopcheck_ir::dialect::arith::{AtomicKind, Cast};
+use loopcheck_ir::{AffineExpr, AffineMap, Attr, OpId, OpKind, ValueId};
+
+use crate::Scalar;
+use crate::fault::{Fallible, unsupported};
+use crate::machine::Machine;
+use crate::memory::Memory;
+use crate::scalar::cast::Conversion;
+use crate::scalar::int::select;
+use crate::scalar::{FastMath, Num, ScalarOp};
+use crate::shape::{Dims, Elements, element_count, for_each_index};
+
+/// The index that a projected permutation makes of `point`.
+fn project(map: &AffineMap, point: &[i64]) -> Dims {
+    map.results.iter().map(|expr| if let AffineExpr::Dim(at) = *expr { point[at as usize] } else { 0 }).collect()
+}
+
+/// The mask's lane at `index`, or true if there is no mask.
+fn lane_of(mask: Option<&Elements>, index: &[i64]) -> Fallible<Scalar> {
+    mask.map_or(Ok(Scalar::bool(true)), |mask| mask.get(index))
+}
+
+impl<M: Memory> Machine<'_, M> {
+    /// The op's `kind`, and the type of its result's lanes.
+    fn combining_kind(&self, op: OpId) -> Fallible<(AtomicKind, Num)> {
+        let element = self.module.type_of(self.module.result(op)).element();
+        let keyword = self.module.attr(op, "kind").and_then(Attr::as_keyword).unwrap_or("add");
+        let kind = AtomicKind::of_keyword(keyword, element)
+            .ok_or_else(|| unsupported(format!("combining {element} by {keyword}")))?;
+        Ok((kind, Num::within(element)?))
+    }
+
+    pub(super) fn vector_reduction(&mut self, op: OpId) -> Fallible {
+        let (operands, mask) = (self.module.operands(op), self.mask.take());
+        let (source, (kind, num)) = (self.array(operands[0]), self.combining_kind(op)?);
+        let (combiner, fast_math) = (ScalarOp::combiner(kind, num)?, FastMath::of(self.module, op));
+        let reduced =
+            if self.module.kind(op) == OpKind::VectorReduction { vec![0] } else { self.ints(op, "reduction_dims") };
+        let mut result = match (operands.get(1), kind, num) {
+            (Some(&accumulator), ..) => (*self.array(accumulator)).clone(),
+            // Unlike +0.0, this changes no sum.
+            (None, AtomicKind::AddF, Num::Float(float)) => self.filled(&[], Scalar::float(-0.0, float))?,
+            _ => self.filled(&[], num.identity(kind))?,
+        };
+        self.charge(source.data.len())?;
+        for_each_index(&source.shape, |index| {
+            let kept: Dims =
+                (0..).zip(index).filter(|(dimension, _)| !reduced.contains(dimension)).map(|(_, &at)| at).collect();
+            let (old, lane) = (result.get(&kept)?, source.get(index)?);
+            let new = self.apply(combiner, fast_math, [old, lane, lane])?;
+            result.set(&kept, select(lane_of(mask.as_deref(), index)?, new, old))
+        })?;
+        self.set_array(self.module.result(op), result)
+    }
+
+    /// The lanes of `value`, extended to the type `to`.
+    fn promoted(&mut self, value: ValueId, to: Num) -> Fallible<Elements> {
+        let (mut lanes, from) = ((*self.array(value)).clone(), Num::within(self.module.type_of(value))?);
+        let cast = match (from, to) {
+            _ if from == to => return Ok(lanes),
+            (Num::Int(_), Num::Int(_)) => Cast::ExtSI,
+            (Num::Float(_), Num::Float(_)) if from.width() < to.width() => Cast::ExtF,
+            _ => return Err(unsupported("a contraction whose accumulator is no wider form of its operands")),
+        };
+        for lane in &mut lanes.data {
+            *lane = self.combine(ScalarOp::Cast(Conversion::new(cast, from, to)), *lane, *lane)?;
+        }
+        Ok(lanes)
+    }
+
+    pub(super) fn contract(&mut self, op: OpId) -> Fallible {
+        let (operands, mask) = (self.module.operands(op), self.mask.take());
+        let (kind, num) = self.combining_kind(op)?;
+        let (combiner, multiply) = (ScalarOp::combiner(kind, num)?, ScalarOp::multiplier(num));
+        let maps = self.module.attr(op, "indexing_maps").and_then(Attr::as_array).unwrap_or(&[]);
+        let maps: Vec<&AffineMap> = maps.iter().filter_map(Attr::as_map).collect();
+        let (lhs, rhs) = (self.promoted(operands[0], num)?, self.promoted(operands[1], num)?);
+        let mut result = (*self.array(operands[2])).clone();
+        let mut space = Dims::from_elem(1, maps[0].dims as usize);
+        for (expr, &size) in maps[0].results.iter().zip(&lhs.shape).chain(maps[1].results.iter().zip(&rhs.shape)) {
+            if let AffineExpr::Dim(at) = *expr {
+                space[at as usize] = size;
+            }
+        }
+        self.charge(element_count(&space)?)?;
+        for_each_index(&space, |point| {
+            let product =
+                self.combine(multiply, lhs.get(&project(maps[0], point))?, rhs.get(&project(maps[1], point))?)?;
+            let at = project(maps[2], point);
+            let old = result.get(&at)?;
+            result.set(&at, select(lane_of(mask.as_deref(), point)?, self.combine(combiner, old, product)?, old))
+        })?;
+        self.set_array(self.module.result(op), result)
+    }
+
+    pub(super) fn outer_product(&mut self, op: OpId) -> Fallible {
+        let (operands, mask) = (self.module.operands(op), self.mask.take());
+        let (lhs, rhs, (kind, num)) = (self.array(operands[0]), self.array(operands[1]), self.combining_kind(op)?);
+        let accumulator = operands.get(2).map(|&accumulator| self.array(accumulator));
+        self.lanewise(op, |machine, index| {
+            let (a, b) = (lhs.get(&index[..1])?, rhs.get(&index[1..])?);
+            let product = machine.combine(ScalarOp::multiplier(num), a, b)?;
+            let Some(accumulator) = &accumulator else { return Ok(product) };
+            let old = accumulator.get(index)?;
+            let new = match (kind, num) {
+                // The op's definition promises a fused multiply-add.
+                (AtomicKind::AddF, Num::Float(float)) => {
+                    machine.apply(ScalarOp::Fma(float), FastMath::NONE, [a, b, old])?
+                }
+                _ => machine.combine(ScalarOp::combiner(kind, num)?, old, product)?,
+            };
+            Ok(select(lane_of(mask.as_deref(), index)?, new, old))
+        })
+    }
+
+    pub(super) fn scan(&mut self, op: OpId) -> Fallible {
+        let (operands, results) = (self.module.operands(op), self.module.results(op));
+        let (source, mut running, (kind, num)) =
+            (self.array(operands[0]), (*self.array(operands[1])).clone(), self.combining_kind(op)?);
+        let (combiner, along) =
+            (ScalarOp::combiner(kind, num)?, self.int_attr(op, "reduction_dim").unwrap_or(0) as usize);
+        let inclusive = self.int_attr(op, "inclusive").is_some_and(|set| set != 0);
+        self.lanewise(op, |machine, index| {
+            let (mut kept, mut taken) = (Dims::from_slice(index), Dims::from_slice(index));
+            kept.remove(along);
+            taken[along] -= i64::from(!inclusive);
+            let value = match (index[along], inclusive) {
+                (0, true) => source.get(index)?,
+                (0, false) => running.get(&kept)?,
+                _ => machine.combine(combiner, running.get(&kept)?, source.get(&taken)?)?,
+            };
+            running.set(&kept, value).map(|()| value)
+        })?;
+        self.set_array(results[1], running)
+    }
+}

@@ -1,0 +1,151 @@
+//! Combining the values of parallel work, and telling whether the order matters.
+//!
+//! A combiner that is one of the known kinds needs no test. (Float sums and products round differently in
+//! another order, which the oracle's float rule covers.) Any other is run in several orders, and a result
+//! that changes is marked. Orders that happen to agree on this input prove nothing about the others.
+
+use std::sync::Arc;
+
+use loopcheck_ir::dialect::arith::{AtomicKind, IntPredicate};
+use loopcheck_ir::{BlockId, Effects, Module, OpKind, ValueId};
+
+use crate::Scalar;
+use crate::fault::{Fallible, unsupported};
+use crate::machine::Machine;
+use crate::memory::Memory;
+use crate::registers::Object;
+use crate::scalar::float::was_rounded;
+use crate::scalar::{Num, ScalarOp};
+use crate::value::ORDER_DEPENDENT;
+
+pub(crate) enum Combiner {
+    Kind(AtomicKind, Num),
+    /// As `Kind`, where a backend is free to choose another order than ours.
+    KindInAnyOrder(AtomicKind, Num),
+    /// A region of the current function, from two values to one.
+    Region(BlockId),
+}
+
+/// The kind of a block that does nothing but combine `current` with a value that passes `is_other`: by one
+/// op, or by an integer comparison and a select.
+pub(crate) fn recognise_combiner(
+    module: &Module,
+    block: BlockId,
+    current: ValueId,
+    is_other: impl Fn(ValueId) -> bool,
+) -> Option<AtomicKind> {
+    let &[yielded] = module.operands(module.last_op(block)?) else { return None };
+    let op = module.defining_op(yielded).filter(|&op| module.parent_block(op) == Some(block))?;
+    let combines = |a, b| (a == current && is_other(b)) || (b == current && is_other(a));
+    match (module.operands(op), module.ops(block).count()) {
+        (&[a, b], 2) if combines(a, b) => AtomicKind::of_combiner(module.kind(op)),
+        (&[condition, a, b], 3) if module.kind(op) == OpKind::Select && combines(a, b) => {
+            let compare = module.defining_op(condition).filter(|&compare| module.kind(compare) == OpKind::CmpI)?;
+            let same_order = module.operands(compare) == [a, b];
+            let (less, greater) = match IntPredicate::from_attr(module.attr(compare, "predicate")?)? {
+                _ if !same_order && module.operands(compare) != [b, a] => return None,
+                IntPredicate::Slt | IntPredicate::Sle => (AtomicKind::MinS, AtomicKind::MaxS),
+                IntPredicate::Sgt | IntPredicate::Sge => (AtomicKind::MaxS, AtomicKind::MinS),
+                IntPredicate::Ult | IntPredicate::Ule => (AtomicKind::MinU, AtomicKind::MaxU),
+                IntPredicate::Ugt | IntPredicate::Uge => (AtomicKind::MaxU, AtomicKind::MinU),
+                IntPredicate::Eq | IntPredicate::Ne => return None,
+            };
+            Some(if same_order { less } else { greater })
+        }
+        _ => None,
+    }
+}
+
+fn is_pure(module: &Module, block: BlockId) -> bool {
+    let has_effects = |op| !matches!(module.kind(op).effects(), Effects::None | Effects::Terminator | Effects::Nested);
+    module.ops(block).all(|op| module.find_all(op, has_effects).is_empty())
+}
+
+/// Marks the lanes in which `result` differs from `other`, which another order gave.
+pub(super) fn mark_differences(result: &mut Object, other: &Object) {
+    let mark = |lane: &mut Scalar, other: &Scalar| {
+        if (lane.bits, lane.is_poison()) != (other.bits, other.is_poison()) {
+            *lane = lane.with_flags(ORDER_DEPENDENT);
+        }
+    };
+    match (result, other) {
+        (Object::Scalar(lane), Object::Scalar(other)) => mark(lane, other),
+        (Object::Array(lanes), Object::Array(other)) => {
+            Arc::make_mut(lanes).data.iter_mut().zip(&other.data).for_each(|(lane, other)| mark(lane, other))
+        }
+        _ => {}
+    }
+}
+
+impl<M: Memory> Machine<'_, M> {
+    pub fn combine_in_any_order(&mut self, op: ScalarOp, lhs: Scalar, rhs: Scalar) -> Fallible<Scalar> {
+        if let ScalarOp::Float(binary, kind) = op {
+            self.trail.float_order_is_free |= was_rounded(binary, kind, lhs, rhs);
+        }
+        self.combine(op, lhs, rhs)
+    }
+
+    pub(super) fn combine_objects(&mut self, combiner: &Combiner, lhs: Object, rhs: Object) -> Fallible<Object> {
+        let mut lane = |lhs, rhs| match *combiner {
+            Combiner::KindInAnyOrder(kind, num) => self.combine_in_any_order(ScalarOp::combiner(kind, num)?, lhs, rhs),
+            Combiner::Kind(kind, num) => self.combine(ScalarOp::combiner(kind, num)?, lhs, rhs),
+            Combiner::Region(_) => unreachable!("a region takes whole values"),
+        };
+        match (combiner, lhs, rhs) {
+            (_, Object::View(_), _) | (_, _, Object::View(_)) => Err(unsupported("a reduction over memrefs")),
+            (&Combiner::Region(block), lhs, rhs) => {
+                self.set_all(self.module.arguments(block), [lhs, rhs]);
+                let terminator = self.run_region(block)?;
+                Ok(self.get(self.module.operands(terminator)[0]))
+            }
+            (_, Object::Scalar(lhs), Object::Scalar(rhs)) => lane(lhs, rhs).map(Object::Scalar),
+            (_, Object::Array(mut lhs), Object::Array(rhs)) => {
+                for (total, &next) in Arc::make_mut(&mut lhs).data.iter_mut().zip(&rhs.data) {
+                    *total = lane(*total, next)?;
+                }
+                Ok(Object::Array(lhs))
+            }
+            _ => unreachable!("the values of one reduction have one type"),
+        }
+    }
+
+    fn fold<'a>(&mut self, mut values: impl Iterator<Item = &'a Object>, combiner: &Combiner) -> Fallible<Object> {
+        let first = values.next().expect("a reduction has a value").clone();
+        values.try_fold(first, |total, next| self.combine_objects(combiner, total, next.clone()))
+    }
+
+    fn fold_as_tree(&mut self, values: &[Object], combiner: &Combiner) -> Fallible<Object> {
+        if let [only] = values {
+            return Ok(only.clone());
+        }
+        let (left, right) = values.split_at(values.len() / 2);
+        let (left, right) = (self.fold_as_tree(left, combiner)?, self.fold_as_tree(right, combiner)?);
+        self.combine_objects(combiner, left, right)
+    }
+
+    /// Combines `values`, of which there is at least one, from first to last.
+    pub fn reduce(&mut self, values: &[Object], combiner: &Combiner) -> Fallible<Object> {
+        let mut total = self.fold(values.iter(), combiner)?;
+        let (module, &Combiner::Region(block)) = (self.module, combiner) else { return Ok(total) };
+        let arguments = module.arguments(block);
+        if values.len() == 1 || recognise_combiner(module, block, arguments[0], |other| other == arguments[1]).is_some()
+        {
+            return Ok(total);
+        }
+        if !is_pure(module, block) {
+            return Err(unsupported("a reduction whose combiner has side effects"));
+        }
+        let (odd, even) = (values.iter().skip(1).step_by(2), values.iter().step_by(2));
+        let others = [
+            self.fold(values.iter().rev(), combiner)?,
+            self.fold(odd.chain(even), combiner)?,
+            self.fold_as_tree(values, combiner)?,
+        ];
+        let before = total.clone();
+        others.iter().for_each(|other| mark_differences(&mut total, other));
+        if total != before {
+            self.warn("the result of this reduction depends on the order of combining");
+        }
+        Ok(total)
+    }
+}

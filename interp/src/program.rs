@@ -1,0 +1,125 @@
+//! A module that is ready to run, on any backend.
+
+use std::sync::OnceLock;
+
+use loopcheck_ir::Module;
+use loopcheck_ir::dialect::func::Func;
+
+use crate::code::{Code, Function};
+use crate::lower::{Style, lower};
+use crate::machine::{Frame, Machine};
+use crate::memory::{Checked, Memory, Shared};
+use crate::site::{Watched, Watcher};
+use crate::{Access, Argument, Device, Execution, Global, Options, Stop, Watch};
+
+/// The module must verify.
+pub struct Program<'m> {
+    fast: Code<'m>,
+    plain: OnceLock<Code<'m>>,
+}
+
+/// Which witnesses have something to do in a function and its callees.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+pub struct Parallelism {
+    pub loops: bool,
+    pub launches: bool,
+}
+
+fn start<'p, M: Memory>(code: &'p Code<'p>, function: Func, options: &'p Options, memory: M) -> Option<Machine<'p, M>> {
+    Some(Machine::new(code, options, memory, Frame::new(code.function(function.0)?)))
+}
+
+impl<'m> Program<'m> {
+    pub fn new(module: &'m Module) -> Self {
+        Self { fast: lower(module, Style::Fast), plain: OnceLock::new() }
+    }
+
+    pub fn module(&self) -> &'m Module {
+        self.fast.module
+    }
+
+    fn plain(&self) -> &Code<'m> {
+        self.plain.get_or_init(|| lower(self.module(), Style::Plain))
+    }
+
+    fn no_body(&self, function: Func) -> Execution {
+        let what = format!("running @{}, which has no body", function.name(self.module()));
+        Execution { stop: Some(Stop::Unsupported(what, self.module().location(function.0))), ..Execution::default() }
+    }
+
+    /// Runs the reference: sequential, with every check.
+    pub fn run(&self, function: Func, arguments: &[Argument], options: &Options) -> Execution {
+        let code = if options.exact_floats { self.plain() } else { &self.fast };
+        let Some(mut machine) = start(code, function, options, Checked::new()) else { return self.no_body(function) };
+        let execution = machine.call_entry(function, arguments);
+        let Some(conflict) = machine.conflict else { return execution };
+        drop(machine);
+        self.watch(function, arguments, options, Watched::Conflict(conflict)).0
+    }
+
+    fn watch(
+        &self,
+        function: Func,
+        arguments: &[Argument],
+        options: &Options,
+        watched: Watched,
+    ) -> (Execution, Vec<Access>) {
+        let Some(mut machine) = start(self.plain(), function, options, Checked::new()) else {
+            return (self.no_body(function), Vec::new());
+        };
+        machine.watcher = Some(Watcher::new(watched));
+        let execution = machine.call_entry(function, arguments);
+        (execution, machine.watcher.map(|watcher| watcher.accesses.into()).unwrap_or_default())
+    }
+
+    /// The loads and stores of one cell in a run of the reference, in order; the latest 4096 at most.
+    pub fn trace(&self, function: Func, arguments: &[Argument], options: &Options, watch: &Watch) -> Vec<Access> {
+        self.watch(function, arguments, options, Watched::Cell(watch.clone())).1
+    }
+
+    /// Runs the iterations of parallel loops, and the blocks of launches, on real threads. It sees no races,
+    /// so it is for programs that the reference found defined. Reductions combine in the reference's order.
+    pub fn run_parallel(&self, function: Func, arguments: &[Argument], options: &Options) -> Execution {
+        let options = Options { exact_floats: false, ..options.clone() };
+        let machine = start(&self.fast, function, &options, Shared::new());
+        machine.map_or_else(|| self.no_body(function), |mut machine| machine.call_entry(function, arguments))
+    }
+
+    /// Runs host code here and hands each launch to `device`. What a launch may have written counts as
+    /// defined afterwards, so compare only the cells that the reference found defined.
+    pub fn run_on_device(
+        &self,
+        function: Func,
+        arguments: &[Argument],
+        options: &Options,
+        device: &mut dyn Device,
+    ) -> Execution {
+        let options = Options { exact_floats: false, ..options.clone() };
+        let Some(mut machine) = start(&self.fast, function, &options, Checked::new()) else {
+            return self.no_body(function);
+        };
+        machine.device = Some(device);
+        machine.call_entry(function, arguments)
+    }
+
+    pub fn parallelism(&self, function: Func) -> Parallelism {
+        let mut found = Parallelism::default();
+        let mut seen = rustc_hash::FxHashSet::default();
+        let mut next: Option<&Function> = self.fast.function(function.0);
+        let mut pending = Vec::new();
+        while let Some(function) = next {
+            found.loops |= function.has_parallel_loop;
+            found.launches |= function.has_launch;
+            pending.extend(function.callees.iter().filter(|&&callee| seen.insert(callee)));
+            next = pending.pop().map(|&callee: &u32| &self.fast.functions[callee as usize]);
+        }
+        found
+    }
+
+    /// What a global holds before anything writes it.
+    pub fn initial_global(&self, name: &str) -> Option<Global> {
+        let op = self.fast.globals.iter().copied().find(|&op| self.module().symbol_name(op) == Some(name))?;
+        let (options, nothing) = (Options::default(), Function::default());
+        Machine::new(&self.fast, &options, Checked::new(), Frame::new(&nothing)).global_contents(op).ok()
+    }
+}

@@ -1,0 +1,122 @@
+//! The residue of a float: what arithmetic without rounding would give, modulo a large prime.
+//!
+//! A finite float is a fraction whose denominator is a power of two, so it has a residue, and `+ - * /`
+//! carry residues along exactly. Two results with one residue are, all but certainly, the same rational
+//! function of the inputs, and so differ only in where they rounded. Any other op is a hash of its
+//! operands' residues. This cannot see that two such ops are equal (`exp(a + b)` and `exp(a) * exp(b)`),
+//! and a comparison still goes by the rounded values.
+//!
+//! A scalar's tag holds the residue plus one. Zero stands for a float that is exactly its bits, so inputs
+//! and constants need no preparation.
+
+use std::hash::{BuildHasher, Hash};
+
+use loopcheck_ir::FloatKind;
+use loopcheck_ir::dialect::arith::{Cast, FloatBinary};
+use loopcheck_ir::dialect::math::FloatUnary;
+
+use super::{Num, ScalarOp};
+use crate::Scalar;
+
+const PRIME: u64 = (1 << 55) - 55;
+
+/// Infinities and NaN are outside the field. They get the numbers from `PRIME` up.
+fn is_finite(residue: u64) -> bool {
+    residue < PRIME
+}
+
+fn multiply(a: u64, b: u64) -> u64 {
+    (u128::from(a) * u128::from(b) % u128::from(PRIME)) as u64
+}
+
+fn negate(a: u64) -> u64 {
+    (PRIME - a) % PRIME
+}
+
+fn power(base: u64, exponent: u64) -> u64 {
+    let bits = (0..u64::BITS - exponent.leading_zeros()).rev();
+    bits.fold(1, |power, bit| multiply(multiply(power, power), if exponent >> bit & 1 == 1 { base } else { 1 }))
+}
+
+fn hash(parts: impl Hash) -> u64 {
+    rustc_hash::FxBuildHasher.hash_one(parts) % PRIME
+}
+
+fn of_value(value: f64) -> u64 {
+    if !value.is_finite() {
+        return PRIME + if value.is_nan() { 0 } else { 1 + u64::from(value > 0.0) };
+    }
+    let (fraction, exponent) = libm::frexp(value.abs());
+    let (mantissa, exponent) = (libm::ldexp(fraction, 53) as u64, exponent - 53);
+    let base = if exponent < 0 { PRIME.div_ceil(2) } else { 2 };
+    let magnitude = multiply(mantissa, power(base, exponent.unsigned_abs().into()));
+    if value < 0.0 { negate(magnitude) } else { magnitude }
+}
+
+fn residue(float: Scalar, kind: FloatKind) -> u64 {
+    float.residue().checked_sub(1).unwrap_or_else(|| of_value(kind.to_f64(float.bits)))
+}
+
+fn with_residue(scalar: Scalar, residue: u64) -> Scalar {
+    Scalar { bits: scalar.bits, tag: (residue + 1) << 8 | u64::from(scalar.flags()) }
+}
+
+/// Spells out the residue of a float that leaves the run.
+pub(crate) fn make_explicit(scalar: Scalar, num: Num) -> Scalar {
+    match num {
+        Num::Float(kind) => with_residue(scalar, residue(scalar, kind)),
+        Num::Int(_) => scalar,
+    }
+}
+
+/// Adds its residue to `result`, which `op` made of `operands`.
+pub(crate) fn follow(op: ScalarOp, operands: [Scalar; 3], result: Scalar) -> Scalar {
+    use FloatBinary::*;
+    let [lhs, rhs, _] = operands;
+    // An integer is itself, unless it came from a float.
+    let identity = |int: Scalar| if int.residue() == 0 { (false, int.bits) } else { (true, int.residue()) };
+    let in_field = |kind: FloatKind, arity: usize, function: &dyn Fn([u64; 3]) -> u64| {
+        let residues = std::array::from_fn(|at| if at < arity { residue(operands[at], kind) } else { 0 });
+        if residues.into_iter().all(is_finite) { with_residue(result, function(residues)) } else { result }
+    };
+    match op {
+        ScalarOp::Float(AddF, kind) => in_field(kind, 2, &|[a, b, _]| (a + b) % PRIME),
+        ScalarOp::Float(SubF, kind) => in_field(kind, 2, &|[a, b, _]| (a + negate(b)) % PRIME),
+        ScalarOp::Float(MulF, kind) => in_field(kind, 2, &|[a, b, _]| multiply(a, b)),
+        ScalarOp::Float(DivF, kind) if residue(rhs, kind) == 0 => result,
+        ScalarOp::Float(DivF, kind) => in_field(kind, 2, &|[a, b, _]| multiply(a, power(b, PRIME - 2))),
+        ScalarOp::Fma(kind) => in_field(kind, 3, &|[a, b, c]| (multiply(a, b) + c) % PRIME),
+        ScalarOp::FloatUnary(FloatUnary::NegF, kind) => in_field(kind, 1, &|[a, ..]| negate(a)),
+        ScalarOp::Float(MinimumF | MaximumF | MinNumF | MaxNumF, kind) => {
+            // Between equal bits, choose in a way that does not depend on the order of the operands.
+            let chosen = [lhs, rhs].into_iter().filter(|operand| operand.bits == result.bits);
+            chosen.map(|operand| residue(operand, kind)).max().map_or(result, |residue| with_residue(result, residue))
+        }
+        ScalarOp::Float(op, kind) => with_residue(result, hash((op, residue(lhs, kind), residue(rhs, kind)))),
+        ScalarOp::FloatUnary(op, kind) => with_residue(result, hash((op, residue(lhs, kind)))),
+        ScalarOp::FPowI(kind) => with_residue(result, hash((residue(lhs, kind), identity(rhs)))),
+        ScalarOp::Cast(cast) => match (cast.op, cast.from) {
+            (Cast::ExtF, Num::Float(kind)) => with_residue(result, residue(lhs, kind)),
+            // Dropping digits is no matter of order, so a narrowed value is a new one.
+            (_, Num::Float(kind)) => with_residue(result, hash((cast.op, cast.to, residue(lhs, kind)))),
+            (_, Num::Int(_)) if lhs.residue() == 0 => result,
+            (_, Num::Int(_)) => with_residue(result, hash((cast.op, cast.to, lhs.residue()))),
+        },
+        ScalarOp::Int(op, ..) if lhs.residue() | rhs.residue() != 0 => {
+            with_residue(result, hash((op, identity(lhs), identity(rhs))))
+        }
+        _ => result,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn residues_of_exact_results_follow_from_their_operands() {
+        assert_eq!((of_value(0.75) + of_value(-2.5)) % PRIME, of_value(-1.75));
+        assert_eq!(multiply(of_value(0.375), of_value(2f64.powi(80))), of_value(3.0 * 2f64.powi(77)));
+        assert_eq!(multiply(of_value(12.0), power(of_value(3.0), PRIME - 2)), 4);
+    }
+}

@@ -1,0 +1,155 @@
+//! What the float ops compute.
+//!
+//! Arithmetic is done in `f64` and rounded to the op's type. For `+ - * /` and the square root that is
+//! the correctly rounded result, since `f64` has more than twice the digits of every narrower kind.
+//! Transcendental functions come from `libm`, so they are the same on every machine.
+
+use loopcheck_ir::FloatKind;
+use loopcheck_ir::dialect::arith::{FloatBinary, FloatPredicate};
+use loopcheck_ir::dialect::math::{FloatClass, FloatUnary};
+
+use crate::Scalar;
+
+fn sign_bit(kind: FloatKind) -> u64 {
+    1 << (kind.width() - 1)
+}
+
+#[inline(always)]
+pub(crate) fn float_binary(op: FloatBinary, kind: FloatKind, lhs: Scalar, rhs: Scalar) -> Scalar {
+    use FloatBinary::*;
+    let (a, b) = (kind.to_f64(lhs.bits), kind.to_f64(rhs.bits));
+    let bits = match op {
+        AddF => kind.round(a + b),
+        SubF => kind.round(a - b),
+        MulF => kind.round(a * b),
+        DivF => kind.round(a / b),
+        RemF => kind.round(libm::fmod(a, b)),
+        PowF => kind.round(libm::pow(a, b)),
+        Atan2 => kind.round(libm::atan2(a, b)),
+        CopySign => lhs.bits & !sign_bit(kind) | rhs.bits & sign_bit(kind),
+        MinimumF | MaximumF | MinNumF | MaxNumF => {
+            let take_lhs = match (a.is_nan() || b.is_nan(), op) {
+                (true, MinimumF | MaximumF) => a.is_nan(),
+                (true, _) => b.is_nan(),
+                (false, MinimumF | MinNumF) => a.total_cmp(&b).is_le(),
+                (false, _) => a.total_cmp(&b).is_ge(),
+            };
+            if take_lhs { lhs.bits } else { rhs.bits }
+        }
+    };
+    Scalar::from_bits(bits).with_flags(lhs.flags() | rhs.flags())
+}
+
+pub(crate) fn float_unary(op: FloatUnary, kind: FloatKind, operand: Scalar) -> Scalar {
+    use FloatUnary::*;
+    let rounded = |function: fn(f64) -> f64| kind.round(function(kind.to_f64(operand.bits)));
+    let bits = match op {
+        NegF => operand.bits ^ sign_bit(kind),
+        AbsF => operand.bits & !sign_bit(kind),
+        Ceil => rounded(f64::ceil),
+        Floor => rounded(f64::floor),
+        Round => rounded(f64::round),
+        RoundEven => rounded(f64::round_ties_even),
+        Trunc => rounded(f64::trunc),
+        Sqrt => rounded(f64::sqrt),
+        // Rounds twice, as the usual lowering to a root and a division does.
+        Rsqrt => kind.round(1.0 / kind.to_f64(rounded(f64::sqrt))),
+        Cbrt => rounded(libm::cbrt),
+        Exp => rounded(libm::exp),
+        Exp2 => rounded(libm::exp2),
+        ExpM1 => rounded(libm::expm1),
+        Log => rounded(libm::log),
+        Log2 => rounded(libm::log2),
+        Log10 => rounded(libm::log10),
+        Log1p => rounded(libm::log1p),
+        Sin => rounded(libm::sin),
+        Cos => rounded(libm::cos),
+        Tan => rounded(libm::tan),
+        Asin => rounded(libm::asin),
+        Acos => rounded(libm::acos),
+        Atan => rounded(libm::atan),
+        Sinh => rounded(libm::sinh),
+        Cosh => rounded(libm::cosh),
+        Tanh => rounded(libm::tanh),
+        Asinh => rounded(libm::asinh),
+        Acosh => rounded(libm::acosh),
+        Atanh => rounded(libm::atanh),
+        Erf => rounded(libm::erf),
+        Erfc => rounded(libm::erfc),
+    };
+    Scalar::from_bits(bits).with_flags(operand.flags())
+}
+
+/// Whether IEEE 754 fixes the result. For the other functions, libraries differ in the last digits.
+pub(crate) fn is_exactly_specified(op: FloatUnary) -> bool {
+    use FloatUnary::*;
+    matches!(op, NegF | AbsF | Ceil | Floor | Round | RoundEven | Trunc | Sqrt)
+}
+
+pub(crate) fn classify(class: FloatClass, kind: FloatKind, operand: Scalar) -> Scalar {
+    let value = kind.to_f64(operand.bits);
+    let smallest_normal = match kind {
+        FloatKind::F16 => half::f16::MIN_POSITIVE.to_f64(),
+        FloatKind::BF16 | FloatKind::F32 => f32::MIN_POSITIVE.into(),
+        FloatKind::F64 => f64::MIN_POSITIVE,
+    };
+    let holds = match class {
+        FloatClass::IsNan => value.is_nan(),
+        FloatClass::IsInf => value.is_infinite(),
+        FloatClass::IsFinite => value.is_finite(),
+        FloatClass::IsNormal => value.is_finite() && value.abs() >= smallest_normal,
+    };
+    Scalar::bool(holds).with_flags(operand.flags())
+}
+
+pub(crate) fn compare_floats(predicate: FloatPredicate, kind: FloatKind, lhs: Scalar, rhs: Scalar) -> Scalar {
+    use FloatPredicate::*;
+    use std::cmp::Ordering::{Equal, Greater, Less};
+    let holds = match kind.to_f64(lhs.bits).partial_cmp(&kind.to_f64(rhs.bits)) {
+        None => matches!(predicate, Ueq | Ugt | Uge | Ult | Ule | Une | Uno | True),
+        Some(Less) => matches!(predicate, Olt | Ole | One | Ord | Ult | Ule | Une | True),
+        Some(Equal) => matches!(predicate, Oeq | Oge | Ole | Ord | Ueq | Uge | Ule | True),
+        Some(Greater) => matches!(predicate, Ogt | Oge | One | Ord | Ugt | Uge | Une | True),
+    };
+    // The two constant predicates do not look at their operands.
+    let flags = if matches!(predicate, False | True) { 0 } else { lhs.flags() | rhs.flags() };
+    Scalar::bool(holds).with_flags(flags)
+}
+
+/// `a * b + c`, rounded once.
+pub(crate) fn fused_multiply_add(kind: FloatKind, [a, b, c]: [Scalar; 3]) -> Scalar {
+    let [x, y, z] = [a, b, c].map(|operand| kind.to_f64(operand.bits));
+    let result = if kind == FloatKind::F64 { libm::fma(x, y, z) } else { sum_rounded_to_odd(x * y, z) };
+    Scalar::float(result, kind).with_flags(a.flags() | b.flags() | c.flags())
+}
+
+/// The sum, moved to an odd neighbour if it is inexact, so that rounding it again does no harm.
+fn sum_rounded_to_odd(a: f64, b: f64) -> f64 {
+    let sum = a + b;
+    let error = rounding_error(a, b);
+    if !sum.is_finite() || error == 0.0 || sum.to_bits() & 1 == 1 {
+        sum
+    } else if error > 0.0 {
+        sum.next_up()
+    } else {
+        sum.next_down()
+    }
+}
+
+/// What the `f64` sum of `a` and `b` lacks (Knuth's two-sum).
+fn rounding_error(a: f64, b: f64) -> f64 {
+    let sum = a + b;
+    let b_share = sum - a;
+    (a - (sum - b_share)) + (b - b_share)
+}
+
+/// Whether a sum or product lost digits, so that another order of evaluation may give other bits.
+pub(crate) fn was_rounded(op: FloatBinary, kind: FloatKind, lhs: Scalar, rhs: Scalar) -> bool {
+    let [a, b, result] = [lhs, rhs, float_binary(op, kind, lhs, rhs)].map(|value| kind.to_f64(value.bits));
+    let exact = match op {
+        FloatBinary::AddF => result == a + b && rounding_error(a, b) == 0.0,
+        FloatBinary::MulF => result == a * b && libm::fma(a, b, -result) == 0.0,
+        _ => true,
+    };
+    !exact && a.is_finite() && b.is_finite()
+}

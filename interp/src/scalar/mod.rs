@@ -1,0 +1,253 @@
+//! The only statement of what each elementwise op computes, for scalars, lanes and reductions alike.
+
+pub(crate) mod cast;
+pub(crate) mod exact;
+pub(crate) mod float;
+pub(crate) mod int;
+
+use loopcheck_ir::dialect::arith::{AtomicKind, Cast, FloatBinary, FloatPredicate, IntBinary, IntPredicate};
+use loopcheck_ir::dialect::math::{FloatClass, FloatUnary, IntUnary};
+use loopcheck_ir::dialect::spirv::SpirvBinary;
+use loopcheck_ir::{Attr, FloatKind, Module, OpId, OpKind, Type};
+
+use self::cast::{Conversion, Rounding};
+use self::int::IntFlags;
+use crate::Scalar;
+use crate::fault::{Fallible, unsupported};
+
+/// A scalar type that has semantics.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(crate) enum Num {
+    Int(u8),
+    Float(FloatKind),
+}
+
+impl Num {
+    #[inline]
+    pub fn of(ty: Type) -> Option<Self> {
+        match ty {
+            Type::Float(kind) => Some(Self::Float(kind)),
+            _ => ty.int_width().filter(|width| (1..=64).contains(width)).map(|width| Self::Int(width as u8)),
+        }
+    }
+
+    /// The scalar type at the bottom of `ty`, which may be a memref of vectors.
+    pub fn within(ty: Type) -> Fallible<Self> {
+        Self::of(ty.element().element()).ok_or_else(|| unsupported(format!("the type {ty}")))
+    }
+
+    pub fn width(self) -> u32 {
+        match self {
+            Self::Int(width) => width.into(),
+            Self::Float(kind) => kind.width(),
+        }
+    }
+
+    /// The scalar whose representation is the low bits of `bits`.
+    pub fn with_bits(self, bits: u64) -> Scalar {
+        match self {
+            Self::Int(width) => Scalar::int(bits as i64, width.into()),
+            Self::Float(kind) => Scalar::from_bits(Scalar::from_bits(bits).unsigned(kind.width())),
+        }
+    }
+
+    /// The value that changes nothing under `kind`. As upstream has it, that of `addf` is +0.0.
+    pub fn identity(self, kind: AtomicKind) -> Scalar {
+        use AtomicKind::*;
+        let smallest = i64::MIN >> (64 - self.width());
+        match (self, kind) {
+            (_, Assign) => Scalar::POISON,
+            (_, AddF | AddI | OrI | XOrI | MaxU) => Scalar::from_bits(0),
+            (Self::Float(float), MulF) => Scalar::float(1.0, float),
+            (Self::Float(float), MaximumF) => Scalar::float(f64::NEG_INFINITY, float),
+            (Self::Float(float), MinimumF) => Scalar::float(f64::INFINITY, float),
+            (Self::Float(float), _) => Scalar::float(f64::NAN, float),
+            (_, MaxS) => Scalar::index(smallest),
+            (_, MinS) => Scalar::index(!smallest),
+            (_, AndI | MinU) => Scalar::index(-1),
+            _ => self.with_bits(1),
+        }
+    }
+}
+
+/// An elementwise op, with everything that its attributes and types say.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) enum ScalarOp {
+    Int(IntBinary, u8, IntFlags),
+    IntUnary(IntUnary, u8),
+    CmpI(IntPredicate),
+    Select,
+    HighProduct { signed: bool, width: u8 },
+    Carry(u8),
+    Float(FloatBinary, FloatKind),
+    FloatUnary(FloatUnary, FloatKind),
+    Class(FloatClass, FloatKind),
+    CmpF(FloatPredicate, FloatKind),
+    Fma(FloatKind),
+    FPowI(FloatKind),
+    ClampF(FloatKind),
+    Cast(Conversion),
+}
+
+impl ScalarOp {
+    /// The meaning of result number `result` of `op`; `None` unless the op is elementwise on known types.
+    #[inline]
+    pub fn of(module: &Module, op: OpId, result: usize) -> Option<Self> {
+        let kind = module.kind(op);
+        let from = Num::of(module.type_of(*module.operands(op).first()?).element())?;
+        let to = || Num::of(module.type_of(*module.results(op).first()?).element());
+        let flags = || {
+            let overflow = |flag| module.attr(op, "overflowFlags").is_some_and(|flags| flags.has_flag(flag));
+            match module.attrs(op) {
+                [] => IntFlags::NONE,
+                _ => IntFlags::new(overflow("nsw"), overflow("nuw"), module.attr(op, "isExact").is_some()),
+            }
+        };
+        let convert = |cast| {
+            let mode = module.attr(op, "roundingmode").and_then(Attr::as_int).unwrap_or(0);
+            let rounding = *Rounding::ALL.get(mode as usize)?;
+            Some(Self::Cast(Conversion { flags: flags(), rounding, ..Conversion::new(cast, from, to()?) }))
+        };
+        Some(match (kind, from) {
+            (OpKind::IntBinary(binary), Num::Int(width)) => Self::Int(binary, width, flags()),
+            (OpKind::IndexBinary(binary), _) => Self::Int(binary.as_arith(), 64, IntFlags::NONE),
+            (OpKind::IntUnary(unary), Num::Int(width)) => Self::IntUnary(unary, width),
+            (OpKind::CmpI, _) => Self::CmpI(IntPredicate::from_attr(module.attr(op, "predicate")?)?),
+            (OpKind::IndexCmp, _) => Self::CmpI(IntPredicate::from_attr(module.attr(op, "pred")?)?),
+            (OpKind::Select, _) => to().map(|_| Self::Select)?,
+            (OpKind::AddUIExtended, Num::Int(width)) if result == 1 => Self::Carry(width),
+            (OpKind::AddUIExtended, _) => Self::binary(IntBinary::AddI.into(), from)?,
+            (OpKind::MulSIExtended | OpKind::MulUIExtended, Num::Int(width)) if result == 1 => {
+                Self::HighProduct { signed: kind == OpKind::MulSIExtended, width }
+            }
+            (OpKind::MulSIExtended | OpKind::MulUIExtended, _) => Self::binary(IntBinary::MulI.into(), from)?,
+            (OpKind::FloatBinary(binary), Num::Float(float)) => Self::Float(binary, float),
+            (OpKind::FloatUnary(unary), Num::Float(float)) => Self::FloatUnary(unary, float),
+            (OpKind::FloatClass(class), Num::Float(float)) => Self::Class(class, float),
+            (OpKind::CmpF, Num::Float(float)) => {
+                Self::CmpF(FloatPredicate::from_attr(module.attr(op, "predicate")?)?, float)
+            }
+            (OpKind::MathFma | OpKind::VectorFma, Num::Float(float)) => Self::Fma(float),
+            (OpKind::MathFPowI, Num::Float(float)) => Self::FPowI(float),
+            (OpKind::MathClampF, Num::Float(float)) => Self::ClampF(float),
+            (OpKind::Cast(cast), _) => convert(cast)?,
+            (OpKind::IndexCastS, _) => convert(Cast::IndexCast)?,
+            (OpKind::IndexCastU, _) => convert(Cast::IndexCastUI)?,
+            (OpKind::TensorBitcast, _) => convert(Cast::Bitcast)?,
+            (OpKind::SpirvBinary(binary), _) => Self::binary(spirv_as_arith(binary), from)?,
+            _ => return None,
+        })
+    }
+
+    /// A member of the two binary families, without flags.
+    pub fn binary(kind: OpKind, num: Num) -> Option<Self> {
+        match (kind, num) {
+            (OpKind::IntBinary(binary), Num::Int(width)) => Some(Self::Int(binary, width, IntFlags::NONE)),
+            (OpKind::FloatBinary(binary), Num::Float(float)) => Some(Self::Float(binary, float)),
+            _ => None,
+        }
+    }
+
+    pub fn multiplier(num: Num) -> Self {
+        match num {
+            Num::Int(width) => Self::Int(IntBinary::MulI, width, IntFlags::NONE),
+            Num::Float(kind) => Self::Float(FloatBinary::MulF, kind),
+        }
+    }
+
+    pub fn combiner(kind: AtomicKind, num: Num) -> Fallible<Self> {
+        let op = kind.combiner().and_then(|combiner| Self::binary(combiner, num));
+        op.ok_or_else(|| unsupported(format!("combining by {} on this type", kind.name())))
+    }
+
+    /// Operands beyond the op's own are ignored.
+    pub fn apply(self, operands: [Scalar; 3]) -> Fallible<Scalar> {
+        let [a, b, c] = operands;
+        Ok(match self {
+            Self::Int(op, width, flags) => int::int_binary(op, width.into(), flags, a, b)?,
+            Self::IntUnary(op, width) => int::int_unary(op, width.into(), a),
+            Self::CmpI(predicate) => int::compare_ints(predicate, a, b),
+            Self::Select => int::select(a, b, c),
+            Self::HighProduct { signed, width } => int::high_product(signed, width.into(), a, b),
+            Self::Carry(width) => int::carry(width.into(), a, b),
+            Self::Float(op, kind) => float::float_binary(op, kind, a, b),
+            Self::FloatUnary(op, kind) => float::float_unary(op, kind, a),
+            Self::Class(class, kind) => float::classify(class, kind, a),
+            Self::CmpF(predicate, kind) => float::compare_floats(predicate, kind, a, b),
+            Self::Fma(kind) => float::fused_multiply_add(kind, operands),
+            Self::FPowI(kind) => {
+                Scalar::float(libm::pow(kind.to_f64(a.bits), b.signed() as f64), kind).with_flags(a.flags() | b.flags())
+            }
+            Self::ClampF(kind) => {
+                let capped = float::float_binary(FloatBinary::MinimumF, kind, a, c);
+                float::float_binary(FloatBinary::MaximumF, kind, capped, b)
+            }
+            Self::Cast(conversion) => conversion.apply(a),
+        })
+    }
+
+    /// The float type of the operands with how many of them have it, and that of the result.
+    pub fn floats(self) -> (Option<(FloatKind, usize)>, Option<FloatKind>) {
+        let kind = |num| if let Num::Float(kind) = num { Some(kind) } else { None };
+        match self {
+            Self::FloatUnary(_, kind) | Self::FPowI(kind) => (Some((kind, 1)), Some(kind)),
+            Self::Float(_, kind) => (Some((kind, 2)), Some(kind)),
+            Self::Fma(kind) | Self::ClampF(kind) => (Some((kind, 3)), Some(kind)),
+            Self::Class(_, kind) => (Some((kind, 1)), None),
+            Self::CmpF(_, kind) => (Some((kind, 2)), None),
+            Self::Cast(cast) => (kind(cast.from).map(|kind| (kind, 1)), kind(cast.to)),
+            _ => (None, None),
+        }
+    }
+}
+
+/// SPIR-V leaves `GL.FMin` and `GL.FMax` of a NaN open. We read them as `minnumf` and `maxnumf`, which
+/// is one of the allowed results, and is what OpenCL's forms promise.
+fn spirv_as_arith(op: SpirvBinary) -> OpKind {
+    use SpirvBinary::*;
+    match op {
+        IAdd => IntBinary::AddI.into(),
+        IMul => IntBinary::MulI.into(),
+        FAdd => FloatBinary::AddF.into(),
+        FMul => FloatBinary::MulF.into(),
+        BitwiseAnd => IntBinary::AndI.into(),
+        BitwiseOr => IntBinary::OrI.into(),
+        BitwiseXor => IntBinary::XOrI.into(),
+        GlSMin | ClSMin => IntBinary::MinSI.into(),
+        GlSMax | ClSMax => IntBinary::MaxSI.into(),
+        GlUMin | ClUMin => IntBinary::MinUI.into(),
+        GlUMax | ClUMax => IntBinary::MaxUI.into(),
+        GlFMin | ClFMin => FloatBinary::MinNumF.into(),
+        GlFMax | ClFMax => FloatBinary::MaxNumF.into(),
+    }
+}
+
+/// An op's `fastmath` flags.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+pub(crate) struct FastMath(u8);
+
+impl FastMath {
+    pub const NONE: Self = Self(0);
+    pub const NO_NANS: u8 = 1;
+    pub const NO_INFINITIES: u8 = 2;
+    pub const NO_SIGNED_ZEROS: u8 = 4;
+    pub const ANY_ROUNDING: u8 = 8;
+
+    #[inline]
+    pub fn of(module: &Module, op: OpId) -> Self {
+        let flag = |name: &str| match name.trim() {
+            "none" | "" => 0,
+            "nnan" => Self::NO_NANS,
+            "ninf" => Self::NO_INFINITIES,
+            "nsz" => Self::NO_SIGNED_ZEROS,
+            "fast" => u8::MAX,
+            _ => Self::ANY_ROUNDING,
+        };
+        let body = module.attr(op, "fastmath").and_then(Attr::as_keyword);
+        body.map_or(Self::NONE, |body| Self(body.split(',').map(flag).fold(0, |all, one| all | one)))
+    }
+
+    pub fn has(self, flag: u8) -> bool {
+        self.0 & flag != 0
+    }
+}

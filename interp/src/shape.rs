@@ -1,0 +1,153 @@
+//! Shapes, indices, and the tensors and vectors that a run holds.
+
+use loopcheck_ir::DYNAMIC;
+use smallvec::SmallVec;
+
+use crate::fault::Fallible;
+use crate::{Array, Resource, Scalar, Ub};
+
+/// A shape, an index or a list of strides.
+pub(crate) type Dims = SmallVec<[i64; 4]>;
+
+/// The number of elements of `shape`.
+pub(crate) fn element_count(shape: &[i64]) -> Fallible<usize> {
+    if let Some(&size) = shape.iter().find(|&&size| size < 0) {
+        return Err(Ub::NegativeSize(size).into());
+    }
+    // Empty dimensions are left out of the overflow check, so that strides cannot overflow either.
+    let count = shape.iter().try_fold(1i64, |count, &size| count.checked_mul(size.max(1))).ok_or(Resource::Memory)?;
+    Ok(if shape.contains(&0) { 0 } else { count as usize })
+}
+
+pub(crate) fn row_major_strides(shape: &[i64]) -> Dims {
+    let mut strides = Dims::from_elem(1, shape.len());
+    for dimension in (1..shape.len()).rev() {
+        strides[dimension - 1] = strides[dimension].wrapping_mul(shape[dimension]);
+    }
+    strides
+}
+
+/// The index of the element at a row-major `position`.
+pub(crate) fn index_at(shape: &[i64], mut position: usize) -> Dims {
+    let mut index = Dims::from_elem(0, shape.len());
+    for (at, &size) in index.iter_mut().zip(shape).rev() {
+        let size = size.max(1) as usize;
+        (*at, position) = ((position % size) as i64, position / size);
+    }
+    index
+}
+
+/// Calls `visit` with each index of `shape`, in row-major order.
+pub(crate) fn for_each_index(shape: &[i64], mut visit: impl FnMut(&[i64]) -> Fallible) -> Fallible {
+    if shape.iter().any(|&size| size <= 0) {
+        return Ok(());
+    }
+    let mut index = Dims::from_elem(0, shape.len());
+    loop {
+        visit(&index)?;
+        let Some(dimension) = (0..shape.len()).rfind(|&dimension| index[dimension] + 1 < shape[dimension]) else {
+            return Ok(());
+        };
+        index[dimension] += 1;
+        index[dimension + 1..].fill(0);
+    }
+}
+
+/// UB unless `shape` is one that the `expected` one, which may have dynamic sizes, allows.
+pub(crate) fn require_shape(shape: &[i64], expected: &[i64]) -> Fallible {
+    let fits = shape.len() == expected.len() && shape.iter().zip(expected).all(|(a, b)| a == b || *b == DYNAMIC);
+    if fits {
+        return Ok(());
+    }
+    let shown = expected.iter().map(|&size| if size == DYNAMIC { -1 } else { size });
+    Err(Ub::ShapeMismatch(shape.to_vec(), shown.collect()).into())
+}
+
+/// A tensor or a vector, in row-major order.
+#[derive(Clone, PartialEq, Debug, Default)]
+pub(crate) struct Elements {
+    pub shape: Dims,
+    pub data: Vec<Scalar>,
+}
+
+impl Elements {
+    pub fn position(&self, index: &[i64]) -> Fallible<usize> {
+        let mut position = 0;
+        for (&at, &size) in index.iter().zip(&self.shape) {
+            if !(0..size).contains(&at) {
+                return Err(Ub::ElementOutOfBounds { index: index.to_vec(), shape: self.shape.to_vec() }.into());
+            }
+            position = position * size + at;
+        }
+        Ok(position as usize)
+    }
+
+    pub fn get(&self, index: &[i64]) -> Fallible<Scalar> {
+        Ok(self.data[self.position(index)?])
+    }
+
+    pub fn set(&mut self, index: &[i64], value: Scalar) -> Fallible {
+        let position = self.position(index)?;
+        self.data[position] = value;
+        Ok(())
+    }
+
+    pub fn from_array(array: &Array) -> Self {
+        Self { shape: shape_of(array), data: array.iter().copied().collect() }
+    }
+
+    pub fn into_array(self) -> Array {
+        let shape: SmallVec<[usize; 4]> = self.shape.iter().map(|&size| size as usize).collect();
+        Array::from_shape_vec(&*shape, self.data).expect("as many elements as the shape has")
+    }
+}
+
+pub(crate) fn shape_of(array: &Array) -> Dims {
+    array.shape().iter().map(|&size| size as i64).collect()
+}
+
+/// The offsets, sizes and strides of a subview or a tensor slice, evaluated.
+#[derive(Clone, Debug)]
+pub(crate) struct Window {
+    pub offsets: Dims,
+    pub sizes: Dims,
+    pub strides: Dims,
+}
+
+impl Window {
+    pub fn contiguous(offsets: &[i64], sizes: &[i64]) -> Self {
+        Self { offsets: offsets.into(), sizes: sizes.into(), strides: Dims::from_elem(1, sizes.len()) }
+    }
+
+    /// UB unless `source` has the window's sizes, apart from dimensions of size 1.
+    pub fn require_filled_by(&self, source: &Elements) -> Fallible {
+        if self.sizes.iter().filter(|&&size| size != 1).eq(source.shape.iter().filter(|&&size| size != 1)) {
+            return Ok(());
+        }
+        Err(Ub::ShapeMismatch(source.shape.to_vec(), self.sizes.to_vec()).into())
+    }
+
+    /// UB unless the window lies within `shape`. One with no elements touches nothing, so it may lie anywhere.
+    pub fn require_within(&self, shape: &[i64]) -> Fallible {
+        if element_count(&self.sizes)? == 0 {
+            return Ok(());
+        }
+        for (dimension, &extent) in shape.iter().enumerate() {
+            let (offset, size, stride) = (self.offsets[dimension], self.sizes[dimension], self.strides[dimension]);
+            let last = (size - 1).checked_mul(stride).and_then(|span| span.checked_add(offset));
+            if ![Some(offset), last].iter().all(|end| end.is_some_and(|end| (0..extent).contains(&end))) {
+                return Err(Ub::SliceOutOfBounds { dimension, offset, size, stride, extent }.into());
+            }
+        }
+        Ok(())
+    }
+
+    /// Calls `visit` with the row-major position in `shape` of each element of the window, in order.
+    pub fn for_each_position(&self, shape: &[i64], mut visit: impl FnMut(usize) -> Fallible) -> Fallible {
+        self.require_within(shape)?;
+        for_each_index(&self.sizes, |index| {
+            let along = |at: usize| self.offsets[at] + index[at] * self.strides[at];
+            visit((0..shape.len()).fold(0, |position, at| position * shape[at] + along(at)) as usize)
+        })
+    }
+}
