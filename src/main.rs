@@ -1,1 +1,70 @@
-fn main() {}
+//! The `loopcheck` command line. Each subcommand has a file, and none has logic of its own.
+
+mod check;
+mod fuzz;
+mod generate;
+mod opt;
+mod options;
+mod passes;
+mod run;
+mod source;
+mod terminal;
+
+use std::process::ExitCode;
+use std::thread;
+
+use clap::Parser;
+use loopcheck_oracle::Class;
+
+use crate::terminal::Error;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Parsing, printing and lowering recurse over regions. Only the pages in use take memory.
+const STACK_BYTES: usize = 256 << 20;
+
+/// Tells whether an MLIR loop pass changed what a program means.
+#[derive(Parser)]
+#[command(
+    name = "loopcheck",
+    version,
+    after_help = "Exit codes: 0 nothing is wrong, 1 a finding, 2 bad usage or input, 3 no judgement."
+)]
+enum Command {
+    Run(run::Run),
+    Opt(opt::Opt),
+    Check(check::Check),
+    Fuzz(fuzz::Fuzz),
+    Generate(generate::Generate),
+    /// List the built-in passes and their options
+    Passes,
+}
+
+fn execute(command: Command) -> Result<Class, Error> {
+    match command {
+        Command::Run(command) => command.execute(),
+        Command::Opt(command) => command.execute(),
+        Command::Check(command) => command.execute(),
+        Command::Fuzz(command) => command.execute(),
+        Command::Generate(command) => command.execute(),
+        Command::Passes => passes::execute(),
+    }
+}
+
+fn main() -> ExitCode {
+    let command = Command::parse();
+    let ended = match thread::Builder::new().stack_size(STACK_BYTES).spawn(|| execute(command)) {
+        Ok(work) => work.join().unwrap_or_else(|payload| std::panic::resume_unwind(payload)),
+        Err(error) => Err(error.into()),
+    };
+    ExitCode::from(match ended {
+        Ok(Class::Clean) => 0,
+        Ok(Class::Finding) => 1,
+        Ok(Class::Inconclusive) => 3,
+        Err(error) => {
+            error.report();
+            2
+        }
+    })
+}

@@ -1,0 +1,153 @@
+//! A function of affine nests, in a form that cannot be undefined.
+//!
+//! Every variable has a known interval, and a buffer is sized afterwards to hold each subscript that any
+//! access can reach. Integers wrap, nothing divides by a variable, and local buffers are filled first.
+
+use loopcheck_ir::{AffineOp, OpKind, Type};
+use smallvec::SmallVec;
+
+pub(super) struct Plan {
+    /// The type of every cell and computed value.
+    pub element: Type,
+    pub buffers: Vec<Buffer>,
+    pub symbols: Vec<Symbol>,
+    /// The number of scalar arguments. They are the first values in scope.
+    pub scalars: usize,
+    pub hoists_constants: bool,
+    /// The function returns every value that these define.
+    pub body: Vec<Statement>,
+}
+
+/// Both ends are included.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Interval {
+    pub low: i64,
+    pub high: i64,
+}
+
+/// An `index` argument.
+pub(super) struct Symbol {
+    pub range: Interval,
+    /// The end of the range at which loops run longest.
+    pub busiest: i64,
+}
+
+pub(super) struct Buffer {
+    /// Per dimension, the subscripts in use. Lowering shifts them to start at 0.
+    pub reach: SmallVec<[Option<Interval>; 4]>,
+    /// Cells past the last that is used, in the last dimension.
+    pub slack: usize,
+    pub is_local: bool,
+    pub is_dynamic: bool,
+    pub has_alias: bool,
+}
+
+impl Buffer {
+    pub fn shape(&self) -> SmallVec<[usize; 4]> {
+        let size = |reach: &Option<Interval>| reach.map_or(1, |reach| (reach.high - reach.low + 1) as usize);
+        let mut shape: SmallVec<[usize; 4]> = self.reach.iter().map(size).collect();
+        shape.last_mut().into_iter().for_each(|last| *last += self.slack);
+        shape
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(super) enum Variable {
+    /// The induction variable of the enclosing loop at this depth.
+    Loop(u8),
+    Symbol(u8),
+}
+
+/// A sum of multiples of distinct variables and a constant, perhaps divided by a positive constant.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Index {
+    pub terms: SmallVec<[(Variable, i8); 4]>,
+    pub constant: i64,
+    pub divided: Option<(AffineOp, i64)>,
+}
+
+impl Index {
+    pub fn constant(constant: i64) -> Self {
+        Self { constant, ..Self::default() }
+    }
+
+    pub fn of(variable: Variable) -> Self {
+        Self::default().with(variable, 1)
+    }
+
+    /// Adds a term, unless the variable already has one.
+    pub fn with(mut self, variable: Variable, factor: i8) -> Self {
+        if self.terms.iter().all(|&(other, _)| other != variable) {
+            self.terms.push((variable, factor));
+        }
+        self
+    }
+
+    pub fn plus(mut self, constant: i64) -> Self {
+        self.constant += constant;
+        self
+    }
+
+    pub fn interval(&self, range_of: impl Fn(Variable) -> Interval) -> Interval {
+        let (mut low, mut high) = (self.constant, self.constant);
+        for &(variable, factor) in &self.terms {
+            let range = range_of(variable);
+            let ends = [range.low, range.high].map(|end| end * i64::from(factor));
+            low += ends[0].min(ends[1]);
+            high += ends[0].max(ends[1]);
+        }
+        match self.divided {
+            None => Interval { low, high },
+            Some((AffineOp::Mod, divisor)) => Interval { low: 0, high: divisor - 1 },
+            Some((op, divisor)) => {
+                let bias = if op == AffineOp::CeilDiv { divisor - 1 } else { 0 };
+                Interval { low: (low + bias).div_euclid(divisor), high: (high + bias).div_euclid(divisor) }
+            }
+        }
+    }
+}
+
+pub(super) type Indices = SmallVec<[Index; 2]>;
+
+#[derive(Clone, Debug)]
+pub(super) struct Access {
+    pub buffer: usize,
+    pub subscripts: Indices,
+    /// Through the `memref` dialect, where affine analyses do not look.
+    pub is_plain: bool,
+    pub through_alias: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Expression {
+    Constant(i64),
+    /// The value at this position in the scope: scalar arguments, then `iter_args` and results, outermost first.
+    Value(usize),
+    Index(Index),
+    Load(Box<Access>),
+    Binary(OpKind, Box<[Expression; 2]>),
+    /// The third operand if the first is less than the second, otherwise the first.
+    Select(Box<[Expression; 3]>),
+    /// Stored to a fresh one-cell buffer and loaded again.
+    Spilled(Box<Expression>),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Bounds {
+    pub lower: Indices,
+    pub upper: Indices,
+    pub step: i64,
+}
+
+#[derive(Default)]
+pub(super) struct Block {
+    pub statements: Vec<Statement>,
+    pub yields: Vec<Expression>,
+}
+
+/// A loop or a branch brings one value into scope for each that its blocks yield.
+pub(super) enum Statement {
+    Store(Box<Access>, Expression),
+    For { bounds: Box<Bounds>, inits: Vec<Expression>, body: Block },
+    If { constraints: Vec<Index>, is_equality: bool, then: Block, otherwise: Option<Block> },
+}

@@ -1,0 +1,113 @@
+//! Draws what a nest computes.
+//!
+//! Most ops keep every bit of their operands in play, so that one wrong read still shows many iterations
+//! later. Floats are added, and scaled by powers of two, which keeps them exact for as long as they fit.
+
+use loopcheck_ir::OpKind;
+use loopcheck_ir::dialect::arith::FloatBinary::{AddF, MaximumF, MinimumF, MulF, SubF};
+use loopcheck_ir::dialect::arith::IntBinary::{AddI, AndI, MaxSI, MaxUI, MinSI, MinUI, MulI, OrI, SubI, XOrI};
+use smallvec::SmallVec;
+
+use super::draw::Drawer;
+use super::plan::{Expression, Index, Statement};
+
+fn binary(kind: impl Into<OpKind>, lhs: Expression, rhs: Expression) -> Expression {
+    Expression::Binary(kind.into(), Box::new([lhs, rhs]))
+}
+
+impl Drawer<'_, '_> {
+    fn is_float(&self) -> bool {
+        self.plan.element.float_kind().is_some()
+    }
+
+    /// A store of something computed from memory, or from the value in scope at `using`.
+    pub fn store(&mut self, using: Option<usize>) -> Statement {
+        let destination = Box::new(self.destination());
+        let mut value = using.map_or_else(|| self.load(), Expression::Value);
+        for _ in 0..self.choices.pick(&[0, 1, 1, 1, 1, 2, 2, 2]) {
+            let operand = self.operand();
+            value = self.combine(value, operand);
+        }
+        // With fewer subscripts than loops, a store that ignored the cell would hide all but the last iteration.
+        if destination.subscripts.len() < self.loops.len() && self.choices.chance(85) {
+            value = self.combine(Expression::Load(destination.clone()), value);
+        }
+        if self.choices.chance(self.odds.scratch_cell) {
+            value = Expression::Spilled(Box::new(value));
+        }
+        Statement::Store(destination, value)
+    }
+
+    fn load(&mut self) -> Expression {
+        Expression::Load(Box::new(self.origin()))
+    }
+
+    pub fn operand(&mut self) -> Expression {
+        match self.choices.weighted(&[14, 3, 2, 1]) {
+            0 => self.load(),
+            1 => self.value_in_scope(),
+            2 => {
+                let variable = self.any_loop();
+                Expression::Index(self.subscript(variable))
+            }
+            _ => Expression::Constant(self.choices.pick(&[1, 2, 7, -3])),
+        }
+    }
+
+    fn value_in_scope(&mut self) -> Expression {
+        let readable: SmallVec<[usize; 8]> = (0..self.scope.len()).rev().filter(|&value| self.scope[value]).collect();
+        let position = self.choices.below(readable.len()).min(self.choices.below(readable.len()));
+        Expression::Value(readable[position])
+    }
+
+    fn combine(&mut self, lhs: Expression, rhs: Expression) -> Expression {
+        let (add, subtract, multiply, factors): (OpKind, OpKind, OpKind, _) = match self.is_float() {
+            true => (AddF.into(), SubF.into(), MulF.into(), [2, -1, -2]),
+            false => (AddI.into(), SubI.into(), MulI.into(), [3, 5, -7]),
+        };
+        match self.choices.weighted(&[12, 6, 8, 5, 1]) {
+            0 => binary(add, lhs, rhs),
+            1 => binary(subtract, rhs, lhs),
+            2 => binary(add, binary(multiply, lhs, Expression::Constant(self.choices.pick(&factors))), rhs),
+            3 if self.is_float() => binary(subtract, lhs, rhs),
+            3 => binary(self.choices.pick(&[XOrI, XOrI, MulI]), lhs, rhs),
+            _ => Expression::Select(Box::new([lhs, rhs, self.value_in_scope()])),
+        }
+    }
+
+    /// What an `iter_arg` starts from. It is seldom an identity, which would hide its being used twice.
+    pub fn initial_value(&mut self) -> Expression {
+        match self.choices.chance(25) {
+            true => Expression::Constant(self.choices.pick(&[0, 1, 5, -2])),
+            false => self.value_in_scope(),
+        }
+    }
+
+    /// What a loop yields for its `iter_args`, which are in scope at `own`.
+    pub fn next_values(&mut self, own: &[usize], is_recurrence: bool) -> Vec<Expression> {
+        let next = |(position, &value): (usize, &usize)| {
+            let current = Expression::Value(value);
+            match if is_recurrence { self.choices.weighted(&[0, 6, 3, 1, 1]) } else { 0 } {
+                0 => binary(self.reduction(), current, self.load()),
+                1 => {
+                    let (carried, operand) = (Expression::Value(self.choices.pick(own)), self.operand());
+                    self.combine(carried, operand)
+                }
+                2 => Expression::Value(own[(position + 1) % own.len()]),
+                3 => Expression::Index(Index::of(self.any_loop())),
+                _ => self.operand(),
+            }
+        };
+        own.iter().enumerate().map(next).collect()
+    }
+
+    fn reduction(&mut self) -> OpKind {
+        match self.is_float() {
+            true => self.choices.pick(&[AddF, AddF, AddF, AddF, MaximumF, MinimumF]).into(),
+            false if self.choices.chance(40) => {
+                self.choices.pick(&[MulI, XOrI, AndI, OrI, MaxSI, MinSI, MaxUI, MinUI]).into()
+            }
+            false => AddI.into(),
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! Turns bytes into decisions, one byte each. Spent input gives zeros, and zero is always the plainest choice.
+
+use arbitrary::Unstructured;
+
+pub(crate) struct Choices<'a>(Unstructured<'a>);
+
+impl<'a> Choices<'a> {
+    pub fn new(bytes: &'a [u8]) -> Self {
+        Self(Unstructured::new(bytes))
+    }
+
+    /// A number in `0..limit`, for a `limit` of at most 256.
+    pub fn below(&mut self, limit: usize) -> usize {
+        (usize::from(self.0.arbitrary::<u8>().unwrap_or(0)) * limit) >> 8
+    }
+
+    /// Both ends are included.
+    pub fn between(&mut self, low: i64, high: i64) -> i64 {
+        low + self.below((high - low + 1).max(1) as usize) as i64
+    }
+
+    pub fn chance(&mut self, percent: u8) -> bool {
+        percent > 0 && self.below(100) + usize::from(percent) >= 100
+    }
+
+    pub fn pick<T: Copy>(&mut self, items: &[T]) -> T {
+        items[self.below(items.len())]
+    }
+
+    /// A position in `weights`, as likely as its share of their sum.
+    pub fn weighted(&mut self, weights: &[u8]) -> usize {
+        let mut rest = self.below(weights.iter().map(|&weight| usize::from(weight)).sum());
+        let reached = |&weight: &u8| rest.checked_sub(weight.into()).map(|left| rest = left).is_none();
+        weights.iter().position(reached).unwrap_or(0)
+    }
+
+    pub fn seed(&mut self) -> u64 {
+        self.0.arbitrary::<u32>().unwrap_or(0).into()
+    }
+}

@@ -1,0 +1,170 @@
+//! Adds a `@main` that feeds functions their inputs and prints all that the oracle observes.
+//!
+//! It uses only what upstream's tools lower and run. Floats are printed by their bits, every NaN as the same one.
+
+use loopcheck_interp::{Argument, Array, Value};
+use loopcheck_ir::dialect::arith::{Cast, FloatPredicate};
+use loopcheck_ir::dialect::func::Func;
+use loopcheck_ir::{Attr, Builder, DYNAMIC, Layout, Module, OpKind, OpState, Point, Type, ValueId};
+use loopcheck_oracle::Input;
+
+/// An argument or result for which no code can be written.
+#[derive(Debug, thiserror::Error)]
+#[error("a value of type {0} cannot be fed or printed by a reproducer")]
+pub(crate) struct Unwritable(Type);
+
+struct Harness<'m> {
+    builder: Builder<'m>,
+    main: Func,
+    inputs: usize,
+}
+
+pub(crate) fn add_main<'i>(
+    module: &mut Module,
+    calls: impl Iterator<Item = (Func, &'i Input)>,
+) -> Result<(), Unwritable> {
+    let is_observed = |&op: &_| module.kind(op) == OpKind::MemRefGlobal && module.attr(op, "constant").is_none();
+    let globals: Vec<_> = module.ops(module.top()).filter(is_observed).collect();
+    let top = Point::End(module.top());
+    let main = Builder::new(module, top).func("main", &[], &[]);
+    let body = Point::End(module.body(main.0));
+    let mut harness = Harness { builder: Builder::new(module, body), main, inputs: 0 };
+    for (function, input) in calls {
+        harness.call(function, input)?;
+    }
+    for global in globals {
+        let name = harness.builder.symbol_name(global).map(str::to_owned);
+        if let Some((name, ty)) = name.zip(harness.builder.attr(global, "type").and_then(Attr::as_type)) {
+            let handle = harness.get_global(&name, ty);
+            harness.print(handle)?;
+        }
+    }
+    harness.builder.simple(OpKind::Return, &[]);
+    Ok(())
+}
+
+impl Harness<'_> {
+    fn call(&mut self, function: Func, input: &Input) -> Result<(), Unwritable> {
+        let signature = function.signature(&self.builder);
+        let mut arguments = Vec::new();
+        for (argument, &ty) in input.iter().zip(&signature.inputs) {
+            arguments.push(match (argument, ty) {
+                (Argument::SameBuffer(position), _) => arguments[*position],
+                (Argument::Value(Value::Array(array)), _) => self.array(array, ty)?,
+                (Argument::Value(Value::Scalar(it)), Type::Float(kind)) => {
+                    self.builder.constant(Attr::Float(it.bits(), kind))
+                }
+                (Argument::Value(Value::Scalar(it)), _) => self.builder.const_int(it.signed(), ty),
+            });
+        }
+        let name = function.name(&self.builder).to_owned();
+        let call = self.builder.call(&name, &arguments, &signature.results);
+        let mut observed = self.builder.results(call).to_vec();
+        observed.extend(arguments.iter().filter(|&&argument| self.builder.type_of(argument).as_memref().is_some()));
+        observed.into_iter().try_for_each(|value| self.print(value))
+    }
+
+    fn get_global(&mut self, name: &str, ty: Type) -> ValueId {
+        self.builder.value(OpState::new(OpKind::MemRefGetGlobal).attr("name", Attr::symbol(name)).result(ty))
+    }
+
+    fn array(&mut self, array: &Array, ty: Type) -> Result<ValueId, Unwritable> {
+        let (element, shape) = (ty.element(), array.shape().iter().map(|&size| size as i64).collect::<Vec<_>>());
+        let contents = |ty| Attr::dense(ty, array.iter().map(|cell| cell.bits()).collect());
+        let (value, cast) = match ty {
+            _ if !element.is_scalar() => return Err(Unwritable(ty)),
+            Type::Vector(_) => return Ok(self.builder.constant(contents(ty))),
+            Type::Tensor(_) => (self.builder.constant(contents(Type::tensor(&shape, element))), OpKind::TensorCast),
+            Type::MemRef(memref) if memref.layout == Layout::Identity && memref.space.is_none() => {
+                let (name, exact) = (format!("input_{}", self.inputs), Type::memref(&shape, element));
+                self.inputs += 1;
+                let global = OpState::new(OpKind::MemRefGlobal)
+                    .attr("initial_value", contents(Type::tensor(&shape, element)))
+                    .attr("sym_name", Attr::string(&name))
+                    .attr("sym_visibility", Attr::string("private"))
+                    .attr("type", Attr::Type(exact));
+                self.builder.at(Point::Before(self.main.0)).build(global);
+                (self.get_global(&name, exact), OpKind::MemRefCast)
+            }
+            _ => return Err(Unwritable(ty)),
+        };
+        Ok(if self.builder.type_of(value) == ty { value } else { self.builder.cast(cast, value, ty) })
+    }
+
+    fn print(&mut self, value: ValueId) -> Result<(), Unwritable> {
+        let ty = self.builder.type_of(value);
+        let (dim, read) = match ty {
+            Type::MemRef(_) => (OpKind::MemRefDim, OpKind::MemRefLoad),
+            Type::Tensor(_) => (OpKind::TensorDim, OpKind::TensorExtract),
+            _ if ty.element().is_scalar() => {
+                let exact = self.as_bits(value);
+                self.builder.simple(OpKind::VectorPrint, &[exact]);
+                return Ok(());
+            }
+            _ => return Err(Unwritable(ty)),
+        };
+        let (builder, mut indices) = (&mut self.builder, Vec::new());
+        let [zero, one] = [0, 1].map(|value| builder.const_index(value));
+        let size = |(dimension, &size): (usize, &i64)| match size {
+            DYNAMIC => {
+                let dimension = builder.const_index(dimension as i64);
+                builder.value(OpState::new(dim).operands(&[value, dimension]).result(Type::Index))
+            }
+            _ => builder.const_index(size),
+        };
+        let sizes: Vec<_> = ty.shape().ok_or(Unwritable(ty))?.iter().enumerate().map(size).collect();
+        let after = builder.point;
+        for size in sizes {
+            let each = builder.scf_for(zero, size, one, &[]);
+            indices.push(each.iv(builder));
+            let body = builder.body(each.0);
+            builder.point = Point::Before(builder.at_end(body).simple(OpKind::ScfYield, &[]));
+        }
+        let cell = builder.value(OpState::new(read).operands(&[value]).operands(&indices).result(ty.element()));
+        self.print(cell)?;
+        self.builder.point = after;
+        Ok(())
+    }
+
+    /// An integer, or a vector of them, that tells `value` from every other.
+    fn as_bits(&mut self, value: ValueId) -> ValueId {
+        let ty = self.builder.type_of(value);
+        let Some(kind) = ty.element().float_kind() else { return value };
+        let integer = ty.with_element(Type::Int(kind.width()));
+        let all_ones = if ty.is_scalar() { Attr::int(-1, integer) } else { Attr::dense(integer, vec![u64::MAX]) };
+        let nan = self.builder.constant(all_ones);
+        let is_nan = self.builder.cmpf(FloatPredicate::Uno, value, value);
+        let bits = self.builder.cast(Cast::Bitcast, value, integer);
+        self.builder.select(is_nan, nan, bits)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use loopcheck_interp::{Options, Program, Scalar};
+    use loopcheck_ir::{FloatKind, PrintOptions, parse, print};
+
+    use super::*;
+
+    #[test]
+    fn main_prints_results_buffers_and_globals_exactly() {
+        let mut module = parse(
+            "memref.global @count : memref<i32> = dense<41>
+             func.func @f(%x: f32, %cells: memref<?xf32>) -> f32 {
+               %nan = arith.constant 0xFFC00001 : f32
+               affine.store %x, %cells[1] : memref<?xf32>
+               return %nan : f32
+             }",
+        )
+        .unwrap();
+        let float = |value| Scalar::float(value, FloatKind::F32);
+        let input = vec![float(-0.0).into(), Array::from_elem(vec![2], float(1.0)).into()];
+        let function = module.function("f").unwrap();
+        add_main(&mut module, [(function, &input)].into_iter()).unwrap();
+
+        let module = parse(&print(&module, &PrintOptions::default())).unwrap();
+        let execution = Program::new(&module).run(module.function("main").unwrap(), &[], &Options::default());
+        let printed: String = execution.output.iter().map(|line| line.text.as_str()).collect();
+        assert_eq!(printed, "-1\n1065353216\n-2147483648\n41\n");
+    }
+}

@@ -1,0 +1,357 @@
+//! Runs a function and its transformed twin on the same inputs, and gives the verdict.
+//!
+//! An input on which the source has UB is dropped. The first input that shows a failure settles the matter.
+//! Otherwise, if the two sides could not be compared on some input, the verdict says so, however many others agreed.
+
+use std::ops::ControlFlow;
+
+use loopcheck_interp::{Execution, Options, Program, Resource, Stop};
+use loopcheck_ir::dialect::func::Func;
+use loopcheck_ir::{Effects, Module};
+
+use crate::compare::{Comparison, Difference, Mismatch, Observed, compare, scalar_type};
+use crate::inputs::{Search, is_degenerate};
+use crate::side::signatures_match;
+use crate::{Backend, Class, Input, Judgement, Side, Symptom, Verdict, Witness, Witnesses};
+
+/// A target gets this many times the ops that the source took, and at least `LEAST_TARGET_FUEL`.
+const TARGET_SLOWDOWN: u64 = 1000;
+const LEAST_TARGET_FUEL: u64 = 20_000_000;
+
+/// Where the limit on fuel cuts that short, a target is still called endless if it had this many times.
+const ENDLESS_SLOWDOWN: u64 = 100;
+
+#[derive(Default)]
+pub struct Oracle {
+    pub limits: Options,
+    pub witnesses: Witnesses,
+    /// Whether `reassociated` is a finding.
+    pub strict_float: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Inputs<'a> {
+    FromSignature,
+    /// With the number of the case in a campaign, by which slow witnesses sample.
+    Given(&'a [Input], Option<u64>),
+}
+
+#[derive(Clone, Copy)]
+struct Entry<'a> {
+    module: &'a Module,
+    program: &'a Program<'a>,
+    function: Func,
+}
+
+impl<'a> Entry<'a> {
+    fn new(side: &'a Side, function: Func) -> Self {
+        Self { module: side.module, program: side.program(), function }
+    }
+
+    /// Whether any op may compute a float. If none does, rounding explains no difference.
+    fn has_floats(self) -> bool {
+        let module = self.module;
+        let is_float = |&value: &_| scalar_type(module.type_of(value)).float_kind().is_some();
+        let may_compute = |op| module.kind(op).effects() == Effects::Unknown || module.results(op).iter().any(is_float);
+        !module.find_all(self.function.0, may_compute).is_empty()
+    }
+
+    fn run(self, input: &Input, options: &Options) -> Execution {
+        self.program.run(self.function, input, options)
+    }
+
+    fn observed(self, name: &'a str, execution: &'a Execution) -> Observed<'a> {
+        Observed { name, program: self.program, execution }
+    }
+}
+
+/// The state of one judgement, from input to input.
+struct Trial<'a> {
+    oracle: &'a Oracle,
+    source: Entry<'a>,
+    target: Entry<'a>,
+    witnesses: Vec<(Backend, &'a dyn Witness)>,
+    judgement: Judgement,
+    /// The first stop of the source, on an input that was then dropped.
+    dropped: Option<(Stop, Input)>,
+    /// Whether some input made the source compute more than NaN and infinities.
+    is_informative: bool,
+}
+
+impl Oracle {
+    pub fn class(&self, verdict: Verdict) -> Class {
+        verdict.class_under(self.strict_float)
+    }
+
+    /// Judges `function` of `source` against the function of that name in `target`.
+    pub fn judge(&self, source: &Side, target: &Side, function: Func, inputs: Inputs) -> Judgement {
+        let no_twin = |why: &str| Judgement { changed: true, ..Symptom::new(Verdict::Unsupported, why, why).into() };
+        let Some(twin) = target.counterpart(source, function) else {
+            return no_twin("the target has no function of this name");
+        };
+        let (before, after) = (function.signature(source.module), twin.signature(target.module));
+        if !signatures_match(&before.inputs, &after.inputs) || !signatures_match(&before.results, &after.results) {
+            return no_twin("the function has another signature in the target");
+        }
+        let changed = !source.is_same(function.0, target, twin.0);
+        let original = Entry::new(source, function);
+        let mut trial = Trial {
+            oracle: self,
+            source: original,
+            target: if changed { Entry::new(target, twin) } else { original },
+            witnesses: Vec::new(),
+            judgement: Judgement { changed, ..Symptom::plain(Verdict::Agrees).into() },
+            dropped: None,
+            is_informative: false,
+        };
+        trial.run(inputs);
+        trial.conclude()
+    }
+}
+
+/// The verdict for a stop that is one of our limits, or the source's own UB.
+fn verdict_of_limit(stop: &Stop) -> Verdict {
+    match stop {
+        Stop::Ub(_) | Stop::Race(_) => Verdict::SourceUb,
+        Stop::OutOf(..) => Verdict::OutOfFuel,
+        Stop::OrderDependent(_) | Stop::Unsupported(..) | Stop::Device(_) => Verdict::Unsupported,
+    }
+}
+
+fn stopped(verdict: Verdict, side: &str, stop: &Stop) -> Symptom {
+    let cause = match stop {
+        // The variant's name, without what is in it.
+        Stop::Ub(report) => format!("{:?}", report.ub).chars().take_while(char::is_ascii_alphabetic).collect(),
+        Stop::Race(_) => String::new(),
+        _ => stop.diagnostic().message,
+    };
+    Symptom::new(verdict, cause, format!("in the {side}, {stop}"))
+}
+
+impl Trial<'_> {
+    fn run(&mut self, inputs: Inputs) {
+        let case = if let Inputs::Given(_, case) = inputs { case } else { None };
+        for witness in self.oracle.witnesses.applying(self.target.program.parallelism(self.target.function), case) {
+            match witness {
+                Ok(witness) => self.witnesses.push(witness),
+                Err(missing) => self.judgement.left_out.push((missing.backend, missing.reason.clone())),
+            }
+        }
+        let (source, limits) = (self.source, &self.oracle.limits);
+        let _ = match inputs {
+            Inputs::Given(inputs, _) => {
+                self.is_informative = true;
+                inputs.iter().try_for_each(|input| self.try_input(input, &source.run(input, limits)))
+            }
+            Inputs::FromSignature => match Search::new(source.module, source.program, source.function, limits) {
+                Ok(mut search) => search.try_for_each(|(input, execution)| self.try_input(&input, &execution)),
+                Err(reason) => {
+                    self.judgement.symptom = Symptom::new(Verdict::Unsupported, &reason, &reason);
+                    ControlFlow::Break(())
+                }
+            },
+        };
+    }
+
+    /// Keeps the gravest symptom, and of those the first. Breaks on a finding.
+    fn record(&mut self, symptom: Symptom, input: &Input) -> ControlFlow<()> {
+        let gravity =
+            |verdict: Verdict| (self.oracle.class(verdict), verdict.class_under(false), verdict != Verdict::Agrees);
+        if gravity(symptom.verdict) > gravity(self.judgement.symptom.verdict) {
+            (self.judgement.symptom, self.judgement.input) = (symptom, Some(input.clone()));
+        }
+        // Under `--strict-float`, a later input may still show worse than rounding.
+        match self.judgement.symptom.verdict.class_under(false) {
+            Class::Finding => ControlFlow::Break(()),
+            _ => ControlFlow::Continue(()),
+        }
+    }
+
+    fn try_input(&mut self, input: &Input, before: &Execution) -> ControlFlow<()> {
+        self.judgement.inputs_tried += 1;
+        match &before.stop {
+            Some(stop @ (Stop::Ub(_) | Stop::Race(_) | Stop::OutOf(..))) => {
+                // Running out of fuel leaves open whether the input is defined, so it outranks UB.
+                if self.dropped.as_ref().is_none_or(|(first, _)| first.is_undefined() && !stop.is_undefined()) {
+                    self.dropped = Some((stop.clone(), input.clone()));
+                }
+                return ControlFlow::Continue(());
+            }
+            Some(stop) => {
+                if self.judgement.in_source.is_none() && self.judgement.symptom.verdict == Verdict::Agrees {
+                    self.judgement.in_source = Some(stop.diagnostic());
+                }
+                return self.record(stopped(Verdict::Unsupported, "source", stop), input);
+            }
+            None => {}
+        }
+        self.judgement.inputs_defined += 1;
+        self.judgement.ops_executed += before.ops_executed;
+        self.note_backend(Backend::Interp);
+        let signature = self.source.function.signature(self.source.module);
+        self.is_informative = self.is_informative || !is_degenerate(signature, input, before);
+
+        let fuel = before.ops_executed.saturating_mul(TARGET_SLOWDOWN).max(LEAST_TARGET_FUEL);
+        let options = Options { fuel: fuel.min(self.oracle.limits.fuel), ..self.oracle.limits.clone() };
+        let after = self.judgement.changed.then(|| self.target.run(input, &options));
+        if let Some(after) = &after {
+            if let Some(symptom) = self.refinement(input, before, after, &options) {
+                let is_comparable = symptom.verdict == Verdict::Reassociated;
+                self.record(symptom, input)?;
+                if !is_comparable {
+                    return ControlFlow::Continue(());
+                }
+            }
+            if self.judgement.warnings.is_empty() {
+                self.judgement
+                    .warnings
+                    .extend(after.warnings.iter().map(|it| format!("in the target, {}", it.message)));
+            }
+        }
+        self.hear_witnesses(input, after.as_ref().unwrap_or(before), &options)
+    }
+
+    fn note_backend(&mut self, backend: Backend) {
+        if !self.judgement.backends.contains(&backend) {
+            self.judgement.backends.push(backend);
+        }
+    }
+
+    /// `None` if the target refines the source on this input.
+    fn refinement(&self, input: &Input, before: &Execution, after: &Execution, options: &Options) -> Option<Symptom> {
+        if let Some(stop) = &after.stop {
+            let is_endless = before.ops_executed.saturating_mul(ENDLESS_SLOWDOWN) <= options.fuel;
+            return Some(match stop {
+                Stop::Ub(_) => stopped(Verdict::NewUb, "target", stop),
+                Stop::Race(_) | Stop::OrderDependent(_) => stopped(Verdict::Race, "target", stop),
+                Stop::OutOf(Resource::Fuel, _) if is_endless => {
+                    let (fuel, needed) = (options.fuel, before.ops_executed);
+                    let detail = format!("the target is still running after {fuel} ops; the source took {needed}");
+                    Symptom::new(Verdict::Timeout, "the target does not end", detail)
+                }
+                _ => stopped(verdict_of_limit(stop), "target", stop),
+            });
+        }
+        let rerun = |exact: &Options| Ok(self.target.run(input, exact));
+        let comparison = self.compare(self.source, input, [("source", before), ("target", after)], options, rerun);
+        let Difference { mismatch, detail } = match comparison {
+            Ok(Comparison::Refines) => return None,
+            Ok(Comparison::Reassociated(detail)) => return Some(Symptom::new(Verdict::Reassociated, "", detail)),
+            Ok(Comparison::Differs(difference)) => difference,
+            Err(reason) => return Some(Symptom::new(Verdict::Unsupported, "floats differ, and may", reason)),
+        };
+        let (verdict, cause) = match mismatch {
+            Mismatch::Value | Mismatch::Form => (Verdict::WrongResult, ""),
+            Mismatch::Poison => (Verdict::NewUb, "Poison"),
+            Mismatch::Deallocated => (Verdict::NewUb, "Deallocated"),
+            Mismatch::TargetOrder => (Verdict::Race, "a result depends on order"),
+            Mismatch::SourceOrder => (Verdict::Unsupported, "the source's result depends on order"),
+        };
+        Some(Symptom::new(verdict, cause, detail))
+    }
+
+    /// Compares a run of `reference` with a run of the target. If rounding could be behind a difference, both run
+    /// again with exact floats. An error says why that did not settle it.
+    fn compare(
+        &self,
+        reference: Entry,
+        input: &Input,
+        [(first_name, first), (second_name, second)]: [(&str, &Execution); 2],
+        options: &Options,
+        rerun_second: impl FnOnce(&Options) -> Result<Execution, String>,
+    ) -> Result<Comparison, String> {
+        let signature = reference.function.signature(reference.module);
+        let comparison = |first: &Execution, second: &Execution, is_exact| {
+            let sides = (reference.observed(first_name, first), self.target.observed(second_name, second));
+            compare(signature, sides.0, sides.1, is_exact)
+        };
+        let plain = comparison(first, second, false);
+        let Comparison::Differs(Difference { mismatch: Mismatch::Value, detail }) = &plain else { return Ok(plain) };
+        if !reference.has_floats() {
+            return Ok(plain);
+        }
+        let exact = Options { exact_floats: true, ..options.clone() };
+        let undecided = |why: &dyn std::fmt::Display| format!("{detail}, and rounding may be why: {why}");
+        let second = rerun_second(&exact).map_err(|reason| undecided(&reason))?;
+        let first = reference.run(input, &exact);
+        if let Some(stop) = first.stop.as_ref().or(second.stop.as_ref()) {
+            return Err(undecided(stop));
+        }
+        match comparison(&first, &second, true) {
+            Comparison::Differs(Difference { mismatch: Mismatch::Value, .. }) if first.rounding_is_free => {
+                Err(undecided(&"fastmath flags allow another result"))
+            }
+            decided => Ok(decided),
+        }
+    }
+
+    fn hear_witnesses(&mut self, input: &Input, reference: &Execution, options: &Options) -> ControlFlow<()> {
+        for position in 0..self.witnesses.len() {
+            let (backend, witness) = self.witnesses[position];
+            match self.testimony(backend, witness, input, reference, options) {
+                Ok(None) => self.note_backend(backend),
+                Ok(Some(detail)) => {
+                    self.note_backend(backend);
+                    self.record(Symptom::new(Verdict::BackendMismatch, backend.name(), detail), input)?;
+                }
+                Err(_) if self.judgement.left_out.iter().any(|(known, _)| *known == backend) => {}
+                Err(reason) => self.judgement.left_out.push((backend, reason)),
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// How the witness contradicts the reference, if it does. An error says why it could not tell.
+    fn testimony(
+        &self,
+        backend: Backend,
+        witness: &dyn Witness,
+        input: &Input,
+        reference: &Execution,
+        options: &Options,
+    ) -> Result<Option<String>, String> {
+        let run = |options: &Options| witness.run(self.target.program, self.target.function, input, options);
+        let name = format!("{backend} backend");
+        let execution = run(options)?;
+        match &execution.stop {
+            Some(stop) if stop.is_undefined() => return Ok(Some(format!("in the {name} only, {stop}"))),
+            Some(Stop::Device(reason)) => return Err(reason.clone()),
+            Some(stop) => return Err(stop.to_string()),
+            None => {}
+        }
+        match self.compare(self.target, input, [("reference", reference), (&name, &execution)], options, run)? {
+            Comparison::Refines | Comparison::Reassociated(_) => Ok(None),
+            Comparison::Differs(Difference { mismatch: Mismatch::SourceOrder, detail }) => Err(detail),
+            Comparison::Differs(difference) => Ok(Some(difference.detail)),
+        }
+    }
+
+    fn conclude(self) -> Judgement {
+        let mut judgement = self.judgement;
+        let verdict = judgement.symptom.verdict;
+        if let (Verdict::Agrees, 0, Some((stop, input))) = (verdict, judgement.inputs_defined, self.dropped) {
+            judgement.symptom = stopped(verdict_of_limit(&stop), "source", &stop);
+            (judgement.in_source, judgement.input) = (Some(stop.diagnostic()), Some(input));
+        } else if verdict == Verdict::Agrees && !self.is_informative {
+            let why = "on every input tried, nearly all results are NaN or infinite";
+            judgement.symptom = Symptom::new(Verdict::Unsupported, why, why);
+        } else if verdict != Verdict::Unsupported {
+            judgement.in_source = None;
+        }
+        if !judgement.changed {
+            judgement.mark_unchanged();
+        }
+        judgement
+    }
+}
+
+impl Judgement {
+    /// Records that the passes left the function alone. Then only UB in it, or a finding, is still worth saying.
+    pub(crate) fn mark_unchanged(&mut self) {
+        self.changed = false;
+        let verdict = self.symptom.verdict;
+        if verdict != Verdict::SourceUb && verdict.class_under(false) != Class::Finding {
+            (self.symptom, self.input, self.in_source) = (Symptom::plain(Verdict::Unchanged), None, None);
+        }
+    }
+}

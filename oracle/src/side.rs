@@ -1,0 +1,90 @@
+//! One side of a comparison: a module that is ready to run, and how its functions answer to the other side's.
+
+use std::cell::OnceCell;
+
+use loopcheck_interp::Program;
+use loopcheck_ir::dialect::func::Func;
+use loopcheck_ir::{Attr, Module, OpId, SymbolTable, Type, same_op};
+use rustc_hash::FxHashSet;
+
+pub struct Side<'m> {
+    pub(crate) module: &'m Module,
+    program: OnceCell<Program<'m>>,
+    symbols: OnceCell<SymbolTable<'m>>,
+}
+
+impl<'m> Side<'m> {
+    pub fn new(module: &'m Module) -> Self {
+        Self { module, program: OnceCell::new(), symbols: OnceCell::new() }
+    }
+
+    pub(crate) fn program(&self) -> &Program<'m> {
+        self.program.get_or_init(|| Program::new(self.module))
+    }
+
+    fn symbols(&self) -> &SymbolTable<'m> {
+        self.symbols.get_or_init(|| SymbolTable::new(self.module))
+    }
+
+    /// The function here that stands for `function` of `other`.
+    pub(crate) fn counterpart(&self, other: &Side, function: Func) -> Option<Func> {
+        let (module, name) = (self.module, function.name(other.module));
+        let is_it =
+            |op| Func::of(module, op).filter(|found| found.name(module) == name && found.body(module).is_some());
+        if other.module.parent_op(function.0) == Some(other.module.root()) {
+            let first = module.first_op(module.top()).and_then(is_it);
+            if let Some(found) = first.or_else(|| self.symbols().get(module.root(), name).and_then(is_it)) {
+                return Some(found);
+            }
+        }
+        // Nested modules need no names, so namesakes in them pair up in the order of the text.
+        let namesakes = |module: &Module| {
+            module.functions().into_iter().filter(|found| found.name(module) == name).collect::<Vec<_>>()
+        };
+        let (theirs, ours) = (namesakes(other.module), namesakes(module));
+        let position = theirs.iter().position(|&found| found == function).filter(|_| theirs.len() == ours.len())?;
+        is_it(ours[position].0)
+    }
+
+    /// Whether `op` and every symbol that it leads to are the same here as `theirs` and its symbols in `other`.
+    pub(crate) fn is_same(&self, op: OpId, other: &Side, theirs: OpId) -> bool {
+        if !same_op(self.module, op, other.module, theirs) {
+            return false;
+        }
+        let mut seen = FxHashSet::default();
+        let mut pending = vec![(op, theirs)];
+        while let Some((op, theirs)) = pending.pop() {
+            let (ours, theirs) = (self.referred_to(op), other.referred_to(theirs));
+            if ours.len() != theirs.len() {
+                return false;
+            }
+            for (op, theirs) in ours.into_iter().zip(theirs).filter(|&(op, _)| seen.insert(op)) {
+                if !same_op(self.module, op, other.module, theirs) {
+                    return false;
+                }
+                pending.push((op, theirs));
+            }
+        }
+        true
+    }
+
+    fn referred_to(&self, op: OpId) -> Vec<OpId> {
+        let mut found = Vec::new();
+        self.module.walk(op, &mut |user| {
+            for attr in self.module.attrs(user) {
+                let list = attr.value.as_array().unwrap_or(std::slice::from_ref(&attr.value));
+                found.extend(list.iter().filter_map(Attr::as_symbol).filter_map(|it| self.symbols().resolve(user, it)));
+            }
+        });
+        found
+    }
+}
+
+/// Whether one input serves both signatures, and their results compare. Bufferization keeps that so.
+pub(crate) fn signatures_match(source: &[Type], target: &[Type]) -> bool {
+    let matches = |(&source, &target): (&Type, &Type)| {
+        let bufferized = source.as_tensor().is_some() && target.as_memref().is_some();
+        source == target || bufferized && source.shape() == target.shape() && source.element() == target.element()
+    };
+    source.len() == target.len() && source.iter().zip(target).all(matches)
+}

@@ -1,0 +1,145 @@
+//! Puts many programs through a tool, which takes 45 ms to start and under 1 ms for a program.
+//!
+//! The programs go as one module. If that fails it is bisected, for as long as one half is sound. Where failures
+//! are dense, bisection would cost a process per program; so those go as chunks of one `--split-input-file`
+//! run, which costs 3 ms a program and a new process only after a crash.
+
+use std::ops::Range;
+
+use loopcheck_ir::Module;
+
+use super::{Reply, Request, Tool, ToolError, messages};
+use crate::{Symptom, Verdict};
+
+/// A failing batch of at most this many programs goes in chunks at once.
+const FEW: usize = 48;
+
+/// Chunks go in runs of at most this many, so that a crash does not make the tool read all the rest again.
+const CHUNKS_PER_RUN: usize = 128;
+
+const MARKER: &str = "// loopcheck: next chunk";
+
+/// Pads the marker past the tool's output buffer. Every chunk before a crash is then flushed, and the first
+/// one that is missing is the one at fault.
+const MARKER_PADDING: usize = 17_000;
+
+/// Takes the result for a range of programs: one module with the targets of all, or what went wrong.
+type Deliver<'a> = dyn FnMut(Range<usize>, Result<&Module, &Symptom>) + 'a;
+
+struct Batch<'a, 'd> {
+    tool: &'a Tool,
+    programs: &'a [String],
+    can_split: bool,
+    is_wanted: &'a dyn Fn() -> bool,
+    deliver: &'a mut Deliver<'d>,
+}
+
+impl Tool {
+    /// Transforms `programs`, which are texts of top-level ops that define no symbol twice. Results are delivered
+    /// in order, and stop early once `is_wanted` says no.
+    pub fn transform_all(
+        &self,
+        programs: &[String],
+        is_wanted: &dyn Fn() -> bool,
+        deliver: &mut Deliver,
+    ) -> Result<(), ToolError> {
+        let mut batch = Batch { tool: self, programs, can_split: true, is_wanted, deliver };
+        let whole = batch.together(0..programs.len())?;
+        batch.settle(0..programs.len(), whole).map(drop)
+    }
+}
+
+/// How a range of programs fared as one module.
+enum Attempt {
+    Sound(Box<Module>),
+    Failed,
+    /// Each further attempt with the guilty program would wait as long again.
+    Hung,
+}
+
+impl Batch<'_, '_> {
+    fn together(&self, range: Range<usize>) -> Result<Attempt, ToolError> {
+        Ok(match self.tool.ask(Request::Transform, &self.programs[range.clone()].concat(), range.len().max(1))? {
+            Reply::Output(output) => self.tool.read(&output).map_or(Attempt::Failed, |it| Attempt::Sound(it.into())),
+            Reply::Died(symptom) if symptom.verdict == Verdict::Timeout => Attempt::Hung,
+            Reply::Died(_) | Reply::Declined(_) => Attempt::Failed,
+        })
+    }
+
+    /// Delivers the results for `range`. Returns whether it got to the end.
+    fn settle(&mut self, range: Range<usize>, attempt: Attempt) -> Result<bool, ToolError> {
+        match attempt {
+            Attempt::Sound(module) => (self.deliver)(range, Ok(&module)),
+            Attempt::Failed if range.len() > FEW && (self.is_wanted)() => {
+                let middle = range.start + range.len() / 2;
+                let (left, right) = (range.start..middle, middle..range.end);
+                return match (self.together(left.clone())?, self.together(right.clone())?) {
+                    (Attempt::Failed, Attempt::Failed) if self.can_split => self.one_by_one(range),
+                    (first, second) => Ok(self.settle(left, first)? && self.settle(right, second)?),
+                };
+            }
+            Attempt::Failed | Attempt::Hung => return self.one_by_one(range),
+        }
+        Ok(true)
+    }
+
+    fn one_by_one(&mut self, mut range: Range<usize>) -> Result<bool, ToolError> {
+        while !range.is_empty() {
+            if !(self.is_wanted)() {
+                return Ok(false);
+            }
+            let texts: Vec<&str> =
+                self.programs[range.clone()].iter().take(CHUNKS_PER_RUN).map(String::as_str).collect();
+            let results = self.tool.examine(&texts, false, &mut |request, texts| {
+                let mut replies = Vec::new();
+                // Only the first request may be cut short: the others explain its replies.
+                let is_needed = |replies: &Vec<_>| request != Request::Transform || replies.is_empty();
+                while replies.len() < texts.len() && (is_needed(&replies) || (self.is_wanted)()) {
+                    replies.extend(self.in_chunks(request, &texts[replies.len()..])?);
+                }
+                Ok(replies)
+            })?;
+            for result in &results {
+                (self.deliver)(range.start..range.start + 1, result.as_ref());
+                range.start += 1;
+            }
+        }
+        Ok(true)
+    }
+
+    /// The replies to the first of `texts` and to as many more as one process gets through.
+    fn in_chunks(&mut self, request: Request, texts: &[&str]) -> Result<Vec<Reply>, ToolError> {
+        if !self.can_split || texts.len() == 1 {
+            return Ok(vec![self.tool.ask(request, texts[0], 1)?]);
+        }
+        let mut command = self.tool.command(request);
+        command.arg("--split-input-file").arg(format!("--output-split-marker={MARKER}{:MARKER_PADDING$}", ""));
+        // A chunk takes milliseconds, and a time-out is confirmed alone, under the full limit.
+        let silence = self.tool.timeout / 4;
+        let finished = self.tool.run(&mut command, texts.join("\n// -----\n"), silence, texts.len() as u32)?;
+        let death = messages::death(&finished);
+        let mut outputs: Vec<&str> = finished.stdout.split(MARKER).take(texts.len()).collect();
+        if outputs.len() == 1 {
+            let alone = self.tool.ask(request, texts[0], 1)?;
+            // If the first chunk is not to blame, this tool does not show how far it got.
+            self.can_split = matches!(alone, Reply::Died(_));
+            return Ok(vec![alone]);
+        }
+        if death.is_some() || outputs.len() < texts.len() {
+            outputs.pop();
+        }
+        let errors: Vec<_> = messages::errors(&finished.stderr).collect();
+        let mut first_line = 1;
+        let reply = |(output, text): (&&str, &&str)| {
+            // From the separator before the chunk, which is where MLIR 19 places its errors.
+            let lines = first_line - 1..first_line + text.matches('\n').count() + 1;
+            first_line = lines.end + 1;
+            if !output.trim().is_empty() {
+                return Reply::Output(output.trim().into());
+            }
+            let error = errors.iter().find(|(line, _)| line.is_some_and(|line| lines.contains(&line)));
+            Reply::Declined(error.map_or(messages::NO_MESSAGE.into(), |(_, message)| message.clone()))
+        };
+        Ok(outputs.iter().zip(texts).map(reply).chain(death.map(Reply::Died)).collect())
+    }
+}

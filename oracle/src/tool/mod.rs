@@ -1,0 +1,247 @@
+//! Drives an external `mlir-opt`-like binary, and says whose fault it is when no target comes back.
+//!
+//! The tool exits 1 both for output that does not verify and for input that it declines, so it runs again
+//! without its verifier. Output that we cannot read goes back to the tool: if the tool cannot read it either,
+//! it is `invalid-ir`; if it can, the gap is ours.
+
+mod batch;
+mod messages;
+mod process;
+
+use std::process::Command;
+use std::time::Duration;
+
+use loopcheck_ir::{Module, PrintOptions, Release, parse_unverified, verify};
+
+use self::process::{End, Finished, Limits};
+use crate::{Symptom, Verdict};
+
+/// A tool may write this much, and `OUTPUT_GROWTH` times its input on top.
+const OUTPUT_BYTES: usize = 256 << 20;
+const OUTPUT_GROWTH: usize = 32;
+
+const UNREADABLE: &str = "the tool cannot read its own output";
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum ToolError {
+    #[error("cannot start `{tool}`: {reason}")]
+    Start { tool: String, reason: String },
+    #[error("`{tool}` does not accept its flags: {reason}")]
+    Flags { tool: String, reason: String },
+}
+
+#[derive(Clone, Debug)]
+pub struct Tool {
+    program: String,
+    flags: Vec<String>,
+    timeout: Duration,
+    /// The line of `--version` that names LLVM's release.
+    version: Option<String>,
+    release: Option<Release>,
+}
+
+/// What the tool is asked to do with its input.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Request {
+    Transform,
+    TransformUnverified,
+    Reread,
+}
+
+enum Reply {
+    Output(String),
+    /// With the first error.
+    Declined(String),
+    Died(Symptom),
+}
+
+type Transformed = Result<Module, Symptom>;
+
+impl Tool {
+    /// Asks the tool for its version. One run of it may take `timeout`.
+    pub fn start(program: &str, flags: &[String], timeout: Duration) -> Result<Self, ToolError> {
+        let mut tool = Self { program: program.into(), flags: flags.to_vec(), timeout, version: None, release: None };
+        let said = tool.run(Command::new(program).arg("--version"), String::new(), timeout, 1)?.stdout;
+        if let Some((line, number)) = said.lines().find_map(|line| Some((line, line.split_once("LLVM version ")?.1))) {
+            let major = number.split('.').next().and_then(|major| major.parse::<u32>().ok());
+            tool.release = major.map(|major| if major < 22 { Release::V19 } else { Release::V22 });
+            tool.version = Some(line.trim().into());
+        }
+        Ok(tool)
+    }
+
+    pub fn version(&self) -> Option<&str> {
+        self.version.as_deref()
+    }
+
+    pub fn has_flags(&self) -> bool {
+        !self.flags.is_empty()
+    }
+
+    /// How to print a module for this tool.
+    pub fn print_options(&self) -> PrintOptions {
+        PrintOptions { generic: false, release: self.release.unwrap_or(Release::V22) }
+    }
+
+    pub(crate) fn run_line(&self) -> String {
+        let quote = |word: &String| {
+            let is_plain =
+                !word.is_empty() && word.chars().all(|it| it.is_ascii_alphanumeric() || "-_=./+:,".contains(it));
+            if is_plain { word.clone() } else { shlex::try_quote(word).map_or_else(|_| word.clone(), Into::into) }
+        };
+        [quote(&self.program), "%s".into()]
+            .into_iter()
+            .chain(self.flags.iter().map(quote))
+            .collect::<Vec<_>>()
+            .join(" ")
+    }
+
+    pub(crate) fn pass_names(&self) -> Vec<String> {
+        let mut names = Vec::new();
+        for flag in &self.flags {
+            let text = flag.trim_start_matches('-');
+            let pipeline = text.strip_prefix("pass-pipeline=").or(text.starts_with("builtin.module(").then_some(text));
+            let Some(pipeline) = pipeline else {
+                names.extend(text.split('=').next().filter(|_| flag.starts_with('-')));
+                continue;
+            };
+            let outside_options = pipeline.split('}').filter_map(|part| part.split('{').next());
+            let words = outside_options.flat_map(|part| part.split(['(', ')', ',', ' ']));
+            names.extend(words.filter(|word| !word.contains('.') && *word != "any"));
+        }
+        names.retain(|name| !name.is_empty() && !name.starts_with("mlir-") && *name != "pass-pipeline");
+        names.into_iter().map(Into::into).collect()
+    }
+
+    /// Applies the passes to one file's text.
+    pub(crate) fn transform(&self, text: &str) -> Result<Transformed, ToolError> {
+        let mut ask_each = |request, texts: &[&str]| texts.iter().map(|text| self.ask(request, text, 1)).collect();
+        let result = self.examine(&[text], true, &mut ask_each)?.remove(0);
+        // If the tool cannot read back what it prints with no pass at all, that says nothing about the passes.
+        if result.as_ref().is_err_and(|symptom| symptom.detail.starts_with(UNREADABLE))
+            && let Reply::Output(untouched) = self.ask(Request::Reread, text, 1)?
+            && let Reply::Declined(reason) = self.ask(Request::Reread, &untouched, 1)?
+        {
+            let reason = format!("{UNREADABLE}, even with no pass: {reason}");
+            let result = self.examine(&[text], false, &mut ask_each)?.remove(0);
+            return Ok(result.map_err(|_| Symptom::from_message(Verdict::Unsupported, &reason)));
+        }
+        Ok(result)
+    }
+
+    /// Whether the bare command, with no flag of ours, dies or fails on `text`, or prints what it cannot read.
+    /// A fault that corrupts memory may come and go with the flags.
+    pub fn fails_as_typed(&self, text: &str) -> Result<bool, ToolError> {
+        let finished = self.run(Command::new(&self.program).args(&self.flags), text.into(), self.timeout, 1)?;
+        Ok(finished.end != End::Exit(0)
+            || finished.stdout.trim().is_empty()
+            || !matches!(self.ask(Request::Reread, &finished.stdout, 1)?, Reply::Output(_)))
+    }
+
+    /// What the tool makes of `text` with no pass at all.
+    pub(crate) fn reread(&self, text: &str) -> Result<Option<Module>, ToolError> {
+        Ok(match self.ask(Request::Reread, text, 1)? {
+            Reply::Output(output) => self.read(&output).ok(),
+            _ => None,
+        })
+    }
+
+    fn command(&self, request: Request) -> Command {
+        let mut command = Command::new(&self.program);
+        let flags = self.flags.iter().filter(|flag| request != Request::Reread || flag.contains("allow-unregistered"));
+        command.args(flags).args(["--mlir-print-op-generic", "--mlir-disable-threading"]);
+        command.args((request == Request::TransformUnverified).then_some("--verify-each=false"));
+        command
+    }
+
+    /// Runs a command that may be silent for `silence`, and may take as long for each of `programs` programs.
+    fn run(
+        &self,
+        command: &mut Command,
+        input: String,
+        silence: Duration,
+        programs: u32,
+    ) -> Result<Finished, ToolError> {
+        // Naming every frame of a crash takes seconds.
+        command.env("LLVM_DISABLE_SYMBOLIZATION", "1").env("LLVM_DISABLE_CRASH_REPORT", "1");
+        let bytes = OUTPUT_BYTES + OUTPUT_GROWTH * input.len();
+        let limits = Limits { silence, total: silence.saturating_mul(programs), bytes };
+        let cannot_start = |reason| ToolError::Start { tool: self.program.clone(), reason };
+        let finished = process::run(command, input, limits).map_err(|error| cannot_start(error.to_string()))?;
+        match finished.end {
+            // A wrapper script or the loader did not find what it needs.
+            End::Exit(126 | 127) => Err(cannot_start(messages::first_error(&finished.stderr))),
+            _ => Ok(finished),
+        }
+    }
+
+    fn ask(&self, request: Request, text: &str, programs: usize) -> Result<Reply, ToolError> {
+        let allowed = self.timeout.saturating_add(self.timeout / 2000 * (programs as u32 - 1));
+        let finished = self.run(&mut self.command(request), text.into(), allowed, 1)?;
+        if let Some(symptom) = messages::death(&finished) {
+            return Ok(Reply::Died(symptom));
+        }
+        if !finished.stdout.trim().is_empty() && finished.end == End::Exit(0) {
+            return Ok(Reply::Output(finished.stdout));
+        }
+        match messages::about_flags(&finished.stderr) {
+            Some(reason) => Err(ToolError::Flags { tool: self.program.clone(), reason }),
+            // A wrapper that ends in a pipe hides the exit code, but not the error.
+            None if finished.end != End::Exit(0) || messages::errors(&finished.stderr).next().is_some() => {
+                Ok(Reply::Declined(messages::first_error(&finished.stderr)))
+            }
+            None => Ok(Reply::Died(Symptom::from_message(Verdict::InvalidIr, "the tool printed nothing"))),
+        }
+    }
+
+    fn read(&self, output: &str) -> Result<Module, String> {
+        let module = parse_unverified(output, self.release).map_err(|diagnostic| diagnostic.message)?;
+        verify(&module).map_err(|diagnostic| diagnostic.message)?;
+        Ok(module)
+    }
+
+    /// The fate of each text, where `ask_each` puts one request to the tool for each of several texts. With
+    /// `rereads_all`, the tool must read its output back even if we can.
+    fn examine(
+        &self,
+        texts: &[&str],
+        rereads_all: bool,
+        ask_each: &mut impl FnMut(Request, &[&str]) -> Result<Vec<Reply>, ToolError>,
+    ) -> Result<Vec<Transformed>, ToolError> {
+        let replies = ask_each(Request::Transform, texts)?;
+        let (mut declined, mut doubted) = (Vec::new(), Vec::new());
+        let mut results = Vec::new();
+        for (position, reply) in replies.iter().enumerate() {
+            results.push(match reply {
+                Reply::Died(symptom) => Err(symptom.clone()),
+                Reply::Declined(message) => {
+                    declined.push((position, texts[position]));
+                    Err(Symptom::from_message(Verdict::Rejected, message))
+                }
+                Reply::Output(output) => {
+                    let module = self.read(output);
+                    doubted.extend((rereads_all || module.is_err()).then_some((position, output.as_str())));
+                    let unreadable = |why| format!("loopcheck cannot read the tool's output: {why}");
+                    module.map_err(|why| Symptom::from_message(Verdict::Unsupported, &unreadable(why)))
+                }
+            });
+        }
+        let (positions, texts): (Vec<_>, Vec<_>) = declined.into_iter().unzip();
+        for (position, reply) in positions.into_iter().zip(ask_each(Request::TransformUnverified, &texts)?) {
+            if let (Err(symptom), Reply::Output(_) | Reply::Died(_)) = (&mut results[position], reply) {
+                symptom.verdict = Verdict::InvalidIr;
+            }
+        }
+        let (positions, texts): (Vec<_>, Vec<_>) = doubted.into_iter().unzip();
+        for (position, reply) in positions.into_iter().zip(ask_each(Request::Reread, &texts)?) {
+            let why = match reply {
+                Reply::Output(_) => continue,
+                Reply::Declined(message) => message,
+                Reply::Died(symptom) => symptom.detail,
+            };
+            let message = format!("{UNREADABLE}: {why}");
+            results[position] = Err(Symptom::from_message(Verdict::InvalidIr, &message));
+        }
+        Ok(results)
+    }
+}

@@ -1,0 +1,10 @@
+// VERDICT: wrong-result
+// SAYS: element [39] of argument 1 is
+// TARGET: 0 to 40 => 0 to 39
+func.func @f(%from: memref<?xi32>, %to: memref<?xi32>) {
+  affine.for %i = 0 to 40 {
+    %x = affine.load %from[%i] : memref<?xi32>
+    affine.store %x, %to[%i] : memref<?xi32>
+  }
+  return
+}

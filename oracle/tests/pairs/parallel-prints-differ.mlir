@@ -1,0 +1,10 @@
+// VERDICT: wrong-result
+// SAYS: printed line
+// TARGET: i + 1 => i + 2
+func.func @main() {
+  affine.parallel (%i) = (0) to (3) {
+    %shown = affine.apply affine_map<(i) -> (i + 1)>(%i)
+    vector.print %shown : index
+  }
+  return
+}

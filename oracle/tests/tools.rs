@@ -1,0 +1,108 @@
+//! The tool driver, against shell scripts that each fail in one way. None needs MLIR.
+
+#![cfg(unix)]
+
+use std::os::unix::fs::PermissionsExt;
+use std::sync::Mutex;
+use std::time::Duration;
+use std::{fs, process, thread};
+
+use loopcheck_ir::parse;
+use loopcheck_oracle::{CheckError, Oracle, SourceFile, Subject, Symptom, Tool, ToolError, Verdict};
+use tempfile::TempDir;
+
+const PROGRAM: &str = "func.func private @f(%x: i32) -> i32 {\n  %y = arith.addi %x, %x : i32\n  return %y : i32\n}\n";
+
+/// A script cannot be started while a child that another thread forked still has it open for writing.
+static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+
+/// A tool that runs `with_pass` when it is given `--pass`, and `without` otherwise. Both run in its folder.
+fn with_tool<T>(with_pass: &str, without: &str, timeout: Duration, work: impl FnOnce(Tool, &TempDir) -> T) -> T {
+    let _alone = ONE_AT_A_TIME.lock();
+    let folder = tempfile::Builder::new().prefix("a tool's folder; ").tempdir().unwrap();
+    let path = folder.path().join("opt");
+    let cases = format!("--version) echo 'LLVM version 22.1.0';;\n*--pass*) {with_pass};;\n*) {without};;");
+    fs::write(&path, format!("#!/bin/sh\ncd \"$(dirname \"$0\")\"\ncase \"$*\" in\n{cases}\nesac\n")).unwrap();
+    fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
+    work(Tool::start(path.to_str().unwrap(), &["--pass".into()], timeout).unwrap(), &folder)
+}
+
+fn check_with(tool: Tool) -> Result<Symptom, CheckError> {
+    let source = SourceFile { module: &parse(PROGRAM).unwrap(), text: PROGRAM };
+    Ok(Oracle::default().check(source, &Subject::Tool(tool), None)?.remove(0).judgement.symptom)
+}
+
+fn check(with_pass: &str, without: &str) -> Result<Symptom, CheckError> {
+    with_tool(with_pass, without, Duration::from_secs(60), |tool, _| check_with(tool))
+}
+
+#[test]
+fn each_fault_of_a_tool_has_its_verdict() {
+    let declines = "echo '<stdin>:2:3: error: no thanks' >&2; exit 1";
+    let fails_to_verify = format!("case \"$*\" in *verify-each=false*) cat;; *) {declines};; esac");
+    for (with_pass, without, verdict, says) in [
+        ("cat", "cat", Verdict::Unchanged, ""),
+        ("sed s/addi/muli/", "cat", Verdict::WrongResult, "result 0 is 14 in the source and 49 in the target"),
+        ("sed '/private/,/^}/s/addi/muli/'", "cat", Verdict::Unchanged, ""),
+        ("kill -SEGV $$", "cat", Verdict::Crash, "signal 11"),
+        ("echo 'LLVM ERROR: out of luck' >&2; exit 1", "cat", Verdict::Crash, "out of luck"),
+        ("exec yes", "cat", Verdict::Timeout, "without end"),
+        (declines, "cat", Verdict::Rejected, "no thanks"),
+        (&fails_to_verify, "cat", Verdict::InvalidIr, "no thanks"),
+        ("cat", declines, Verdict::InvalidIr, "cannot read its own output"),
+        ("true", "cat", Verdict::InvalidIr, "printed nothing"),
+        ("echo 'syntax of (another release'", "cat", Verdict::Unsupported, "loopcheck cannot read"),
+    ] {
+        let symptom = check(with_pass, without).unwrap();
+        assert!(symptom.verdict == verdict && symptom.detail.contains(says), "{with_pass}: {symptom:?}");
+    }
+}
+
+#[test]
+fn a_missing_tool_and_an_unknown_flag_are_errors() {
+    let unknown = check("echo \"opt: Unknown command line argument '--pass'.\" >&2; exit 1", "cat");
+    assert!(matches!(unknown, Err(CheckError::Tool(ToolError::Flags { .. }))), "{unknown:?}");
+    let _alone = ONE_AT_A_TIME.lock();
+    assert!(matches!(Tool::start("no-such-opt", &[], Duration::from_secs(60)), Err(ToolError::Start { .. })));
+}
+
+#[test]
+fn a_tool_that_hangs_is_killed_with_its_children() {
+    with_tool("sleep 600 & echo $! > child; wait", "cat", Duration::from_secs(2), |tool, folder| {
+        assert_eq!(check_with(tool).unwrap().verdict, Verdict::Timeout);
+        let child = fs::read_to_string(folder.path().join("child")).unwrap();
+        let is_gone = || {
+            thread::sleep(Duration::from_millis(20));
+            let state = match fs::read_to_string(format!("/proc/{}/stat", child.trim())) {
+                Ok(stat) => stat.split(' ').nth(2).unwrap().to_owned(),
+                Err(_) if cfg!(target_os = "linux") => String::new(),
+                Err(_) => {
+                    let listed = process::Command::new("ps").args(["-o", "state=", "-p", child.trim()]).output();
+                    String::from_utf8(listed.unwrap().stdout).unwrap()
+                }
+            };
+            state.trim().is_empty() || state.starts_with('Z')
+        };
+        assert!((0..250).any(|_| is_gone()));
+    });
+}
+
+#[test]
+fn bisection_blames_the_right_programs_in_few_runs() {
+    let script = "echo >> runs; input=$(cat); case $input in *guilty*) kill -ABRT $$;; esac; echo \"$input\"";
+    let name = |number| format!("{}_{number}", if number == 333 { "guilty" } else { "f" });
+    let programs: Vec<_> = (0..800).map(|number| format!("func.func @{}() {{\n  return\n}}\n", name(number))).collect();
+    with_tool(script, "cat", Duration::from_secs(60), |tool, folder| {
+        let (mut next, mut crashed) = (0, Vec::new());
+        let mut deliver = |range: std::ops::Range<usize>, result: Result<&loopcheck_ir::Module, &Symptom>| {
+            assert_eq!(range.start, std::mem::replace(&mut next, range.end));
+            match result {
+                Ok(module) => assert!(range.into_iter().all(|number| module.function(&name(number)).is_some())),
+                Err(symptom) => crashed.push((range, symptom.cause.clone())),
+            }
+        };
+        tool.transform_all(&programs, &|| true, &mut deliver).unwrap();
+        assert_eq!((next, crashed), (800, vec![(333..334, "signal 6".into())]));
+        assert!(fs::read_to_string(folder.path().join("runs")).unwrap().len() < 50);
+    });
+}

@@ -1,0 +1,28 @@
+use loopcheck_engine::Cases;
+use loopcheck_oracle::Class;
+
+use crate::options::SubjectOptions;
+use crate::terminal::{Error, emit};
+
+/// Print, as one module, the programs that `fuzz` would try
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  loopcheck generate --seed 7 --main | loopcheck run -")]
+pub struct Generate {
+    /// The seed that the programs are drawn from
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// How many programs to print
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(..=200_000))]
+    cases: u64,
+    /// Add a @main that feeds the programs and prints everything observed
+    #[arg(long)]
+    main: bool,
+    #[command(flatten)]
+    subject: SubjectOptions,
+}
+
+impl Generate {
+    pub fn execute(self) -> Result<Class, Error> {
+        emit(&Cases::new(self.seed, self.subject.start()?).text(self.cases, self.main)).map(|()| Class::Clean)
+    }
+}
