@@ -21,7 +21,7 @@ use crate::text::affine::Leaves;
 use crate::text::display::{write_name, write_scalar};
 use crate::text::parser::{Parsed, Parser, Use};
 use crate::text::printer::Printer;
-use crate::{Attr, OpState, Type};
+use crate::{AffineExpr, AffineMap, Attr, Location, OpState, Type};
 
 #[derive(Clone)]
 pub(crate) enum Step {
@@ -318,6 +318,11 @@ pub(crate) fn print(printer: &mut Printer, spec: &Spec, steps: &[Step], op: Op) 
     .then_some(())
 }
 
+fn uses_all_inputs(map: &AffineMap) -> bool {
+    let mut inputs = (0..map.dims).map(AffineExpr::Dim).chain((0..map.symbols).map(AffineExpr::Symbol));
+    inputs.all(|input| map.results.iter().any(|expr| expr.any(&mut |part| *part == input)))
+}
+
 struct Writer<'s, 'm> {
     spec: &'s Spec,
     op: Op<'m>,
@@ -369,6 +374,8 @@ impl Writer<'_, '_> {
                 }
                 Step::Subscripts(group) => {
                     let map = op.map("map");
+                    // Subscripts drop an operand that they do not use. Text that was read must come back whole.
+                    (op.module.location(op.id) == Location::UNKNOWN || uses_all_inputs(map)).then_some(())?;
                     printer.text("[").affine_exprs(Applied::new(map, self.parts[group]), &map.results)?.text("]");
                 }
                 Step::MapOperands(group) => _ = printer.map_operands(Applied::new(op.map("map"), self.parts[group])),

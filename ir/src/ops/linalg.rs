@@ -75,13 +75,13 @@ pub(super) fn rows() -> Vec<Row> {
             "source dest padding? tiles*:index -> result=dest #outer_dims_perm?:ints #inner_dims_pos:ints #static_inner_tiles:ints",
             "%source { padding_value ( %padding : !padding ) } { outer_dims_perm = #outer_dims_perm } inner_dims_pos = #inner_dims_pos \
              inner_tiles = _ [tiles#static_inner_tiles into %dest attrs : !source -> !dest",
-        ),
+        ).check(|op| shapes::mixed(op, "static_inner_tiles", op.segment(3)).map(drop)),
         row(
             "linalg.unpack",
             "source dest tiles*:index -> result=dest #outer_dims_perm?:ints #inner_dims_pos:ints #static_inner_tiles:ints",
             "%source { outer_dims_perm = #outer_dims_perm } inner_dims_pos = #inner_dims_pos inner_tiles = _ [tiles#static_inner_tiles \
              into %dest attrs : !source -> !dest",
-        ),
+        ).check(|op| shapes::mixed(op, "static_inner_tiles", &op.operands[2..]).map(drop)),
     ]
 }
 

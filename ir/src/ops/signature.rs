@@ -89,7 +89,7 @@ pub(crate) struct Spec {
     /// The operands, then the results.
     pub(super) groups: Vec<Group>,
     pub(super) operand_groups: usize,
-    pub(super) segmented: bool,
+    pub segmented: bool,
     pub(super) attrs: Vec<AttrSpec>,
     pub(super) regions: Vec<Blocks>,
     pub(super) last_region_repeats: bool,
@@ -267,7 +267,8 @@ impl Spec {
             // The named ops share one row, but each has only some of its attributes.
             return name == SEGMENTS;
         }
-        name == SEGMENTS || self.attrs.iter().any(|attr| attr.name == name) && !self.has_no_properties()
+        name == SEGMENTS && self.segmented
+            || self.attrs.iter().any(|attr| attr.name == name) && !self.has_no_properties()
     }
 
     fn has_no_properties(&self) -> bool {

@@ -97,6 +97,7 @@ impl<'t> Parser<'t> {
 
     fn affine_operand(&mut self, leaves: &mut Leaves<'t>) -> Parsed<Tree> {
         let position = self.cursor.position;
+        self.limit_rank(leaves.dims.len() + leaves.symbols.len())?;
         let leaf = match self.peek() {
             b'(' => {
                 self.advance(1);
@@ -146,6 +147,7 @@ impl<'t> Parser<'t> {
             }
             self.list_until(close, |parser| {
                 let name = Use { position: parser.cursor.position, index: 0, name: parser.word()? };
+                parser.limit_rank(leaves.dims.len() + leaves.symbols.len())?;
                 if leaves.find(name).is_some() {
                     return parser.fail_at(name.position, format_args!("`{}` is declared twice", name.name));
                 }

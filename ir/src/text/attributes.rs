@@ -117,7 +117,7 @@ impl<'t> Parser<'t> {
         if self.eat("<") {
             let keywords = match name.contains('.') {
                 true => Keywords::named(&name[1..]),
-                false => self.word().ok().and_then(|word| Keywords::named(&format!("{}.{word}", &name[1..]))),
+                false => Keywords::named(&format!("{}.{}", &name[1..], self.take(self.peek_word().len()))),
             };
             if let Some(value) = keywords.and_then(|keywords| self.keywords(keywords).ok()).filter(|_| self.eat(">")) {
                 return Ok(value);
@@ -145,9 +145,7 @@ impl<'t> Parser<'t> {
         let word = if self.peek() == b'"' { self.string()? } else { self.take(self.peek_word().len()).into() };
         let Some(position) = members.iter().position(|member| *member == word) else {
             self.cursor = start;
-            // This is also tried where a failure is no error, so the place must cost nothing to find.
-            let message = format!("expected one of: {}", members.join(", "));
-            return Err(Box::new(crate::Diagnostic::error(self.location(), message)));
+            return self.fail(format_args!("expected one of: {}", members.join(", ")));
         };
         Ok(position)
     }

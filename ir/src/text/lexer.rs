@@ -8,6 +8,8 @@ use crate::{Diagnostic, Location};
 
 /// How deep regions may nest; and attributes, types and parentheses together.
 pub(super) const MAX_NESTING: u32 = 200;
+/// The dimensions of a shape, or the inputs of a map. Some checks are quadratic in these.
+const MAX_RANK: usize = 1024;
 /// How many bytes the aliases in one attribute or type may stand for.
 const MAX_EXPANSION: usize = 64 << 20;
 
@@ -276,6 +278,10 @@ impl<'t> Parser<'t> {
         Ok(Some(alias.value.clone()))
     }
 
+    pub(super) fn limit_rank(&self, count: usize) -> Parsed {
+        if count > MAX_RANK { self.fail(format_args!("this has more than {MAX_RANK} dimensions")) } else { Ok(()) }
+    }
+
     /// Runs a step of a recursive rule.
     #[inline]
     pub(super) fn nested<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
@@ -305,9 +311,16 @@ impl<'t> Parser<'t> {
     }
 
     fn error(&self, position: usize, message: &dyn Display) -> Box<Diagnostic> {
-        let before = &self.text.as_bytes()[..position];
-        let line = before.iter().filter(|&&byte| byte == b'\n').count() as u32 + 1;
-        let column = before.iter().rev().take_while(|&&byte| byte != b'\n').count() as u32 + 1;
+        // Counted back from the cursor, because some failures are only a guess that did not work out.
+        let (bytes, Cursor { line, line_start, .. }) = (self.text.as_bytes(), self.cursor);
+        let (line, line_start) = match bytes.get(position..line_start) {
+            None => (line, line_start),
+            Some(passed) => {
+                let start = bytes[..position].iter().rposition(|&byte| byte == b'\n').map_or(0, |newline| newline + 1);
+                (line - passed.iter().filter(|&&byte| byte == b'\n').count() as u32, start)
+            }
+        };
+        let column = (position - line_start) as u32 + 1;
         Box::new(Diagnostic::error(Location { line, column }, crate::diagnostic::shortened(message.to_string())))
     }
 

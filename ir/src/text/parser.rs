@@ -133,8 +133,10 @@ impl<'t> Parser<'t> {
     fn resources(&mut self) -> Parsed {
         let start = self.cursor.position;
         let Some(length) = self.text[start..].find("#-}") else { return self.fail("this `{-#` is not closed") };
-        let section = self.take(length + 3);
+        let section = &self.text[start..start + length + 3];
         self.cursor.line += section.matches('\n').count() as u32;
+        self.cursor.line_start = section.rfind('\n').map_or(self.cursor.line_start, |newline| start + newline + 1);
+        self.advance(section.len());
         let earlier = self.module.resources.as_deref().unwrap_or("");
         self.module.resources = Some(format!("{earlier}{section}").into());
         Ok(())

@@ -180,7 +180,10 @@ impl<'m> Printer<'m> {
     }
 
     pub fn attrs_after(&mut self, before: &str, op: Op, elided: &[&str]) -> &mut Self {
-        self.attrs_unless(before, op.attrs(), |attr| attr.name == ops::SEGMENTS || elided.contains(&attr.name))
+        let segmented = || ops::of(op.kind()).is_some_and(|spec| spec.segmented);
+        self.attrs_unless(before, op.attrs(), |attr| {
+            attr.name == ops::SEGMENTS && segmented() || elided.contains(&attr.name)
+        })
     }
 
     pub fn attrs(&mut self, op: Op, elided: &[&str]) -> &mut Self {

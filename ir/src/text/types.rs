@@ -71,6 +71,7 @@ impl<'t> Parser<'t> {
     fn dimensions(&mut self) -> Parsed<(Option<Vec<i64>>, u64)> {
         let (mut shape, mut scalable, unranked) = (Vec::new(), 0, self.eat("*"));
         loop {
+            self.limit_rank(shape.len())?;
             if !unranked {
                 let bracket = shape.len() < 64 && self.eat("[");
                 let length = self.scan(self.cursor.position, |byte| byte.is_ascii_digit()) - self.cursor.position;
