@@ -1,14 +1,29 @@
 //! Dependence analysis and sound loop transforms.
 //!
+//! A [`Pipeline`] runs passes from the [`registry`] on a module. Each transform is also a function on one loop or
+//! band: its `check` proves it legal and gives a [`Plan`], or gives a [`Refusal`]; applying a plan cannot fail.
+//!
 //! Internal to loopcheck and unstable: any item may change in any release.
 
+pub mod affine;
+mod analysis;
+mod bounds;
+pub mod dependence;
+mod expand;
+mod expr;
+pub mod loops;
 mod options;
-pub mod pass;
+mod pass;
 mod pipeline;
+mod range;
+mod reduction;
 mod refusal;
 mod registry;
 
+pub use analysis::Analysis;
 pub use options::{OptionInfo, OptionKind, OptionValue};
+pub use pass::Plan;
 pub use pipeline::{Outcome, Pipeline, PipelineError, Step};
-pub use refusal::{Refusal, Remark};
+pub use range::Interval;
+pub use refusal::{Refusal, Remark, Site};
 pub use registry::{PassInfo, registry};

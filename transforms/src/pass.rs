@@ -1,17 +1,57 @@
-//! What a pass works with.
+//! What a pass works with: the module, its options, and a way to try a transform on each of its targets.
 
-use loopcheck_ir::Module;
+use loopcheck_ir::dialect::affine::AffineFor;
+use loopcheck_ir::{Module, OpId};
 
-use crate::{Outcome, Step};
+use crate::{Analysis, Outcome, Refusal, Remark, Step};
 
-pub struct Context<'a> {
+/// A transform that its `check` function has found to be legal.
+pub trait Plan {
+    /// Carries the transform out. The ops that it was checked on must not have changed since.
+    fn apply(self, module: &mut Module);
+}
+
+pub(crate) struct Context<'a> {
     pub module: &'a mut Module,
     pub step: &'a Step,
-    pub outcome: &'a mut Outcome,
+    analysis: Analysis,
+    outcome: &'a mut Outcome,
 }
 
 impl<'a> Context<'a> {
     pub fn new(module: &'a mut Module, step: &'a Step, outcome: &'a mut Outcome) -> Self {
-        Self { module, step, outcome }
+        let analysis = if step.flag("force") { Analysis::trusting(module) } else { Analysis::new(module) };
+        Self { module, step, analysis, outcome }
+    }
+
+    /// Applies the plan that `check` makes, or leaves its refusal as a remark on `op`.
+    pub fn attempt<P: Plan>(&mut self, op: OpId, check: impl FnOnce(&Module, &Analysis) -> Result<P, Refusal>) {
+        match check(self.module, &self.analysis) {
+            Ok(plan) => {
+                plan.apply(self.module);
+                self.outcome.changed = true;
+            }
+            Err(Refusal::NothingToDo) => {}
+            Err(refusal) => {
+                self.outcome.remarks.push(Remark {
+                    pass: self.step.name(),
+                    location: self.module.location(op),
+                    refusal,
+                });
+            }
+        }
+    }
+
+    /// Attempts a transform on the loops that `targets` finds in each function.
+    pub fn on_loops<P: Plan>(
+        &mut self,
+        targets: fn(&Module, OpId) -> Vec<AffineFor>,
+        check: impl Fn(&Module, &Analysis, AffineFor) -> Result<P, Refusal>,
+    ) {
+        for function in self.module.functions() {
+            for target in targets(self.module, function.0) {
+                self.attempt(target.0, |module, analysis| check(module, analysis, target));
+            }
+        }
     }
 }

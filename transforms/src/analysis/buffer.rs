@@ -1,0 +1,198 @@
+//! From a memref and subscripts to the buffer and the cells behind them, looking through views.
+
+use std::sync::Arc;
+
+use loopcheck_ir::dialect::{Mixed, Slice};
+use loopcheck_ir::{AffineExpr, AffineOp, Attr, DYNAMIC, Layout, Module, OpId, OpKind, ValueDef, ValueId};
+use smallvec::SmallVec;
+
+use crate::expr::Expr;
+
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub enum Buffer {
+    Argument(ValueId),
+    Allocation(ValueId),
+    Global(Arc<str>),
+    /// Any memory.
+    Unknown,
+    /// The printed output, which each print appends to.
+    Output,
+    /// Any memory and the output.
+    Everything,
+}
+
+/// The `length` subscripts from `start` on, along one dimension.
+#[derive(Clone, Debug)]
+pub struct Span {
+    pub start: Expr,
+    pub length: i64,
+}
+
+pub type Spans = SmallVec<[Span; 2]>;
+
+/// A box of cells in `view`, or in the buffer itself if there is no view.
+#[derive(Clone, Debug)]
+pub struct Cells {
+    pub view: Option<ValueId>,
+    pub spans: Spans,
+}
+
+/// The memref that `memref` is a view of, with the op that makes the view.
+fn viewed(module: &Module, memref: ValueId) -> Option<(OpId, ValueId)> {
+    use OpKind::*;
+    let ValueDef::Result(op, position) = module.def(memref) else { return None };
+    match module.kind(op) {
+        MemRefDistinctObjects => Some((op, module.operands(op)[position as usize])),
+        MemRefCast
+        | MemRefMemorySpaceCast
+        | MemRefAssumeAlignment
+        | MemRefSubview
+        | MemRefReinterpretCast
+        | MemRefView
+        | MemRefTranspose
+        | MemRefReshape
+        | MemRefCollapseShape
+        | MemRefExpandShape
+        | MemRefExtractStridedMetadata
+        | VectorTypeCast => Some((op, module.operands(op)[0])),
+        _ => None,
+    }
+}
+
+/// How many views are looked through. Unreachable blocks may even hold a cycle of them.
+const VIEW_LIMIT: usize = 64;
+
+impl Buffer {
+    pub fn of(module: &Module, memref: ValueId) -> Self {
+        let sources = std::iter::successors(Some(memref), |&view| Some(viewed(module, view)?.1));
+        let root = sources.take(VIEW_LIMIT).last().unwrap_or(memref);
+        match module.def(root) {
+            ValueDef::Result(op, _) => match module.kind(op) {
+                OpKind::MemRefAlloc | OpKind::MemRefAlloca | OpKind::GpuAlloc => Self::Allocation(root),
+                OpKind::MemRefGetGlobal => {
+                    let name = module.attr(op, "name").and_then(Attr::as_symbol).and_then(<[_]>::last);
+                    name.map_or(Self::Unknown, |name| Self::Global(name.clone()))
+                }
+                _ => Self::Unknown,
+            },
+            ValueDef::Argument(block, _) => match module.block_owner(block) {
+                Some(owner) if module.kind(owner) == OpKind::Func && module.body(owner) == block => {
+                    Self::Argument(root)
+                }
+                _ => Self::Unknown,
+            },
+        }
+    }
+}
+
+impl Cells {
+    /// Restates `spans` of `memref` in the memref furthest up its chain of views for which that is possible.
+    /// `None` if different subscripts may name one cell.
+    pub fn new(module: &Module, buffer: &Buffer, mut memref: ValueId, mut spans: Spans) -> Option<Self> {
+        for _ in 0..VIEW_LIMIT {
+            let Some((op, source)) = viewed(module, memref) else {
+                let view = (*buffer == Buffer::Unknown).then_some(memref);
+                return (!overlaps_itself(module, memref, true)).then_some(Self { view, spans });
+            };
+            match restate(module, op, source, &spans) {
+                Some(restated) => (memref, spans) = (source, restated),
+                None => break,
+            }
+        }
+        (!overlaps_itself(module, memref, false)).then_some(Self { view: Some(memref), spans })
+    }
+}
+
+/// Whether the strides may map two subscripts to one cell. MLIR forbids that, so `trusted` dynamic ones do not.
+fn overlaps_itself(module: &Module, memref: ValueId, trusted: bool) -> bool {
+    let Some(ty) = module.type_of(memref).as_memref() else { return true };
+    let (Layout::Strided { strides, .. }, Some(shape)) = (&ty.layout, &ty.shape) else { return false };
+    if strides.contains(&DYNAMIC) {
+        return !trusted;
+    }
+    let mut dimensions: Vec<_> =
+        strides.iter().map(|stride| stride.abs()).zip(shape).filter(|(_, size)| **size != 1).collect();
+    dimensions.sort_unstable();
+    let mut reach = 0i64;
+    dimensions.into_iter().any(|(stride, &size)| {
+        let overlaps = stride <= reach;
+        let last = if size == DYNAMIC && !trusted { i64::MAX } else { size.max(1) - 1 };
+        reach = reach.saturating_add(stride.saturating_mul(last));
+        overlaps
+    })
+}
+
+fn restate(module: &Module, op: OpId, source: ValueId, spans: &Spans) -> Option<Spans> {
+    let source_shape = module.type_of(source).shape()?;
+    let shape = module.type_of(module.result(op)).shape();
+    let groups = || module.attr(op, "reassociation")?.as_array()?.iter().map(Attr::to_ints).collect::<Option<Vec<_>>>();
+    let restated = match module.kind(op) {
+        OpKind::MemRefCast
+        | OpKind::MemRefMemorySpaceCast
+        | OpKind::MemRefAssumeAlignment
+        | OpKind::MemRefDistinctObjects => spans.clone(),
+        OpKind::MemRefSubview => through_subview(module, &Slice::of(module, op), spans)?,
+        OpKind::MemRefTranspose => {
+            let order = &module.attr(op, "permutation")?.as_map()?.results;
+            let span_of = |dimension| spans.get(order.iter().position(|result| *result == AffineExpr::Dim(dimension))?);
+            (0..spans.len() as u32).map(|dimension| span_of(dimension).cloned()).collect::<Option<_>>()?
+        }
+        OpKind::MemRefExpandShape => {
+            groups()?.iter().map(|group| linearize(group, shape?, spans)).collect::<Option<_>>()?
+        }
+        OpKind::MemRefCollapseShape => {
+            let parts = groups()?.into_iter().zip(spans).map(|(group, span)| delinearize(&group, source_shape, span));
+            parts.collect::<Option<Vec<_>>>()?.into_iter().flatten().collect()
+        }
+        _ => return None,
+    };
+    (restated.len() == source_shape.len()).then_some(restated)
+}
+
+fn through_subview(module: &Module, slice: &Slice, spans: &Spans) -> Option<Spans> {
+    // Which dimensions of size 1 a subview drops makes no difference: in bounds, their subscripts are all 0.
+    let is_unit = |size: &Mixed| *size == Mixed::Static(1);
+    let units = slice.sizes.iter().filter(|size| is_unit(size)).count();
+    if slice.sizes.len() != spans.len() && slice.sizes.len() - units != spans.len() {
+        return None;
+    }
+    let mut kept = spans.iter();
+    let dropped = Span { start: Expr::default(), length: 1 };
+    let dimension = |position: usize| {
+        let is_dropped = slice.sizes.len() != spans.len() && is_unit(&slice.sizes[position]);
+        let span = if is_dropped { &dropped } else { kept.next()? };
+        let stride = slice.strides[position].as_const(module).filter(|&stride| stride > 0)?;
+        let offset = match slice.offsets[position] {
+            Mixed::Static(offset) => offset.into(),
+            Mixed::Dynamic(offset) => Expr::of(module, offset),
+        };
+        let length = (span.length - 1).checked_mul(stride)?.checked_add(1)?;
+        Some(Span { start: offset.add_scaled(&span.start, stride).ok()?, length })
+    };
+    (0..slice.sizes.len()).map(dimension).collect()
+}
+
+fn static_size(shape: &[i64], dimension: i64) -> Option<i64> {
+    shape.get(dimension as usize).copied().filter(|&size| size > 0)
+}
+
+fn linearize(group: &[i64], shape: &[i64], spans: &Spans) -> Option<Span> {
+    let (first, rest) = group.split_first()?;
+    rest.iter().try_fold(spans.get(*first as usize)?.clone(), |outer, &dimension| {
+        let (size, inner) = (static_size(shape, dimension)?, spans.get(dimension as usize)?);
+        let length = (outer.length - 1).checked_mul(size)?.checked_add(inner.length)?;
+        Some(Span { start: inner.start.clone().add_scaled(&outer.start, size).ok()?, length })
+    })
+}
+
+fn delinearize(group: &[i64], shape: &[i64], span: &Span) -> Option<Spans> {
+    let mut outer = span.clone();
+    let mut spans = Spans::new();
+    for &dimension in group.get(1..)?.iter().rev() {
+        let size = static_size(shape, dimension).filter(|_| span.length == 1)?;
+        spans.insert(0, Span { start: outer.start.divide(AffineOp::Mod, size).ok()?, length: 1 });
+        outer.start = outer.start.divide(AffineOp::FloorDiv, size).ok()?;
+    }
+    spans.insert(0, outer);
+    Some(spans)
+}

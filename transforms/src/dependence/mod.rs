@@ -1,0 +1,295 @@
+//! Dependence analysis: which accesses in a loop may touch one cell, and how many iterations apart.
+//!
+//! A *distance* is the later access's value of an induction variable minus the earlier one's. Every legality
+//! check asks whether a pair of accesses may conflict at distances in some box. Distinct buffers, and subscripts
+//! that differ by a constant, answer most such questions; the rest go to an integer solver. In doubt the answer
+//! is yes. Subscripts that are loaded from memory, and conditions other than `affine.if`, are not seen.
+
+mod encode;
+mod order;
+mod solver;
+
+use std::cell::OnceCell;
+
+use loopcheck_ir::dialect::affine::AffineFor;
+use loopcheck_ir::{Module, OpId, OpKind, ValueId};
+use smallvec::{SmallVec, smallvec};
+
+pub(crate) use order::{require_blockable, require_parallel, require_permutable};
+use solver::Prepared;
+
+use crate::analysis::{Access, Buffer, Span};
+use crate::expr::Atom;
+use crate::loops::{self, Band};
+use crate::{Analysis, Interval, Refusal, Site};
+
+pub(crate) type Distances = SmallVec<[Interval; 4]>;
+
+/// The most pairs of a write and another access that are examined in one loop.
+const PAIR_LIMIT: usize = 1 << 20;
+
+/// Accesses that may touch one cell, at least one of them writing it; or a value that `iter_args` carry.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Dependence {
+    /// The op that runs first.
+    pub from: OpId,
+    pub to: OpId,
+    /// One for each `affine.for` around both ops, from the analysed loop inward to the first loop of another
+    /// kind. The first that is not zero is positive, and its loop carries the dependence. Their signs are the
+    /// direction vector.
+    pub distances: Vec<Interval>,
+}
+
+/// The dependences inside one execution of `root`: one for each pair of ops and each loop that may carry it.
+///
+/// ```
+/// # use loopcheck_transforms::{Analysis, Interval, dependence::dependences, loops};
+/// let module = loopcheck_ir::parse(
+///     "func.func @f(%A: memref<9x9xf32>) {
+///        affine.for %i = 1 to 8 {
+///          affine.for %j = 0 to 8 {
+///            %x = affine.load %A[%i - 1, %j + 1] : memref<9x9xf32>
+///            affine.store %x, %A[%i, %j] : memref<9x9xf32>
+///          }
+///        }
+///        return
+///      }",
+/// )?;
+/// let root = loops::outermost(&module, module.root())[0];
+/// let found = dependences(&module, &Analysis::new(&module), root)?;
+/// assert_eq!(found.len(), 1);
+/// assert_eq!(found[0].distances, [Interval::new(1, 1), Interval::new(-1, -1)]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn dependences(module: &Module, analysis: &Analysis, root: AffineFor) -> Result<Vec<Dependence>, Refusal> {
+    let mut found = Vec::new();
+    Nest::new(module, analysis, root).each_pair(|pair| {
+        let depth = pair.loops().len();
+        let mut around = module.ancestors(pair.from().op).take_while(|&op| op != root.0);
+        let repeated = around.any(|op| repeats_opaquely(module, op) && module.contains(op, pair.to().op));
+        for carrier in 0..depth + usize::from(repeated || pair.is_forward()) {
+            let mut distances = carried_by(carrier, depth);
+            if pair.may_have(&distances) {
+                (carrier..depth).for_each(|level| pair.narrow(&mut distances, level));
+                found.push(Dependence { from: pair.from().op, to: pair.to().op, distances: distances.to_vec() });
+            }
+        }
+        Ok(())
+    })?;
+    for carrier in loops::all(module, root.0).into_iter().filter(|carrier| !module.results(carrier.0).is_empty()) {
+        let end = loops::terminator(module, carrier);
+        let step = Interval::new(carrier.step(module), carrier.step(module));
+        let distance = |around| if around == carrier { step } else { Interval::ZERO };
+        let distances: Vec<_> = loops_around(module, root, end).into_iter().map(distance).collect();
+        let users = carrier.iter_args(module).iter().flat_map(|&argument| module.uses(argument));
+        found.extend(users.map(|(user, _)| Dependence { from: end, to: user, distances: distances.clone() }));
+    }
+    Ok(found)
+}
+
+/// The distances, in `depth` loops, of every dependence that the loop at `level` carries.
+pub(crate) fn carried_by(level: usize, depth: usize) -> Distances {
+    let at = |position: usize| match position.cmp(&level) {
+        std::cmp::Ordering::Less => Interval::ZERO,
+        std::cmp::Ordering::Equal => Interval::POSITIVE,
+        std::cmp::Ordering::Greater => Interval::ANY,
+    };
+    (0..depth).map(at).collect()
+}
+
+/// Whether `value` may change during one execution of `root`.
+fn varies(module: &Module, root: OpId, value: ValueId) -> bool {
+    !loops::pure_slice(module, root, value, &|_| false, &mut Vec::new())
+}
+
+/// Whether `op` may run its regions several times, in an order that has no distances here.
+fn repeats_opaquely(module: &Module, op: OpId) -> bool {
+    !matches!(module.kind(op), OpKind::AffineFor | OpKind::AffineIf | OpKind::ScfIf)
+}
+
+/// The loops around `op`, from `root` inward, up to the first op that repeats opaquely.
+fn loops_around(module: &Module, root: AffineFor, op: OpId) -> Band {
+    let mut loops = Band::new();
+    for around in module.ancestors(op).take_while(|&around| around != root.0) {
+        loops.extend(AffineFor::of(module, around));
+        if repeats_opaquely(module, around) {
+            loops.clear();
+        }
+    }
+    loops.push(root);
+    loops.reverse();
+    loops
+}
+
+/// The accesses of one loop.
+pub(crate) struct Nest<'a> {
+    module: &'a Module,
+    analysis: &'a Analysis,
+    root: AffineFor,
+    /// In the order of the text.
+    accesses: Vec<Access>,
+    /// The loops around each access, `root` first.
+    loops: Vec<Band>,
+}
+
+impl<'a> Nest<'a> {
+    /// Under a trusting analysis the nest has no accesses, so that no check fails.
+    pub fn new(module: &'a Module, analysis: &'a Analysis, root: AffineFor) -> Self {
+        let mut accesses = Vec::new();
+        if !analysis.is_trusting() {
+            accesses.reserve(12);
+            analysis.accesses(module, root.0, &mut accesses);
+        }
+        let loops = accesses.iter().map(|access| loops_around(module, root, access.op)).collect();
+        Self { module, analysis, root, accesses, loops }
+    }
+
+    /// Visits, in both orders, each pair of accesses that the cheap tests do not separate.
+    pub fn each_pair(&self, mut visit: impl FnMut(&Pair) -> Result<(), Refusal>) -> Result<(), Refusal> {
+        let count = self.accesses.len();
+        let writes = || (0..count).filter(|&position| self.accesses[position].writes);
+        if writes().count() * count > PAIR_LIMIT {
+            return Err(Refusal::TooLarge);
+        }
+        for write in writes() {
+            for other in (0..count).filter(|&other| other >= write || !self.accesses[other].writes) {
+                let Some(mut pair) = Pair::new(self, [write, other]) else { continue };
+                visit(&pair)?;
+                if other != write {
+                    pair.reversed = true;
+                    visit(&pair)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Two accesses of a nest that may conflict, one of them taken to run first.
+pub(crate) struct Pair<'a> {
+    nest: &'a Nest<'a>,
+    positions: [usize; 2],
+    /// Whether the second position is the one that runs first.
+    reversed: bool,
+    /// Empty if the subscripts cannot be compared.
+    spans: [&'a [Span]; 2],
+    /// What the cheap tests know of each common loop's distance, from the first position to the second.
+    known: Distances,
+    system: OnceCell<Prepared>,
+}
+
+impl<'a> Pair<'a> {
+    fn new(nest: &'a Nest<'a>, positions: [usize; 2]) -> Option<Self> {
+        let (module, root) = (nest.module, nest.root.0);
+        let [a, b] = positions.map(|position| &nest.accesses[position]);
+        if !nest.analysis.may_alias(&a.buffer, &b.buffer) {
+            return None;
+        }
+        let [around_a, around_b] = positions.map(|position| &nest.loops[position]);
+        let common = &around_a[..around_a.iter().zip(around_b).take_while(|(a, b)| a == b).count()];
+        let mut known: Distances = smallvec![Interval::ANY; common.len()];
+        if let (Buffer::Allocation(memref), true) = (&a.buffer, a.buffer == b.buffer) {
+            // Each iteration of the loops around an allocation has a buffer of its own.
+            let private = common.iter().take_while(|around| module.defined_inside(*memref, around.0)).count();
+            known[..private].fill(Interval::ZERO);
+        }
+        let spans: [&[Span]; 2] = match (&a.cells, &b.cells) {
+            (Some(x), Some(y))
+                if a.buffer == b.buffer
+                    && x.view == y.view
+                    && !x.view.is_some_and(|view| varies(module, root, view)) =>
+            {
+                [&x.spans, &y.spans]
+            }
+            _ => [&[], &[]],
+        };
+        for (x, y) in spans[0].iter().zip(spans[1]).filter(|(x, y)| x.length == 1 && y.length == 1) {
+            let Some(gap) = x.start.exceeds_by(&y.start).filter(|&gap| gap != i64::MIN) else { continue };
+            let mut varying =
+                x.start.terms().iter().filter(|(atom, _)| atom.any_value(&mut |value| varies(module, root, value)));
+            match (varying.next(), varying.next()) {
+                (None, _) if gap != 0 => return None,
+                (Some((Atom::Value(iv), coefficient)), None) => {
+                    let Some(level) = common.iter().position(|around| around.iv(module) == *iv) else { continue };
+                    known[level] = known[level].intersect(Interval::new(gap / coefficient, gap / coefficient));
+                    if gap % coefficient != 0 || known[level].is_empty() {
+                        return None;
+                    }
+                }
+                _ => {}
+            }
+        }
+        Some(Self { nest, positions, reversed: false, spans, known, system: OnceCell::new() })
+    }
+
+    /// The positions in the nest of the access that runs first and of the other.
+    fn ends(&self) -> [usize; 2] {
+        if self.reversed { [self.positions[1], self.positions[0]] } else { self.positions }
+    }
+
+    pub fn from(&self) -> &'a Access {
+        &self.nest.accesses[self.ends()[0]]
+    }
+
+    pub fn to(&self) -> &'a Access {
+        &self.nest.accesses[self.ends()[1]]
+    }
+
+    /// Whether the first access also comes first in the text, as it must within one iteration.
+    pub fn is_forward(&self) -> bool {
+        self.ends()[0] < self.ends()[1] && self.from().op != self.to().op
+    }
+
+    /// The loops around both accesses.
+    pub fn loops(&self) -> &'a [AffineFor] {
+        &self.nest.loops[self.positions[0]][..self.known.len()]
+    }
+
+    fn oriented(&self, interval: Interval) -> Interval {
+        if self.reversed { interval.mirrored() } else { interval }
+    }
+
+    /// Whether the accesses may conflict at these distances. Loops beyond the last are unconstrained.
+    pub fn may_have(&self, distances: &[Interval]) -> bool {
+        let mut asked = self.known.clone();
+        for (asked, distance) in asked.iter_mut().zip(distances) {
+            *asked = asked.intersect(self.oriented(*distance));
+            if asked.is_empty() {
+                return false;
+            }
+        }
+        let ops = self.positions.map(|position| self.nest.accesses[position].op);
+        let encode = || encode::encode(self.nest.module, self.nest.root.0, ops, self.spans, self.loops());
+        self.system.get_or_init(encode).may_hold(&asked)
+    }
+
+    /// Refuses if the accesses may conflict at these distances.
+    pub fn forbid(&self, distances: &[Interval]) -> Result<(), Refusal> {
+        if !self.may_have(distances) {
+            return Ok(());
+        }
+        let [from, to] = [self.from(), self.to()].map(|access| Site::new(self.nest.module, access.op));
+        let distances = distances.iter().zip(&self.known).map(|(asked, known)| asked.intersect(self.oriented(*known)));
+        Err(Refusal::Dependence { from, to, distances: distances.collect() })
+    }
+
+    /// Tightens `distances[level]` by bisection. A limit moves only past values that are proven impossible.
+    fn narrow(&self, distances: &mut Distances, level: usize) {
+        const FAR: i64 = 1 << 40;
+        for mirrored in [false, true] {
+            let turn = |interval: Interval| if mirrored { interval.mirrored() } else { interval };
+            let range = turn(distances[level]);
+            let mut possible_up_to = |limit: i64| {
+                distances[level] = turn(range.intersect(Interval::new(i64::MIN, limit)));
+                self.may_have(distances)
+            };
+            let (mut impossible, mut possible) = (-FAR, range.high.min(FAR));
+            let bounded = impossible < possible && !possible_up_to(impossible);
+            while bounded && possible - impossible > 1 {
+                let middle = impossible + (possible - impossible) / 2;
+                *if possible_up_to(middle) { &mut possible } else { &mut impossible } = middle;
+            }
+            distances[level] = turn(if bounded { Interval::new(possible, range.high) } else { range });
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! Recognising the `iter_args` that are reductions, and the identities of the combining ops.
+
+use loopcheck_ir::dialect::affine::AffineFor;
+use loopcheck_ir::dialect::arith::AtomicKind;
+use loopcheck_ir::{Attr, Module, OpId, Type, ValueId};
+use smallvec::SmallVec;
+
+use crate::loops::terminator;
+use crate::refusal::{Refusal, Site};
+
+/// An `iter_arg` whose only use is to be combined with other values, by one associative and commutative op,
+/// and yielded again.
+#[derive(Clone, Debug)]
+pub struct Reduction {
+    pub kind: AtomicKind,
+    pub identity: Attr,
+    /// The combining ops in order, those in inner loops included.
+    pub combiners: SmallVec<[OpId; 2]>,
+}
+
+impl Reduction {
+    /// One for each `iter_arg` of the loop, or a refusal if any is something else.
+    pub fn all(module: &Module, target: AffineFor) -> Result<Vec<Self>, Refusal> {
+        let at = |position| {
+            let recurrence =
+                || Refusal::Recurrence { position, carrier: Site::new(module, terminator(module, target)) };
+            Self::at(module, target, position).ok_or_else(recurrence)
+        };
+        (0..module.results(target.0).len()).map(at).collect()
+    }
+
+    fn at(module: &Module, target: AffineFor, position: usize) -> Option<Self> {
+        let mut combiners = SmallVec::new();
+        follow(module, target, position, &mut combiners)?;
+        let op = module.kind(*combiners.first()?);
+        let kind = AtomicKind::of_combiner(op)?;
+        let identity = identity(kind, module.type_of(target.iter_args(module)[position]))?;
+        combiners.iter().all(|&other| module.kind(other) == op).then_some(Self { kind, identity, combiners })
+    }
+
+    /// Drops the promises about partial results, which another order need not keep.
+    pub fn drop_flags(&self, module: &mut Module) {
+        for &combiner in &self.combiners {
+            module.remove_attr(combiner, "overflowFlags");
+            module.remove_attr(combiner, "fastmath");
+        }
+    }
+}
+
+fn only_use(module: &Module, value: ValueId) -> Option<(OpId, usize)> {
+    let mut uses = module.uses(value);
+    uses.next().filter(|_| uses.next().is_none())
+}
+
+/// Follows an `iter_arg` from use to use until it is yielded in its own position.
+fn follow(module: &Module, target: AffineFor, position: usize, combiners: &mut SmallVec<[OpId; 2]>) -> Option<()> {
+    let mut value = target.iter_args(module)[position];
+    loop {
+        let (user, operand) = only_use(module, value).filter(|(user, _)| module.parent_op(*user) == Some(target.0))?;
+        if user == terminator(module, target) {
+            return (operand == position).then_some(());
+        } else if let Some(inner) = AffineFor::of(module, user) {
+            let inner_position = (operand + module.results(user).len()).checked_sub(module.operands(user).len())?;
+            follow(module, inner, inner_position, combiners)?;
+            value = module.results(user)[inner_position];
+        } else {
+            AtomicKind::of_combiner(module.kind(user))?;
+            combiners.push(user);
+            value = module.result(user);
+        }
+    }
+}
+
+/// The constant that leaves every value of a scalar or vector type as it is. For `addf` that is -0.0.
+pub fn identity(kind: AtomicKind, ty: Type) -> Option<Attr> {
+    use AtomicKind::*;
+    let element = ty.element();
+    let scalar = match element {
+        Type::Float(float) => {
+            let value = match kind {
+                AddF => -0.0,
+                MulF => 1.0,
+                MaximumF => f64::NEG_INFINITY,
+                MinimumF => f64::INFINITY,
+                MaxNumF | MinNumF => f64::NAN,
+                _ => return None,
+            };
+            Attr::float(value, float)
+        }
+        Type::Index | Type::Int(1..=64) => {
+            let unused = 64 - element.int_width()?;
+            let value = match kind {
+                AddI | OrI | XOrI | MaxU => 0,
+                MulI => 1,
+                AndI | MinU => -1,
+                MaxS => i64::MIN >> unused,
+                MinS => i64::MAX >> unused,
+                _ => return None,
+            };
+            Attr::int(value, element)
+        }
+        _ => return None,
+    };
+    match (ty, &scalar) {
+        (Type::Vector(_), &Attr::Int(value, _)) => Some(Attr::dense(ty, vec![value as u64])),
+        (Type::Vector(_), &Attr::Float(bits, _)) => Some(Attr::dense(ty, vec![bits])),
+        _ => ty.is_scalar().then_some(scalar),
+    }
+}
+
+/// What a reduction of `affine.parallel` starts from: the identity, except that `addf` starts from +0.0.
+pub fn parallel_start(kind: AtomicKind, ty: Type) -> Option<Attr> {
+    match (kind, ty) {
+        (AtomicKind::AddF, Type::Float(float)) => Some(Attr::float(0.0, float)),
+        _ => identity(kind, ty),
+    }
+}
+
+/// The reductions of a loop whose iterations are about to run in another order without the caller asking for
+/// that of floats. Refuses a sum or product of floats, whose rounding depends on the order.
+pub fn order_free(module: &Module, target: AffineFor) -> Result<Vec<Reduction>, Refusal> {
+    let reductions = Reduction::all(module, target)?;
+    match reductions.iter().find(|reduction| matches!(reduction.kind, AtomicKind::AddF | AtomicKind::MulF)) {
+        Some(rounding) => Err(Refusal::FloatOrder(Site::new(module, rounding.combiners[0]))),
+        None => Ok(reductions),
+    }
+}
