@@ -6,15 +6,18 @@
 
 use std::ops::ControlFlow;
 
-use loopcheck_interp::{Array, Execution, Global, Program, Scalar, Value, format_scalar};
+use loopcheck_interp::{Array, Execution, Global, Scalar, Value, format_scalar};
 use loopcheck_ir::{FloatKind, FunctionType, Type};
 
 use crate::prints;
+use crate::side::Runner;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum Mismatch {
     /// Another value in one element.
     Value,
+    /// Nearly the same float, after a function whose last digits are up to its implementation.
+    LastDigits,
     /// Another shape, or other text.
     Form,
     Poison,
@@ -43,7 +46,7 @@ pub(crate) enum Comparison {
 pub(crate) struct Observed<'a> {
     /// How messages call this side.
     pub name: &'a str,
-    pub program: &'a Program<'a>,
+    pub program: &'a dyn Runner,
     pub execution: &'a Execution,
 }
 
@@ -176,6 +179,12 @@ impl<'a> Comparer<'a> {
         format!("{source} in the {} and {target} in the {}", self.source.name, self.target.name)
     }
 
+    /// Floats of one sign are ordered as their bits are, so this also serves for integers that hold those bits.
+    fn may_be_last_digits(&self, source: Scalar, target: Scalar, ty: Type) -> bool {
+        let units = if ty.bit_width() > Some(16) { 64 } else { 2 };
+        self.source.execution.used_approximate_function && source.bits().abs_diff(target.bits()) <= units
+    }
+
     pub fn element(&mut self, source: Scalar, target: Scalar, ty: Type, place: &dyn Fn() -> String) -> Flow {
         let detail = |this: &Self| format!("{} is {}", place(), this.both(show(source, ty), show(target, ty)));
         let by_order =
@@ -202,11 +211,13 @@ impl<'a> Comparer<'a> {
             let is_free = self.source.execution.zero_sign_is_free;
             return if is_free { Flow::Continue(()) } else { differs(Mismatch::Value, detail(self)) };
         }
-        if !(self.is_exact && is_from_floats && source.residue() == target.residue()) {
+        if self.is_exact && source.residue() != 0 && source.residue() == target.residue() {
+            self.reassociated = self.reassociated.take().or_else(|| Some(detail(self)));
+        } else if self.is_exact && is_from_floats && self.may_be_last_digits(source, target, ty) {
+            let difference = |this: &Self| Difference { mismatch: Mismatch::LastDigits, detail: detail(this) };
+            self.undecided = self.undecided.take().or_else(|| Some(difference(self)));
+        } else {
             return differs(Mismatch::Value, detail(self));
-        }
-        if self.reassociated.is_none() {
-            self.reassociated = Some(detail(self));
         }
         Flow::Continue(())
     }

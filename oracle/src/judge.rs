@@ -5,13 +5,13 @@
 
 use std::ops::ControlFlow;
 
-use loopcheck_interp::{Execution, Options, Program, Resource, Stop};
+use loopcheck_interp::{Execution, Options, Resource, Stop};
 use loopcheck_ir::dialect::func::Func;
 use loopcheck_ir::{Effects, Module};
 
 use crate::compare::{Comparison, Difference, Mismatch, Observed, compare, scalar_type};
 use crate::inputs::{Search, is_degenerate};
-use crate::side::signatures_match;
+use crate::side::{Runner, signatures_match};
 use crate::{Backend, Class, Input, Judgement, Side, Symptom, Verdict, Witness, Witnesses};
 
 /// A target gets this many times the ops that the source took, and at least `LEAST_TARGET_FUEL`.
@@ -39,7 +39,7 @@ pub enum Inputs<'a> {
 #[derive(Clone, Copy)]
 struct Entry<'a> {
     module: &'a Module,
-    program: &'a Program<'a>,
+    program: &'a dyn Runner,
     function: Func,
 }
 
@@ -241,7 +241,7 @@ impl Trial<'_> {
             Err(reason) => return Some(Symptom::new(Verdict::Unsupported, "floats differ, and may", reason)),
         };
         let (verdict, cause) = match mismatch {
-            Mismatch::Value | Mismatch::Form => (Verdict::WrongResult, ""),
+            Mismatch::Value | Mismatch::LastDigits | Mismatch::Form => (Verdict::WrongResult, ""),
             Mismatch::Poison => (Verdict::NewUb, "Poison"),
             Mismatch::Deallocated => (Verdict::NewUb, "Deallocated"),
             Mismatch::TargetOrder => (Verdict::Race, "a result depends on order"),
@@ -281,6 +281,9 @@ impl Trial<'_> {
             Comparison::Differs(Difference { mismatch: Mismatch::Value, .. }) if first.rounding_is_free => {
                 Err(undecided(&"fastmath flags allow another result"))
             }
+            Comparison::Differs(Difference { mismatch: Mismatch::LastDigits, .. }) => {
+                Err(undecided(&"functions such as math.exp differ in their last digits between implementations"))
+            }
             decided => Ok(decided),
         }
     }
@@ -310,7 +313,7 @@ impl Trial<'_> {
         reference: &Execution,
         options: &Options,
     ) -> Result<Option<String>, String> {
-        let run = |options: &Options| witness.run(self.target.program, self.target.function, input, options);
+        let run = |options: &Options| self.target.program.run_on(witness, self.target.function, input, options);
         let name = format!("{backend} backend");
         let execution = run(options)?;
         match &execution.stop {
@@ -319,6 +322,10 @@ impl Trial<'_> {
             Some(stop) => return Err(stop.to_string()),
             None => {}
         }
+        let run = |exact: &Options| match reference.float_order_is_free {
+            true => Err("floats are combined in no fixed order".into()),
+            false => run(exact),
+        };
         match self.compare(self.target, input, [("reference", reference), (&name, &execution)], options, run)? {
             Comparison::Refines | Comparison::Reassociated(_) => Ok(None),
             Comparison::Differs(Difference { mismatch: Mismatch::SourceOrder, detail }) => Err(detail),

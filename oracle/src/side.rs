@@ -2,10 +2,50 @@
 
 use std::cell::OnceCell;
 
-use loopcheck_interp::Program;
+use loopcheck_interp::{Execution, Global, Options, Parallelism, Program};
 use loopcheck_ir::dialect::func::Func;
 use loopcheck_ir::{Attr, Module, OpId, SymbolTable, Type, same_op};
 use rustc_hash::FxHashSet;
+
+use crate::{Input, Witness};
+
+/// A [`Program`] without its lifetime, which cannot be shortened. The two sides need not live equally long.
+pub(crate) trait Runner {
+    fn run(&self, function: Func, input: &Input, options: &Options) -> Execution;
+    fn run_on(
+        &self,
+        witness: &dyn Witness,
+        function: Func,
+        input: &Input,
+        options: &Options,
+    ) -> Result<Execution, String>;
+    fn parallelism(&self, function: Func) -> Parallelism;
+    fn initial_global(&self, name: &str) -> Option<Global>;
+}
+
+impl Runner for Program<'_> {
+    fn run(&self, function: Func, input: &Input, options: &Options) -> Execution {
+        self.run(function, input, options)
+    }
+
+    fn run_on(
+        &self,
+        witness: &dyn Witness,
+        function: Func,
+        input: &Input,
+        options: &Options,
+    ) -> Result<Execution, String> {
+        witness.run(self, function, input, options)
+    }
+
+    fn parallelism(&self, function: Func) -> Parallelism {
+        self.parallelism(function)
+    }
+
+    fn initial_global(&self, name: &str) -> Option<Global> {
+        self.initial_global(name)
+    }
+}
 
 pub struct Side<'m> {
     pub(crate) module: &'m Module,
@@ -18,7 +58,7 @@ impl<'m> Side<'m> {
         Self { module, program: OnceCell::new(), symbols: OnceCell::new() }
     }
 
-    pub(crate) fn program(&self) -> &Program<'m> {
+    pub(crate) fn program(&self) -> &dyn Runner {
         self.program.get_or_init(|| Program::new(self.module))
     }
 

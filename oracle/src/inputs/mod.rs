@@ -6,7 +6,7 @@
 
 mod cells;
 
-use loopcheck_interp::{Argument, Array, BufferName, Execution, Options, Program, Scalar, Stop, Ub, Value};
+use loopcheck_interp::{Argument, Array, BufferName, Execution, Options, Scalar, Stop, Ub, Value};
 use loopcheck_ir::dialect::func::Func;
 use loopcheck_ir::{DYNAMIC, FunctionType, Module, Type};
 use rand::rngs::ChaCha8Rng;
@@ -14,6 +14,7 @@ use rand::{Rng, SeedableRng};
 
 pub use self::cells::{Cells, Style};
 use crate::compare::{scalar_type, show};
+use crate::side::Runner;
 
 /// The arguments of one call.
 pub type Input = Vec<Argument>;
@@ -48,7 +49,7 @@ const EFFORT: u64 = 20_000_000;
 const MAX_GROWN_CELLS: usize = 1 << 20;
 
 pub(crate) struct Search<'a> {
-    program: &'a Program<'a>,
+    program: &'a dyn Runner,
     function: Func,
     types: &'static [Type],
     options: Options,
@@ -72,7 +73,7 @@ fn cell_count(shapes: &[Vec<usize>]) -> usize {
 
 impl<'a> Search<'a> {
     /// Fails, with the reason, if some argument cannot be given a value.
-    pub fn new(module: &Module, program: &'a Program<'a>, function: Func, options: &Options) -> Result<Self, String> {
+    pub fn new(module: &Module, program: &'a dyn Runner, function: Func, options: &Options) -> Result<Self, String> {
         let types = &function.signature(module).inputs;
         let mut shapes = Vec::new();
         for &ty in types {
