@@ -37,7 +37,8 @@ func.func @vector(%a: memref<?x?xf32>, %n: index, %x: f32, %v: vector<4xf32>) {
 }
 
 func.func @linalg(%a: tensor<2x2xi8>, %c: tensor<2x2xi32>, %f: tensor<2x2xf32>, %row: tensor<2xf32>, %zero: i8, %image: memref<1x4x1xi8>, %window: memref<2xi8>, %pooled: memref<1x2x1xi32>) {
-  %0 = linalg.fill ins(%zero : i8) outs(%f : tensor<2x2xf32>) -> tensor<2x2xf32>
+  %0 = linalg.copy ins(%a : tensor<2x2xi8>) outs(%f : tensor<2x2xf32>) -> tensor<2x2xf32>
+  linalg.fill ins(%zero : i8) outs(%window : memref<2xi8>)
   %1 = linalg.matmul {cast = #linalg.type_fn<cast_unsigned>} ins(%a, %a : tensor<2x2xi8>, tensor<2x2xi8>) outs(%c : tensor<2x2xi32>) -> tensor<2x2xi32>
   %2 = linalg.matmul indexing_maps = [affine_map<(m, n, k) -> (k, m)>, affine_map<(m, n, k) -> (k, n)>, affine_map<(m, n, k) -> (m, n)>] ins(%f, %f : tensor<2x2xf32>, tensor<2x2xf32>) outs(%0 : tensor<2x2xf32>) -> tensor<2x2xf32>
   %3 = linalg.quantized_matmul ins(%a, %a, %zero, %zero : tensor<2x2xi8>, tensor<2x2xi8>, i8, i8) outs(%1 : tensor<2x2xi32>) -> tensor<2x2xi32>

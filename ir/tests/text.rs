@@ -135,6 +135,12 @@ fn same_op_sees_changes_but_not_spellings() {
 }
 
 #[test]
+fn a_bare_print_does_not_take_the_next_result() {
+    let module = parsed("vector.print\n%one = arith.constant 1 : i8");
+    assert_eq!(module.ops(module.top()).map(|op| module.operands(op).len()).collect::<Vec<_>>(), [0, 0]);
+}
+
+#[test]
 fn files_are_decoded_as_people_save_them() {
     let utf16: Vec<u8> = "\u{feff}a\r\né".encode_utf16().flat_map(u16::to_le_bytes).collect();
     assert_eq!(decode(&utf16).unwrap(), "a\né");

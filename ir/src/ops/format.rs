@@ -165,7 +165,7 @@ fn comes_next(parser: &Parser, spec: &Spec, step: &Step) -> bool {
             _ => parser.peek() == b'<',
         },
         Step::Region => parser.peek() == b'{',
-        _ => parser.peek() == b'%',
+        _ => parser.peek() == b'%' && !parser.at_results(),
     }
 }
 

@@ -110,6 +110,12 @@ impl<'t> Parser<'t> {
         if self.eat(token) { Ok(()) } else { self.expected(format_args!("`{token}`")) }
     }
 
+    /// Whether a line starts here with `%a, %b:2 =`. Upstream prints a bare `vector.print` before such a line.
+    pub fn at_results(&self) -> bool {
+        let end = || self.scan(self.cursor.position, |byte| is_word_byte(byte) || b"%-:, ".contains(&byte));
+        self.cursor.line_start > self.cursor.end && self.byte(end()) == b'='
+    }
+
     /// Expects each of the tokens that spaces separate.
     pub fn expect_all(&mut self, tokens: &str) -> Parsed {
         tokens.split(' ').try_for_each(|token| self.expect(token))
