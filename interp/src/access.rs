@@ -81,7 +81,10 @@ impl<M: Memory> Machine<'_, M> {
         let buffer = match contents {
             Some(contents) if contents.len() != cells || !row_major => {
                 let (mut spread, mut next) = (vec![Scalar::UNINITIALISED; cells], contents.iter());
-                for_each_cell(&placed, |cell| Ok(spread[cell] = *next.next().expect("a scalar for each")))?;
+                for_each_cell(&placed, |cell| {
+                    spread[cell] = *next.next().expect("a scalar for each");
+                    Ok(())
+                })?;
                 self.memory.allocate(allocation, Some(&spread))
             }
             _ => self.memory.allocate(allocation, contents),
@@ -136,6 +139,8 @@ impl<M: Memory> Machine<'_, M> {
             Some(Attr::Unit) => None,
             Some(Attr::Dense(dense)) => Some(self.dense_elements(dense)?.data),
             Some(_) => return Err(unsupported(format!("the kind of initial value that @{name} has"))),
+            // Nothing outside can define a private one, so it starts with no contents.
+            None if module.attr(op, "sym_visibility").and_then(Attr::as_str) == Some("private") => None,
             None => return Err(unsupported(format!("the external global @{name}"))),
         };
         let origin = Origin::Global { op, constant: module.attr(op, "constant").is_some() };
@@ -221,7 +226,7 @@ impl<M: Memory> Machine<'_, M> {
         let mut shape = view.sizes();
         shape.push(view.packing().lanes.into());
         let mut data = self.buffer_for(&shape)?;
-        for_each_cell(view, |cell| Ok(data.push(self.load_at(view, cell)?)))?;
+        for_each_cell(view, |cell| self.load_at(view, cell).map(|scalar| data.push(scalar)))?;
         Ok(data)
     }
 
@@ -295,7 +300,7 @@ impl<M: Memory> Machine<'_, M> {
         mut element: impl FnMut(&mut Self, &[i64]) -> Fallible<Scalar>,
     ) -> Fallible<Elements> {
         let mut data = self.buffer_for(shape)?;
-        for_each_index(shape, |index| Ok(data.push(element(self, index)?)))?;
+        for_each_index(shape, |index| element(self, index).map(|scalar| data.push(scalar)))?;
         Ok(Elements { shape: shape.into(), data })
     }
 }

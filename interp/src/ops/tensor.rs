@@ -38,7 +38,10 @@ impl<M: Memory> Machine<'_, M> {
 
     pub(super) fn extract_window(&mut self, source: &Elements, window: &Window) -> Fallible<Vec<Scalar>> {
         let mut data = self.buffer_for(&window.sizes)?;
-        window.for_each_position(&source.shape, |position| Ok(data.push(source.data[position])))?;
+        window.for_each_position(&source.shape, |position| {
+            data.push(source.data[position]);
+            Ok(())
+        })?;
         Ok(data)
     }
 
@@ -47,7 +50,8 @@ impl<M: Memory> Machine<'_, M> {
         self.charge(source.data.len())?;
         let mut next = source.data.iter();
         window.for_each_position(&destination.shape, |position| {
-            Ok(destination.data[position] = *next.next().expect("same count"))
+            destination.data[position] = *next.next().expect("same count");
+            Ok(())
         })
     }
 

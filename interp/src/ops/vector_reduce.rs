@@ -38,6 +38,10 @@ impl<M: Memory> Machine<'_, M> {
         let (combiner, fast_math) = (ScalarOp::combiner(kind, num)?, FastMath::of(self.module, op));
         let reduced =
             if self.module.kind(op) == OpKind::VectorReduction { vec![0] } else { self.ints(op, "reduction_dims") };
+        // Upstream's lowering, and its reading of the op: with nothing to reduce, the accumulator takes no part.
+        if reduced.is_empty() {
+            return self.set_array(self.module.result(op), source);
+        }
         let mut result = match (operands.get(1), kind, num) {
             (Some(&accumulator), ..) => (*self.array(accumulator)).clone(),
             // Unlike +0.0, this changes no sum.
