@@ -232,13 +232,17 @@ impl Trial<'_> {
                 _ => stopped(verdict_of_limit(stop), "target", stop),
             });
         }
-        let rerun = |exact: &Options| Ok(self.target.run(input, exact));
-        let comparison = self.compare(self.source, input, [("source", before), ("target", after)], options, rerun);
-        let Difference { mismatch, detail } = match comparison {
+        let Difference { mismatch, detail } = match self.compare(input, before, after, options) {
             Ok(Comparison::Refines) => return None,
             Ok(Comparison::Reassociated(detail)) => return Some(Symptom::new(Verdict::Reassociated, "", detail)),
             Ok(Comparison::Differs(difference)) => difference,
-            Err(reason) => return Some(Symptom::new(Verdict::Unsupported, "floats differ, and may", reason)),
+            Err(reason) => {
+                return Some(Symptom::new(
+                    Verdict::Unsupported,
+                    "floats differ, and another rounding may be allowed",
+                    reason,
+                ));
+            }
         };
         let (verdict, cause) = match mismatch {
             Mismatch::Value | Mismatch::LastDigits | Mismatch::Form => (Verdict::WrongResult, ""),
@@ -250,35 +254,33 @@ impl Trial<'_> {
         Some(Symptom::new(verdict, cause, detail))
     }
 
-    /// Compares a run of `reference` with a run of the target. If rounding could be behind a difference, both run
-    /// again with exact floats. An error says why that did not settle it.
+    /// If rounding could be behind a difference, both sides run again with exact floats. An error says why that
+    /// did not settle it.
     fn compare(
         &self,
-        reference: Entry,
         input: &Input,
-        [(first_name, first), (second_name, second)]: [(&str, &Execution); 2],
+        before: &Execution,
+        after: &Execution,
         options: &Options,
-        rerun_second: impl FnOnce(&Options) -> Result<Execution, String>,
     ) -> Result<Comparison, String> {
-        let signature = reference.function.signature(reference.module);
-        let comparison = |first: &Execution, second: &Execution, is_exact| {
-            let sides = (reference.observed(first_name, first), self.target.observed(second_name, second));
-            compare(signature, sides.0, sides.1, is_exact)
+        let signature = self.source.function.signature(self.source.module);
+        let comparison = |before: &Execution, after: &Execution, is_exact| {
+            compare(signature, self.source.observed("source", before), self.target.observed("target", after), is_exact)
         };
-        let plain = comparison(first, second, false);
+        let plain = comparison(before, after, false);
         let Comparison::Differs(Difference { mismatch: Mismatch::Value, detail }) = &plain else { return Ok(plain) };
-        if !reference.has_floats() {
+        if !self.source.has_floats() {
             return Ok(plain);
         }
-        let exact = Options { exact_floats: true, ..options.clone() };
         let undecided = |why: &dyn std::fmt::Display| format!("{detail}, and rounding may be why: {why}");
-        let second = rerun_second(&exact).map_err(|reason| undecided(&reason))?;
-        let first = reference.run(input, &exact);
-        if let Some(stop) = first.stop.as_ref().or(second.stop.as_ref()) {
+        let exact = |fuel| Options { exact_floats: true, fuel, ..options.clone() };
+        let before = self.source.run(input, &exact(self.oracle.limits.fuel));
+        let after = self.target.run(input, &exact(options.fuel.saturating_mul(2)));
+        if let Some(stop) = before.stop.as_ref().or(after.stop.as_ref()) {
             return Err(undecided(stop));
         }
-        match comparison(&first, &second, true) {
-            Comparison::Differs(Difference { mismatch: Mismatch::Value, .. }) if first.rounding_is_free => {
+        match comparison(&before, &after, true) {
+            Comparison::Differs(Difference { mismatch: Mismatch::Value, .. }) if before.rounding_is_free => {
                 Err(undecided(&"fastmath flags allow another result"))
             }
             Comparison::Differs(Difference { mismatch: Mismatch::LastDigits, .. }) => {
@@ -313,20 +315,23 @@ impl Trial<'_> {
         reference: &Execution,
         options: &Options,
     ) -> Result<Option<String>, String> {
-        let run = |options: &Options| self.target.program.run_on(witness, self.target.function, input, options);
+        let Entry { module, program, function } = self.target;
         let name = format!("{backend} backend");
-        let execution = run(options)?;
+        let execution = program.run_on(witness, function, input, options)?;
         match &execution.stop {
             Some(stop) if stop.is_undefined() => return Ok(Some(format!("in the {name} only, {stop}"))),
             Some(Stop::Device(reason)) => return Err(reason.clone()),
             Some(stop) => return Err(stop.to_string()),
             None => {}
         }
-        let run = |exact: &Options| match reference.float_order_is_free {
-            true => Err("floats are combined in no fixed order".into()),
-            false => run(exact),
-        };
-        match self.compare(self.target, input, [("reference", reference), (&name, &execution)], options, run)? {
+        let floats_are_free = reference.float_order_is_free
+            || backend == Backend::Gpu && (reference.rounding_is_free || reference.used_approximate_function);
+        let (reference, execution) =
+            (self.target.observed("reference", reference), self.target.observed(&name, &execution));
+        match compare(function.signature(module), reference, execution, false) {
+            Comparison::Differs(Difference { mismatch: Mismatch::Value, .. }) if floats_are_free => {
+                Err("values differ, in a program whose floats may round otherwise".into())
+            }
             Comparison::Refines | Comparison::Reassociated(_) => Ok(None),
             Comparison::Differs(Difference { mismatch: Mismatch::SourceOrder, detail }) => Err(detail),
             Comparison::Differs(difference) => Ok(Some(difference.detail)),

@@ -12,8 +12,7 @@ use loopcheck_interp::{Argument, Execution, Options, Parallelism, Program};
 use loopcheck_ir::dialect::func::Func;
 
 pub trait Witness: Send + Sync {
-    /// Runs a function to which its [`Backend`] applies. An error says why it could not tell. A witness that
-    /// carries no residues must give one under [`Options::exact_floats`], which is asked for only when floats differ.
+    /// Runs a function to which its [`Backend`] applies. An error says why it could not tell.
     fn run(&self, program: &Program, entry: Func, input: &[Argument], options: &Options) -> Result<Execution, String>;
 }
 
