@@ -1,8 +1,10 @@
 //! The `loopcheck` command line. Each subcommand has a file, and none has logic of its own.
 
 mod check;
+mod completions;
 mod fuzz;
 mod generate;
+mod gpu;
 mod opt;
 mod options;
 mod passes;
@@ -13,7 +15,7 @@ mod terminal;
 use std::process::ExitCode;
 use std::thread;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use loopcheck_oracle::Class;
 
 use crate::terminal::Error;
@@ -39,6 +41,8 @@ enum Command {
     Generate(generate::Generate),
     /// List the built-in passes and their options
     Passes,
+    Gpu(gpu::Gpu),
+    Completions(completions::Completions),
 }
 
 fn execute(command: Command) -> Result<Class, Error> {
@@ -49,10 +53,13 @@ fn execute(command: Command) -> Result<Class, Error> {
         Command::Fuzz(command) => command.execute(),
         Command::Generate(command) => command.execute(),
         Command::Passes => passes::execute(),
+        Command::Gpu(command) => command.execute(),
+        Command::Completions(command) => command.execute(Command::command()),
     }
 }
 
 fn main() -> ExitCode {
+    gpu::serve_if_worker();
     let command = Command::parse();
     let ended = match thread::Builder::new().stack_size(STACK_BYTES).spawn(|| execute(command)) {
         Ok(work) => work.join().unwrap_or_else(|payload| std::panic::resume_unwind(payload)),
