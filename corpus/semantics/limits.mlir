@@ -1,0 +1,36 @@
+// An op without semantics is named, and only when it is reached.
+func.func @main() {
+  %f1 = arith.constant 1.0 : f32
+  %f2 = arith.constant 2.0 : f32
+  %no = arith.constant false
+  scf.if %no {
+    "test.never"() : () -> ()
+  }
+  %z = "complex.create"(%f1, %f2) : (f32, f32) -> complex<f32> // inconclusive: complex.create
+  return
+}
+
+// -----
+
+// So is a type.
+func.func @main() {
+  %k1 = arith.constant 1 : i32
+  %wide = arith.extsi %k1 : i32 to i128 // inconclusive: i128
+  return
+}
+
+// -----
+
+// Recursion without end.
+func.func @main() {
+  func.call @main() : () -> () // inconclusive: call depth
+  return
+}
+
+// -----
+
+// A buffer that is too large.
+func.func @main() {
+  %m = memref.alloc() : memref<1000000x1000000xf64> // inconclusive: memory
+  return
+}
