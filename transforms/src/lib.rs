@@ -11,12 +11,14 @@ mod bounds;
 pub mod dependence;
 mod expand;
 mod expr;
+pub mod gpu;
 pub mod loops;
 mod options;
 mod pass;
 mod pipeline;
 mod range;
 mod reduction;
+pub mod reductions;
 mod refusal;
 mod registry;
 

@@ -201,7 +201,7 @@ impl<'t> Cursor<'t> {
         if name.is_empty() {
             return Err(self.expected("the name of a pass"));
         }
-        let info = registry().iter().find(|info| info.name == name);
+        let info = registry().iter().copied().find(|info| info.name == name);
         let mut step = Step { info: info.ok_or_else(|| PipelineError::UnknownPass(name.into()))?, options: Vec::new() };
         if self.eat('{') {
             while !self.eat('}') {

@@ -9,7 +9,7 @@ use loopcheck_transforms::Pipeline;
 use rand::rngs::ChaCha8Rng;
 use rand::{Rng, SeedableRng};
 
-use crate::generate::{self, Choices, Generated, Profiles};
+use crate::generate::{Choices, Generated, Profiles, Request};
 use crate::{harness, pipelines};
 
 /// More than all but the very largest programs use. One that runs out ends plainly.
@@ -47,20 +47,22 @@ impl Cases {
 
     fn add_to(&self, module: &mut Module, number: u64, bytes: &[u8]) -> (Cow<'_, Subject>, Generated) {
         let choices = &mut Choices::new(bytes);
-        let (subject, profiles) = match &self.subject {
-            Some(subject) => (Cow::Borrowed(subject), Cow::Borrowed(&self.profiles)),
+        let (subject, profile) = match &self.subject {
+            Some(subject) => (Cow::Borrowed(subject), self.profiles.draw(choices, false)),
             None => {
-                let subject = Subject::BuiltIn(pipelines::draw(choices));
-                let profiles = Profiles::for_passes(&subject.pass_names());
-                (Cow::Owned(subject), Cow::Owned(profiles))
+                let (pipeline, profile) = pipelines::draw(choices);
+                (Cow::Owned(Subject::BuiltIn(pipeline)), profile)
             }
         };
-        (subject, generate::program(choices, &profiles, &format!("case_{number}"), module))
+        let steps = if let Subject::BuiltIn(pipeline) = &*subject { pipeline.passes() } else { &[] };
+        let name = format!("case_{number}");
+        let generated = profile.generate(Request { steps, ..Request::new(choices, module, &name) });
+        (subject, generated)
     }
 
     pub(crate) fn decode(&self, number: u64, bytes: &[u8]) -> Case<'_> {
         let mut module = Module::new();
-        let (subject, Generated { entry, inputs }) = self.add_to(&mut module, number, bytes);
+        let (subject, Generated { entry, inputs, .. }) = self.add_to(&mut module, number, bytes);
         Case { number, subject, module, entry, inputs }
     }
 

@@ -2,7 +2,7 @@
 
 use loopcheck_transforms::{OptionKind, OptionValue, PassInfo, Pipeline, registry};
 
-use crate::generate::Choices;
+use crate::generate::{Choices, Family, Profile, Profiles};
 
 fn option(choices: &mut Choices, kind: &OptionKind) -> Option<OptionValue> {
     let mut length = |range: &std::ops::RangeInclusive<usize>| range.start() + choices.below(range.clone().count());
@@ -26,9 +26,34 @@ fn step(choices: &mut Choices, pass: &PassInfo) -> String {
     format!("{}{{{}}}", pass.name, given.collect::<Vec<_>>().join(" "))
 }
 
-pub(crate) fn draw(choices: &mut Choices) -> Pipeline {
-    let length = choices.pick(&[1, 1, 1, 2, 2, 2, 3]);
-    let pass = |_| registry().get(choices.below(registry().len())).map(|pass| step(choices, pass));
-    let text = (0..length).filter_map(pass).collect::<Vec<_>>().join(",");
-    Pipeline::parse(&text).expect("the registry's typical values are allowed")
+/// The passes of a pipeline whose programs come from `family`: one of its routes, or passes that fit it.
+fn passes(choices: &mut Choices, first: &'static PassInfo, family: &Family) -> Vec<&'static PassInfo> {
+    let fitting = |pass: &&PassInfo| family.passes.iter().any(|word| pass.name.contains(word));
+    let fitting: Vec<_> = registry().iter().copied().filter(fitting).collect();
+    let routes: Vec<_> = family.routes.iter().filter(|route| route.contains(&first.name)).collect();
+    let mut passes = vec![first];
+    if !routes.is_empty() && choices.chance(35) {
+        let named = |name: &&str| registry().iter().copied().find(|pass| pass.name == *name).expect("a built-in pass");
+        passes = choices.pick(&routes).iter().map(named).collect();
+    }
+    let further = if fitting.is_empty() { 0 } else { choices.pick(&[0, 0, 0, 1, 1, 1, 2]) };
+    passes.extend((0..further).map(|_| choices.pick(&fitting)));
+    passes
+}
+
+/// A pipeline, and the profile of a program for it.
+pub(crate) fn draw(choices: &mut Choices) -> (Pipeline, &'static Profile) {
+    draw_among(choices, registry())
+}
+
+/// The same, around one of `wanted`.
+pub(crate) fn draw_among(choices: &mut Choices, wanted: &[&'static PassInfo]) -> (Pipeline, &'static Profile) {
+    let first = choices.pick(wanted);
+    let mut profile = Profiles::for_passes(&[first.name]).draw(choices, false);
+    let passes = passes(choices, first, profile.family());
+    if passes[0].name != first.name {
+        profile = Profiles::for_passes(&[passes[0].name]).draw(choices, false);
+    }
+    let text = passes.iter().map(|pass| step(choices, pass)).collect::<Vec<_>>().join(",");
+    (Pipeline::parse(&text).expect("the registry's typical values are allowed"), profile)
 }

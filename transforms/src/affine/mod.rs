@@ -5,6 +5,7 @@ pub mod copy;
 pub mod lower;
 pub mod normalize;
 pub mod parallelize;
+mod passes;
 pub mod permute;
 pub mod pipeline_transfer;
 pub mod skew;
@@ -15,3 +16,5 @@ pub mod tile_parametric;
 pub mod to_gpu;
 pub mod unroll;
 pub mod unroll_jam;
+
+pub(crate) use passes::PASSES;

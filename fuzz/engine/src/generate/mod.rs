@@ -1,30 +1,52 @@
 //! Bytes become a program that is defined on each of the inputs that come with it.
 //!
-//! A [`Profile`](profile::Profile) names a family of programs. The family draws a small plan, in which
-//! nothing undefined can be said, and lowers it to IR. No text is involved.
+//! Each [`Family`] of programs is a module of its own. It draws a small plan, in which nothing undefined can be
+//! said, and lowers it to IR. Its [`Profile`]s set the odds of that drawing.
 
 mod affine;
 mod choices;
+mod gpu;
 mod profile;
+mod scf;
 
 use loopcheck_ir::Module;
 use loopcheck_ir::dialect::func::Func;
 use loopcheck_oracle::Input;
+use loopcheck_transforms::Step;
 
 pub(crate) use choices::Choices;
-use profile::Family;
-pub(crate) use profile::Profiles;
+pub(crate) use profile::{Family, Profile, Profiles};
+
+static FAMILIES: &[&Family] = &[&affine::FAMILY, &scf::FAMILY, &gpu::FAMILY];
+
+/// What a profile is asked for.
+pub(crate) struct Request<'r, 'b> {
+    pub choices: &'r mut Choices<'b>,
+    /// Where the program goes.
+    pub module: &'r mut Module,
+    /// The name of the entry function. Every other symbol starts with it, so that programs can share a module.
+    pub name: &'r str,
+    /// The built-in passes that will run, so that the program can fit their options. Empty for a tool.
+    pub steps: &'r [Step],
+    /// The passes trust their caller, so the program must be one on which those that the profile suits are legal.
+    pub legal_only: bool,
+    /// The case is for a tool's `--transform-interpreter`, so a profile that [drives](Profile::drives) an op
+    /// must give a script.
+    pub wants_script: bool,
+}
+
+impl<'r, 'b> Request<'r, 'b> {
+    /// A request for any program, with no script.
+    pub fn new(choices: &'r mut Choices<'b>, module: &'r mut Module, name: &'r str) -> Self {
+        Self { choices, module, name, steps: &[], legal_only: false, wants_script: false }
+    }
+}
 
 /// A generated function, and what to run it on.
 pub(crate) struct Generated {
     pub entry: Func,
     pub inputs: Vec<Input>,
-}
-
-/// Adds one program to `module`. Every symbol that it defines starts with `name`, so programs can share a module.
-pub(crate) fn program(choices: &mut Choices, profiles: &Profiles, name: &str, module: &mut Module) -> Generated {
-    let profile = profiles.draw(choices);
-    match profile.family {
-        Family::Affine => affine::program(choices, &profile, name, module),
-    }
+    /// Transform-dialect ops, without a terminator, that work on the entry function through the handle
+    /// `%function : !transform.any_op` and do not consume it. They may fail silenceably.
+    pub script: Option<String>,
 }

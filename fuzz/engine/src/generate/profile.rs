@@ -1,207 +1,82 @@
-//! The odds that steer the generator, and which odds suit which pass.
-//!
-//! A profile only shifts odds. Some cases of every campaign take the general profile, so no shape is
-//! ruled out for any pass.
+//! The named ways to draw a program, and which of them suit which pass.
 
-use super::choices::Choices;
+use super::{Choices, FAMILIES, Generated, Request};
 
-/// The kinds of program. Each has a module of its own beside this one.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Family {
-    Affine,
+/// A kind of program.
+pub(crate) struct Family {
+    /// The first is the most general. Some cases of every campaign take it, so no shape is ruled out for a pass.
+    pub profiles: &'static [Profile],
+    /// A built-in pass with one of these words in its name may follow another in a random pipeline.
+    pub passes: &'static [&'static str],
+    /// Sequences of built-in passes in which each prepares the next, and which chance would seldom draw.
+    pub routes: &'static [&'static [&'static str]],
 }
 
-macro_rules! features {
-    ($($(#[$doc:meta])* $name:ident: $percent:literal,)*) => {
-        /// Percentages, each applied wherever the feature could appear.
-        #[derive(Clone, Copy, Debug)]
-        pub(crate) struct Odds {
-            $($(#[$doc])* pub $name: u8,)*
-        }
-
-        impl Odds {
-            const GENERAL: Self = Self { $($name: $percent,)* };
-
-            /// Drops each uncommon feature or doubles it. A case with few features, each of them frequent,
-            /// reaches bugs that an even blend of everything hides.
-            fn mixed(self, choices: &mut Choices) -> Self {
-                let mut mix = |percent: u8| match percent {
-                    50.. => percent,
-                    _ if choices.chance(50) => percent * 2,
-                    _ => 0,
-                };
-                Self { $($name: mix(self.$name),)* }
-            }
-        }
-    };
-}
-
-features! {
-    /// A bound is an `index` argument, which some inputs set so that the loop is empty or reversed.
-    symbolic_bound: 14,
-    min_max_bound: 6,
-    /// A bound uses an outer induction variable.
-    triangular_bound: 8,
-    /// The lower bound is negative, or positive.
-    shifted_bound: 25,
-    /// Constant bounds give one trip or none, or are reversed.
-    short_loop: 4,
-    step: 14,
-    /// A nest takes the bounds of the one before it, give or take a trip.
-    same_bounds: 50,
-    /// A load reads what the nest before wrote.
-    consumer: 60,
-    iter_args: 12,
-    /// An `iter_arg` is anything but a plain reduction: rotated, read in the body, or fed an induction variable.
-    recurrence: 40,
-    condition: 10,
-    /// Statements or a second loop stand beside an inner loop.
-    imperfect: 12,
-    /// A subscript is strided, reversed or skewed, or holds a symbol.
-    odd_subscript: 10,
-    /// Subscripts take the induction variables in another order than the loops do.
-    transposed: 18,
-    /// A load reads a neighbour of its iteration's cell.
-    neighbour: 30,
-    /// An innermost loop has one more statement; asked twice.
-    longer_body: 50,
-    /// A subscript has `mod`, `floordiv` or `ceildiv`.
-    divided_subscript: 5,
-    /// A load reads what the nest writes, at a distance in any direction.
-    any_distance: 12,
-    /// The same, at a distance that is negative in no dimension.
-    forward_distance: 12,
-    /// A store leaves out an induction variable, so that iterations meet in one cell.
-    shared_cell: 10,
-    /// A nest writes a local buffer that the next one reads.
-    temporary: 12,
-    /// A value passes through a one-cell buffer inside the loop.
-    scratch_cell: 2,
-    /// `memref.load` or `memref.store` stands among the affine accesses.
-    plain_access: 2,
-    /// An access goes through a `memref.cast` of its buffer.
-    alias: 2,
-    dynamic_shape: 10,
-    /// Constants stand at the top of the function, not at their uses.
-    hoisted_constants: 50,
-}
-
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub(crate) struct Profile {
-    pub family: Family,
-    /// Weights for one, two and three nests.
-    pub nests: [u8; 3],
-    /// Weights for depths one to four.
-    pub depths: [u8; 4],
-    /// Weights for `i32`, `i64`, `index`, `f32` and `f64`.
-    pub elements: [u8; 5],
-    pub odds: Odds,
+    /// Stable, since catalogues and stored findings hold it.
+    pub name: &'static str,
+    /// Parts of pass names. A pass takes the profiles, of any family, that have the longest part of its name.
+    pub suits: &'static [&'static str],
+    /// The transform-dialect op that the profile's scripts test, if it has any.
+    pub drives: Option<&'static str>,
+    generate: fn(Request) -> Generated,
 }
 
-const ODDS: Odds = Odds::GENERAL;
+impl Profile {
+    pub const fn new(name: &'static str, suits: &'static [&'static str], generate: fn(Request) -> Generated) -> Self {
+        Self { name, suits, drives: None, generate }
+    }
 
-const GENERAL: Profile =
-    Profile { family: Family::Affine, nests: [2, 5, 3], depths: [4, 11, 4, 1], elements: [8, 3, 2, 3, 2], odds: ODDS };
+    pub const fn driving(self, op: &'static str) -> Self {
+        Self { drives: Some(op), ..self }
+    }
 
-/// Perfect nests that can often, but not always, be reordered.
-const BANDS: Profile = Profile {
-    nests: [2, 6, 3],
-    depths: [1, 14, 4, 1],
-    odds: Odds { iter_args: 4, imperfect: 6, triangular_bound: 5, any_distance: 16, plain_access: 1, alias: 1, ..ODDS },
-    ..GENERAL
-};
+    pub fn all() -> impl Iterator<Item = &'static Self> {
+        FAMILIES.iter().flat_map(|family| family.profiles)
+    }
 
-const UNROLLING: Profile = Profile {
-    depths: [5, 12, 3, 0],
-    odds: Odds { iter_args: 30, step: 22, short_loop: 8, symbolic_bound: 20, ..ODDS },
-    ..GENERAL
-};
+    pub fn named(name: &str) -> Option<&'static Self> {
+        Self::all().find(|profile| profile.name == name)
+    }
 
-/// Upstream jams only a loop that is the first op of its function.
-const JAMMING: Profile =
-    Profile { odds: Odds { hoisted_constants: 0, temporary: 0, iter_args: 12, ..BANDS.odds }, ..BANDS };
+    /// The profiles that suit a pass. None do if its name says nothing.
+    pub fn suiting(pass: &str) -> Vec<&'static Self> {
+        let fit = |profile: &Self| profile.suits.iter().filter(|part| pass.contains(**part)).map(|it| it.len()).max();
+        let best = Self::all().filter_map(fit).max();
+        Self::all().filter(|profile| best.is_some() && fit(profile) == best).collect()
+    }
 
-const PARALLEL: Profile =
-    Profile { odds: Odds { iter_args: 22, recurrence: 20, condition: 16, any_distance: 8, ..ODDS }, ..GENERAL };
+    pub fn family(&self) -> &'static Family {
+        let holds = |family: &&&Family| family.profiles.iter().any(|profile| std::ptr::eq(profile, self));
+        FAMILIES.iter().find(holds).expect("every profile stands in a family's table")
+    }
 
-/// Rectangular nests with independent iterations, mostly over the types that every GPU has.
-const KERNELS: Profile = Profile {
-    depths: [0, 14, 5, 1],
-    elements: [12, 1, 4, 1, 1],
-    odds: Odds { any_distance: 4, forward_distance: 3, shared_cell: 4, min_max_bound: 2, iter_args: 2, ..BANDS.odds },
-    ..BANDS
-};
-
-const NEIGHBOURS: Profile = Profile {
-    nests: [0, 5, 5],
-    depths: [7, 12, 1, 0],
-    odds: Odds {
-        same_bounds: 80,
-        consumer: 85,
-        transposed: 6,
-        neighbour: 8,
-        longer_body: 10,
-        imperfect: 4,
-        odd_subscript: 6,
-        plain_access: 1,
-        alias: 1,
-        dynamic_shape: 3,
-        temporary: 30,
-        iter_args: 2,
-        condition: 2,
-        symbolic_bound: 3,
-        min_max_bound: 1,
-        triangular_bound: 3,
-        step: 5,
-        divided_subscript: 2,
-        any_distance: 6,
-        forward_distance: 6,
-        ..ODDS
-    },
-    ..GENERAL
-};
-
-const MEMORY: Profile = Profile {
-    odds: Odds { scratch_cell: 12, temporary: 20, shared_cell: 22, plain_access: 5, odd_subscript: 16, ..ODDS },
-    ..GENERAL
-};
-
-const NESTED_COUNTERS: Profile = Profile {
-    odds: Odds { iter_args: 25, symbolic_bound: 25, short_loop: 8, shifted_bound: 6, step: 3, ..BANDS.odds },
-    ..BANDS
-};
-
-/// A pass takes the profile of the first row whose word is part of its name.
-const BY_PASS: &[(&str, Profile)] = &[
-    ("gpu", KERNELS),
-    ("jam", JAMMING),
-    ("unroll", UNROLLING),
-    ("tile", BANDS),
-    ("permut", BANDS),
-    ("strip-mine", BANDS),
-    ("sink", BANDS),
-    ("parallel", PARALLEL),
-    ("vectorize", PARALLEL),
-    ("fusion", NEIGHBOURS),
-    ("coalesc", NESTED_COUNTERS),
-    ("scalrep", MEMORY),
-    ("copy", MEMORY),
-    ("invariant", MEMORY),
-];
+    /// Adds one program to the request's module.
+    pub fn generate(&self, request: Request) -> Generated {
+        (self.generate)(request)
+    }
+}
 
 /// The profiles that suit some passes.
 #[derive(Clone, Debug)]
-pub(crate) struct Profiles(Vec<Profile>);
+pub(crate) struct Profiles(Vec<&'static Profile>);
 
 impl Profiles {
+    /// The first pass that any profile suits decides the families, since it sees the program as it was drawn.
     pub fn for_passes<S: AsRef<str>>(names: &[S]) -> Self {
-        let suited = |name: &S| BY_PASS.iter().find(|(word, _)| name.as_ref().contains(word));
-        Self(names.iter().filter_map(suited).map(|&(_, profile)| profile).collect())
+        let mut suited: Vec<&Profile> = Vec::new();
+        for mut profiles in names.iter().map(|name| Profile::suiting(name.as_ref())) {
+            let is_akin = |new: &&Profile| suited.iter().any(|old| std::ptr::eq(old.family(), new.family()));
+            profiles.retain(|new| suited.is_empty() || is_akin(new));
+            suited.extend(profiles);
+        }
+        Self(if suited.is_empty() { Profile::all().collect() } else { suited })
     }
 
-    /// The profile of one case, with its own mix of features.
-    pub fn draw(&self, choices: &mut Choices) -> Profile {
-        let profile = if self.0.is_empty() || choices.chance(12) { GENERAL } else { choices.pick(&self.0) };
-        Profile { odds: profile.odds.mixed(choices), ..profile }
+    /// The profile of one case. The general one knows no pass, so it cannot promise legal input.
+    pub fn draw(&self, choices: &mut Choices, legal_only: bool) -> &'static Profile {
+        let profile = choices.pick(&self.0);
+        if !legal_only && choices.chance(12) { &profile.family().profiles[0] } else { profile }
     }
 }

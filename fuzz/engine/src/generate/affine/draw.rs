@@ -4,8 +4,8 @@ use loopcheck_ir::{AffineOp, Type};
 use smallvec::smallvec;
 
 use super::plan::{Access, Block, Bounds, Expression, Index, Interval, Plan, Statement, Symbol, Variable};
+use super::profiles::{Odds, Shape};
 use crate::generate::Choices;
-use crate::generate::profile::{Odds, Profile};
 
 const ELEMENTS: [Type; 5] = [Type::I32, Type::I64, Type::Index, Type::F32, Type::F64];
 
@@ -41,7 +41,7 @@ pub(super) struct Nest {
     pub read_only: u32,
 }
 
-pub(super) fn plan(choices: &mut Choices, profile: &Profile) -> Plan {
+pub(super) fn plan(choices: &mut Choices, profile: &Shape) -> Plan {
     let plan = Plan {
         element: ELEMENTS[choices.weighted(&profile.elements)],
         buffers: Vec::with_capacity(8),

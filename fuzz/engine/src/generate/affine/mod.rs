@@ -4,19 +4,21 @@ mod access;
 mod draw;
 mod lower;
 mod plan;
+mod profiles;
 mod values;
 
 use loopcheck_interp::{Argument, Scalar};
-use loopcheck_ir::Module;
 use loopcheck_oracle::{Cells, Input, Style};
 
 use self::plan::{Interval, Plan};
-use super::profile::Profile;
-use super::{Choices, Generated};
+pub(super) use self::profiles::FAMILY;
+use self::profiles::Shape;
+use super::{Generated, Request};
 
-pub(super) fn program(choices: &mut Choices, profile: &Profile, name: &str, module: &mut Module) -> Generated {
+fn program(Request { choices, module, name, .. }: Request, shape: &Shape) -> Generated {
     let seed = choices.seed();
-    let plan = draw::plan(choices, profile);
+    let shape = Shape { odds: shape.odds.mixed(choices), ..*shape };
+    let plan = draw::plan(choices, &shape);
     let entry = lower::function(&plan, name, module);
     let mut inputs = vec![input(&plan, seed, |symbol| symbol.busiest)];
     if !plan.symbols.is_empty() {
@@ -28,7 +30,7 @@ pub(super) fn program(choices: &mut Choices, profile: &Profile, name: &str, modu
             false => symbol.range.low + symbol.range.high - symbol.busiest,
         }));
     }
-    Generated { entry, inputs }
+    Generated { entry, inputs, script: None }
 }
 
 /// The arguments in the order of the signature: buffers, symbols, scalars.

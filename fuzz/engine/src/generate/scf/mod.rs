@@ -1,0 +1,5 @@
+//! Nests of `scf` loops.
+
+use super::Family;
+
+pub(super) static FAMILY: Family = Family { profiles: &[], passes: &[], routes: &[] };
