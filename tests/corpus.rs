@@ -109,7 +109,8 @@ impl Program {
         for (key, code) in [("error", 1), ("inconclusive", 3)] {
             if let Some(&(line, text)) = self.comments(key).first() {
                 let report = output.err.split_once("error: ").map_or("", |(_, report)| report);
-                let fits = report.lines().next().is_some_and(|title| title.contains(text)) && report.contains(&format!(":{line}:"));
+                let fits = report.lines().next().is_some_and(|title| title.contains(text))
+                    && report.contains(&format!(":{line}:"));
                 return ensure(output.code == code && fits, &format!("`{text}` at line {line}"), &output);
             }
         }

@@ -10,8 +10,7 @@ use crate::machine::Machine;
 use crate::memory::{Allocation, Handle, Memory, Mode, Origin, Packing, View};
 use crate::scalar::Num;
 use crate::shape::{Dims, Elements, element_count, for_each_index, row_major_strides};
-use crate::site::Watched;
-use crate::{Resource, Scalar, Ub, Watch};
+use crate::{Resource, Scalar, Ub};
 
 /// The shape of a memref's element: empty for a scalar.
 pub(crate) fn lane_shape(memref: Type) -> &'static [i64] {
@@ -93,29 +92,11 @@ impl<M: Memory> Machine<'_, M> {
         if matches!(origin, Origin::Stack(_)) {
             self.frame.stack_buffers.push(buffer);
         }
-        self.place_watch(origin, &view, lane_shape(ty));
         Ok(view)
     }
 
     /// What a buffer costs beside its cells, so that many empty ones reach the limit too.
     const BUFFER_OVERHEAD: usize = 32;
-
-    fn place_watch(&mut self, origin: Origin, view: &View, lane_shape: &[i64]) {
-        let Some(watcher) = &mut self.watcher else { return };
-        let index = match (&watcher.watched, origin) {
-            (Watched::Cell(Watch::Argument(wanted, index)), Origin::Argument(position)) if *wanted == position => index,
-            (Watched::Cell(Watch::Global(name, index)), Origin::Global { op, .. })
-                if self.module.symbol_name(op) == Some(name) =>
-            {
-                index
-            }
-            _ => return,
-        };
-        let Some((element, lanes)) = index.split_at_checked(view.dims().len()) else { return };
-        let lane = lanes.iter().zip(lane_shape).fold(0, |lane, (&at, &size)| lane * size as usize + at);
-        watcher.place =
-            view.element(element.iter().map(|&at| at as i64)).map(|offset| (view.buffer, view.cell(offset, lane)));
-    }
 
     pub fn release(&mut self, buffer: Handle) -> Fallible {
         let cells = self.memory.allocation(buffer)?.cells;

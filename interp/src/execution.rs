@@ -1,8 +1,8 @@
 //! How a run is set up, and what it leaves behind.
 
-use loopcheck_ir::{Diagnostic, Type};
+use loopcheck_ir::{Diagnostic, Type, ValueId};
 
-use crate::{Array, Scalar, Site, Stop, Value};
+use crate::{Array, BufferName, Scalar, Site, Stop, Value};
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -69,18 +69,15 @@ pub struct Global {
     pub contents: Array,
 }
 
-/// A cell that outlives the run.
-#[derive(Clone, PartialEq, Eq, Debug)]
-pub enum Watch {
-    /// An element of the memref argument at this position.
-    Argument(usize, Vec<usize>),
-    Global(String, Vec<usize>),
-}
-
 /// A load or store of one cell.
 #[derive(Clone, PartialEq, Debug)]
 pub struct Access {
     pub site: Site,
+    pub buffer: BufferName,
+    /// For a local buffer, the value that its allocation gave.
+    pub made_by: Option<ValueId>,
+    /// The cell, in the shape that the buffer was allocated with.
+    pub index: Vec<i64>,
     pub is_write: bool,
     /// What was read or written.
     pub value: Scalar,

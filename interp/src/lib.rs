@@ -28,7 +28,7 @@ mod stop;
 mod value;
 
 pub use device::{Device, DeviceBuffer, DeviceInput, DeviceLaunch};
-pub use execution::{Access, Execution, Global, Options, Printed, Watch};
+pub use execution::{Access, Execution, Global, Options, Printed};
 pub use format::{format_result, format_scalar};
 pub use program::{Parallelism, Program};
 pub use stop::{BufferName, Race, RaceEnd, Resource, Site, Stop, Ub, UbReport, Variable};

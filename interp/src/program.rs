@@ -10,7 +10,7 @@ use crate::lower::{Style, lower};
 use crate::machine::{Frame, Machine};
 use crate::memory::{Checked, Memory, Shared};
 use crate::site::{Watched, Watcher};
-use crate::{Access, Argument, Device, Execution, Global, Options, Stop, Watch};
+use crate::{Access, Argument, Device, Execution, Global, Options, Stop};
 
 /// The module must verify.
 pub struct Program<'m> {
@@ -67,14 +67,20 @@ impl<'m> Program<'m> {
         let Some(mut machine) = start(self.plain(), function, options, Checked::new()) else {
             return (self.no_body(function), Vec::new());
         };
-        machine.watcher = Some(Watcher::new(watched));
+        machine.watcher = Some(Watcher { watched, accesses: Vec::new() });
         let execution = machine.call_entry(function, arguments);
-        (execution, machine.watcher.map(|watcher| watcher.accesses.into()).unwrap_or_default())
+        (execution, machine.watcher.map(|watcher| watcher.accesses).unwrap_or_default())
     }
 
-    /// The loads and stores of one cell in a run of the reference, in order; the latest 4096 at most.
-    pub fn trace(&self, function: Func, arguments: &[Argument], options: &Options, watch: &Watch) -> Vec<Access> {
-        self.watch(function, arguments, options, Watched::Cell(watch.clone())).1
+    /// A run of the reference, with its first `limit` loads and stores in order.
+    pub fn accesses(
+        &self,
+        function: Func,
+        arguments: &[Argument],
+        options: &Options,
+        limit: usize,
+    ) -> (Execution, Vec<Access>) {
+        self.watch(function, arguments, options, Watched::All(limit))
     }
 
     /// Runs the iterations of parallel loops, and the blocks of launches, on real threads. It sees no races,

@@ -3,18 +3,13 @@
 //! A race is noticed at its later access, when the earlier one is only a time stamp. Keeping more for every
 //! access would be slow, so the run is repeated with a watch on the one cell instead.
 
-use std::collections::VecDeque;
-
 use loopcheck_ir::dialect::scf::ScfForall;
 use loopcheck_ir::{Module, OpId, OpKind, ValueId};
 
 use crate::machine::{Frame, Machine};
 use crate::memory::{Conflict, Handle, Memory, Origin};
 use crate::shape::index_at;
-use crate::{Access, BufferName, Race, RaceEnd, Scalar, Site, Stop, Variable, Watch};
-
-/// A trace keeps this many of the latest accesses.
-const TRACE_LENGTH: usize = 4096;
+use crate::{Access, BufferName, Race, RaceEnd, Scalar, Site, Stop, Variable};
 
 /// A report names the variables of this many of the innermost calls.
 const REPORTED_CALLS: usize = 8;
@@ -22,22 +17,13 @@ const REPORTED_CALLS: usize = 8;
 pub(crate) enum Watched {
     /// The earlier end of this race.
     Conflict(Conflict),
-    Cell(Watch),
+    /// The first accesses to any cell, this many at most.
+    All(usize),
 }
 
 pub(crate) struct Watcher {
     pub watched: Watched,
-    /// The buffer and cell, once the buffer exists.
-    pub place: Option<(Handle, usize)>,
-    pub accesses: VecDeque<Access>,
-}
-
-impl Watcher {
-    pub fn new(watched: Watched) -> Self {
-        let place =
-            if let Watched::Conflict(conflict) = &watched { Some((conflict.buffer, conflict.cell)) } else { None };
-        Self { watched, place, accesses: VecDeque::new() }
-    }
+    pub accesses: Vec<Access>,
 }
 
 fn induction_variables(module: &Module, op: OpId) -> &[ValueId] {
@@ -110,7 +96,7 @@ impl<M: Memory> Machine<'_, M> {
 
     /// The report of a race. Without a watch on it, the later site stands in for the earlier one.
     pub fn race(&self, conflict: Conflict, later: Site) -> Stop {
-        let earlier = self.watcher.as_ref().and_then(|watcher| watcher.accesses.back()).map(|access| &access.site);
+        let earlier = self.watcher.as_ref().and_then(|watcher| watcher.accesses.last()).map(|access| &access.site);
         Stop::Race(Box::new(Race {
             buffer: self.buffer_name(conflict.buffer),
             index: self.cell_index(conflict.buffer, conflict.cell),
@@ -120,19 +106,32 @@ impl<M: Memory> Machine<'_, M> {
     }
 
     /// Records an access that has just been made, if it is one that the watcher wants.
+    #[inline]
     pub fn note_access(&mut self, place: (Handle, usize), is_write: bool, value: Scalar) {
-        let Some(watcher) = self.watcher.as_ref().filter(|watcher| watcher.place == Some(place)) else { return };
-        if let Watched::Conflict(conflict) = watcher.watched
-            && (conflict.earlier_writes != is_write
-                || self.memory.order().map(|order| order.now()) != Some(conflict.earlier))
-        {
-            return;
+        if self.watcher.is_some() {
+            self.record_access(place, is_write, value);
         }
-        let access = Access { site: self.site(), is_write, value };
-        let accesses = &mut self.watcher.as_mut().expect("checked above").accesses;
-        if accesses.len() == TRACE_LENGTH {
-            accesses.pop_front();
+    }
+
+    fn record_access(&mut self, (buffer, cell): (Handle, usize), is_write: bool, value: Scalar) {
+        let Some(mut watcher) = self.watcher.take() else { return };
+        let is_wanted = match watcher.watched {
+            Watched::All(limit) => watcher.accesses.len() < limit,
+            Watched::Conflict(conflict) => {
+                let is_it = (conflict.buffer, conflict.cell, conflict.earlier_writes) == (buffer, cell, is_write)
+                    && self.memory.order().map(|order| order.now()) == Some(conflict.earlier);
+                watcher.accesses.truncate(usize::from(!is_it));
+                is_it
+            }
+        };
+        if is_wanted {
+            let made_by = match self.memory.allocation(buffer).map(|allocation| allocation.origin) {
+                Ok(Origin::Heap(value) | Origin::Stack(value)) => Some(value),
+                _ => None,
+            };
+            let (site, index) = (self.site(), self.cell_index(buffer, cell));
+            watcher.accesses.push(Access { site, buffer: self.buffer_name(buffer), made_by, index, is_write, value });
         }
-        accesses.push_back(access);
+        self.watcher = Some(watcher);
     }
 }

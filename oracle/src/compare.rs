@@ -75,7 +75,7 @@ pub(crate) fn compare(signature: &FunctionType, source: Observed, target: Observ
 }
 
 /// A value with all the digits that tell it from its neighbours.
-pub(crate) fn show(scalar: Scalar, ty: Type) -> String {
+pub fn show(scalar: Scalar, ty: Type) -> String {
     match ty {
         _ if scalar.is_uninitialised() => "uninitialised".into(),
         _ if scalar.is_poison() => "poison".into(),

@@ -83,6 +83,13 @@ impl Oracle {
         verdict.class_under(self.strict_float)
     }
 
+    /// An input on which `function` runs to its end.
+    pub fn defined_input(&self, module: &Module, function: Func) -> Option<Input> {
+        let side = Side::new(module);
+        let mut search = Search::new(module, side.program(), function, &self.limits).ok()?;
+        search.find(|(_, execution)| execution.stop.is_none()).map(|(input, _)| input)
+    }
+
     /// Judges `function` of `source` against the function of that name in `target`.
     pub fn judge(&self, source: &Side, target: &Side, function: Func, inputs: Inputs) -> Judgement {
         let no_twin = |why: &str| Judgement { changed: true, ..Symptom::new(Verdict::Unsupported, why, why).into() };

@@ -17,10 +17,11 @@ mod verdict;
 mod witness;
 
 pub use check::{CheckError, Checked, SourceFile};
+pub use compare::show as show_scalar;
 pub use inputs::{Cells, Input, Style, describe_input};
 pub use judge::{Inputs, Oracle};
 pub use side::Side;
 pub use subject::{Subject, transform_in_process};
-pub use tool::{Tool, ToolError};
+pub use tool::{PassStep, Tool, ToolError, run_limited};
 pub use verdict::{Class, Judgement, Symptom, Verdict};
 pub use witness::{Backend, MissingBackend, Witness, Witnesses};

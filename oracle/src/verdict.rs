@@ -28,6 +28,13 @@ macro_rules! verdicts {
                 }
             }
 
+            pub fn from_name(name: &str) -> Option<Self> {
+                match name {
+                    $($name => Some(Self::$verdict),)*
+                    _ => None,
+                }
+            }
+
             fn class(self) -> Class {
                 match self {
                     $(Self::$verdict => Class::$class,)*
@@ -82,7 +89,7 @@ pub struct Symptom {
 }
 
 impl Symptom {
-    pub(crate) fn new(verdict: Verdict, cause: impl Into<String>, detail: impl Into<String>) -> Self {
+    pub fn new(verdict: Verdict, cause: impl Into<String>, detail: impl Into<String>) -> Self {
         Self { verdict, cause: cause.into(), detail: detail.into() }
     }
 

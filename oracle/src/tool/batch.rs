@@ -47,6 +47,16 @@ impl Tool {
         let whole = batch.together(0..programs.len())?;
         batch.settle(0..programs.len(), whole).map(drop)
     }
+
+    /// As [`Self::transform_all`], for texts that are each a whole file.
+    pub fn transform_each(
+        &self,
+        programs: &[String],
+        is_wanted: &dyn Fn() -> bool,
+        deliver: &mut Deliver,
+    ) -> Result<(), ToolError> {
+        Batch { tool: self, programs, can_split: true, is_wanted, deliver }.one_by_one(0..programs.len()).map(drop)
+    }
 }
 
 /// How a range of programs fared as one module.

@@ -7,13 +7,16 @@
 mod batch;
 mod messages;
 mod process;
+mod steps;
 
 use std::process::Command;
 use std::time::Duration;
 
 use loopcheck_ir::{Module, PrintOptions, Release, parse_unverified, verify};
 
+pub use self::process::run_limited;
 use self::process::{End, Finished, Limits};
+pub use self::steps::PassStep;
 use crate::{Symptom, Verdict};
 
 /// A tool may write this much, and `OUTPUT_GROWTH` times its input on top.
@@ -70,6 +73,11 @@ impl Tool {
         Ok(tool)
     }
 
+    /// What the tool prints for `--help`.
+    pub fn help(&self) -> Result<String, ToolError> {
+        Ok(self.run(Command::new(&self.program).arg("--help"), String::new(), self.timeout, 1)?.stdout)
+    }
+
     pub fn version(&self) -> Option<&str> {
         self.version.as_deref()
     }
@@ -114,7 +122,7 @@ impl Tool {
     }
 
     /// Applies the passes to one file's text.
-    pub(crate) fn transform(&self, text: &str) -> Result<Transformed, ToolError> {
+    pub fn transform(&self, text: &str) -> Result<Transformed, ToolError> {
         let mut ask_each = |request, texts: &[&str]| texts.iter().map(|text| self.ask(request, text, 1)).collect();
         let result = self.examine(&[text], true, &mut ask_each)?.remove(0);
         // If the tool cannot read back what it prints with no pass at all, that says nothing about the passes.

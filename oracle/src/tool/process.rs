@@ -134,3 +134,9 @@ pub(super) fn run(command: &mut Command, input: String, limits: Limits) -> io::R
     let [stdout, stderr] = streams.map(text);
     Ok(Finished { end, stdout, stderr })
 }
+
+/// The exit code of a command that reads no input; `None` if it was killed, or took longer than `timeout`.
+pub fn run_limited(command: &mut Command, timeout: Duration) -> io::Result<Option<i32>> {
+    let limits = Limits { silence: timeout, total: timeout, bytes: super::OUTPUT_BYTES };
+    Ok(if let End::Exit(code) = run(command, String::new(), limits)?.end { Some(code) } else { None })
+}
