@@ -17,12 +17,12 @@ pub(crate) fn lane_shape(memref: Type) -> &'static [i64] {
     memref.element().shape().unwrap_or(&[])
 }
 
-/// The offset and strides of a new buffer, and the number of elements that it spans. Dynamic strides are
-/// made as small as they can be without overlap.
-fn lay_out(layout: &Layout, shape: &[i64]) -> Fallible<(i64, Dims, usize)> {
+/// The offset and strides of a new buffer, and the number of elements that it spans. A dynamic offset is `gap`,
+/// and a dynamic stride is `gap` more than it must be to avoid overlap.
+fn lay_out(layout: &Layout, shape: &[i64], gap: i64) -> Fallible<(i64, Dims, usize)> {
     let count = element_count(shape)?;
     let Layout::Strided { strides, offset } = layout else { return Ok((0, row_major_strides(shape), count)) };
-    let offset = if *offset == DYNAMIC { 0 } else { *offset };
+    let offset = if *offset == DYNAMIC { gap } else { *offset };
     if offset < 0 || strides.iter().any(|&stride| stride < 0 && stride != DYNAMIC) {
         return Err(unsupported("a new buffer with a negative stride or offset"));
     }
@@ -32,7 +32,7 @@ fn lay_out(layout: &Layout, shape: &[i64]) -> Fallible<(i64, Dims, usize)> {
     let mut span = 1i64;
     for dimension in order {
         let stride = &mut strides[dimension];
-        *stride = if *stride == DYNAMIC { span } else { *stride };
+        *stride = if *stride == DYNAMIC { span.saturating_add(gap) } else { *stride };
         require(count == 0 || shape[dimension] == 1 || *stride >= span, "the layout maps two indices to one cell")?;
         let reach = (shape[dimension] - 1).max(0).checked_mul(*stride);
         span = reach.and_then(|reach| reach.checked_add(span)).ok_or(Resource::Memory)?;
@@ -59,7 +59,8 @@ impl<M: Memory> Machine<'_, M> {
     /// A new buffer for a memref of type `ty`. `contents` is in row-major order.
     pub fn allocate(&mut self, ty: Type, shape: &[i64], origin: Origin, contents: Option<&[Scalar]>) -> Fallible<View> {
         let layout = ty.as_memref().map_or(&Layout::Identity, |memref| &memref.layout);
-        let (offset, strides, span) = lay_out(layout, shape)?;
+        let gap = matches!(origin, Origin::Argument(_)) && self.options.seed % 2 == 1;
+        let (offset, strides, span) = lay_out(layout, shape, gap.into())?;
         let lanes = u32::try_from(element_count(lane_shape(ty))?).map_err(|_| Resource::Memory)?;
         let cells = span.checked_mul(lanes as usize).ok_or(Resource::Memory)?;
         self.reserve(cells.saturating_add(Self::BUFFER_OVERHEAD))?;

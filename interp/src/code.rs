@@ -4,7 +4,7 @@
 //! accesses have instructions of their own. Every other op is [`Instr::General`], and runs from the IR.
 
 use loopcheck_ir::dialect::arith::{FloatBinary, IntBinary, IntPredicate};
-use loopcheck_ir::{AffineOp, FloatKind, Module, OpId, SymbolTable, Type};
+use loopcheck_ir::{AffineOp, BlockId, FloatKind, Module, OpId, SymbolTable, Type};
 use rustc_hash::FxHashMap;
 
 use crate::Scalar;
@@ -175,6 +175,7 @@ pub(crate) enum Instr {
         from: Reg,
         take: bool,
     },
+    Reach(BlockId),
     /// Notes in a register how many stack buffers are live.
     OpenScope(Reg),
     CloseScope(Reg),

@@ -183,6 +183,7 @@ pub(crate) fn dispatch<M: Memory>(frame: &mut Frame, memory: &mut M, fuel_left: 
             Instr::Scalar { .. }
             | Instr::MoveView { .. }
             | Instr::MoveArray { .. }
+            | Instr::Reach(_)
             | Instr::OpenScope(_)
             | Instr::CloseScope(_)
             | Instr::Call(_)

@@ -25,6 +25,7 @@ impl<M: Memory> Machine<'_, M> {
         let trail = std::mem::take(&mut self.trail);
         Execution {
             output: trail.output,
+            reached: trail.reached,
             warnings: trail.warnings,
             ops_executed: self.options.fuel.min(i64::MAX as u64) - trail.fuel.max(0) as u64,
             zero_sign_is_free: trail.zero_sign_is_free,
@@ -62,11 +63,13 @@ impl<M: Memory> Machine<'_, M> {
         let parameters = self.module.arguments(self.module.body(function.0));
         let (parameter, ty) = (parameters[position], self.module.type_of(parameters[position]));
         match (argument, ty) {
-            _ if !is_supported(ty) => Err(unsupported(format!("an argument of type {ty}"))),
-            (Argument::Value(Value::Scalar(scalar)), _) if ty.is_scalar() => {
-                self.set_scalar(parameter, Num::within(ty)?.with_bits(scalar.bits).with_flags(scalar.flags()));
+            // A value of a type without semantics can still be passed along.
+            (Argument::Value(Value::Scalar(scalar)), _) if Class::of(ty) == Class::Scalar => {
+                let value = Num::of(ty).map_or(*scalar, |num| num.with_bits(scalar.bits).with_flags(scalar.flags()));
+                self.set_scalar(parameter, value);
                 Ok(())
             }
+            _ if !is_supported(ty) => Err(unsupported(format!("an argument of type {ty}"))),
             (Argument::Value(Value::Array(array)), Type::Tensor(_) | Type::Vector(_)) => {
                 self.set_array(parameter, Elements::from_array(array))
             }
@@ -92,7 +95,8 @@ impl<M: Memory> Machine<'_, M> {
         let module = self.module;
         for &value in returned {
             let ty = module.type_of(value);
-            let num = Num::within(ty)?;
+            let num =
+                if Class::of(ty) == Class::Scalar { Num::of(ty).unwrap_or(Num::Int(64)) } else { Num::within(ty)? };
             execution.results.push(match self.get(value) {
                 Object::Scalar(scalar) => Value::Scalar(self.outgoing(scalar, num)),
                 Object::Array(elements) => Value::Array(self.outgoing_array((*elements).clone(), num)),

@@ -1,6 +1,9 @@
 //! How a run is set up, and what it leaves behind.
 
+use std::sync::Arc;
+
 use loopcheck_ir::{Diagnostic, Type, ValueId};
+use rustc_hash::FxHashSet;
 
 use crate::{Array, BufferName, Scalar, Site, Stop, Value};
 
@@ -13,11 +16,42 @@ pub struct Options {
     pub max_call_depth: usize,
     /// Carries a [`Scalar::residue`] beside each float. This uses no fast path, and is several times slower.
     pub exact_floats: bool,
+    /// `None` makes every op and function without semantics `unsupported`.
+    pub events: Option<Arc<Events>>,
+    /// Varies what neither the program nor its arguments fix: the results of events and, unless it is even, the
+    /// dynamic strides and offsets of arguments.
+    pub seed: u64,
+}
+
+/// The ops and declared functions whose runs are recorded among the output, and whose results are made up.
+#[derive(Debug)]
+pub struct Events {
+    /// As [`event_name`](crate::event_name) gives them.
+    pub names: FxHashSet<String>,
+    pub order: EventOrder,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum EventOrder {
+    /// Both sides must have them in one order, so an event may depend on those before it and read its buffers.
+    Kept {
+        writes_buffers: bool,
+    },
+    /// The same, but for those in parallel work.
+    Partial,
+    Free,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { fuel: 3_000_000_000, max_elements: 1 << 27, max_call_depth: 10_000, exact_floats: false }
+        Self {
+            fuel: 3_000_000_000,
+            max_elements: 1 << 27,
+            max_call_depth: 10_000,
+            exact_floats: false,
+            events: None,
+            seed: 0,
+        }
     }
 }
 
@@ -33,9 +67,11 @@ pub struct Printed {
     /// Inside a parallel loop or a launch, a number for that run of the outermost one. Prints with the
     /// same number come in no particular order.
     pub unordered: Option<u32>,
+    /// Part of the record of an event, which no real run prints.
+    pub is_event: bool,
 }
 
-/// Everything that a run lets one observe. After a stop, only `output`, `warnings` and the count are filled.
+/// Everything that a run lets one observe. After a stop, only `output`, `warnings`, `reached` and the count are filled.
 #[derive(Clone, Debug, Default)]
 pub struct Execution {
     /// Why the function did not return.
@@ -51,6 +87,8 @@ pub struct Execution {
     /// Things that are no fault, such as two threads storing the same value to one cell. One of each kind.
     pub warnings: Vec<Diagnostic>,
     pub ops_executed: u64,
+    /// After `Program::run_covering`, by block: whether it was entered.
+    pub reached: Vec<bool>,
     /// The run passed an op that may give a zero of either sign, such as `arith.maxnumf` of -0 and +0.
     pub zero_sign_is_free: bool,
     /// The run passed an op whose fastmath flags allow another rounding.

@@ -28,8 +28,9 @@ mod stop;
 mod value;
 
 pub use device::{Device, DeviceBuffer, DeviceInput, DeviceLaunch};
-pub use execution::{Access, Execution, Global, Options, Printed};
+pub use execution::{Access, EventOrder, Events, Execution, Global, Options, Printed};
 pub use format::{format_result, format_scalar};
+pub use ops::event::event_name;
 pub use program::{Parallelism, Program};
 pub use stop::{BufferName, Race, RaceEnd, Resource, Site, Stop, Ub, UbReport, Variable};
 pub use value::{Argument, Array, Scalar, Value};

@@ -57,6 +57,9 @@ impl<'p> Frame<'p> {
 pub(crate) struct Trail {
     pub fuel: i64,
     pub output: Vec<Printed>,
+    /// The events so far, where they keep their order.
+    pub events: u64,
+    pub reached: Vec<bool>,
     pub warnings: Vec<Diagnostic>,
     pub zero_sign_is_free: bool,
     pub rounding_is_free: bool,
@@ -218,6 +221,7 @@ impl<'p, M: Memory> Machine<'p, M> {
                 let source = &mut self.frame.arrays[from as usize];
                 self.frame.arrays[to as usize] = if take { source.take() } else { source.clone() };
             }
+            Instr::Reach(block) => self.trail.reached[block.index()] = true,
             Instr::OpenScope(mark) => self.frame.scalars[mark as usize].bits = self.frame.stack_buffers.len() as u64,
             Instr::CloseScope(mark) => self.close_scope(self.frame.scalars[mark as usize].bits as usize)?,
             Instr::UnsupportedType => {

@@ -16,6 +16,7 @@ use crate::{Access, Argument, Device, Execution, Global, Options, Stop};
 pub struct Program<'m> {
     fast: Code<'m>,
     plain: OnceLock<Code<'m>>,
+    covering: OnceLock<Code<'m>>,
 }
 
 /// Which witnesses have something to do in a function and its callees.
@@ -31,7 +32,7 @@ fn start<'p, M: Memory>(code: &'p Code<'p>, function: Func, options: &'p Options
 
 impl<'m> Program<'m> {
     pub fn new(module: &'m Module) -> Self {
-        Self { fast: lower(module, Style::Fast), plain: OnceLock::new() }
+        Self { fast: lower(module, Style::Fast), plain: OnceLock::new(), covering: OnceLock::new() }
     }
 
     pub fn module(&self) -> &'m Module {
@@ -50,11 +51,33 @@ impl<'m> Program<'m> {
     /// Runs the reference: sequential, with every check.
     pub fn run(&self, function: Func, arguments: &[Argument], options: &Options) -> Execution {
         let code = if options.exact_floats { self.plain() } else { &self.fast };
+        self.run_checked(code, function, arguments, options, 0)
+    }
+
+    /// As [`Self::run`], without exact floats, and fills [`Execution::reached`].
+    pub fn run_covering(&self, function: Func, arguments: &[Argument], options: &Options) -> Execution {
+        let code = self.covering.get_or_init(|| lower(self.module(), Style::Covering));
+        let options = Options { exact_floats: false, ..options.clone() };
+        self.run_checked(code, function, arguments, &options, self.module().block_capacity())
+    }
+
+    fn run_checked(
+        &self,
+        code: &Code<'m>,
+        function: Func,
+        arguments: &[Argument],
+        options: &Options,
+        covered_blocks: usize,
+    ) -> Execution {
         let Some(mut machine) = start(code, function, options, Checked::new()) else { return self.no_body(function) };
+        machine.trail.reached = vec![false; covered_blocks];
         let execution = machine.call_entry(function, arguments);
         let Some(conflict) = machine.conflict else { return execution };
         drop(machine);
-        self.watch(function, arguments, options, Watched::Conflict(conflict)).0
+        Execution {
+            reached: execution.reached,
+            ..self.watch(function, arguments, options, Watched::Conflict(conflict)).0
+        }
     }
 
     fn watch(

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use crate::{AffineMap, FloatKind, IntegerSet, Type};
+use crate::{AffineMap, FloatKind, FunctionType, IntegerSet, Type};
 
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub enum Attr {
@@ -15,7 +15,10 @@ pub enum Attr {
     String(Arc<str>),
     /// `@a::@b`, outermost first.
     Symbol(Arc<[Arc<str>]>),
+    /// Any type but a function type.
     Type(Type),
+    /// A function type. Nearly every generated function has a new one, so it is not interned.
+    Signature(Arc<FunctionType>),
     Map(AffineMap),
     Set(IntegerSet),
     Array(Arc<[Attr]>),
@@ -82,6 +85,10 @@ impl Attr {
         Self::Symbol(Arc::new([name.into()]))
     }
 
+    pub fn signature(inputs: &[Type], results: &[Type]) -> Self {
+        Self::Signature(Arc::new(FunctionType { inputs: inputs.to_vec(), results: results.to_vec() }))
+    }
+
     pub fn array(items: impl IntoIterator<Item = Attr>) -> Self {
         Self::Array(items.into_iter().collect())
     }
@@ -119,6 +126,13 @@ impl Attr {
     pub fn as_type(&self) -> Option<Type> {
         match self {
             Self::Type(ty) => Some(*ty),
+            _ => None,
+        }
+    }
+
+    pub fn as_signature(&self) -> Option<&Arc<FunctionType>> {
+        match self {
+            Self::Signature(signature) => Some(signature),
             _ => None,
         }
     }

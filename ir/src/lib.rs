@@ -31,6 +31,9 @@ pub use ids::{BlockId, OpId, RegionId, ValueId};
 pub use module::{Location, Module, Point, ValueDef};
 pub use op_kind::{Effects, OpKind};
 pub use symbols::SymbolTable;
-pub use text::{PrintOptions, Release, decode, parse, parse_unverified, print, print_op};
+pub use text::{
+    DEFAULT_MAX_NESTING, PrintOptions, Release, decode, is_bytecode, parse, parse_unverified, print, print_op,
+    set_max_nesting,
+};
 pub use types::{DYNAMIC, FloatKind, FunctionType, Layout, MemRefType, TensorType, Type, VectorType, intern};
 pub use verify::{verify, verify_op};

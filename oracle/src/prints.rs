@@ -88,7 +88,7 @@ fn line(comparer: &mut Comparer, number: usize, source: Option<&Line>, target: O
                     _ => format!("value {position} of printed line {number}"),
                 };
                 comparer.element(ours, theirs, ty, &place)?;
-                is_decided_by_values |= ours.bits() != theirs.bits();
+                is_decided_by_values |= ours.bits() != theirs.bits() || ours.is_poison();
             }
         }
         if is_decided_by_values || source.text == target.text {

@@ -45,7 +45,7 @@ pub(crate) fn add_main<'i>(
 
 impl Harness<'_> {
     fn call(&mut self, function: Func, input: &Input) -> Result<(), Unwritable> {
-        let signature = function.signature(&self.builder);
+        let signature = function.signature(&self.builder).clone();
         let mut arguments = Vec::new();
         for (argument, &ty) in input.iter().zip(&signature.inputs) {
             arguments.push(match (argument, ty) {

@@ -6,7 +6,7 @@ use loopcheck_ir::dialect::scf::ScfFor;
 use loopcheck_ir::{Attr, BlockId, OpId, OpKind, RegionId, ValueId};
 use smallvec::SmallVec;
 
-use super::Lowerer;
+use super::{Lowerer, Style};
 use crate::Scalar;
 use crate::code::{Binary, Class, Counter, Instr, Loop, Pc, Reg};
 use crate::scalar::Num;
@@ -37,11 +37,18 @@ impl Lowerer<'_, '_> {
         self.module.ops(block).count() as u32
     }
 
+    fn note_entry(&mut self, block: BlockId) {
+        if self.style == Style::Covering {
+            self.emit(Instr::Reach(block));
+        }
+    }
+
     /// Lowers every block of `region`. `leave` emits what ends a block that does not branch.
     pub(super) fn region(&mut self, region: RegionId, leave: &mut dyn FnMut(&mut Self, Option<OpId>)) {
         let module = self.module;
         for &block in module.blocks(region) {
             self.code.entries[block.index()] = self.here();
+            self.note_entry(block);
             self.emit(Instr::Charge(self.cost(block)));
             let terminator = self.block(block);
             if !module.last_op(block).is_some_and(|last| is_branch(module.kind(last))) {
@@ -91,6 +98,8 @@ impl Lowerer<'_, '_> {
         self.moves(iter_args, inits);
         let bounds = Loop { iv: self.reg(iv), upper, step, cost: self.cost(block) };
         let enter = self.emit(Instr::Enter { bounds, lower, counter, exit: 0 });
+        self.note_entry(block);
+        let body = self.here();
         self.scoped(op, |lowerer| {
             if let Some(terminator) = lowerer.block(block) {
                 lowerer.moves(iter_args, module.operands(terminator));
@@ -98,8 +107,8 @@ impl Lowerer<'_, '_> {
         });
         self.op = op;
         self.emit(match counter {
-            Counter { width: 64, unsigned: false } => Instr::Next { bounds, body: enter + 1 },
-            _ => Instr::NextNarrow { bounds, counter, body: enter + 1 },
+            Counter { width: 64, unsigned: false } => Instr::Next { bounds, body },
+            _ => Instr::NextNarrow { bounds, counter, body },
         });
         self.land(enter);
     }

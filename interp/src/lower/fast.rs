@@ -74,7 +74,7 @@ impl Lowerer<'_, '_> {
         }
         let fast_math = FastMath::of(module, op);
         let special =
-            specialise(scalar_op, to, operands).filter(|_| self.style == Style::Fast && fast_math == FastMath::NONE);
+            specialise(scalar_op, to, operands).filter(|_| self.style != Style::Plain && fast_math == FastMath::NONE);
         self.emit(special.unwrap_or(Instr::Scalar { op: scalar_op, fast_math, to, operands }));
         true
     }

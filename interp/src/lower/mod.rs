@@ -15,6 +15,8 @@ use crate::scalar::Num;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Style {
     Fast,
+    /// As fast, but notes each block that is entered.
+    Covering,
     /// Every op goes the general way, which alone follows residues and watches cells.
     Plain,
 }
@@ -188,7 +190,7 @@ impl Lowerer<'_, '_> {
     /// Lowers an op that is not the terminator of a structured region.
     fn op(&mut self, op: OpId) {
         self.op = op;
-        let lowered = self.scalar_op(op) || (self.style == Style::Fast && self.fast_op(op)) || self.control_op(op);
+        let lowered = self.scalar_op(op) || (self.style != Style::Plain && self.fast_op(op)) || self.control_op(op);
         if !lowered {
             self.general(op, Instr::General);
         }
@@ -200,8 +202,9 @@ impl Lowerer<'_, '_> {
         let values = || module.operands(op).iter().chain(module.results(op));
         values().for_each(|&value| _ = self.reg(value));
         match module.kind(op) {
-            // What is inside an unknown op or a nested symbol never runs as part of this function.
+            // An event takes any type. What is inside an unknown op or a nested symbol is no part of this function.
             OpKind::Other(_)
+            | OpKind::Call
             | OpKind::Func
             | OpKind::GpuFunc
             | OpKind::Module

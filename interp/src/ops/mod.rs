@@ -5,6 +5,7 @@ mod arith;
 mod atomic;
 mod bufferization;
 pub(crate) mod dma;
+pub(crate) mod event;
 mod linalg;
 mod linalg_maps;
 mod memref;
@@ -19,7 +20,7 @@ mod vector_reduce;
 use loopcheck_ir::dialect::{Mixed, Slice};
 use loopcheck_ir::{Attr, DYNAMIC, OpId, OpKind, ValueId};
 
-use crate::fault::{Fallible, unsupported};
+use crate::fault::Fallible;
 use crate::machine::Machine;
 use crate::memory::Memory;
 use crate::shape::{Dims, Window};
@@ -143,7 +144,7 @@ impl<M: Memory> Machine<'_, M> {
             | GpuHostRegister
             | GpuHostUnregister => Ok(()),
 
-            _ => Err(unsupported(format!("the op {}", kind.name()))),
+            _ => self.event(op, format!("the op {}", kind.name())),
         }
     }
 

@@ -7,6 +7,7 @@ use loopcheck_ir::{Attr, OpId, Type, ValueId};
 use crate::access::Shaped;
 use crate::fault::{Fallible, unsupported};
 use crate::format::{format_scalar, general, scientific};
+use crate::lower::is_supported;
 use crate::machine::Machine;
 use crate::memory::Memory;
 use crate::scalar::Num;
@@ -69,9 +70,13 @@ impl<M: Memory> Machine<'_, M> {
         }
         let num = Num::within(element)?;
         values.iter_mut().for_each(|value| *value = self.outgoing(*value, num));
-        // Output is kept, so it counts as live memory.
-        self.reserve((size_of::<Printed>() + text.len()) / 4 + 2 * values.len())?;
-        self.trail.output.push(Printed { text, element, values, unordered: self.unordered });
+        self.keep(Printed { text, element, values, unordered: self.unordered, is_event: false })
+    }
+
+    pub(super) fn keep(&mut self, printed: Printed) -> Fallible {
+        // Output counts as live memory.
+        self.reserve((size_of::<Printed>() + printed.text.len()) / 4 + 2 * printed.values.len())?;
+        self.trail.output.push(printed);
         Ok(())
     }
 
@@ -104,27 +109,30 @@ impl<M: Memory> Machine<'_, M> {
     pub(super) fn call_library(&mut self, op: OpId) -> Fallible {
         let module = self.module;
         let name = module.attr(op, "callee").and_then(Attr::as_symbol).and_then(<[_]>::last).map_or("", |name| &**name);
-        let refusal = || unsupported(format!("a call of @{name}, which has no body"));
         let bare = name.strip_prefix("_mlir_ciface_").unwrap_or(name);
-        match (module.operands(op), module.results(op)) {
-            ([], []) => self.emit_text(punctuation(bare).filter(|_| bare.starts_with("print")).ok_or_else(refusal)?),
-            (&[value], []) if bare.starts_with("printMemref") => match module.type_of(value) {
-                ty @ (Type::MemRef(_) | Type::Tensor(_)) if ty.element().is_scalar() => {
-                    self.print_memref(value, bare.starts_with("printMemrefShape"))
-                }
-                _ => Err(refusal()),
-            },
-            (&[value], []) => {
-                let ty = match (bare, module.type_of(value)) {
-                    ("printI64", ty) if ty.int_width().is_some() => Type::I64,
-                    ("printU64", ty) if ty.int_width().is_some() => Type::Index,
-                    ("printF16" | "printBF16" | "printF32" | "printF64", ty @ Type::Float(_)) => ty,
-                    _ => return Err(refusal()),
-                };
-                self.emit(format_scalar(self.scalar(value), ty), ty, vec![self.scalar(value)])
+        let printed = match (module.operands(op), module.results(op)) {
+            ([], []) => punctuation(bare).filter(|_| bare.starts_with("print")).map(|text| self.emit_text(text)),
+            (&[value], []) => self.print_by_name(bare, value),
+            _ => None,
+        };
+        printed.unwrap_or_else(|| self.event(op, format!("a call of @{name}, which has no body")))
+    }
+
+    /// `None` unless the runner libraries have a function called `name` that prints such a value.
+    fn print_by_name(&mut self, name: &str, value: ValueId) -> Option<Fallible> {
+        let ty = match (name, self.module.type_of(value)) {
+            (_, ty) if !is_supported(ty) => return None,
+            (_, ty @ (Type::MemRef(_) | Type::Tensor(_)))
+                if name.starts_with("printMemref") && ty.element().is_scalar() =>
+            {
+                return Some(self.print_memref(value, name.starts_with("printMemrefShape")));
             }
-            _ => Err(refusal()),
-        }
+            ("printI64", ty) if ty.int_width().is_some() => Type::I64,
+            ("printU64", ty) if ty.int_width().is_some() => Type::Index,
+            ("printF16" | "printBF16" | "printF32" | "printF64", ty @ Type::Float(_)) => ty,
+            _ => return None,
+        };
+        Some(self.emit(format_scalar(self.scalar(value), ty), ty, vec![self.scalar(value)]))
     }
 
     fn print_memref(&mut self, value: ValueId, shape_only: bool) -> Fallible {

@@ -69,6 +69,15 @@ pub(crate) fn make_explicit(scalar: Scalar, num: Num) -> Scalar {
     }
 }
 
+/// Gives `digest` a residue that stands for the explicit ones of `cells`, if they have any.
+pub(crate) fn summarise(digest: Scalar, cells: &[Scalar]) -> Scalar {
+    if cells.iter().all(|cell| cell.residue() == 0) {
+        return digest;
+    }
+    let identity = |cell: &Scalar| if cell.residue() == 0 { cell.bits } else { cell.residue() };
+    with_residue(digest, cells.iter().fold(0, |all, cell| hash((all, identity(cell)))))
+}
+
 /// Adds its residue to `result`, which `op` made of `operands`.
 pub(crate) fn follow(op: ScalarOp, operands: [Scalar; 3], result: Scalar) -> Scalar {
     use FloatBinary::*;

@@ -1,5 +1,7 @@
 //! The `func` dialect.
 
+use std::sync::Arc;
+
 use crate::{Attr, BlockId, Builder, FunctionType, Module, OpId, OpKind, OpState, Type};
 
 op_view! {
@@ -12,9 +14,8 @@ impl Func {
         module.symbol_name(self.0).expect("a function has a name")
     }
 
-    pub fn signature(self, module: &Module) -> &'static FunctionType {
-        let ty = module.attr(self.0, "function_type").and_then(Attr::as_type);
-        ty.and_then(Type::as_function).expect("a function has a type")
+    pub fn signature(self, module: &Module) -> &Arc<FunctionType> {
+        module.attr(self.0, "function_type").and_then(Attr::as_signature).expect("a function has a type")
     }
 
     /// `None` for a declaration.
@@ -49,7 +50,7 @@ impl Module {
 impl Builder<'_> {
     pub fn func(&mut self, name: &str, inputs: &[Type], results: &[Type]) -> Func {
         let body = self.region_with(inputs);
-        let state = OpState::new(OpKind::Func).attr("function_type", Attr::Type(Type::function(inputs, results)));
+        let state = OpState::new(OpKind::Func).attr("function_type", Attr::signature(inputs, results));
         Func(self.build(state.attr("sym_name", Attr::string(name)).region(body)))
     }
 

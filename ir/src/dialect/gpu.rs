@@ -71,7 +71,7 @@ impl Launch {
 
 /// The workgroup and the private buffers of a `gpu.launch` or `gpu.func`, which end its block arguments.
 pub fn attributions(module: &Module, op: OpId) -> (&[ValueId], &[ValueId]) {
-    let leading = match module.attr(op, "function_type").and_then(Attr::as_type).and_then(Type::as_function) {
+    let leading = match module.attr(op, "function_type").and_then(Attr::as_signature) {
         Some(signature) => signature.inputs.len(),
         None if module.segment(op, 7).is_empty() => Launch::CONFIG_ARGUMENTS,
         None => Launch::CONFIG_ARGUMENTS + 6,

@@ -20,7 +20,7 @@ pub(super) fn rows() -> Vec<Row> {
         }),
         custom(
             "func.func",
-            "#sym_name:name #function_type:type #sym_visibility?:string #arg_attrs?:array #res_attrs?:array #no_inline:unit \
+            "#sym_name:name #function_type:signature #sym_visibility?:string #arg_attrs?:array #res_attrs?:array #no_inline:unit \
              {*} isolated scope",
             parse_func,
             print_func,
@@ -96,7 +96,7 @@ pub(super) fn parse_signature<'t>(parser: &mut Parser<'t>, state: &mut OpState) 
         true => vec![parser.ty()?],
         false => Vec::new(),
     };
-    state.set("function_type", Attr::Type(Type::function(&inputs, &results)));
+    state.set("function_type", Attr::signature(&inputs, &results));
     Ok(arguments)
 }
 
@@ -113,8 +113,8 @@ fn parse_func(parser: &mut Parser, state: &mut OpState) -> Parsed {
     parser.add_region(state, &arguments, None)
 }
 
-fn signature(op: Op) -> Option<&'static FunctionType> {
-    op.attr("function_type")?.as_type()?.as_function()
+fn signature(op: Op<'_>) -> Option<&FunctionType> {
+    op.attr("function_type")?.as_signature().map(|signature| &**signature)
 }
 
 /// The attributes that [`print_signature`] shows.

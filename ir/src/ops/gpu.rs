@@ -27,7 +27,7 @@ pub(super) fn rows() -> Vec<Row> {
         row("gpu.binary", "#sym_name:name #offloadingHandler?:any #objects:array", "#sym_name { < #offloadingHandler > } attrs #objects"),
         custom(
             "gpu.func",
-            "#function_type:type #arg_attrs?:array #res_attrs?:array #workgroup_attrib_attrs?:array #private_attrib_attrs?:array \
+            "#function_type:signature #arg_attrs?:array #res_attrs?:array #workgroup_attrib_attrs?:array #private_attrib_attrs?:array \
              #known_block_size?:ints32 #known_grid_size?:ints32 #known_cluster_size?:ints32 {+} isolated scope in:gpu.module",
             parse_func,
             print_func,
@@ -362,7 +362,7 @@ fn check_kernel(op: Op, symbols: &SymbolTable) -> Checked {
     }
     let kernel = referent(op, symbols, "kernel")?;
     ensure!(kernel.attr("gpu.kernel").is_some(), "must launch a function that is marked `kernel`");
-    match kernel.attr("function_type").and_then(Attr::as_type).and_then(Type::as_function) {
+    match kernel.attr("function_type").and_then(Attr::as_signature) {
         Some(ty) if kernel.kind() == OpKind::GpuFunc => {
             op.expect_types("arguments", op.segment(11), ty.inputs.iter().copied())
         }

@@ -143,6 +143,7 @@ impl AttrSpec {
             ("string", _) => AttrKind::Plain(|attr| matches!(attr, Attr::String(_) | Attr::Opaque(_)), b'"'),
             ("symbol", _) => AttrKind::Plain(|attr| attr.as_symbol().is_some(), b'@'),
             ("type", _) => AttrKind::Plain(|attr| attr.as_type().is_some(), 0),
+            ("signature", _) => AttrKind::Plain(|attr| attr.as_signature().is_some(), 0),
             ("map", _) => AttrKind::Plain(|attr| attr.as_map().is_some(), 0),
             ("set", _) => AttrKind::Plain(|attr| attr.as_set().is_some(), 0),
             ("array", _) => AttrKind::Plain(|attr| attr.as_array().is_some(), b'['),

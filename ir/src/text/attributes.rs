@@ -15,6 +15,7 @@ impl<'t> Parser<'t> {
             b'#' => parser.dialect_attr(),
             b'"' => parser.string_attr(),
             b'@' => parser.symbol_attr(),
+            b'(' => parser.function_type().map(|(inputs, results)| Attr::signature(&inputs, &results)),
             b'[' => {
                 let mut items = Vec::new();
                 parser.advance(1);
@@ -46,8 +47,13 @@ impl<'t> Parser<'t> {
                 parser.copy_group(&mut text, false)?;
                 parser.opaque_attr(text)
             },
-            "" if !matches!(self.peek(), b'!' | b'(') => return self.expected("an attribute"),
-            _ => return self.ty().map(Attr::Type),
+            "" if self.peek() != b'!' => return self.expected("an attribute"),
+            _ => {
+                return Ok(match self.ty()? {
+                    Type::Function(function) => Attr::signature(&function.inputs, &function.results),
+                    ty => Attr::Type(ty),
+                });
+            }
         };
         self.advance(word.len());
         rule(self, word)

@@ -5,7 +5,9 @@ use std::fmt::{self, Write};
 use super::affine::{write_map, write_plain_expr, write_set};
 use super::lexer::is_word_byte;
 use crate::ops::keywords::Keywords;
-use crate::{AffineExpr, AffineMap, Attr, DYNAMIC, DenseElements, FloatKind, IntegerSet, Layout, NamedAttr, Type};
+use crate::{
+    AffineExpr, AffineMap, Attr, DYNAMIC, DenseElements, FloatKind, FunctionType, IntegerSet, Layout, NamedAttr, Type,
+};
 
 macro_rules! display {
     ($($ty:ty => $write:expr,)*) => {$(
@@ -72,10 +74,7 @@ pub(crate) fn write_type(out: &mut String, ty: Type) {
         Type::Index => out.push_str("index"),
         Type::Float(kind) => out.push_str(kind.name()),
         Type::Opaque(text) => out.push_str(&text),
-        Type::Function(function) => {
-            write_list(out, "(", function.inputs.iter().copied(), ") -> ", write_type);
-            write_result_types(out, &function.results);
-        }
+        Type::Function(function) => write_signature(out, &function),
         Type::Vector(vector) => write_shaped(out, "vector<", ty, vector.scalable, &Layout::Identity, None),
         Type::Tensor(tensor) => write_shaped(out, "tensor<", ty, 0, &Layout::Identity, tensor.encoding.as_ref()),
         Type::MemRef(memref) => write_shaped(out, "memref<", ty, 0, &memref.layout, memref.space.as_ref()),
@@ -110,6 +109,11 @@ fn write_shaped(out: &mut String, open: &str, ty: Type, scalable: u64, layout: &
         write_list(out, ", ", last, "", write_short_attr);
     }
     out.push('>');
+}
+
+fn write_signature(out: &mut String, signature: &FunctionType) {
+    write_list(out, "(", signature.inputs.iter().copied(), ") -> ", write_type);
+    write_result_types(out, &signature.results);
 }
 
 pub(crate) fn write_result_types(out: &mut String, types: &[Type]) {
@@ -207,6 +211,7 @@ pub(crate) fn write_attr(out: &mut String, attr: &Attr) {
             }
         }
         Attr::Type(ty) => write_type(out, *ty),
+        Attr::Signature(signature) => write_signature(out, signature),
         Attr::Map(map) => write_list(out, "affine_map<", [map], ">", write_map),
         Attr::Set(set) => write_list(out, "affine_set<", [set], ">", write_set),
         Attr::Array(items) => write_list(out, "[", items.iter(), "]", write_short_attr),

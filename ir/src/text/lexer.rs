@@ -2,12 +2,25 @@
 
 use std::borrow::Cow;
 use std::fmt::Display;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::parser::{Parsed, Parser};
 use crate::{Diagnostic, Location};
 
 /// How deep regions may nest; and attributes, types and parentheses together.
-pub(super) const MAX_NESTING: u32 = 200;
+static MAX_NESTING: AtomicU32 = AtomicU32::new(DEFAULT_MAX_NESTING);
+
+pub const DEFAULT_MAX_NESTING: u32 = 200;
+
+/// Holds for the whole process. Each level takes stack, in the parser and in all that walks the result.
+pub fn set_max_nesting(depth: u32) {
+    MAX_NESTING.store(depth, Relaxed);
+}
+
+pub(super) fn max_nesting() -> u32 {
+    MAX_NESTING.load(Relaxed)
+}
 /// The dimensions of a shape, or the inputs of a map. Some checks are quadratic in these.
 const MAX_RANK: usize = 1024;
 /// How many bytes the aliases in one attribute or type may stand for.
@@ -278,7 +291,7 @@ impl<'t> Parser<'t> {
         };
         self.expansion += alias.size;
         self.deepest = self.deepest.max(self.nesting + alias.depth);
-        if self.expansion > MAX_EXPANSION || self.deepest > MAX_NESTING {
+        if self.expansion > MAX_EXPANSION || self.deepest > max_nesting() {
             return self.fail_at(self.cursor.end - name.len(), "the aliases here expand to more than can be read");
         }
         Ok(Some(alias.value.clone()))
@@ -291,8 +304,8 @@ impl<'t> Parser<'t> {
     /// Runs a step of a recursive rule.
     #[inline]
     pub(super) fn nested<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        if self.nesting == MAX_NESTING {
-            return self.fail(format_args!("this is nested more than {MAX_NESTING} deep"));
+        if self.nesting >= max_nesting() {
+            return self.fail(format_args!("this is nested more than {} deep", max_nesting()));
         }
         self.nesting += 1;
         self.deepest = self.deepest.max(self.nesting);

@@ -11,6 +11,7 @@ mod releases;
 mod types;
 
 use crate::{Diagnostic, Location, Module, OpId};
+pub use lexer::{DEFAULT_MAX_NESTING, set_max_nesting};
 use parser::Parser;
 use printer::Printer;
 
@@ -28,6 +29,10 @@ pub struct PrintOptions {
     pub release: Release,
 }
 
+pub fn is_bytecode(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"ML\xefR")
+}
+
 /// The text of a file as people save it: UTF-8 or UTF-16, with or without a byte-order mark, with any line ends.
 /// Invalid bytes become U+FFFD, which the parser refuses outside comments and strings.
 pub fn decode(bytes: &[u8]) -> Result<String, Diagnostic> {
@@ -35,7 +40,7 @@ pub fn decode(bytes: &[u8]) -> Result<String, Diagnostic> {
         String::from_utf16_lossy(&bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect::<Vec<_>>())
     };
     let text = match bytes {
-        [b'M', b'L', 0xef, b'R', ..] => {
+        _ if is_bytecode(bytes) => {
             let error = Diagnostic::error(Location::UNKNOWN, "this is MLIR bytecode, and only MLIR text can be read");
             return Err(error.note("`mlir-opt FILE` prints it as text"));
         }

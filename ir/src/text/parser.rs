@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::Release;
-use super::lexer::{Alias, Cursor, MAX_NESTING};
+use super::lexer::{Alias, Cursor, max_nesting};
 use crate::ops::{self, PROPERTIES, Spec, Syntax, VERBATIM};
 use crate::{Attr, BlockId, Diagnostic, Location, Module, OpId, OpKind, OpState, Point, RegionId, Type, ValueId};
 
@@ -417,8 +417,8 @@ impl<'t> Parser<'t> {
 
     /// A region in braces. With `implicit`, it gets a block that ends in a terminator, of that kind if it has none.
     pub fn region(&mut self, arguments: &[(Use<'t>, Type)], implicit: Option<OpKind>) -> Parsed<RegionId> {
-        if self.region_depth == MAX_NESTING {
-            return self.fail(format_args!("regions are nested more than {MAX_NESTING} deep"));
+        if self.region_depth >= max_nesting() {
+            return self.fail(format_args!("regions are nested more than {} deep", max_nesting()));
         }
         self.expect("{")?;
         self.region_depth += 1;

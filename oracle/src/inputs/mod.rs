@@ -51,7 +51,7 @@ const MAX_GROWN_CELLS: usize = 1 << 20;
 pub(crate) struct Search<'a> {
     program: &'a dyn Runner,
     function: Func,
-    types: &'static [Type],
+    types: &'a [Type],
     options: Options,
     trial: usize,
     trials: usize,
@@ -73,7 +73,7 @@ fn cell_count(shapes: &[Vec<usize>]) -> usize {
 
 impl<'a> Search<'a> {
     /// Fails, with the reason, if some argument cannot be given a value.
-    pub fn new(module: &Module, program: &'a dyn Runner, function: Func, options: &Options) -> Result<Self, String> {
+    pub fn new(module: &'a Module, program: &'a dyn Runner, function: Func, options: &Options) -> Result<Self, String> {
         let types = &function.signature(module).inputs;
         let mut shapes = Vec::new();
         for &ty in types {

@@ -1,0 +1,154 @@
+//! Calls of declared functions, and unregistered ops. What they do is unknown, so each is recorded with its
+//! operands, and makes up its results.
+//!
+//! A result depends only on what no correct pass can change: the name, the integer operands, and, where events
+//! keep their order, how many came before.
+
+use std::hash::{BuildHasher, Hash};
+
+use loopcheck_ir::{Attr, DYNAMIC, Module, OpId, OpKind, Type, ValueId};
+
+use crate::access::{Shaped, lane_shape};
+use crate::code::Class;
+use crate::fault::{Fallible, unsupported};
+use crate::format::format_scalar;
+use crate::lower::is_supported;
+use crate::machine::Machine;
+use crate::memory::{Memory, Origin};
+use crate::scalar::{Num, exact};
+use crate::shape::{Dims, Elements, element_count};
+use crate::{EventOrder, Printed, Scalar};
+
+/// An operand is recorded as at most this many values. Beyond that, each stands for a run of cells.
+const RECORDED_VALUES: usize = 64;
+
+/// How [`Events`](crate::Events) names `op`, if it is a call or an op without semantics.
+pub fn event_name(module: &Module, op: OpId) -> Option<String> {
+    match module.kind(op) {
+        OpKind::Call => Some(format!("@{}", module.attr(op, "callee").and_then(Attr::as_symbol)?.last()?)),
+        OpKind::Other(name) => Some(name.to_string()),
+        _ => None,
+    }
+}
+
+fn hash(parts: impl Hash) -> u64 {
+    let mixed = rustc_hash::FxBuildHasher.hash_one(parts);
+    (mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 8
+}
+
+/// Small, so that it can serve as a bound or a subscript and its sums are exact.
+fn made_up(key: u64, ty: Type) -> Scalar {
+    match Num::of(ty) {
+        Some(Num::Float(kind)) => Scalar::float((key % 61 + 1) as f64, kind),
+        Some(num) => num.with_bits(key % 8),
+        None => Scalar::from_bits(key),
+    }
+}
+
+/// One value that differs wherever some of `cells` do, and is poison if one of them is.
+fn digest(cells: &[Scalar], ty: Type) -> Scalar {
+    let canonical = |cell: &Scalar| match ty.float_kind().map(|kind| kind.to_f64(cell.bits)) {
+        Some(value) if value.is_nan() || value == 0.0 => u64::from(value.is_nan()),
+        _ => cell.bits,
+    };
+    let bits = cells.iter().fold(0, |bits, cell| hash((bits, canonical(cell))));
+    let flags = cells.iter().fold(0, |flags, cell| flags | cell.flags());
+    exact::summarise(Scalar::from_bits(bits).with_flags(flags), cells)
+}
+
+impl<M: Memory> Machine<'_, M> {
+    /// Runs `op` as an event, or else fails with `refusal`.
+    pub(super) fn event(&mut self, op: OpId, refusal: String) -> Fallible {
+        let (module, options) = (self.module, self.options);
+        let named = options.events.as_ref().zip(event_name(module, op));
+        let Some((events, name)) = named.filter(|(events, name)| events.names.contains(name)) else {
+            return Err(unsupported(refusal));
+        };
+        if !module.regions(op).is_empty() || module.next_op(op).is_none() {
+            return Err(unsupported(format!("{refusal}, which steers control flow")));
+        }
+        let types = module.operands(op).iter().chain(module.results(op)).map(|&value| module.type_of(value));
+        let has_values = |ty: &Type| Class::of(*ty) == Class::Scalar || is_supported(*ty) && ty.element() != *ty;
+        if let Some(ty) = types.into_iter().find(|ty| !has_values(ty)) {
+            return Err(unsupported(format!("the type {ty} in {name}")));
+        }
+
+        let is_ordered = matches!(events.order, EventOrder::Kept { .. });
+        self.trail.events += u64::from(is_ordered);
+        let (mut key, mut flags) = (hash((&name, options.seed, self.trail.events)), 0);
+        self.record(format!("{name}("), Type::Index, Vec::new())?;
+        for (position, &operand) in module.operands(op).iter().enumerate() {
+            self.record_operand(operand, if position == 0 { "" } else { ", " }, is_ordered)?;
+            if module.type_of(operand).int_width().is_some() {
+                (key, flags) = (hash((key, self.scalar(operand).bits)), flags | self.scalar(operand).flags());
+            }
+        }
+        self.record(")\n".into(), Type::Index, Vec::new())?;
+
+        let cells = |key: u64, ty: Type, count: usize| -> Vec<Scalar> {
+            (0..count).map(|cell| made_up(hash((key, cell)), ty.element().element()).with_flags(flags)).collect()
+        };
+        for (position, &operand) in module.operands(op).iter().enumerate() {
+            let ty = module.type_of(operand);
+            if events.order == (EventOrder::Kept { writes_buffers: true }) && ty.as_memref().is_some() {
+                let view = self.view(operand);
+                if !matches!(self.memory.allocation(view.buffer)?.origin, Origin::Global { constant: true, .. }) {
+                    self.store_all(&view, &cells(hash((key, position)), ty, 61))?;
+                }
+            }
+        }
+        for (position, &result) in module.results(op).iter().enumerate() {
+            let (ty, key) = (module.type_of(result), hash((key, !position)));
+            let size = |&size: &i64| if size == DYNAMIC { 8 + (options.seed % 5) as i64 } else { size };
+            let shape: Dims =
+                ty.shape().unwrap_or(if ty.element() == ty { &[] } else { &[DYNAMIC] }).iter().map(size).collect();
+            if ty.as_memref().is_some() {
+                let view = self.allocate(ty, &shape, Origin::Heap(result), None)?;
+                self.store_all(&view, &cells(key, ty, 61 * element_count(lane_shape(ty))?))?;
+                self.set_view(result, view)?;
+            } else {
+                let mut data = self.buffer_for(&shape)?;
+                data.extend(cells(key, ty, element_count(&shape)?));
+                self.set_array(result, Elements { shape, data })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Where events have no order, a buffer's contents at the time mean nothing, so only its shape is recorded. A
+    /// tensor is treated alike, since a pass may turn it into one.
+    fn record_operand(&mut self, operand: ValueId, separator: &str, is_ordered: bool) -> Fallible {
+        let (ty, source) = (self.module.type_of(operand), self.shaped(operand));
+        let element = ty.element().element();
+        let mut cells = match &source {
+            _ if !is_ordered && matches!(ty, Type::MemRef(_) | Type::Tensor(_)) => Vec::new(),
+            Shaped::Buffer(view) => self.load_all(view)?,
+            Shaped::Tensor(elements) => elements.data.clone(),
+        };
+        if let Some(num) = Num::of(element) {
+            cells.iter_mut().for_each(|cell| *cell = self.outgoing(*cell, num));
+        }
+        let shown = match cells[..] {
+            [only] if ty == element && only.is_poison() => "poison".into(),
+            [only] if ty.is_scalar() => format_scalar(only, if ty == Type::Index { Type::I64 } else { ty }),
+            _ if ty == element => ty.to_string(),
+            _ => format!("[{}]", source.shape().iter().map(i64::to_string).collect::<Vec<_>>().join("x")),
+        };
+        if cells.len() <= RECORDED_VALUES {
+            return self.record(
+                format!("{separator}{shown}"),
+                if element.is_scalar() { element } else { Type::I64 },
+                cells,
+            );
+        }
+        self.charge(cells.len())?;
+        let digests = cells.chunks(cells.len().div_ceil(RECORDED_VALUES)).map(|run| digest(run, element)).collect();
+        self.record(format!("{separator}{shown}"), Type::I64, digests)
+    }
+
+    fn record(&mut self, text: String, element: Type, values: Vec<Scalar>) -> Fallible {
+        let is_free = self.options.events.as_ref().is_some_and(|events| events.order == EventOrder::Free);
+        let unordered = if is_free { Some(0) } else { self.unordered };
+        self.keep(Printed { text, element, values, unordered, is_event: true })
+    }
+}
