@@ -14,7 +14,7 @@ pub struct DeviceLaunch<'a> {
     pub grid: [u64; 3],
     pub block: [u64; 3],
     /// The values that a `gpu.launch` uses from outside, in the order of their first use; or the
-    /// arguments of a `gpu.func`.
+    /// arguments of a `gpu.func`. Then the result of each `memref.get_global` in it and its callees.
     pub inputs: Vec<(ValueId, DeviceInput)>,
     /// Each allocation once, however many inputs view it.
     pub buffers: Vec<DeviceBuffer>,

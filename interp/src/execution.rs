@@ -64,9 +64,11 @@ pub struct Printed {
     pub element: Type,
     /// Empty for plain text, such as punctuation.
     pub values: Vec<Scalar>,
-    /// Inside a parallel loop or a launch, a number for that run of the outermost one. Prints with the
-    /// same number come in no particular order.
+    /// Inside a parallel loop or a launch, a number for that run of the outermost one. Only prints with the
+    /// same number may change places.
     pub unordered: Option<u32>,
+    /// Whether nothing orders it after the print before. Only the reference can tell.
+    pub is_concurrent: bool,
     /// Part of the record of an event, which no real run prints.
     pub is_event: bool,
 }

@@ -9,7 +9,7 @@ use crate::dispatch::dispatch;
 use crate::fault::{Fallible, Fault, FaultKind, unsupported};
 use crate::gpu::WorkItem;
 use crate::lower::is_supported;
-use crate::memory::{Conflict, Handle, Memory, View};
+use crate::memory::{Conflict, Handle, Memory, Stamp, View};
 use crate::ops::dma::Transfers;
 use crate::shape::{Dims, Elements};
 use crate::site::Watcher;
@@ -57,6 +57,7 @@ impl<'p> Frame<'p> {
 pub(crate) struct Trail {
     pub fuel: i64,
     pub output: Vec<Printed>,
+    pub last_print: Stamp,
     /// The events so far, where they keep their order.
     pub events: u64,
     pub reached: Vec<bool>,

@@ -1,4 +1,4 @@
-//! Compares printed output line by line, so that a pass may print a vector piece by piece.
+//! Compares printed output and events line by line, so that a pass may print a vector piece by piece.
 //!
 //! The lines of one parallel loop or launch are a multiset. Pieces of lines from different threads could
 //! interleave in a real run; that is not seen.
@@ -8,32 +8,46 @@ use loopcheck_ir::Type;
 
 use crate::compare::{Comparer, Flow, Mismatch, differs, is_nan};
 
+/// Ends the detail of a difference that the order of events alone explains.
+pub(crate) const REORDERED_EVENTS: &str = "; the same events come in another order";
+
 #[derive(Default)]
 struct Line {
     text: String,
     values: Vec<(Scalar, Type)>,
     unordered: Option<u32>,
+    is_concurrent: bool,
+    is_event: bool,
 }
 
 impl Line {
+    /// The name of the op or function, if this is an event.
+    fn event(&self) -> Option<&str> {
+        self.text.split('(').next().filter(|_| self.is_event)
+    }
+
     /// Orders the lines of a multiset so that those that can match come to stand side by side.
-    fn key(&self) -> (Vec<(u64, u64)>, String) {
+    fn key(&self) -> (Option<String>, Vec<(u64, u64)>, String) {
         let value =
             |&(scalar, ty): &(Scalar, Type)| (scalar.residue(), if is_nan(scalar, ty) { 0 } else { scalar.bits() });
-        (self.values.iter().map(value).collect(), self.text.clone())
+        (self.event().map(Into::into), self.values.iter().map(value).collect(), self.text.clone())
     }
 }
 
 fn lines(output: &[Printed]) -> Vec<Line> {
     let mut lines: Vec<Line> = Vec::new();
     for printed in output {
-        let mut line = match lines.pop_if(|last| !last.text.ends_with('\n') && last.unordered == printed.unordered) {
-            Some(open) => open,
-            None => Line { unordered: printed.unordered, ..Line::default() },
-        };
+        let Printed { unordered, is_concurrent, is_event, .. } = *printed;
+        let is_open =
+            |last: &mut Line| !last.text.ends_with('\n') && (last.unordered, last.is_event) == (unordered, is_event);
+        let mut line = lines.pop_if(is_open).unwrap_or(Line { unordered, is_concurrent, is_event, ..Line::default() });
         line.text.push_str(&printed.text.replace("-nan", "nan"));
         line.values.extend(printed.values.iter().map(|&value| (value, printed.element)));
         lines.push(line);
+    }
+    // Lines that one thread prints, or that barriers separate, have an order after all.
+    for group in lines.chunk_by_mut(same_group).filter(|group| !group[1..].iter().any(|line| line.is_concurrent)) {
+        group.iter_mut().for_each(|line| line.unordered = None);
     }
     lines
 }
@@ -58,7 +72,8 @@ pub(crate) fn compare(comparer: &mut Comparer) -> Flow {
         let end = start + group.len();
         let was_ordered = group.len() > 1 && !same_group(&source[start], &source[end - 1]);
         if was_ordered && group.iter().any(|line| line.text != group[0].text) {
-            let detail = format!("printed lines {} to {end} have an order in the source only", start + 1);
+            let what = if group[0].is_event { "events" } else { "printed lines" };
+            let detail = format!("{what} {} to {end} have an order in the source only", start + 1);
             return differs(Mismatch::TargetOrder, detail);
         }
         start = end;
@@ -71,21 +86,36 @@ pub(crate) fn compare(comparer: &mut Comparer) -> Flow {
         }
         start += group.len();
     }
-    for number in 0..source.len().max(target.len()) {
-        line(comparer, number + 1, source.get(number), target.get(number))?;
-    }
-    Flow::Continue(())
+    let flow = (0..source.len().max(target.len()))
+        .try_for_each(|number| line(comparer, number + 1, source.get(number), target.get(number)));
+    flow.map_break(|mut difference| {
+        if source.iter().any(|line| line.is_event) && is_permutation(&source, &target) {
+            difference.detail += REORDERED_EVENTS;
+        }
+        difference
+    })
+}
+
+fn is_permutation(source: &[Line], target: &[Line]) -> bool {
+    let sorted = |lines: &[Line]| {
+        let mut texts: Vec<String> = lines.iter().map(|line| line.text.clone()).collect();
+        texts.sort_unstable();
+        texts
+    };
+    source.iter().zip(target).any(|(ours, theirs)| ours.text != theirs.text) && sorted(source) == sorted(target)
 }
 
 fn line(comparer: &mut Comparer, number: usize, source: Option<&Line>, target: Option<&Line>) -> Flow {
-    if let (Some(source), Some(target)) = (source, target) {
+    let what = if source.or(target).is_some_and(|line| line.is_event) { "event" } else { "printed line" };
+    if let Some((source, target)) = source.zip(target).filter(|(source, target)| source.event() == target.event()) {
         let mut is_decided_by_values = false;
         // A pass may widen a value in order to print it. Then only the text compares.
         if source.values.iter().map(|(_, ty)| ty).eq(target.values.iter().map(|(_, ty)| ty)) {
             for (position, (&(ours, ty), &(theirs, _))) in source.values.iter().zip(&target.values).enumerate() {
                 let place = || match source.values.len() {
-                    1 => format!("printed line {number}"),
-                    _ => format!("value {position} of printed line {number}"),
+                    _ if source.is_event => format!("value {position} of event {number}, {},", source.text.trim_end()),
+                    1 => format!("{what} {number}"),
+                    _ => format!("value {position} of {what} {number}"),
                 };
                 comparer.element(ours, theirs, ty, &place)?;
                 is_decided_by_values |= ours.bits() != theirs.bits() || ours.is_poison();
@@ -95,5 +125,5 @@ fn line(comparer: &mut Comparer, number: usize, source: Option<&Line>, target: O
             return Flow::Continue(());
         }
     }
-    differs(Mismatch::Form, format!("printed line {number} is {}", comparer.both(quoted(source), quoted(target))))
+    differs(Mismatch::Form, format!("{what} {number} is {}", comparer.both(quoted(source), quoted(target))))
 }

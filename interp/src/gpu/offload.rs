@@ -1,7 +1,7 @@
 //! Hands a launch, with the memory that it can reach, to a [`Device`](crate::Device).
 
 use loopcheck_ir::dialect::func::Func;
-use loopcheck_ir::{Module, OpId, ValueId};
+use loopcheck_ir::{Module, OpId, OpKind, ValueId};
 
 use super::WorkItem;
 use crate::fault::{Fallible, Fault};
@@ -30,14 +30,36 @@ fn cannot_tell(reason: String) -> Fault {
 }
 
 impl<M: Memory> Machine<'_, M> {
+    /// The result of each `memref.get_global` in `kernel` and its callees, with the global.
+    fn globals_taken_in(&self, kernel: OpId) -> Vec<(ValueId, OpId)> {
+        let (module, symbols) = (self.module, &self.code.symbols);
+        let (mut bodies, mut next, mut taken) = (vec![kernel], 0, Vec::new());
+        while let Some(&body) = bodies.get(next) {
+            module.walk(body, &mut |op| match module.kind(op) {
+                OpKind::MemRefGetGlobal => {
+                    taken.extend(symbols.resolve_attr(op, "name").map(|it| (module.result(op), it)))
+                }
+                OpKind::Call => bodies.extend(symbols.resolve_attr(op, "callee").filter(|it| !bodies.contains(it))),
+                _ => {}
+            });
+            next += 1;
+        }
+        taken
+    }
+
     pub(super) fn offload(&mut self, first: &WorkItem) -> Fallible {
         let module = self.module;
         let [grid, block] = [first.grid_size, first.block_size].map(|size| size.map(|along| along as u64));
         let mut launch =
             DeviceLaunch { module, kernel: first.kernel, grid, block, inputs: Vec::new(), buffers: Vec::new() };
         let mut handles = Vec::new();
-        for value in kernel_inputs(module, first.kernel) {
-            let input = match self.get(value) {
+        let mut objects: Vec<_> =
+            kernel_inputs(module, first.kernel).into_iter().map(|it| (it, self.get(it))).collect();
+        for (value, global) in self.globals_taken_in(first.kernel) {
+            objects.push((value, Object::View(Box::new(self.global(global)?))));
+        }
+        for (value, object) in objects {
+            let input = match object {
                 Object::Scalar(scalar) => DeviceInput::Scalar(scalar.bits),
                 Object::View(view) if view.packing() == Packing::PLAIN => {
                     let buffer = handles.iter().position(|&handle| handle == view.buffer).unwrap_or(handles.len());

@@ -80,7 +80,7 @@ impl Order {
     }
 
     #[inline(always)]
-    pub(super) fn is_concurrent(&self, time: Stamp) -> bool {
+    pub fn is_concurrent(&self, time: Stamp) -> bool {
         time >= self.outermost
             && time < self.innermost.task
             && (time >= self.innermost.start || self.is_concurrent_further_out(time))

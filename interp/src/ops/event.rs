@@ -149,6 +149,6 @@ impl<M: Memory> Machine<'_, M> {
     fn record(&mut self, text: String, element: Type, values: Vec<Scalar>) -> Fallible {
         let is_free = self.options.events.as_ref().is_some_and(|events| events.order == EventOrder::Free);
         let unordered = if is_free { Some(0) } else { self.unordered };
-        self.keep(Printed { text, element, values, unordered, is_event: true })
+        self.keep(Printed { text, element, values, unordered, is_concurrent: is_free, is_event: true })
     }
 }

@@ -70,10 +70,13 @@ impl<M: Memory> Machine<'_, M> {
         }
         let num = Num::within(element)?;
         values.iter_mut().for_each(|value| *value = self.outgoing(*value, num));
-        self.keep(Printed { text, element, values, unordered: self.unordered, is_event: false })
+        self.keep(Printed { text, element, values, unordered: self.unordered, is_concurrent: false, is_event: false })
     }
 
-    pub(super) fn keep(&mut self, printed: Printed) -> Fallible {
+    pub(super) fn keep(&mut self, mut printed: Printed) -> Fallible {
+        if let Some(order) = self.memory.order() {
+            printed.is_concurrent |= order.is_concurrent(std::mem::replace(&mut self.trail.last_print, order.now()));
+        }
         // Output counts as live memory.
         self.reserve((size_of::<Printed>() + printed.text.len()) / 4 + 2 * printed.values.len())?;
         self.trail.output.push(printed);
