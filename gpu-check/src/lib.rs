@@ -1,3 +1,20 @@
 //! Runs MLIR GPU kernels as WGSL through wgpu.
 //!
+//! `wgsl` translates a kernel, `launch` lays its inputs out in memory, and `worker` runs it in a child process,
+//! since a driver may hang or crash. A kernel must be one that the reference interpreter found defined: a GPU
+//! reports neither races nor accesses out of bounds.
+//!
 //! Internal to loopcheck and unstable: any item may change in any release.
+
+mod error;
+mod gpu;
+mod launch;
+mod probe;
+mod wgsl;
+mod worker;
+
+pub use error::{CannotTell, Unavailable};
+pub use gpu::{Config, Gpu, adapters};
+pub use launch::{Buffer, Input, Launch};
+pub use wgsl::to_wgsl;
+pub use worker::{Adapter, serve_if_worker};

@@ -2,6 +2,8 @@
 //!
 //! A witness sees no UB, so it only gets programs and inputs that the reference found defined.
 
+#[cfg_attr(not(feature = "gpu"), path = "no_gpu.rs")]
+mod gpu;
 mod parallel;
 
 use std::fmt;
@@ -10,10 +12,24 @@ use std::sync::OnceLock;
 
 use loopcheck_interp::{Argument, Execution, Options, Parallelism, Program};
 use loopcheck_ir::dialect::func::Func;
+use loopcheck_ir::{Diagnostic, Module, OpId};
 
 pub trait Witness: Send + Sync {
     /// Runs a function to which its [`Backend`] applies. An error says why it could not tell.
     fn run(&self, program: &Program, entry: Func, input: &[Argument], options: &Options) -> Result<Execution, String>;
+
+    /// What it runs on, if a finding needs that to be reproduced.
+    fn device(&self) -> Option<String> {
+        None
+    }
+}
+
+pub struct GpuAdapter {
+    /// Its name, API and driver.
+    pub description: String,
+    /// The types that kernels cannot use on it.
+    pub lacks: Vec<&'static str>,
+    pub is_chosen: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
@@ -40,9 +56,24 @@ impl Backend {
         let witness: Result<Box<dyn Witness>, String> = match self {
             Self::Interp => return Ok(None),
             Self::Parallel => Ok(Box::new(parallel::Threads)),
-            Self::Gpu => Err("this build has no GPU backend".into()),
+            Self::Gpu => gpu::open(),
         };
         witness.map(Some).map_err(|reason| MissingBackend { backend: self, reason })
+    }
+
+    /// Call this first thing in `main`, so that GPU kernels can run in a copy of this program. In that copy it does
+    /// not return. Without it they need a `loopcheck` binary, beside the program or in `LOOPCHECK_GPU_WORKER`.
+    pub fn serve_if_worker() {
+        gpu::serve_if_worker();
+    }
+
+    pub fn gpu_adapters() -> Result<Vec<GpuAdapter>, MissingBackend> {
+        gpu::list().map_err(|reason| MissingBackend { backend: Self::Gpu, reason })
+    }
+
+    /// The WGSL of a `gpu.launch` or `gpu.func`, for blocks of this size. It needs no adapter.
+    pub fn gpu_shader(module: &Module, kernel: OpId, block: [u32; 3]) -> Result<String, Diagnostic> {
+        gpu::shader(module, kernel, block)
     }
 
     fn applies(self, parallelism: Parallelism) -> bool {

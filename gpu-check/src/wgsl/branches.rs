@@ -1,0 +1,205 @@
+//! Regions, conditionals, calls, and branches between blocks.
+
+use loopcheck_ir::dialect::affine::AffineIf;
+use loopcheck_ir::{Attr, BlockId, Module, OpId, OpKind, RegionId, SymbolTable, ValueId};
+use rustc_hash::FxHashSet;
+
+use super::code::Statement;
+use super::{Translated, Translator, Value, Word, untranslatable};
+
+const MAX_CALL_DEPTH: usize = 32;
+
+fn successors(module: &Module, block: BlockId) -> &[BlockId] {
+    module.last_op(block).map_or(&[], |terminator| module.successors(terminator))
+}
+
+/// The blocks that can be reached, each after those that dominate it.
+fn reverse_postorder(module: &Module, entry: BlockId) -> Vec<BlockId> {
+    let (mut order, mut seen) = (Vec::new(), FxHashSet::from_iter([entry]));
+    let mut path = vec![(entry, successors(module, entry).iter())];
+    while let Some((block, rest)) = path.last_mut() {
+        match rest.find(|&&next| seen.insert(next)) {
+            Some(&next) => path.push((next, successors(module, next).iter())),
+            None => {
+                order.push(*block);
+                path.pop();
+            }
+        }
+    }
+    order.reverse();
+    order
+}
+
+/// A region of several blocks, whose variable `next` holds the position of the block to run.
+struct Graph<'a> {
+    order: &'a [BlockId],
+    next: String,
+    results: &'a [Value],
+}
+
+impl Translator<'_> {
+    /// Translates all but the terminator, and returns that.
+    pub(super) fn block(&mut self, block: BlockId) -> Translated<OpId> {
+        let module = self.module;
+        let terminator = module.last_op(block).expect("a verified block");
+        module.ops(block).take_while(|&op| op != terminator).try_for_each(|op| self.op(op))?;
+        Ok(terminator)
+    }
+
+    /// Runs a region whose arguments are bound, and assigns what it yields to `results`.
+    pub(super) fn region(&mut self, region: RegionId, results: &[Value]) -> Translated {
+        match self.module.blocks(region) {
+            [] => Ok(()),
+            &[only] => {
+                let terminator = self.block(only)?;
+                self.leave(terminator, results)
+            }
+            blocks => self.graph(blocks[0], results),
+        }
+    }
+
+    fn leave(&mut self, terminator: OpId, results: &[Value]) -> Translated {
+        let kind = self.module.kind(terminator);
+        if !kind.is_terminator() {
+            return untranslatable(kind.name());
+        }
+        let yielded = self.get_all(self.module.operands(terminator))?;
+        self.assign(results, &yielded)
+    }
+
+    /// Runs a combiner on `arguments`, and returns its result.
+    pub(super) fn apply(&mut self, region: RegionId, word: Word, arguments: &[&str]) -> Translated<String> {
+        let arguments: Vec<_> = arguments.iter().map(|&argument| Value::Scalar(argument.into(), word)).collect();
+        self.bind(self.module.arguments(self.module.blocks(region)[0]), &arguments);
+        let result = self.declare(word, "");
+        self.region(region, &[Value::Scalar(result.clone(), word)])?;
+        Ok(result)
+    }
+
+    pub(super) fn branch(
+        &mut self,
+        condition: String,
+        varies: bool,
+        then: impl FnOnce(&mut Self) -> Translated,
+        otherwise: impl FnOnce(&mut Self) -> Translated,
+    ) -> Translated {
+        let statement = Statement::If(condition, self.nested(varies, then)?, self.nested(varies, otherwise)?);
+        self.state.code.push(statement);
+        Ok(())
+    }
+
+    pub(super) fn conditional(&mut self, op: OpId) -> Translated {
+        let module = self.module;
+        let condition = match AffineIf::of(module, op) {
+            Some(affine) => self.affine_condition(affine)?,
+            None => format!("{} != 0", self.scalar(module.operands(op)[0])?),
+        };
+        let (results, regions) = (self.variables_for(module.results(op))?, module.regions(op));
+        let varies = self.any_varies(module.operands(op));
+        self.branch(
+            condition,
+            varies,
+            |this| this.region(regions[0], &results),
+            |this| this.region(regions[1], &results),
+        )
+    }
+
+    /// The position in `cases` of the first that `value` equals, counted from 1; or 0.
+    fn matching_case(&mut self, value: ValueId, cases: &[i64]) -> Translated<String> {
+        let (word, value) = (self.num(value)?.word(), self.scalar(value)?);
+        let chosen = self.temporary(Word::Narrow, "0");
+        for (position, &case) in cases.iter().enumerate().rev() {
+            self.line(format!("if {value} == {} {{ {chosen} = {}; }}", word.literal(case), position + 1));
+        }
+        Ok(chosen)
+    }
+
+    pub(super) fn index_switch(&mut self, op: OpId) -> Translated {
+        let module = self.module;
+        let cases = module.attr(op, "cases").and_then(Attr::to_ints).unwrap_or_default();
+        let chosen = self.matching_case(module.operands(op)[0], &cases)?;
+        let (results, varies) = (self.variables_for(module.results(op))?, self.any_varies(module.operands(op)));
+        module.regions(op).iter().enumerate().try_for_each(|(position, &region)| {
+            self.branch(format!("{chosen} == {position}"), varies, |this| this.region(region, &results), |_| Ok(()))
+        })
+    }
+
+    /// Gives `op` the results of the region of `owner`.
+    pub(super) fn inline(&mut self, op: OpId, owner: OpId) -> Translated {
+        let results = self.variables_for(self.module.results(op))?;
+        self.region(self.module.regions(owner)[0], &results)
+    }
+
+    pub(super) fn call(&mut self, op: OpId) -> Translated {
+        let module = self.module;
+        let callee = SymbolTable::new(module).resolve_attr(op, "callee");
+        let Some(callee) = callee.filter(|&callee| module.entry_block(callee, 0).is_some()) else {
+            return untranslatable("a call of a function with no body");
+        };
+        if self.state.callees.contains(&callee) || self.state.callees.len() == MAX_CALL_DEPTH {
+            return untranslatable("a recursive or deeply nested call");
+        }
+        for (&argument, &operand) in module.arguments(module.body(callee)).iter().zip(module.operands(op)) {
+            let value = self.get(operand)?;
+            self.state.values.insert(argument, value);
+            self.set_varying(argument, self.any_varies(&[operand]));
+        }
+        self.state.callees.push(callee);
+        self.inline(op, callee)?;
+        self.state.callees.pop();
+        Ok(())
+    }
+
+    /// Each block runs under a test of `next`. Only a branch backwards needs a loop around them.
+    fn graph(&mut self, entry: BlockId, results: &[Value]) -> Translated {
+        let module = self.module;
+        let order = reverse_postorder(module, entry);
+        order[1..].iter().try_for_each(|&block| self.variables_for(module.arguments(block)).map(drop))?;
+        let graph = Graph { order: &order, next: self.temporary(Word::Narrow, "0"), results };
+        let blocks = |this: &mut Self| {
+            order.iter().enumerate().try_for_each(|(position, &block)| {
+                let run = |this: &mut Self| this.block(block).and_then(|terminator| this.jump(terminator, &graph));
+                this.branch(format!("{} == {position}", graph.next), true, run, |_| Ok(()))
+            })
+        };
+        let goes_back =
+            |(position, &block)| successors(module, block).iter().any(|next| order[..=position].contains(next));
+        if !order.iter().enumerate().any(goes_back) {
+            return blocks(self);
+        }
+        self.repeat(true, |this| blocks(this).map(|()| this.break_if(&format!("{} < 0", graph.next))))
+    }
+
+    fn jump(&mut self, terminator: OpId, graph: &Graph) -> Translated {
+        let module = self.module;
+        let (kind, targets, operands) =
+            (module.kind(terminator), module.successors(terminator), module.operands(terminator));
+        let (chosen, mut passed) = match kind {
+            OpKind::CfBr => ("0".into(), operands),
+            // True is -1, and takes the first successor.
+            OpKind::CfCondBr => (format!("{} + 1", self.scalar(operands[0])?), &operands[1..]),
+            OpKind::CfSwitch => {
+                let cases = module.attr(terminator, "case_values").and_then(Attr::to_ints).unwrap_or_default();
+                (self.matching_case(operands[0], &cases)?, &operands[1..])
+            }
+            _ => {
+                self.line(format!("{} = -1;", graph.next));
+                return self.leave(terminator, graph.results);
+            }
+        };
+        // The condition may be a block argument that the jump overwrites.
+        let chosen = self.temporary(Word::Narrow, &chosen);
+        for (number, target) in targets.iter().enumerate() {
+            let arguments = module.arguments(*target);
+            let passed = passed.split_off(..arguments.len()).expect("a verified branch");
+            let position = graph.order.iter().position(|block| block == target).expect("a block that is reached");
+            let go = |this: &mut Self| {
+                this.line(format!("{} = {position};", graph.next));
+                let (variables, sources) = (this.get_all(arguments)?, this.get_all(passed)?);
+                this.assign(&variables, &sources)
+            };
+            self.branch(format!("{chosen} == {number}"), true, go, |_| Ok(()))?;
+        }
+        Ok(())
+    }
+}

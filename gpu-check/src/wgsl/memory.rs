@@ -1,0 +1,147 @@
+//! Allocations, loads, stores and atomic updates.
+
+use loopcheck_ir::dialect::affine::AffineAccess;
+use loopcheck_ir::dialect::arith::AtomicKind;
+use loopcheck_ir::{DYNAMIC, Layout, OpId, OpKind, Type, ValueId};
+
+use super::loops::Counter;
+use super::value::Space;
+use super::{Num, Parameter, Translated, Translator, Value, View, Word, untranslatable};
+
+/// The strides of a memref whose type fixes them as row-major, and the number of its cells.
+fn dense_layout(ty: Type) -> Option<(Vec<String>, u64)> {
+    let shape = ty.shape().filter(|shape| !shape.contains(&DYNAMIC))?;
+    (ty.as_memref()?.layout == Layout::Identity).then_some(())?;
+    let (mut strides, mut cells) = (Vec::new(), 1i32);
+    for &size in shape.iter().rev() {
+        strides.insert(0, Word::Narrow.literal(cells.into()));
+        cells = cells.checked_mul(size.try_into().ok()?)?;
+    }
+    Some((strides, cells as u64))
+}
+
+impl View {
+    fn array(&self) -> String {
+        format!("{}_{}", self.space.name(), self.word)
+    }
+
+    fn address(&self, subscripts: &[String]) -> String {
+        let term = |(subscript, stride): (&String, &String)| match stride.as_str() {
+            "1i" => format!(" + i32({subscript})"),
+            _ => format!(" + i32({subscript}) * {stride}"),
+        };
+        let start = if self.offset == "0i" { self.base.clone() } else { format!("{} + {}", self.base, self.offset) };
+        start + &subscripts.iter().zip(&self.strides).map(term).collect::<String>()
+    }
+}
+
+impl Translator<'_> {
+    pub(super) fn input_view(&mut self, value: ValueId) -> Translated<View> {
+        let ty = self.module.type_of(value);
+        let Some(shape) = ty.shape() else { return untranslatable("an unranked memref") };
+        let size = |(axis, &size)| match size {
+            DYNAMIC => self.parameter(Parameter::Size(value, axis)),
+            _ => Word::Narrow.literal(size),
+        };
+        let sizes = shape.iter().enumerate().map(size).collect();
+        let (offset, strides) = match dense_layout(ty) {
+            Some((strides, _)) => (Word::Narrow.literal(0), strides),
+            None => {
+                let strides = (0..shape.len()).map(|axis| self.parameter(Parameter::Stride(value, axis))).collect();
+                (self.parameter(Parameter::Offset(value)), strides)
+            }
+        };
+        let (word, base) = (Num::of(ty.element())?.word(), self.parameter(Parameter::Base(value)));
+        Ok(View { space: Space::Global, word, base, offset, sizes, strides })
+    }
+
+    /// A work item's own memory is a slice of the global array: drivers are slow to compile private arrays.
+    pub(super) fn allocate(&mut self, value: ValueId, space: Space) -> Translated {
+        let ty = self.module.type_of(value);
+        let Some((strides, cells)) = dense_layout(ty) else { return untranslatable(format!("allocating a {ty}")) };
+        let word = Num::of(ty.element())?.word();
+        let used = if space == Space::Workgroup { &mut self.state.workgroup } else { &mut self.state.scratch };
+        let mut base = Word::Narrow.literal(used[word as usize] as i64);
+        used[word as usize] += cells;
+        if space == Space::Global {
+            let [start, x, y] =
+                [Parameter::Scratch(word), Parameter::Grid(0), Parameter::Grid(1)].map(|it| self.parameter(it));
+            let block = format!("(i32(block_id.z) * {y} + i32(block_id.y)) * {x} + i32(block_id.x)");
+            base = self
+                .temporary(Word::Narrow, &format!("{start} + (({block}) * THREADS + item) * SCRATCH_{word} + {base}"));
+            self.state.allocates_in_loop |= self.state.loop_depth > 0;
+        }
+        let sizes = ty.shape().unwrap_or(&[]).iter().map(|&size| Word::Narrow.literal(size)).collect();
+        let view = View { space, word, base, offset: Word::Narrow.literal(0), sizes, strides };
+        self.state.values.insert(value, Value::View(view));
+        Ok(())
+    }
+
+    pub(super) fn access(&mut self, op: OpId) -> Translated {
+        let module = self.module;
+        let (operands, is_store) = (module.operands(op), module.results(op).is_empty());
+        let view = self.view(operands[usize::from(is_store)])?;
+        let subscripts = match AffineAccess::of(module, op).map(|access| access.subscripts(module)) {
+            Some(applied) => {
+                applied.map.results.iter().map(|expr| self.affine(expr, applied)).collect::<Translated<_>>()?
+            }
+            None => self.scalars(&operands[usize::from(is_store) + 1..])?,
+        };
+        let (array, address) = (view.array(), view.address(&subscripts));
+        if !is_store {
+            return self.define(module.result(op), &format!("load_{array}({address})"));
+        }
+        let value = self.scalar(operands[0])?;
+        self.line(format!("store_{array}({address}, {value});"));
+        Ok(())
+    }
+
+    pub(super) fn copy(&mut self, op: OpId) -> Translated {
+        let (from, to) = (self.view(self.module.operands(op)[0])?, self.view(self.module.operands(op)[1])?);
+        let counters: Vec<_> = from.sizes.iter().map(|size| Counter::narrow("0", size, "1")).collect();
+        self.count(&counters, true, &mut |this, ivs| {
+            this.line(format!(
+                "store_{}({}, load_{}({}));",
+                to.array(),
+                to.address(ivs),
+                from.array(),
+                from.address(ivs)
+            ));
+            Ok(())
+        })
+    }
+
+    pub(super) fn atomic(&mut self, op: OpId) -> Translated {
+        let module = self.module;
+        let has_kind = module.kind(op) == OpKind::MemRefAtomicRmw;
+        let (operand, place) = module.operands(op).split_at(usize::from(has_kind));
+        let (view, subscripts, result) = (self.view(place[0])?, self.scalars(&place[1..])?, module.result(op));
+        let (num, cell) = (self.num(result)?, format!("&{}[{}]", view.array(), view.address(&subscripts)));
+        let (kind, operand) = (module.attr(op, "kind").and_then(AtomicKind::from_attr), self.scalars(operand)?);
+        self.state.atomic.insert((view.space, view.word));
+        let built_in = match kind.filter(|_| has_kind) {
+            Some(AtomicKind::AddI) if num.fills_word() => Some("Add"),
+            Some(AtomicKind::AndI) => Some("And"),
+            Some(AtomicKind::OrI) => Some("Or"),
+            Some(AtomicKind::XOrI) => Some("Xor"),
+            Some(AtomicKind::MaxS) => Some("Max"),
+            Some(AtomicKind::MinS) => Some("Min"),
+            Some(AtomicKind::Assign) => Some("Exchange"),
+            _ => None,
+        };
+        if let Some(name) = built_in {
+            return self.define(result, &format!("atomic{name}({cell}, {})", operand[0]));
+        }
+        let old = self.declare(view.word, "");
+        self.bind(&[result], &[Value::Scalar(old.clone(), view.word)]);
+        self.repeat(true, |this| {
+            this.line(format!("{old} = atomicLoad({cell});"));
+            let new = match kind.filter(|_| has_kind) {
+                Some(kind) => this.combine(kind, num, &old, &operand[0])?,
+                None => this.apply(module.regions(op)[0], view.word, &[&old])?,
+            };
+            this.break_if(&format!("atomicCompareExchangeWeak({cell}, {old}, {new}).exchanged"));
+            Ok(())
+        })
+    }
+}

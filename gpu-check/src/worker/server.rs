@@ -1,0 +1,52 @@
+//! The main loop of a worker.
+
+use std::io;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc;
+use std::{process, thread};
+
+use super::device::{Device, describe, find_adapters};
+use super::protocol::{Reply, Request, WORKER_FLAG, receive, send};
+
+/// Whether this program can be its own worker.
+pub(super) static CAN_SERVE: AtomicBool = AtomicBool::new(false);
+
+static IS_BUSY: AtomicBool = AtomicBool::new(false);
+
+/// Call this first thing in `main`, so that kernels can run in a copy of this program. In that copy it does not
+/// return.
+pub fn serve_if_worker() {
+    CAN_SERVE.store(true, Ordering::Relaxed);
+    if std::env::args_os().nth(1).is_some_and(|argument| argument == WORKER_FLAG) {
+        process::exit(i32::from(serve().is_err()));
+    }
+}
+
+fn serve() -> io::Result<()> {
+    let (sender, requests) = mpsc::channel();
+    // The parent may die while a kernel hangs. Exit handlers would then wait for that kernel.
+    thread::spawn(move || {
+        while let Ok(request) = receive::<Request>(&mut io::stdin().lock()) {
+            IS_BUSY.store(true, Ordering::SeqCst);
+            let _ = sender.send(request);
+        }
+        if IS_BUSY.load(Ordering::SeqCst) {
+            process::abort();
+        }
+    });
+    let (adapters, mut device) = (find_adapters(), None::<Device>);
+    for (request, mut memory) in requests {
+        let reply = match (request, &mut device) {
+            (Request::List, _) => Ok(Reply::Adapters(adapters.iter().map(describe).collect())),
+            (Request::Open(position), device) => Device::open(&adapters[position]).map(|opened| {
+                *device = Some(opened);
+                Reply::Done
+            }),
+            (Request::Run(job), Some(device)) => device.run(job, &mut memory).map(|()| Reply::Done),
+            (Request::Run(_), None) => Err("no adapter is open".into()),
+        };
+        IS_BUSY.store(false, Ordering::SeqCst);
+        send(&mut io::stdout().lock(), &reply.unwrap_or_else(Reply::Failed), &memory)?;
+    }
+    Ok(())
+}
