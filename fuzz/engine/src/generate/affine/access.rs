@@ -3,11 +3,11 @@
 //! By default a store has a cell per iteration and a load reads a buffer that the nest leaves alone. Each
 //! departure from that is a feature with odds of its own, so a profile sets how often a nest may be reordered.
 
-use loopcheck_ir::AffineOp;
+use loopcheck_ir::{AffineOp, OpKind};
 use smallvec::{SmallVec, smallvec};
 
 use super::draw::Drawer;
-use super::plan::{Access, Buffer, Index, Indices, Interval, Variable};
+use super::plan::{Access, Alias, Buffer, Form, Index, Indices, Interval, Storage, Symbol, Variable};
 
 /// Past this number, a new buffer is made only for a rank that has none free.
 const USUAL_BUFFERS: usize = 4;
@@ -23,13 +23,21 @@ impl Drawer<'_, '_> {
             return self.access(buffer, subscripts);
         }
         let mut variables = self.shuffled_loops();
-        if self.choices.chance(self.odds.shared_cell) || depth > 3 && self.choices.chance(50) {
+        if self.choices.chance(self.odds.shared_cell)
+            || depth > 3 && self.choices.chance(self.odds.shared_cell.min(10) * 5)
+        {
             variables.remove(self.choices.below(depth));
         }
-        let subscripts: Indices = variables.into_iter().map(|variable| self.subscript(variable)).collect();
-        let buffer = match self.nest.has_successor && self.choices.chance(self.odds.temporary) {
-            true => self.new_buffer(subscripts.len(), true),
-            false => self.free_buffer(subscripts.len(), self.written() | self.nest.read_only, false),
+        let mut subscripts: Indices = variables.into_iter().map(|variable| self.subscript(variable)).collect();
+        if subscripts.len() < 3 && self.choices.chance(self.odds.fixed_subscript) {
+            subscripts.insert(self.choices.below(subscripts.len() + 1), Index::constant(self.choices.between(0, 1)));
+        }
+        let (rank, taken) = (subscripts.len(), self.written() | self.nest.read_only);
+        let fits = |&buffer: &usize| self.plan.buffers[buffer].reach.len() == rank && taken & 1 << buffer == 0;
+        let buffer = match self.produced.iter().copied().find(fits) {
+            Some(produced) if self.choices.chance(self.odds.same_destination) => produced,
+            _ if self.nest.has_successor && self.choices.chance(self.odds.temporary) => self.new_buffer(rank, true),
+            _ => self.free_buffer(rank, taken, false),
         };
         let access = self.access(buffer, subscripts);
         self.nest.stores.push((access.clone(), depth));
@@ -75,6 +83,14 @@ impl Drawer<'_, '_> {
         self.access(buffer, subscripts)
     }
 
+    /// A cell, at constant subscripts, of a buffer that the nest before wrote.
+    pub fn produced_cell(&mut self) -> Option<Access> {
+        let buffer = (!self.produced.is_empty()).then(|| self.choices.pick(&self.produced))?;
+        let within = |reach: &Option<Interval>| reach.map_or(0, |reach| self.choices.between(0, reach.high.min(3)));
+        let subscripts = self.plan.buffers[buffer].reach.iter().map(within).map(Index::constant).collect();
+        Some(self.access(buffer, subscripts))
+    }
+
     /// The subscripts moved by a few iterations, or as they were if the odds say so.
     fn at_a_distance(&mut self, mut subscripts: Indices) -> Result<Indices, Indices> {
         let offsets: &[i64] = if self.choices.chance(self.odds.any_distance) {
@@ -111,6 +127,10 @@ impl Drawer<'_, '_> {
             };
             return Index { divided: Some((op, self.choices.between(2, 4))), ..index };
         }
+        if self.choices.chance(self.odds.semi_affine) {
+            let op = self.choices.pick(&[AffineOp::Mul, AffineOp::Mod, AffineOp::FloorDiv, AffineOp::CeilDiv]);
+            return Index { by_symbol: Some((op, self.positive_symbol())), ..Index::of(variable) };
+        }
         if !self.choices.chance(self.odds.odd_subscript) {
             return Index::of(variable);
         }
@@ -120,6 +140,14 @@ impl Drawer<'_, '_> {
             3 | 4 => Index::of(variable).with(self.any_loop(), self.choices.pick(&[1, -1, 2])),
             _ => self.symbol(Interval { low: 0, high: 3 }, 0).with(variable, 1),
         }
+    }
+
+    fn positive_symbol(&mut self) -> u8 {
+        let symbols = &mut self.plan.symbols;
+        symbols.iter().position(|symbol| symbol.range.low >= 1 && symbol.range.high <= 3).unwrap_or_else(|| {
+            symbols.push(Symbol { range: Interval { low: 1, high: 3 }, busiest: 3 });
+            symbols.len() - 1
+        }) as u8
     }
 
     fn written(&self) -> u32 {
@@ -142,27 +170,69 @@ impl Drawer<'_, '_> {
         if let Some(old) = of_rank.filter(|_| buffers.len() >= 24) {
             return old;
         }
+        let storage = match is_local {
+            true => Storage::Local,
+            false if self.choices.chance(self.odds.global) => Storage::Global,
+            false => Storage::Argument,
+        };
         buffers.push(Buffer {
             reach: smallvec![None; rank],
             slack: self.choices.pick(&[0, 0, 1, 2]),
-            is_local,
-            is_dynamic: !is_local && self.choices.chance(self.odds.dynamic_shape),
-            has_alias: false,
+            storage,
+            is_dynamic: storage == Storage::Argument && self.choices.chance(self.odds.dynamic_shape),
+            alias: None,
         });
         buffers.len() - 1
     }
 
+    fn form(&mut self, rank: usize) -> Form {
+        const VECTOR_LOADS: [OpKind; 3] = [OpKind::AffineVectorLoad, OpKind::VectorLoad, OpKind::VectorTransferRead];
+        let odds = &self.odds;
+        let weights = [odds.applied, odds.plain_access, odds.call, odds.vector_access, odds.dma];
+        if !self.choices.chance(weights.iter().sum::<u8>().min(100)) {
+            return Form::Affine;
+        }
+        match self.choices.weighted(&weights) {
+            0 => Form::Applied,
+            1 => Form::Plain,
+            2 => Form::Call,
+            _ if rank == 0 => Form::Affine,
+            3 => Form::Vector { kind: self.choices.pick(&VECTOR_LOADS), lanes: self.choices.pick(&[2, 2, 3, 4]) },
+            _ => Form::Dma { lanes: self.choices.pick(&[1, 1, 2, 3]) },
+        }
+    }
+
+    /// Whether an access goes through the buffer's alias, which is chosen now if there is none yet.
+    fn takes_alias(&mut self, buffer: usize, form: Form) -> bool {
+        let buffer = &mut self.plan.buffers[buffer];
+        let odds =
+            if buffer.storage == Storage::Global { self.odds.alias.max(self.odds.global * 2) } else { self.odds.alias };
+        if buffer.reach.is_empty()
+            || matches!(form, Form::Vector { .. } | Form::Dma { .. })
+            || !self.choices.chance(odds)
+        {
+            return false;
+        }
+        let kinds = [Alias::Cast, Alias::Cast, Alias::Offset, Alias::Paired, Alias::Transposed, Alias::Flat];
+        buffer.alias = buffer.alias.or(Some(match buffer.storage {
+            Storage::Global => Alias::Handle,
+            _ if buffer.is_dynamic => Alias::Cast,
+            _ => self.choices.pick(&kinds[..if buffer.reach.len() > 1 { 6 } else { 4 }]),
+        }));
+        true
+    }
+
     /// Makes the access, and grows the buffer to hold it.
-    fn access(&mut self, buffer: usize, subscripts: Indices) -> Access {
+    pub fn access(&mut self, buffer: usize, subscripts: Indices) -> Access {
+        let form = self.form(subscripts.len());
         for (dimension, subscript) in subscripts.iter().enumerate() {
-            let new = self.interval(subscript);
+            let mut new = self.interval(subscript);
+            new.high += if dimension + 1 == subscripts.len() { form.lanes() - 1 } else { 0 };
             let reach = &mut self.plan.buffers[buffer].reach[dimension];
             // Starting from 0 keeps `%A[%i]` as it is in a loop that starts later.
             let old = reach.unwrap_or(Interval { low: 0, high: 0 });
             *reach = Some(Interval { low: old.low.min(new.low), high: old.high.max(new.high) });
         }
-        let through_alias = !subscripts.is_empty() && self.choices.chance(self.odds.alias);
-        self.plan.buffers[buffer].has_alias |= through_alias;
-        Access { buffer, subscripts, is_plain: self.choices.chance(self.odds.plain_access), through_alias }
+        Access { buffer, subscripts, form, through_alias: self.takes_alias(buffer, form) }
     }
 }

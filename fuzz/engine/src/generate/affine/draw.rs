@@ -1,13 +1,13 @@
 //! Draws the loops and branches of a plan. `access.rs` draws what they touch, `values.rs` what they compute.
 
-use loopcheck_ir::{AffineOp, Type};
+use loopcheck_ir::{AffineOp, OpKind, Type};
 use smallvec::smallvec;
 
-use super::plan::{Access, Block, Bounds, Expression, Index, Interval, Plan, Statement, Symbol, Variable};
+use super::plan::{Access, Block, Bounds, Condition, Expression, Index, Interval, Plan, Statement, Symbol, Variable};
 use super::profiles::{Odds, Shape};
 use crate::generate::Choices;
 
-const ELEMENTS: [Type; 5] = [Type::I32, Type::I64, Type::Index, Type::F32, Type::F64];
+const ELEMENTS: [Type; 6] = [Type::I32, Type::I64, Type::Index, Type::F32, Type::F64, Type::I8];
 
 /// The trips of one loop, by the depth of its nest. Most do not divide by the usual tile sizes and factors.
 const TRIPS: [(i64, i64); 4] = [(5, 40), (4, 12), (3, 6), (2, 4)];
@@ -34,6 +34,8 @@ pub(super) struct Drawer<'c, 'b> {
 pub(super) struct Nest {
     depth: usize,
     repeats_bounds: bool,
+    /// Its outermost loop is an `affine.parallel`.
+    is_parallel: bool,
     pub has_successor: bool,
     /// Each store so far, with the number of loops around it.
     pub stores: Vec<(Access, usize)>,
@@ -44,6 +46,7 @@ pub(super) struct Nest {
 pub(super) fn plan(choices: &mut Choices, profile: &Shape) -> Plan {
     let plan = Plan {
         element: ELEMENTS[choices.weighted(&profile.elements)],
+        tile_sizes: profile.tile_sizes,
         buffers: Vec::with_capacity(8),
         symbols: Vec::new(),
         scalars: 1 + choices.below(2),
@@ -66,8 +69,17 @@ pub(super) fn plan(choices: &mut Choices, profile: &Shape) -> Plan {
         let repeats_bounds = position > 0 && drawer.choices.chance(profile.odds.same_bounds);
         let depth = if repeats_bounds { drawer.nest.depth } else { 1 + drawer.choices.weighted(&profile.depths) };
         drawer.produced = drawer.nest.stores.iter().map(|(access, _)| access.buffer).collect();
+        if drawer.choices.chance(profile.odds.interlude) {
+            drawer.interlude(&mut body);
+        }
         drawer.nest = Nest { depth, repeats_bounds, has_successor: position + 1 < nests, ..Nest::default() };
+        drawer.nest.is_parallel = drawer.choices.chance(profile.odds.parallel_loop);
+        drawer.odds = if drawer.nest.is_parallel { profile.odds.without_dependences() } else { profile.odds };
         drawer.for_loop(&[], &mut body);
+    }
+    if drawer.scope.len() == drawer.plan.scalars && drawer.choices.chance(profile.odds.time_loop) {
+        let (trips, steps) = (drawer.choices.between(1, 3), Block { statements: body, yields: Vec::new() });
+        body = vec![Statement::Repeat { kind: OpKind::AffineFor, trips, body: steps }];
     }
     Plan { body, ..drawer.plan }
 }
@@ -164,6 +176,9 @@ impl Drawer<'_, '_> {
         self.latest_bounds.resize(self.latest_bounds.len().max(self.loops.len() + 1), bounds.clone());
         self.latest_bounds[self.loops.len()] = bounds.clone();
 
+        if self.nest.is_parallel && self.loops.is_empty() {
+            return self.parallel_loop(bounds, Interval { low, high: high.max(low) }, into);
+        }
         let mut inits: Vec<_> = carried.iter().map(|&value| Expression::Value(value)).collect();
         if inits.is_empty() && self.choices.chance(self.odds.iter_args) {
             inits = (0..self.choices.pick(&[1, 1, 1, 2, 2, 3])).map(|_| self.initial_value()).collect();
@@ -181,6 +196,33 @@ impl Drawer<'_, '_> {
         self.scope.truncate(outside);
         self.scope.resize(outside + inits.len(), true);
         into.push(Statement::For { bounds: Box::new(bounds), inits, body });
+    }
+
+    fn parallel_loop(&mut self, bounds: Bounds, range: Interval, into: &mut Vec<Statement>) {
+        let outside = self.scope.len();
+        self.loops.push(range);
+        let mut body = if self.nest.depth > 1 { self.outer_body(&[], false) } else { self.innermost_body(&[], false) };
+        // Upstream reduces no `index`, and a sum of floats would depend on the order.
+        if matches!(self.plan.element, Type::Int(_)) {
+            body.yields = (0..self.choices.pick(&[0, 0, 1, 2])).map(|_| self.load()).collect();
+        }
+        self.loops.pop();
+        self.scope.truncate(outside);
+        self.scope.resize(outside + body.yields.len(), true);
+        into.push(Statement::Parallel { bounds: Box::new(bounds), body });
+    }
+
+    /// Between two nests, reads or changes a cell that the first wrote.
+    fn interlude(&mut self, into: &mut Vec<Statement>) {
+        let Some(cell) = self.produced_cell().map(Box::new) else { return };
+        match self.choices.below(4) {
+            0 => into.push(Statement::Print(Expression::Load(cell))),
+            1 => into.push(Statement::Store(cell, self.value_in_scope())),
+            _ => {
+                into.push(Statement::Let(Expression::Load(cell)));
+                self.scope.push(true);
+            }
+        }
     }
 
     fn outer_body(&mut self, own: &[usize], is_recurrence: bool) -> Block {
@@ -218,13 +260,40 @@ impl Drawer<'_, '_> {
         Block { statements, yields: self.next_values(own, is_recurrence) }
     }
 
-    fn statement(&mut self, into: &mut Vec<Statement>) {
-        if !self.choices.chance(self.odds.condition) {
-            return into.push(self.store(None));
+    /// A store, at times followed by a print or by a short loop that updates the same cell.
+    fn plain_statement(&mut self, into: &mut Vec<Statement>) {
+        let store = self.store(None);
+        let sequel = match &store {
+            Statement::Store(cell, _) if self.choices.chance(self.odds.scf_loop) => {
+                let operand = self.value_in_scope();
+                let statements = vec![Statement::Store(cell.clone(), self.updated(cell, operand))];
+                let body = Block { statements, yields: Vec::new() };
+                Some(Statement::Repeat { kind: OpKind::ScfFor, trips: self.choices.between(0, 3), body })
+            }
+            _ => self.choices.chance(self.odds.print).then(|| Statement::Print(self.load())),
+        };
+        into.push(store);
+        into.extend(sequel);
+    }
+
+    fn condition(&mut self, into: &mut Vec<Statement>) -> Condition {
+        if self.choices.chance(self.odds.scf_condition) {
+            // A value of the loop's body for the branches to capture, under a condition that may not need the loop.
+            let operands = [self.value_in_scope(), self.operand()];
+            into.push(Statement::Let(self.load()));
+            self.scope.push(true);
+            return Condition::Less(Box::new(operands));
         }
         let is_equality = self.choices.chance(20);
         let count = if is_equality { 1 } else { self.choices.pick(&[1, 1, 2]) };
-        let constraints = (0..count).map(|_| self.constraint(is_equality)).collect();
+        Condition::Set { constraints: (0..count).map(|_| self.constraint(is_equality)).collect(), is_equality }
+    }
+
+    fn statement(&mut self, into: &mut Vec<Statement>) {
+        if !self.choices.chance(self.odds.condition) {
+            return self.plain_statement(into);
+        }
+        let condition = self.condition(into);
         let has_result = self.choices.chance(25);
         let has_else = has_result || self.choices.chance(45);
         let mut branch = || match has_result {
@@ -232,7 +301,7 @@ impl Drawer<'_, '_> {
             false => Block { statements: vec![self.store(None)], yields: Vec::new() },
         };
         let (then, otherwise) = (branch(), has_else.then(branch));
-        into.push(Statement::If { constraints, is_equality, then, otherwise });
+        into.push(Statement::If { condition, then, otherwise });
         if has_result {
             self.scope.push(true);
             into.push(self.store(Some(self.scope.len() - 1)));

@@ -3,44 +3,46 @@
 //! Affine expressions are written as MLIR's parser would leave them, so that a tool that does nothing
 //! hands back the same function.
 
-use loopcheck_ir::dialect::affine::Applied;
-use loopcheck_ir::dialect::arith::{Cast, FloatPredicate, IntPredicate};
+use loopcheck_ir::dialect::affine::{Applied, GroupedBounds};
+use loopcheck_ir::dialect::arith::{AtomicKind, Cast, FloatPredicate, IntPredicate};
 use loopcheck_ir::dialect::func::Func;
 use loopcheck_ir::{
-    AffineExpr, AffineMap, AffineOp, Attr, BlockId, Builder, DYNAMIC, IntegerSet, Module, OpKind, Point, Type, ValueId,
+    AffineExpr, AffineMap, AffineOp, Attr, BlockId, Builder, IntegerSet, Module, OpId, OpKind, Point, Type, ValueId,
 };
 use smallvec::SmallVec;
 
-use super::plan::{Access, Block, Buffer, Expression, Index, Plan, Statement, Variable};
+use super::memory::memref_type;
+use super::plan::{Block, Condition, Expression, Index, Plan, Statement, Storage, Variable};
 
-type Values = SmallVec<[ValueId; 6]>;
+pub(super) type Values = SmallVec<[ValueId; 6]>;
 
-struct Lowering<'p, 'm> {
-    plan: &'p Plan,
-    builder: Builder<'m>,
-    entry: BlockId,
+pub(super) struct Lowering<'p, 'm> {
+    pub plan: &'p Plan,
+    pub builder: Builder<'m>,
+    pub function: Func,
+    pub name: &'p str,
+    /// How many globals and callees there are so far.
+    pub helpers: usize,
     /// Each buffer, and its alias if it has one.
-    buffers: SmallVec<[[ValueId; 2]; 8]>,
+    pub buffers: SmallVec<[[ValueId; 2]; 8]>,
     symbols: Values,
     loops: Values,
-    scope: Vec<ValueId>,
+    pub scope: Vec<ValueId>,
     hoisted: SmallVec<[(i64, ValueId); 6]>,
 }
 
-fn memref_type(buffer: &Buffer, element: Type, is_dynamic: bool) -> Type {
-    let mut shape: SmallVec<[i64; 4]> = buffer.shape().iter().map(|&size| size as i64).collect();
-    shape.first_mut().into_iter().filter(|_| is_dynamic).for_each(|size| *size = DYNAMIC);
-    Type::memref(&shape, element)
-}
-
 pub(super) fn function(plan: &Plan, name: &str, module: &mut Module) -> Func {
-    let outer = plan.buffers.iter().filter(|buffer| !buffer.is_local);
-    let mut inputs: SmallVec<[Type; 12]> = outer.map(|it| memref_type(it, plan.element, it.is_dynamic)).collect();
+    let outer = plan.buffers.iter().filter(|buffer| buffer.storage == Storage::Argument);
+    let mut inputs = SmallVec::<[Type; 12]>::from_elem(Type::Index, plan.tile_sizes);
+    inputs.extend(outer.map(|buffer| memref_type(buffer, plan.element, buffer.is_dynamic)));
     let first_symbol = inputs.len();
     inputs.extend(plan.symbols.iter().map(|_| Type::Index));
     inputs.extend((0..plan.scalars).map(|_| plan.element));
-    let yielded = |statement: &Statement| if let Statement::For { inits, .. } = statement { inits.len() } else { 0 };
-    let results = vec![plan.element; plan.body.iter().map(yielded).sum()];
+    let defined = |statement: &Statement| match statement {
+        Statement::For { body, .. } | Statement::Parallel { body, .. } => body.yields.len(),
+        other => usize::from(matches!(other, Statement::Let(_))),
+    };
+    let results = vec![plan.element; plan.body.iter().map(defined).sum()];
 
     let top = Point::End(module.top());
     let function = Builder::new(module, top).func(name, &inputs, &results);
@@ -50,17 +52,19 @@ pub(super) fn function(plan: &Plan, name: &str, module: &mut Module) -> Func {
     let mut lowering = Lowering {
         plan,
         builder: Builder::new(module, Point::End(entry)),
-        entry,
+        function,
+        name,
+        helpers: 0,
         buffers: SmallVec::new(),
         symbols: symbols.into(),
         loops: Values::new(),
         scope: scalars.to_vec(),
         hoisted: SmallVec::new(),
     };
-    lowering.buffers(&arguments[..first_symbol]);
+    lowering.buffers(&arguments[plan.tile_sizes..first_symbol]);
     plan.body.iter().for_each(|statement| lowering.statement(statement));
     for (buffer, [memref, _]) in plan.buffers.iter().zip(lowering.buffers) {
-        if buffer.is_local && buffer.slack == 0 {
+        if buffer.storage == Storage::Local && buffer.slack == 0 {
             lowering.builder.simple(OpKind::MemRefDealloc, &[memref]);
         }
     }
@@ -69,39 +73,14 @@ pub(super) fn function(plan: &Plan, name: &str, module: &mut Module) -> Func {
 }
 
 impl Lowering<'_, '_> {
-    fn buffers(&mut self, mut arguments: &[ValueId]) {
-        for buffer in &self.plan.buffers {
-            let memref = match buffer.is_local {
-                true => self.local_buffer(buffer),
-                false => *arguments.split_off_first().expect("an argument for each buffer that is not local"),
-            };
-            let alias = buffer.has_alias.then(|| memref_type(buffer, self.plan.element, !buffer.is_dynamic));
-            let alias = alias.map_or(memref, |ty| self.builder.cast(OpKind::MemRefCast, memref, ty));
-            self.buffers.push([memref, alias]);
-        }
-    }
-
-    /// Allocates a buffer and fills it with the first scalar argument.
-    fn local_buffer(&mut self, buffer: &Buffer) -> ValueId {
-        let kind = if buffer.slack == 2 { OpKind::MemRefAlloca } else { OpKind::MemRefAlloc };
-        let memref = self.builder.alloc(kind, memref_type(buffer, self.plan.element, false), &[]);
-        let after = self.builder.point;
-        let mut variables = Values::new();
-        for size in buffer.shape() {
-            let [lower, upper] = [0, size as i64].map(AffineMap::constant);
-            let fill = self.builder.affine_for(Applied::new(&lower, &[]), Applied::new(&upper, &[]), 1, &[]);
-            variables.push(fill.iv(&self.builder));
-            let body = self.builder.body(fill.0);
-            self.builder.point = Point::Before(self.builder.at_end(body).simple(OpKind::AffineYield, &[]));
-        }
-        let identity = AffineMap::identity(variables.len() as u32);
-        self.builder.affine_store(self.scope[0], memref, Applied::new(&identity, &variables));
-        self.builder.point = after;
-        memref
+    /// A builder at the start of the function if the plan hoists constants, and otherwise here.
+    pub fn early(&mut self) -> Builder<'_> {
+        let top = self.builder.start_of(self.builder.body(self.function.0));
+        self.builder.at(if self.plan.hoists_constants { top } else { self.builder.point })
     }
 
     /// One map for all of `indices`, each moved by its shift, over the variables in the order of their first use.
-    fn map<'i>(&self, indices: impl Iterator<Item = (&'i Index, i64)>) -> (AffineMap, Values) {
+    pub fn map<'i>(&self, indices: impl Iterator<Item = (&'i Index, i64)>) -> (AffineMap, Values) {
         let (mut dims, mut symbols) = (Values::new(), Values::new());
         let position = |list: &mut Values, value: ValueId| {
             list.iter().position(|&known| known == value).unwrap_or_else(|| {
@@ -120,6 +99,10 @@ impl Lowering<'_, '_> {
             terms.sort_unstable();
             let sum =
                 terms.into_iter().fold(AffineExpr::Const(0), |sum, (leaf, factor)| sum + leaf * i64::from(factor));
+            if let Some((op, number)) = index.by_symbol {
+                let symbol = AffineExpr::Symbol(position(&mut symbols, self.symbols[usize::from(number)]));
+                return AffineExpr::binary(op, sum + index.constant, symbol) + shift;
+            }
             match index.divided {
                 Some((op, divisor)) if index.constant % divisor == 0 => {
                     let quotient = if op == AffineOp::Mod { 0 } else { index.constant / divisor };
@@ -139,45 +122,50 @@ impl Lowering<'_, '_> {
         self.map(indices.iter().map(|index| (index, 0)))
     }
 
-    fn index_value(&mut self, index: &Index, shift: i64) -> ValueId {
-        let (map, operands) = self.map([(index, shift)].into_iter());
-        match map.results[0] {
-            AffineExpr::Dim(_) => operands[0],
+    /// The value of one result of a map.
+    pub fn apply(&mut self, map: &AffineMap, result: &AffineExpr, operands: &[ValueId]) -> ValueId {
+        match *result {
+            AffineExpr::Dim(position) => operands[position as usize],
             AffineExpr::Const(value) => self.builder.const_index(value),
-            _ => self.builder.affine_value(OpKind::AffineApply, Applied::new(&map, &operands)),
+            _ => {
+                let map = AffineMap::new(map.dims, map.symbols, [result.clone()]);
+                self.builder.affine_value(OpKind::AffineApply, Applied::new(&map, operands))
+            }
         }
     }
 
-    /// Stores `value`, or loads if there is none. Returns the value either way.
-    fn access(&mut self, access: &Access, value: Option<ValueId>) -> ValueId {
-        let memref = self.buffers[access.buffer][usize::from(access.through_alias)];
-        let shifts = self.plan.buffers[access.buffer].reach.iter().map(|reach| reach.map_or(0, |reach| -reach.low));
-        let subscripts = access.subscripts.iter().zip(shifts);
-        if access.is_plain {
-            let indices: Values = subscripts.map(|(index, shift)| self.index_value(index, shift)).collect();
-            let Some(value) = value else { return self.builder.load(memref, &indices) };
-            self.builder.store(value, memref, &indices);
-            return value;
-        }
-        let (map, operands) = self.map(subscripts);
-        let Some(value) = value else { return self.builder.affine_load(memref, Applied::new(&map, &operands)) };
-        self.builder.affine_store(value, memref, Applied::new(&map, &operands));
-        value
-    }
-
-    fn constant(&mut self, value: i64) -> ValueId {
+    pub fn constant(&mut self, value: i64) -> ValueId {
         let element = self.plan.element;
-        let attr = element.float_kind().map_or(Attr::int(value, element), |kind| Attr::float(value as f64, kind));
-        if !self.plan.hoists_constants {
-            return self.builder.constant(attr);
-        }
+        let attr = match (element.float_kind(), value) {
+            (Some(kind), i64::MIN | i64::MAX) => Attr::float(value as f64 * f64::INFINITY, kind),
+            (Some(kind), _) => Attr::float(value as f64, kind),
+            (None, i64::MIN | i64::MAX) => Attr::int(value >> (64 - element.int_width().unwrap_or(64)), element),
+            (None, _) => Attr::int(value, element),
+        };
         if let Some(&(_, known)) = self.hoisted.iter().find(|(known, _)| *known == value) {
             return known;
         }
-        let top = self.builder.start_of(self.entry);
-        let constant = self.builder.at(top).constant(attr);
-        self.hoisted.push((value, constant));
+        let constant = self.early().constant(attr);
+        self.hoisted.extend(self.plan.hoists_constants.then_some((value, constant)));
         constant
+    }
+
+    fn index_as_element(&mut self, index: ValueId) -> ValueId {
+        match self.plan.element {
+            Type::Index => index,
+            float @ Type::Float(_) => {
+                let integer = self.builder.cast(Cast::IndexCast, index, Type::I32);
+                self.builder.cast(Cast::SIToFP, integer, float)
+            }
+            integer => self.builder.cast(Cast::IndexCast, index, integer),
+        }
+    }
+
+    fn is_less(&mut self, lhs: ValueId, rhs: ValueId) -> ValueId {
+        match self.plan.element {
+            Type::Float(_) => self.builder.cmpf(FloatPredicate::Olt, lhs, rhs),
+            _ => self.builder.cmpi(IntPredicate::Slt, lhs, rhs),
+        }
     }
 
     fn expression(&mut self, expression: &Expression) -> ValueId {
@@ -187,15 +175,14 @@ impl Lowering<'_, '_> {
             Expression::Value(position) => self.scope[*position],
             Expression::Load(access) => self.access(access, None),
             Expression::Index(index) => {
-                let value = self.index_value(index, 0);
-                match element {
-                    Type::Index => value,
-                    Type::Float(_) => {
-                        let integer = self.builder.cast(Cast::IndexCast, value, Type::I32);
-                        self.builder.cast(Cast::SIToFP, integer, element)
-                    }
-                    _ => self.builder.cast(Cast::IndexCast, value, element),
-                }
+                let (map, operands) = self.unshifted(std::slice::from_ref(index));
+                let value = self.apply(&map, &map.results[0], &operands);
+                self.index_as_element(value)
+            }
+            Expression::Extreme(kind, indices) => {
+                let (map, operands) = self.unshifted(&**indices);
+                let value = self.builder.affine_value(*kind, Applied::new(&map, &operands));
+                self.index_as_element(value)
             }
             Expression::Binary(kind, operands) => {
                 let [lhs, rhs] = operands.each_ref().map(|operand| self.expression(operand));
@@ -203,10 +190,7 @@ impl Lowering<'_, '_> {
             }
             Expression::Select(operands) => {
                 let [lhs, rhs, other] = operands.each_ref().map(|operand| self.expression(operand));
-                let is_less = match element {
-                    Type::Float(_) => self.builder.cmpf(FloatPredicate::Olt, lhs, rhs),
-                    _ => self.builder.cmpi(IntPredicate::Slt, lhs, rhs),
-                };
+                let is_less = self.is_less(lhs, rhs);
                 self.builder.select(is_less, other, lhs)
             }
             Expression::Spilled(inner) => {
@@ -226,9 +210,44 @@ impl Lowering<'_, '_> {
         self.scope.extend(self.builder.arguments(into).iter().skip(1));
         block.statements.iter().for_each(|statement| self.statement(statement));
         let yields: Values = block.yields.iter().map(|value| self.expression(value)).collect();
-        self.builder.simple(OpKind::AffineYield, &yields);
+        let owner = self.builder.block_owner(into).map(|owner| self.builder.kind(owner));
+        let is_scf = matches!(owner, Some(OpKind::ScfFor | OpKind::ScfIf));
+        self.builder.simple(if is_scf { OpKind::ScfYield } else { OpKind::AffineYield }, &yields);
         self.builder.point = after;
         self.scope.truncate(outside);
+    }
+
+    fn branch(&mut self, condition: &Condition, results: &[Type], with_else: bool) -> OpId {
+        match condition {
+            Condition::Set { constraints, is_equality } => {
+                let (map, operands) = self.unshifted(constraints);
+                let set = IntegerSet { constraints: map, equalities: vec![*is_equality; constraints.len()].into() };
+                self.builder.affine_if(set, &operands, results, with_else).0
+            }
+            Condition::Less(operands) => {
+                let [lhs, rhs] = operands.each_ref().map(|operand| self.expression(operand));
+                let is_less = self.is_less(lhs, rhs);
+                self.builder.scf_if(is_less, results, with_else)
+            }
+        }
+    }
+
+    /// A loop from 0, with an empty body.
+    pub fn counted_loop(&mut self, kind: OpKind, trips: i64) -> OpId {
+        if kind == OpKind::ScfFor {
+            let [lower, upper, step] = [0, trips, 1].map(|bound| self.builder.const_index(bound));
+            return self.builder.scf_for(lower, upper, step, &[]).0;
+        }
+        let [lower, upper] = [0, trips].map(AffineMap::constant);
+        self.builder.affine_for(Applied::new(&lower, &[]), Applied::new(&upper, &[]), 1, &[]).0
+    }
+
+    fn loop_body(&mut self, op: OpId, body: &Block) {
+        let block = self.builder.body(op);
+        self.loops.push(self.builder.arguments(block)[0]);
+        self.block(body, block);
+        self.loops.pop();
+        self.scope.extend(self.builder.results(op));
     }
 
     fn statement(&mut self, statement: &Statement) {
@@ -242,16 +261,37 @@ impl Lowering<'_, '_> {
                 let (lower, upper) = (self.unshifted(&bounds.lower), self.unshifted(&bounds.upper));
                 let (lower, upper) = (Applied::new(&lower.0, &lower.1), Applied::new(&upper.0, &upper.1));
                 let op = self.builder.affine_for(lower, upper, bounds.step, &inits);
-                self.loops.push(op.iv(&self.builder));
-                self.block(body, self.builder.body(op.0));
-                self.loops.pop();
-                self.scope.extend(self.builder.results(op.0));
+                self.loop_body(op.0, body);
             }
-            Statement::If { constraints, is_equality, then, otherwise } => {
-                let (map, operands) = self.unshifted(constraints);
-                let set = IntegerSet { constraints: map, equalities: vec![*is_equality; constraints.len()].into() };
-                let results = vec![self.plan.element; then.yields.len()];
-                let op = self.builder.affine_if(set, &operands, &results, otherwise.is_some()).0;
+            Statement::Parallel { bounds, body } => {
+                let sides = [self.unshifted(&bounds.lower), self.unshifted(&bounds.upper)];
+                let [lower, upper] = sides.each_ref().map(|(map, operands)| GroupedBounds {
+                    applied: Applied::new(map, operands),
+                    group_sizes: vec![map.results.len() as i64],
+                });
+                let sums = vec![(AtomicKind::AddI, self.plan.element); body.yields.len()];
+                let op = self.builder.affine_parallel(&lower, &upper, &[bounds.step], &sums);
+                self.loop_body(op.0, body);
+            }
+            Statement::Repeat { kind, trips, body } => {
+                let op = self.counted_loop(*kind, *trips);
+                self.block(body, self.builder.body(op));
+            }
+            Statement::Let(value) => {
+                let value = self.expression(value);
+                self.scope.push(value);
+            }
+            Statement::Print(value) => {
+                let mut value = self.expression(value);
+                // Native code may print the sign of a NaN, which is not specified.
+                if self.plan.element.float_kind().is_some() {
+                    let (zero, is_nan) = (self.constant(0), self.builder.cmpf(FloatPredicate::Uno, value, value));
+                    value = self.builder.select(is_nan, zero, value);
+                }
+                self.builder.simple(OpKind::VectorPrint, &[value]);
+            }
+            Statement::If { condition, then, otherwise } => {
+                let op = self.branch(condition, &vec![self.plan.element; then.yields.len()], otherwise.is_some());
                 for (region, block) in [then].into_iter().chain(otherwise).enumerate() {
                     self.block(block, self.builder.entry_block(op, region).expect("built with this block"));
                 }

@@ -2,7 +2,9 @@
 
 mod access;
 mod draw;
+mod legal;
 mod lower;
+mod memory;
 mod plan;
 mod profiles;
 mod values;
@@ -10,15 +12,18 @@ mod values;
 use loopcheck_interp::{Argument, Scalar};
 use loopcheck_oracle::{Cells, Input, Style};
 
-use self::plan::{Interval, Plan};
+use self::plan::{Interval, Plan, Storage};
 pub(super) use self::profiles::FAMILY;
 use self::profiles::Shape;
 use super::{Generated, Request};
 
-fn program(Request { choices, module, name, .. }: Request, shape: &Shape) -> Generated {
+fn program(Request { choices, module, name, steps, legal_only, .. }: Request, shape: &Shape) -> Generated {
     let seed = choices.seed();
-    let shape = Shape { odds: shape.odds.mixed(choices), ..*shape };
-    let plan = draw::plan(choices, &shape);
+    let shape = Shape { odds: shape.odds.mixed(choices), ..shape.fitted(steps) };
+    let plan = match shape.legality.filter(|_| legal_only) {
+        Some(is_legal) => legal::plan(choices, &shape, is_legal),
+        None => draw::plan(choices, &shape),
+    };
     let entry = lower::function(&plan, name, module);
     let mut inputs = vec![input(&plan, seed, |symbol| symbol.busiest)];
     if !plan.symbols.is_empty() {
@@ -30,12 +35,17 @@ fn program(Request { choices, module, name, .. }: Request, shape: &Shape) -> Gen
             false => symbol.range.low + symbol.range.high - symbol.busiest,
         }));
     }
+    // A size below 1 means something only to the built-in pass.
+    let sizes = &[2, 3, 2, 4, 1, 5, 50, 0, -2][..if steps.is_empty() { 7 } else { 9 }];
+    for input in &mut inputs {
+        input.splice(0..0, (0..plan.tile_sizes).map(|_| Scalar::index(choices.pick(sizes)).into()));
+    }
     Generated { entry, inputs, script: None }
 }
 
-/// The arguments in the order of the signature: buffers, symbols, scalars.
+/// The arguments that follow the tile sizes: buffers, symbols, scalars.
 fn input(plan: &Plan, seed: u64, mut value_of: impl FnMut(&plan::Symbol) -> i64) -> Input {
-    let buffers = plan.buffers.iter().filter(|buffer| !buffer.is_local);
+    let buffers = plan.buffers.iter().filter(|buffer| buffer.storage == Storage::Argument);
     let count = buffers.clone().map(|buffer| buffer.shape().iter().product::<usize>()).sum::<usize>();
     let mut cells = Cells::new(Style::Signed, count + plan.scalars, seed);
     let mut arguments: Input = buffers.map(|buffer| cells.array(&buffer.shape(), plan.element).into()).collect();

@@ -1,7 +1,7 @@
 //! A function of affine nests, in a form that cannot be undefined.
 //!
 //! Every variable has a known interval, and a buffer is sized afterwards to hold each subscript that any
-//! access can reach. Integers wrap, nothing divides by a variable, and local buffers are filled first.
+//! access can reach. Integers wrap, every divisor is positive, and local buffers are filled first.
 
 use loopcheck_ir::{AffineOp, OpKind, Type};
 use smallvec::SmallVec;
@@ -9,6 +9,8 @@ use smallvec::SmallVec;
 pub(super) struct Plan {
     /// The type of every cell and computed value.
     pub element: Type,
+    /// The number of leading `index` arguments, which only parametric tiling uses.
+    pub tile_sizes: usize,
     pub buffers: Vec<Buffer>,
     pub symbols: Vec<Symbol>,
     /// The number of scalar arguments. They are the first values in scope.
@@ -37,9 +39,32 @@ pub(super) struct Buffer {
     pub reach: SmallVec<[Option<Interval>; 4]>,
     /// Cells past the last that is used, in the last dimension.
     pub slack: usize,
-    pub is_local: bool,
+    pub storage: Storage,
     pub is_dynamic: bool,
-    pub has_alias: bool,
+    pub alias: Option<Alias>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Storage {
+    Argument,
+    Local,
+    Global,
+}
+
+/// A second name for the cells of a buffer.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Alias {
+    Cast,
+    /// A subview without the first row, which the buffer gets in addition.
+    Offset,
+    /// The dimensions in reverse.
+    Transposed,
+    /// All dimensions collapsed into one.
+    Flat,
+    /// The last dimension expanded into pairs.
+    Paired,
+    /// Another `memref.get_global`.
+    Handle,
 }
 
 impl Buffer {
@@ -47,6 +72,11 @@ impl Buffer {
         let size = |reach: &Option<Interval>| reach.map_or(1, |reach| (reach.high - reach.low + 1) as usize);
         let mut shape: SmallVec<[usize; 4]> = self.reach.iter().map(size).collect();
         shape.last_mut().into_iter().for_each(|last| *last += self.slack);
+        match (self.alias, &mut *shape) {
+            (Some(Alias::Offset), [first, ..]) => *first += 1,
+            (Some(Alias::Paired), [.., last]) => *last += *last % 2,
+            _ => {}
+        }
         shape
     }
 }
@@ -58,12 +88,14 @@ pub(super) enum Variable {
     Symbol(u8),
 }
 
-/// A sum of multiples of distinct variables and a constant, perhaps divided by a positive constant.
+/// A sum of multiples of distinct variables and a constant, perhaps divided by a positive constant, or else
+/// multiplied or divided by a positive symbol.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Index {
     pub terms: SmallVec<[(Variable, i8); 4]>,
     pub constant: i64,
     pub divided: Option<(AffineOp, i64)>,
+    pub by_symbol: Option<(AffineOp, u8)>,
 }
 
 impl Index {
@@ -96,6 +128,14 @@ impl Index {
             low += ends[0].min(ends[1]);
             high += ends[0].max(ends[1]);
         }
+        if let Some((op, symbol)) = self.by_symbol {
+            let largest = range_of(Variable::Symbol(symbol)).high;
+            let scale = if op == AffineOp::Mul { largest } else { 1 };
+            return match op {
+                AffineOp::Mod => Interval { low: 0, high: largest - 1 },
+                _ => Interval { low: low.min(0) * scale, high: high.max(0) * scale },
+            };
+        }
         match self.divided {
             None => Interval { low, high },
             Some((AffineOp::Mod, divisor)) => Interval { low: 0, high: divisor - 1 },
@@ -113,17 +153,50 @@ pub(super) type Indices = SmallVec<[Index; 2]>;
 pub(super) struct Access {
     pub buffer: usize,
     pub subscripts: Indices,
-    /// Through the `memref` dialect, where affine analyses do not look.
-    pub is_plain: bool,
+    pub form: Form,
     pub through_alias: bool,
+}
+
+/// The ops that make an access.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(super) enum Form {
+    Affine,
+    /// With an `affine.apply` for each subscript.
+    Applied,
+    /// Through the `memref` dialect, where affine analyses do not look.
+    Plain,
+    /// In a function of its own.
+    Call,
+    /// Of `lanes` neighbouring cells, by the load op `kind` or its store.
+    Vector {
+        kind: OpKind,
+        lanes: u8,
+    },
+    /// By way of a buffer of `lanes` cells in fast memory.
+    Dma {
+        lanes: u8,
+    },
+}
+
+impl Form {
+    /// How many cells it touches, along the last dimension.
+    pub fn lanes(self) -> i64 {
+        match self {
+            Self::Vector { lanes, .. } | Self::Dma { lanes } => lanes.into(),
+            _ => 1,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
 pub(super) enum Expression {
+    /// The ends of `i64` stand for the ends of the type, or its infinities.
     Constant(i64),
     /// The value at this position in the scope: scalar arguments, then `iter_args` and results, outermost first.
     Value(usize),
     Index(Index),
+    /// An `affine.min` or `affine.max`.
+    Extreme(OpKind, Box<[Index; 2]>),
     Load(Box<Access>),
     Binary(OpKind, Box<[Expression; 2]>),
     /// The third operand if the first is less than the second, otherwise the first.
@@ -148,6 +221,37 @@ pub(super) struct Block {
 /// A loop or a branch brings one value into scope for each that its blocks yield.
 pub(super) enum Statement {
     Store(Box<Access>, Expression),
-    For { bounds: Box<Bounds>, inits: Vec<Expression>, body: Block },
-    If { constraints: Vec<Index>, is_equality: bool, then: Block, otherwise: Option<Block> },
+    For {
+        bounds: Box<Bounds>,
+        inits: Vec<Expression>,
+        body: Block,
+    },
+    /// Its iterations are independent, and it sums what they yield.
+    Parallel {
+        bounds: Box<Bounds>,
+        body: Block,
+    },
+    If {
+        condition: Condition,
+        then: Block,
+        otherwise: Option<Block>,
+    },
+    /// An `affine.for` or `scf.for` whose body does not use the induction variable, and defines no value.
+    Repeat {
+        kind: OpKind,
+        trips: i64,
+        body: Block,
+    },
+    /// Brings a value into scope.
+    Let(Expression),
+    Print(Expression),
+}
+
+pub(super) enum Condition {
+    Set {
+        constraints: Vec<Index>,
+        is_equality: bool,
+    },
+    /// For an `scf.if`.
+    Less(Box<[Expression; 2]>),
 }

@@ -1,5 +1,8 @@
 //! The odds that steer the affine generator, and which odds suit which pass.
 
+use loopcheck_transforms::Step;
+
+use super::legal::{self, Legality};
 use super::program;
 use crate::generate::{Choices, Family, Profile};
 
@@ -71,11 +74,57 @@ features! {
     scratch_cell: 2,
     /// `memref.load` or `memref.store` stands among the affine accesses.
     plain_access: 2,
-    /// An access goes through a `memref.cast` of its buffer.
+    /// An access goes through a cast or a view of its buffer.
     alias: 2,
+    /// Subscripts are computed by `affine.apply`.
+    applied: 4,
+    /// A callee makes the access.
+    call: 1,
+    vector_access: 1,
+    /// An access is staged through fast memory. Native code cannot run that, so only one profile has it.
+    dma: 0,
+    /// A buffer is a global, perhaps with two handles.
+    global: 3,
+    /// A subscript is multiplied or divided by a symbol.
+    semi_affine: 1,
+    /// A store has one more subscript, a constant.
+    fixed_subscript: 4,
+    /// A nest writes what the nest before wrote.
+    same_destination: 10,
+    /// A lone access stands between two nests.
+    interlude: 8,
+    /// One loop goes around all the nests.
+    time_loop: 3,
+    /// A nest starts with an `affine.parallel`.
+    parallel_loop: 3,
+    /// A condition is an `scf.if` on data.
+    scf_condition: 15,
+    /// An `scf.for` updates the cell that was just written.
+    scf_loop: 1,
+    print: 1,
+    /// A constant is the smallest or largest of its type, or an infinity.
+    extreme: 20,
     dynamic_shape: 10,
     /// Constants stand at the top of the function, not at their uses.
     hoisted_constants: 50,
+}
+
+impl Odds {
+    /// Without the features by which two iterations of a loop can meet in one cell, or in the output.
+    pub fn without_dependences(self) -> Self {
+        Self {
+            odd_subscript: 0,
+            divided_subscript: 0,
+            semi_affine: 0,
+            any_distance: 0,
+            forward_distance: 0,
+            shared_cell: 0,
+            vector_access: 0,
+            dma: 0,
+            print: 0,
+            ..self
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -84,21 +133,72 @@ pub(super) struct Shape {
     pub nests: [u8; 3],
     /// Weights for depths one to four.
     pub depths: [u8; 4],
-    /// Weights for `i32`, `i64`, `index`, `f32` and `f64`.
-    pub elements: [u8; 5],
+    /// Weights for `i32`, `i64`, `index`, `f32`, `f64` and `i8`.
+    pub elements: [u8; 6],
+    pub tile_sizes: usize,
+    /// What each loop must pass if the pass trusts its caller.
+    pub legality: Option<Legality>,
     pub odds: Odds,
+}
+
+impl Shape {
+    /// With nests as deep as the first pass needs, and the arguments that any pass does.
+    pub fn fitted(mut self, steps: &[Step]) -> Self {
+        if let Some(first) = steps.first() {
+            let mapped = ["gpu-block-dims", "gpu-thread-dims"].iter().filter_map(|name| first.int(name)).sum::<i64>();
+            let depth = first.list("permutation-map").len().max(mapped as usize).clamp(1, self.depths.len());
+            if depth > 2 {
+                self.depths[..depth - 1].fill(0);
+                self.depths[depth - 1] = 12;
+            }
+        }
+        if steps.iter().any(|step| step.name().contains("parametric")) {
+            self.tile_sizes = PARAMETRIC.tile_sizes;
+        }
+        self
+    }
 }
 
 const ODDS: Odds = Odds::GENERAL;
 
-const GENERAL: Shape = Shape { nests: [2, 5, 3], depths: [4, 11, 4, 1], elements: [8, 3, 2, 3, 2], odds: ODDS };
+const GENERAL: Shape = Shape {
+    nests: [2, 5, 3],
+    depths: [4, 11, 4, 1],
+    elements: [8, 3, 2, 3, 2, 1],
+    tile_sizes: 0,
+    legality: None,
+    odds: ODDS,
+};
 
 /// Perfect nests that can often, but not always, be reordered.
 const BANDS: Shape = Shape {
     nests: [2, 6, 3],
     depths: [1, 14, 4, 1],
-    odds: Odds { iter_args: 4, imperfect: 6, triangular_bound: 5, any_distance: 16, plain_access: 1, alias: 1, ..ODDS },
+    legality: Some(legal::is_permutable),
+    odds: Odds {
+        iter_args: 4,
+        imperfect: 6,
+        triangular_bound: 5,
+        any_distance: 16,
+        plain_access: 1,
+        alias: 1,
+        time_loop: 1,
+        parallel_loop: 1,
+        ..ODDS
+    },
     ..GENERAL
+};
+
+const PARAMETRIC: Shape = Shape { tile_sizes: 5, ..BANDS };
+
+const IMPERFECT: Shape = Shape { odds: Odds { imperfect: 30, ..BANDS.odds }, ..BANDS };
+
+/// Stores that leave out a loop, which makes that loop sequential.
+const ACCUMULATING: Shape = Shape {
+    nests: [0, 4, 6],
+    depths: [0, 8, 8, 1],
+    odds: Odds { shared_cell: 85, longer_body: 10, any_distance: 4, forward_distance: 6, ..BANDS.odds },
+    ..BANDS
 };
 
 const UNROLLING: Shape = Shape {
@@ -108,8 +208,24 @@ const UNROLLING: Shape = Shape {
 };
 
 /// Upstream jams only a loop that is the first op of its function.
-const JAMMING: Shape =
-    Shape { odds: Odds { hoisted_constants: 0, temporary: 0, iter_args: 12, ..BANDS.odds }, ..BANDS };
+const JAMMING: Shape = Shape {
+    legality: Some(legal::is_jammable),
+    odds: Odds { hoisted_constants: 0, temporary: 0, global: 0, iter_args: 12, imperfect: 12, ..BANDS.odds },
+    ..BANDS
+};
+
+/// Several statements in each innermost loop.
+const LONG_BODIES: Shape =
+    Shape { nests: [0, 5, 5], depths: [10, 8, 1, 0], odds: Odds { longer_body: 90, iter_args: 8, ..ODDS }, ..GENERAL };
+
+const ODD_BOUNDS: Shape =
+    Shape { odds: Odds { shifted_bound: 50, step: 30, short_loop: 15, parallel_loop: 12, ..ODDS }, ..GENERAL };
+
+const TRANSFERS: Shape = Shape {
+    depths: [10, 8, 1, 0],
+    odds: Odds { dma: 50, longer_body: 25, forward_distance: 24, condition: 4, ..ODDS },
+    ..GENERAL
+};
 
 const PARALLEL: Shape =
     Shape { odds: Odds { iter_args: 22, recurrence: 20, condition: 16, any_distance: 8, ..ODDS }, ..GENERAL };
@@ -117,14 +233,15 @@ const PARALLEL: Shape =
 /// Rectangular nests with independent iterations, mostly over the types that every GPU has.
 const KERNELS: Shape = Shape {
     depths: [0, 14, 5, 1],
-    elements: [12, 1, 4, 1, 1],
+    elements: [12, 1, 4, 1, 1, 0],
+    legality: Some(legal::is_parallel),
     odds: Odds { any_distance: 4, forward_distance: 3, shared_cell: 4, min_max_bound: 2, iter_args: 2, ..BANDS.odds },
     ..BANDS
 };
 
 const NEIGHBOURS: Shape = Shape {
     nests: [0, 5, 5],
-    depths: [7, 12, 1, 0],
+    depths: [7, 12, 2, 0],
     odds: Odds {
         same_bounds: 80,
         consumer: 85,
@@ -134,7 +251,6 @@ const NEIGHBOURS: Shape = Shape {
         imperfect: 4,
         odd_subscript: 6,
         plain_access: 1,
-        alias: 1,
         dynamic_shape: 3,
         temporary: 30,
         iter_args: 2,
@@ -146,31 +262,54 @@ const NEIGHBOURS: Shape = Shape {
         divided_subscript: 2,
         any_distance: 6,
         forward_distance: 6,
+        global: 8,
+        fixed_subscript: 8,
+        same_destination: 25,
+        interlude: 15,
+        time_loop: 10,
         ..ODDS
     },
     ..GENERAL
 };
 
 const MEMORY: Shape = Shape {
-    odds: Odds { scratch_cell: 12, temporary: 20, shared_cell: 22, plain_access: 5, odd_subscript: 16, ..ODDS },
+    odds: Odds {
+        scratch_cell: 12,
+        temporary: 20,
+        shared_cell: 22,
+        plain_access: 5,
+        odd_subscript: 16,
+        alias: 4,
+        condition: 16,
+        scf_condition: 40,
+        scf_loop: 6,
+        ..ODDS
+    },
     ..GENERAL
 };
 
 const NESTED_COUNTERS: Shape = Shape {
+    legality: None,
     odds: Odds { iter_args: 25, symbolic_bound: 25, short_loop: 8, shifted_bound: 6, step: 3, ..BANDS.odds },
     ..BANDS
 };
 
 pub(in crate::generate) static FAMILY: Family = Family {
     profiles: &[
-        Profile::new("affine", &["affine"], |request| program(request, &GENERAL)),
-        Profile::new(
-            "affine-bands",
-            &["affine-loop-tile", "affine-parametric-tile", "loop-permut", "strip-mine", "sink-sequential"],
-            |request| program(request, &BANDS),
-        ),
-        Profile::new("affine-unrolling", &["loop-unroll"], |request| program(request, &UNROLLING)),
-        Profile::new("affine-jamming", &["loop-unroll-jam"], |request| program(request, &JAMMING)),
+        Profile::new("affine", &["affine", "lower-affine", "canonicalize"], |request| program(request, &GENERAL)),
+        Profile::new("affine-bands", &["affine-loop-tile", "loop-permut"], |request| program(request, &BANDS)),
+        Profile::new("affine-parametric", &["affine-loop-tile-parametric", "affine-parametric-tile"], |request| {
+            program(request, &PARAMETRIC)
+        }),
+        Profile::new("affine-imperfect", &["affine-loop-tile-imperfect", "strip-mine"], |request| {
+            program(request, &IMPERFECT)
+        }),
+        Profile::new("affine-accumulating", &["sink-sequential"], |request| program(request, &ACCUMULATING)),
+        Profile::new("affine-unrolling", &["affine-loop-unroll"], |request| program(request, &UNROLLING)),
+        Profile::new("affine-jamming", &["affine-loop-unroll-jam"], |request| program(request, &JAMMING)),
+        Profile::new("affine-long-bodies", &["affine-loop-skew"], |request| program(request, &LONG_BODIES)),
+        Profile::new("affine-odd-bounds", &["affine-loop-normalize"], |request| program(request, &ODD_BOUNDS)),
+        Profile::new("affine-transfers", &["pipeline-data-transfer"], |request| program(request, &TRANSFERS)),
         Profile::new("affine-parallel", &["affine-parallelize", "super-vectorize"], |request| {
             program(request, &PARALLEL)
         }),
@@ -184,5 +323,8 @@ pub(in crate::generate) static FAMILY: Family = Family {
         }),
     ],
     passes: &["affine"],
-    routes: &[],
+    routes: &[
+        &["affine-loop-tile", "affine-data-copy-generate", "affine-pipeline-data-transfer"],
+        &["affine-parallelize", "affine-loop-normalize", "lower-affine"],
+    ],
 };

@@ -9,7 +9,7 @@ use loopcheck_ir::dialect::arith::IntBinary::{AddI, AndI, MaxSI, MaxUI, MinSI, M
 use smallvec::SmallVec;
 
 use super::draw::Drawer;
-use super::plan::{Expression, Index, Statement};
+use super::plan::{Access, Expression, Index, Statement};
 
 fn binary(kind: impl Into<OpKind>, lhs: Expression, rhs: Expression) -> Expression {
     Expression::Binary(kind.into(), Box::new([lhs, rhs]))
@@ -30,7 +30,7 @@ impl Drawer<'_, '_> {
         }
         // With fewer subscripts than loops, a store that ignored the cell would hide all but the last iteration.
         if destination.subscripts.len() < self.loops.len() && self.choices.chance(85) {
-            value = self.combine(Expression::Load(destination.clone()), value);
+            value = self.updated(&destination, value);
         }
         if self.choices.chance(self.odds.scratch_cell) {
             value = Expression::Spilled(Box::new(value));
@@ -38,7 +38,13 @@ impl Drawer<'_, '_> {
         Statement::Store(destination, value)
     }
 
-    fn load(&mut self) -> Expression {
+    /// What a cell holds, combined with `value`.
+    pub fn updated(&mut self, cell: &Access, value: Expression) -> Expression {
+        let old = self.access(cell.buffer, cell.subscripts.clone());
+        self.combine(Expression::Load(Box::new(old)), value)
+    }
+
+    pub fn load(&mut self) -> Expression {
         Expression::Load(Box::new(self.origin()))
     }
 
@@ -48,13 +54,23 @@ impl Drawer<'_, '_> {
             1 => self.value_in_scope(),
             2 => {
                 let variable = self.any_loop();
-                Expression::Index(self.subscript(variable))
+                let index = self.subscript(variable);
+                match self.choices.below(8) {
+                    0..6 => Expression::Index(index),
+                    which => {
+                        let other = Index::constant(self.choices.between(0, 9)).with(self.any_loop(), -1);
+                        Expression::Extreme([OpKind::AffineMin, OpKind::AffineMax][which - 6], Box::new([index, other]))
+                    }
+                }
+            }
+            _ if self.choices.chance(self.odds.extreme) => {
+                Expression::Constant(self.choices.pick(&[i64::MIN, i64::MAX]))
             }
             _ => Expression::Constant(self.choices.pick(&[1, 2, 7, -3])),
         }
     }
 
-    fn value_in_scope(&mut self) -> Expression {
+    pub fn value_in_scope(&mut self) -> Expression {
         let readable: SmallVec<[usize; 8]> = (0..self.scope.len()).rev().filter(|&value| self.scope[value]).collect();
         let position = self.choices.below(readable.len()).min(self.choices.below(readable.len()));
         Expression::Value(readable[position])
@@ -78,6 +94,9 @@ impl Drawer<'_, '_> {
     /// What an `iter_arg` starts from. It is seldom an identity, which would hide its being used twice.
     pub fn initial_value(&mut self) -> Expression {
         match self.choices.chance(25) {
+            true if self.choices.chance(self.odds.extreme) => {
+                Expression::Constant(self.choices.pick(&[i64::MIN, i64::MAX]))
+            }
             true => Expression::Constant(self.choices.pick(&[0, 1, 5, -2])),
             false => self.value_in_scope(),
         }
