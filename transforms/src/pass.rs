@@ -15,7 +15,7 @@ pub(crate) struct Context<'a> {
     pub module: &'a mut Module,
     pub step: &'a Step,
     analysis: Analysis,
-    outcome: &'a mut Outcome,
+    pub outcome: &'a mut Outcome,
 }
 
 impl<'a> Context<'a> {

@@ -1,5 +1,42 @@
 //! Parallel loops and kernels for the GPU passes.
+//!
+//! Each block works on its own row of every buffer, and each step writes one cell per iteration. Races can then
+//! arise only between steps, which is where a mapping must put its barriers.
 
-use super::Family;
+mod foralls;
+mod kernels;
+mod mappings;
+mod parallel;
+#[cfg(test)]
+mod tests;
+mod writer;
 
-pub(super) static FAMILY: Family = Family { profiles: &[], passes: &[], routes: &[] };
+use super::{Family, Profile};
+
+const TO_FORALL: &str = "scf-parallel-to-mapped-forall";
+const TO_BLOCKS: &str = "gpu-map-forall-to-blocks";
+const TO_THREADS: &str = "gpu-map-nested-forall-to-threads";
+const OUTLINE: &str = "gpu-kernel-outlining";
+const LOWER_ALL_REDUCE: &str = "gpu-lower-all-reduce";
+
+pub(super) static FAMILY: Family = Family {
+    profiles: &[
+        Profile::new("gpu-foralls", &[TO_BLOCKS], foralls::blocks_of_threads)
+            .driving("transform.gpu.map_nested_forall_to_threads"),
+        Profile::new("gpu-blocks", &[TO_BLOCKS], foralls::blocks).driving("transform.gpu.map_forall_to_blocks"),
+        Profile::new("gpu-threads", &[TO_THREADS], foralls::threads),
+        Profile::new("gpu-kernels", &["gpu-", OUTLINE, LOWER_ALL_REDUCE], kernels::program),
+        Profile::new(
+            "gpu-parallel",
+            &[TO_FORALL, "gpu-map-parallel-loops", "parallel-loops-to-gpu"],
+            parallel::program,
+        ),
+    ],
+    passes: &[TO_BLOCKS, TO_THREADS, OUTLINE, LOWER_ALL_REDUCE],
+    routes: &[
+        &[TO_BLOCKS, TO_THREADS],
+        &[TO_BLOCKS, TO_THREADS, OUTLINE, LOWER_ALL_REDUCE],
+        &[TO_FORALL, TO_BLOCKS, TO_THREADS],
+        &[TO_FORALL, TO_BLOCKS, TO_THREADS, LOWER_ALL_REDUCE],
+    ],
+};

@@ -1,0 +1,222 @@
+//! The function that every program of this family is, and the values and accesses in it.
+
+use loopcheck_interp::Scalar;
+use loopcheck_ir::dialect::arith::{AtomicKind, Cast, FloatBinary, FloatPredicate, IntBinary, IntPredicate};
+use loopcheck_ir::dialect::func::Func;
+use loopcheck_ir::{Attr, BlockId, Builder, Module, OpId, OpKind, OpState, Point, Type, ValueId};
+use loopcheck_oracle::{Cells, Input, Style};
+
+use crate::generate::{Choices, Generated};
+
+const BUFFERS: usize = 3;
+
+/// The cells that one block may use of a buffer.
+#[derive(Clone, Copy)]
+pub(super) struct Row {
+    pub memref: ValueId,
+    /// The first subscript, unless the whole buffer is the block's.
+    pub block: Option<ValueId>,
+    pub length: i64,
+}
+
+pub(super) struct Writer<'a, 'b> {
+    pub builder: Builder<'a>,
+    pub choices: &'a mut Choices<'b>,
+    pub element: Type,
+    pub rows: Vec<Row>,
+    /// Values of the element type that may be used here.
+    pub scalars: Vec<ValueId>,
+    /// An `index` argument, whose values [`Self::finish`] is given.
+    pub extent: ValueId,
+    /// Two cells for atomic updates, which are all of one kind so that their order does not matter.
+    totals: ValueId,
+    total_kind: AtomicKind,
+    pub entry: Func,
+}
+
+impl<'a, 'b> Writer<'a, 'b> {
+    /// Starts a function whose buffers have `blocks` rows of at least `length` cells.
+    pub fn new(module: &'a mut Module, choices: &'a mut Choices<'b>, name: &str, blocks: i64, length: i64) -> Self {
+        let element =
+            choices.pick(&[Type::I32, Type::I32, Type::I32, Type::F32, Type::I64, Type::F64, Type::I8, Type::I16]);
+        // Spare cells show iterations that should not run, and few sizes keep the set of types small.
+        let length = (length / 4 + 1) * 4;
+        let mut types = vec![Type::memref(&[blocks, length], element); BUFFERS];
+        types.extend([Type::memref(&[2], element), element, Type::Index]);
+        let mut builder = Builder::new(module, Point::End(module.top()));
+        let entry = builder.func(name, &types, &[]);
+        let body = builder.body(entry.0);
+        builder.point = Point::Before(builder.at_end(body).simple(OpKind::Return, &[]));
+        let (buffers, &[totals, scalar, extent]) = builder.arguments(body).split_at(BUFFERS) else {
+            unreachable!("built so")
+        };
+        let rows = buffers.iter().map(|&memref| Row { memref, block: None, length }).collect();
+        let total_kind = reduction_kind(choices, element);
+        Self { builder, choices, element, rows, scalars: vec![scalar], extent, totals, total_kind, entry }
+    }
+
+    /// There is one input for each of `extents`.
+    pub fn finish(self, extents: &[i64], script: Option<String>) -> Generated {
+        let (seed, types) = (self.choices.seed(), &self.entry.signature(&self.builder).inputs);
+        let shape = |ty: &Type| ty.shape().map(|shape| shape.iter().map(|&size| size as usize).collect::<Vec<_>>());
+        let shapes: Vec<_> = types.iter().filter_map(shape).collect();
+        let count = shapes.iter().map(|shape| shape.iter().product::<usize>()).sum::<usize>() + 1;
+        let input = |(seed, &extent)| {
+            let mut cells = Cells::new(Style::Signed, count, seed);
+            let mut input: Input = shapes.iter().map(|shape| cells.array(shape, self.element).into()).collect();
+            input.extend([cells.scalar(self.element).into(), Scalar::index(extent).into()]);
+            input
+        };
+        Generated { entry: self.entry, inputs: (seed..).zip(extents).map(input).collect(), script }
+    }
+
+    /// From here on, the rows are those of `block`.
+    pub fn enter_block(&mut self, block: ValueId) {
+        self.rows.truncate(BUFFERS);
+        self.rows.iter_mut().for_each(|row| row.block = Some(block));
+    }
+
+    /// Lets `fill` write at the end of `block`. What it adds to the rows and scalars is forgotten afterwards.
+    pub fn inside<T>(&mut self, block: BlockId, fill: impl FnOnce(&mut Self) -> T) -> T {
+        let outside = (self.builder.point, self.rows.clone(), self.scalars.len());
+        self.builder.point = Point::End(block);
+        let result = fill(self);
+        (self.builder.point, self.rows) = (outside.0, outside.1);
+        self.scalars.truncate(outside.2);
+        result
+    }
+
+    /// Fills region `region` of `op`, and ends it with an `scf.yield` of what `fill` returns.
+    pub fn yielding(&mut self, op: OpId, region: usize, fill: impl FnOnce(&mut Self) -> Vec<ValueId>) {
+        self.inside(self.builder.entry_block(op, region).expect("built with a block"), |this| {
+            let values = fill(this);
+            this.builder.simple(OpKind::ScfYield, &values);
+        });
+    }
+
+    pub fn by_constant(&mut self, op: IntBinary, value: ValueId, constant: i64) -> ValueId {
+        let constant = self.builder.const_int(constant, self.builder.type_of(value));
+        self.builder.binary(op, value, constant)
+    }
+
+    pub fn is_below(&mut self, value: ValueId, limit: i64) -> ValueId {
+        let limit = self.builder.const_index(limit);
+        self.builder.cmpi(IntPredicate::Ult, value, limit)
+    }
+
+    /// The row-major position of `digits`, each with its size.
+    pub fn linear(&mut self, digits: impl IntoIterator<Item = (ValueId, i64)>) -> ValueId {
+        let mut digits = digits.into_iter();
+        let first = digits.next().expect("a digit").0;
+        digits.fold(first, |outer, (digit, size)| {
+            let scaled = self.by_constant(IntBinary::MulI, outer, size);
+            self.builder.binary(IntBinary::AddI, scaled, digit)
+        })
+    }
+
+    /// A position below `length` that is usually another than `own`: a neighbour, the mirror image, a fixed one.
+    pub fn other_position(&mut self, own: ValueId, length: i64) -> ValueId {
+        let moved = match self.choices.below(5) {
+            0 => self.by_constant(IntBinary::AddI, own, 1),
+            1 => self.by_constant(IntBinary::AddI, own, length - 1),
+            2 => self.by_constant(IntBinary::MulI, own, (length - 1).max(1)),
+            3 => {
+                let bit = self.choices.pick(&[1, 2, 16, 32]);
+                self.by_constant(IntBinary::XOrI, own, bit)
+            }
+            _ => return self.builder.const_index(self.choices.between(0, length.min(256) - 1)),
+        };
+        self.by_constant(IntBinary::RemUI, moved, length)
+    }
+
+    pub fn load(&mut self, row: Row, position: ValueId) -> ValueId {
+        self.builder.load(row.memref, &row.block.into_iter().chain([position]).collect::<Vec<_>>())
+    }
+
+    pub fn store(&mut self, value: ValueId, row: Row, position: ValueId) {
+        self.builder.store(value, row.memref, &row.block.into_iter().chain([position]).collect::<Vec<_>>());
+    }
+
+    /// A value from some row other than number `written`.
+    pub fn read_elsewhere(&mut self, written: usize, own: ValueId) -> ValueId {
+        let number = (written + 1 + self.choices.below(self.rows.len() - 1)) % self.rows.len();
+        let position = self.other_position(own, self.rows[number].length);
+        self.load(self.rows[number], position)
+    }
+
+    pub fn element_of(&mut self, index: ValueId) -> ValueId {
+        if self.element.float_kind().is_none() {
+            return self.builder.cast(Cast::IndexCast, index, self.element);
+        }
+        let integer = self.builder.cast(Cast::IndexCast, index, Type::I32);
+        self.builder.cast(Cast::SIToFP, integer, self.element)
+    }
+
+    /// A value that depends on both operands, and on their order.
+    pub fn mix(&mut self, a: ValueId, b: ValueId) -> ValueId {
+        let changed = self.vary(a);
+        match self.element {
+            Type::Float(_) => {
+                self.builder.binary(self.choices.pick(&[FloatBinary::AddF, FloatBinary::SubF]), changed, b)
+            }
+            _ => {
+                self.builder.binary(self.choices.pick(&[IntBinary::AddI, IntBinary::SubI, IntBinary::XOrI]), changed, b)
+            }
+        }
+    }
+
+    /// Floats are scaled only by small constants, so they stay finite and normal.
+    pub fn vary(&mut self, value: ValueId) -> ValueId {
+        use {FloatBinary::*, IntBinary::*};
+        let scalar = self.choices.pick(&self.scalars);
+        let Type::Float(kind) = self.element else {
+            let (op, constant) =
+                self.choices.pick(&[(MulI, 3), (MulI, -5), (ShLI, 1), (ShRUI, 1), (FloorDivSI, 2), (RemSI, 101)]);
+            return match self.choices.below(4) {
+                0..3 => self.by_constant(op, value, constant),
+                _ => self.builder.binary(self.choices.pick(&[AddI, MulI, MaxSI, MinUI]), value, scalar),
+            };
+        };
+        match self.choices.pick(&[(MulF, 3.0), (MulF, -1.25), (DivF, 3.0), (AddF, 0.1), (MaximumF, 0.0)]) {
+            (MaximumF, _) if self.choices.chance(50) => {
+                let is_less =
+                    self.builder.cmpf(self.choices.pick(&[FloatPredicate::Olt, FloatPredicate::Uge]), value, scalar);
+                self.builder.select(is_less, scalar, value)
+            }
+            (MaximumF, _) => self.builder.binary(MaximumF, value, scalar),
+            (op, constant) => {
+                let constant = self.builder.constant(Attr::float(constant, kind));
+                self.builder.binary(op, value, constant)
+            }
+        }
+    }
+
+    /// `value`, or for a float sum a small whole number made of its bits, so that the sum is exact in any order.
+    pub fn summand(&mut self, value: ValueId, kind: AtomicKind) -> ValueId {
+        let (AtomicKind::AddF, Type::Float(float)) = (kind, self.element) else { return value };
+        let bits = self.builder.cast(Cast::Bitcast, value, Type::Int(float.width()));
+        let leading = self.by_constant(IntBinary::ShRUI, bits, i64::from(float.width()) - 16);
+        let small = self.by_constant(IntBinary::AndI, leading, 63);
+        self.builder.cast(Cast::SIToFP, small, self.element)
+    }
+
+    /// Outside any loop of this family, so that a mapping may combine the updates of a block.
+    pub fn total_cell(&mut self) -> ValueId {
+        self.builder.const_index(self.choices.between(0, 1))
+    }
+
+    pub fn add_to_total(&mut self, value: ValueId, cell: ValueId) {
+        let operands = [self.summand(value, self.total_kind), self.totals, cell];
+        let state = OpState::new(OpKind::MemRefAtomicRmw).attr("kind", self.total_kind.attr());
+        self.builder.build(state.operands(&operands).result(self.element));
+    }
+}
+
+/// One whose result does not depend on order, given operands from [`Writer::summand`].
+pub(super) fn reduction_kind(choices: &mut Choices, element: Type) -> AtomicKind {
+    use AtomicKind::*;
+    match element {
+        Type::Float(_) => choices.pick(&[AddF, AddF, MaximumF, MinimumF]),
+        _ => choices.pick(&[AddI, AddI, AddI, MaxS, MinU, OrI, MulI]),
+    }
+}
