@@ -134,6 +134,12 @@ pub(crate) fn pure_slice(
     true
 }
 
+/// The op that uses `value` and the operand's position, if there is exactly one use.
+pub(crate) fn only_use(module: &Module, value: ValueId) -> Option<(OpId, usize)> {
+    let mut uses = module.uses(value);
+    uses.next().filter(|_| uses.next().is_none())
+}
+
 /// Erases those of `ops`, which are pure and listed definitions first, that nothing uses.
 pub(crate) fn erase_unused(module: &mut Module, ops: &[OpId]) {
     for &op in ops.iter().rev() {

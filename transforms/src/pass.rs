@@ -1,7 +1,7 @@
 //! What a pass works with: the module, its options, and a way to try a transform on each of its targets.
 
 use loopcheck_ir::dialect::affine::AffineFor;
-use loopcheck_ir::{Module, OpId};
+use loopcheck_ir::{Module, OpId, OpKind};
 
 use crate::{Analysis, Outcome, Refusal, Remark, Step};
 
@@ -39,6 +39,17 @@ impl<'a> Context<'a> {
                     refusal,
                 });
             }
+        }
+    }
+
+    /// Attempts a transform on each op of these kinds, in the order of the text.
+    pub fn on_ops<P: Plan>(
+        &mut self,
+        is_target: fn(OpKind) -> bool,
+        check: impl Fn(&Module, &Analysis, OpId) -> Result<P, Refusal>,
+    ) {
+        for op in self.module.find_all(self.module.root(), |op| is_target(self.module.kind(op))) {
+            self.attempt(op, |module, analysis| check(module, analysis, op));
         }
     }
 

@@ -145,7 +145,7 @@ impl<'m> Ranges<'m> {
         match module.kind(op) {
             OpKind::AffineMin => Some(self.extreme(&results()?, i64::min)),
             OpKind::AffineMax => Some(self.extreme(&results()?, i64::max)),
-            OpKind::MemRefDim => Some(Interval::new(0, REACH)),
+            OpKind::MemRefDim | OpKind::TensorDim => Some(Interval::new(0, REACH)),
             OpKind::Cast(Cast::IndexCast) => {
                 let unused = 64u32.checked_sub(module.type_of(module.operands(op)[0]).int_width()?.max(1))?;
                 Some(Interval::new(i64::MIN >> unused, i64::MAX >> unused))

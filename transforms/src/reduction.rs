@@ -2,10 +2,10 @@
 
 use loopcheck_ir::dialect::affine::AffineFor;
 use loopcheck_ir::dialect::arith::AtomicKind;
-use loopcheck_ir::{Attr, Module, OpId, Type, ValueId};
+use loopcheck_ir::{Attr, Module, OpId, Type};
 use smallvec::SmallVec;
 
-use crate::loops::terminator;
+use crate::loops::{only_use, terminator};
 use crate::refusal::{Refusal, Site};
 
 /// An `iter_arg` whose only use is to be combined with other values, by one associative and commutative op,
@@ -45,11 +45,6 @@ impl Reduction {
             module.remove_attr(combiner, "fastmath");
         }
     }
-}
-
-fn only_use(module: &Module, value: ValueId) -> Option<(OpId, usize)> {
-    let mut uses = module.uses(value);
-    uses.next().filter(|_| uses.next().is_none())
 }
 
 /// Follows an `iter_arg` from use to use until it is yielded in its own position.

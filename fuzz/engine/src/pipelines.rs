@@ -1,12 +1,12 @@
 //! Random pipelines of built-in passes, with options from the ranges that the registry gives.
 
-use loopcheck_transforms::{OptionKind, OptionValue, PassInfo, Pipeline, registry};
+use loopcheck_transforms::{OptionInfo, OptionKind, OptionValue, PassInfo, Pipeline, registry};
 
 use crate::generate::{Choices, Family, Profile, Profiles};
 
-fn option(choices: &mut Choices, kind: &OptionKind) -> Option<OptionValue> {
+fn option(choices: &mut Choices, info: &OptionInfo) -> Option<OptionValue> {
     let mut length = |range: &std::ops::RangeInclusive<usize>| range.start() + choices.below(range.clone().count());
-    match kind {
+    match &info.kind {
         OptionKind::Flag => choices.chance(40).then_some(OptionValue::Flag(true)),
         OptionKind::Int { typical, .. } => choices.chance(90).then(|| OptionValue::Int(choices.pick(typical))),
         OptionKind::List { typical, lengths, .. } => {
@@ -16,13 +16,13 @@ fn option(choices: &mut Choices, kind: &OptionKind) -> Option<OptionValue> {
         OptionKind::Permutation { lengths } => {
             let mut order: Vec<i64> = (0..length(lengths) as i64).collect();
             (1..order.len()).for_each(|last| order.swap(last, choices.below(last + 1)));
-            Some(OptionValue::List(order))
+            (!info.default.is_empty() || choices.chance(50)).then_some(OptionValue::List(order))
         }
     }
 }
 
 fn step(choices: &mut Choices, pass: &PassInfo) -> String {
-    let given = pass.options.iter().filter_map(|info| Some(format!("{}={}", info.name, option(choices, &info.kind)?)));
+    let given = pass.options.iter().filter_map(|info| Some(format!("{}={}", info.name, option(choices, info)?)));
     format!("{}{{{}}}", pass.name, given.collect::<Vec<_>>().join(" "))
 }
 

@@ -1,13 +1,16 @@
 //! Bytes become a program that is defined on each of the inputs that come with it.
 //!
-//! Each [`Family`] of programs is a module of its own. It draws a small plan, in which nothing undefined can be
-//! said, and lowers it to IR. Its [`Profile`]s set the odds of that drawing.
+//! Each [`Family`] of programs is a module of its own. It offers only choices that keep a program defined, and
+//! its [`Profile`]s set their odds.
 
 mod affine;
+mod arith;
 mod choices;
 mod gpu;
 mod profile;
 mod scf;
+mod structured;
+mod text;
 
 use loopcheck_ir::Module;
 use loopcheck_ir::dialect::func::Func;
@@ -17,7 +20,7 @@ use loopcheck_transforms::Step;
 pub(crate) use choices::Choices;
 pub(crate) use profile::{Family, Profile, Profiles};
 
-static FAMILIES: &[&Family] = &[&affine::FAMILY, &scf::FAMILY, &gpu::FAMILY];
+static FAMILIES: &[&Family] = &[&affine::FAMILY, &scf::FAMILY, &gpu::FAMILY, &structured::FAMILY, &arith::FAMILY];
 
 /// What a profile is asked for.
 pub(crate) struct Request<'r, 'b> {

@@ -121,6 +121,22 @@ pub fn check(
     Ok(Copying { ends: [range[0], range[range.len() - 1]], memref, options, extents, redirected, copy_in, copy_out })
 }
 
+impl Copying {
+    /// Moves the copies out of each loop around them that the box does not depend on, as far as that is legal.
+    fn raised(mut self, module: &Module, analysis: &Analysis) -> Self {
+        while let Some(around) = module.parent_op(self.ends[0]).filter(|&op| module.kind(op) == OpKind::AffineFor) {
+            let moves = |extent: &Extent| extent.start.any_value(&mut |value| module.defined_inside(value, around));
+            match (!self.extents.iter().any(moves))
+                .then(|| check(module, analysis, &[around], self.memref, self.options))
+            {
+                Some(Ok(wider)) => self = wider,
+                _ => break,
+            }
+        }
+        self
+    }
+}
+
 impl Plan for Copying {
     fn apply(self, module: &mut Module) {
         let ty = MemRefType {
@@ -178,14 +194,19 @@ pub(crate) fn run(context: &mut Context) {
     for function in context.module.functions() {
         find_ranges(context.module, function.0, step.flag("skip-non-unit-stride-loops"), &mut ranges);
     }
-    for range in ranges {
-        let module = &*context.module;
+    let module = &*context.module;
+    let copied = |range: Vec<OpId>| {
         let accesses = range.iter().flat_map(|&op| module.find_all(op, |op| scalar_access(module, op).is_some()));
         let mut memrefs: Vec<ValueId> = accesses.map(|op| AffineAccess(op).memref(module)).collect();
         memrefs.sort_unstable();
         memrefs.dedup();
+        (range, memrefs)
+    };
+    for (range, memrefs) in ranges.into_iter().map(copied).collect::<Vec<_>>() {
         for memref in memrefs {
-            context.attempt(range[0], |module, analysis| check(module, analysis, &range, memref, options));
+            context.attempt(range[0], |module, analysis| {
+                check(module, analysis, &range, memref, options).map(|plan| plan.raised(module, analysis))
+            });
         }
     }
 }

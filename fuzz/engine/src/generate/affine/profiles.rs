@@ -196,8 +196,8 @@ const IMPERFECT: Shape = Shape { odds: Odds { imperfect: 30, ..BANDS.odds }, ..B
 /// Stores that leave out a loop, which makes that loop sequential.
 const ACCUMULATING: Shape = Shape {
     nests: [0, 4, 6],
-    depths: [0, 8, 8, 1],
-    odds: Odds { shared_cell: 85, longer_body: 10, any_distance: 4, forward_distance: 6, ..BANDS.odds },
+    depths: [0, 6, 10, 1],
+    odds: Odds { shared_cell: 100, longer_body: 10, any_distance: 4, forward_distance: 6, ..BANDS.odds },
     ..BANDS
 };
 
@@ -296,7 +296,9 @@ const NESTED_COUNTERS: Shape = Shape {
 
 pub(in crate::generate) static FAMILY: Family = Family {
     profiles: &[
-        Profile::new("affine", &["affine", "lower-affine", "canonicalize"], |request| program(request, &GENERAL)),
+        Profile::new("affine", &["affine", "lower-affine", "affine-simplify", "canonicalize"], |request| {
+            program(request, &GENERAL)
+        }),
         Profile::new("affine-bands", &["affine-loop-tile", "loop-permut"], |request| program(request, &BANDS)),
         Profile::new("affine-parametric", &["affine-loop-tile-parametric", "affine-parametric-tile"], |request| {
             program(request, &PARAMETRIC)
@@ -326,5 +328,6 @@ pub(in crate::generate) static FAMILY: Family = Family {
     routes: &[
         &["affine-loop-tile", "affine-data-copy-generate", "affine-pipeline-data-transfer"],
         &["affine-parallelize", "affine-loop-normalize", "lower-affine"],
+        &["affine-parallelize", "lower-affine", "convert-scf-to-openmp"],
     ],
 };

@@ -1,0 +1,235 @@
+//! Loops that pad tiles of a tensor, the last of them partial, and loops that pad a tensor which they carry.
+
+use loopcheck_ir::{DYNAMIC, Type};
+
+use super::{kinds, scripts};
+use crate::generate::text::{Feed, Size, Text, Value, list, op, put, typed};
+
+/// One dimension of a tile.
+#[derive(Clone)]
+struct Extent {
+    offset: String,
+    /// `None` if it is the literal `most`.
+    size: Option<Value>,
+    most: i64,
+    low: i64,
+    /// The padding after the largest size.
+    high: i64,
+}
+
+impl Extent {
+    fn new(text: &mut Text, offset: String, most: i64) -> Self {
+        Self { offset, size: None, most, low: text.pick(&[0, 0, 0, 1]), high: text.pick(&[0, 0, 1]) }
+    }
+
+    fn padded(&self) -> i64 {
+        self.low + self.most + self.high
+    }
+}
+
+pub fn any(text: &mut Text) {
+    let given = text.option("transpose");
+    let rank = if given.is_empty() { text.pick(&[1, 2, 2, 2, 3]) } else { given.len() };
+    let element = kinds::element(text);
+    let is_carried = text.chance(35);
+    if is_carried {
+        carried(text, rank, element)
+    } else {
+        packed(text, rank, element)
+    }
+    let permutation = if !is_carried && text.chance(40) { kinds::order(text, rank, 100) } else { Vec::new() };
+    text.script = scripts::hoist_pad(if is_carried { 1 } else { text.between(1, 3) }, &permutation);
+}
+
+/// `[offsets] [sizes] [strides]`, and the type of such a slice.
+fn slice(extents: &[Extent], offset: impl Fn(&Extent) -> String, element: Type) -> (String, Type) {
+    let sizes = list(extents.iter().map(|it| it.size.map_or(it.most.to_string(), |size| size.to_string())));
+    let shape: Vec<i64> = extents.iter().map(|it| it.size.map_or(it.most, |_| DYNAMIC)).collect();
+    (
+        format!("[{}] [{sizes}] [{}]", list(extents.iter().map(offset)), list(vec![1; extents.len()])),
+        Type::tensor(&shape, element),
+    )
+}
+
+fn tile_type(extents: &[Extent], element: Type) -> Type {
+    Type::tensor(&extents.iter().map(Extent::padded).collect::<Vec<_>>(), element)
+}
+
+fn extract(text: &mut Text, source: Value, extents: &[Extent], offset: impl Fn(&Extent) -> String) -> Value {
+    let (place, ty) = slice(extents, offset, source.ty.element());
+    op!(text, ty, "tensor.extract_slice {source}{place} : {} to {ty}", source.ty)
+}
+
+fn padding(text: &mut Text, element: Type) -> Value {
+    if text.chance(10) { text.scalar(element, Feed::Any) } else { text.constant(9, element) }
+}
+
+fn pad(text: &mut Text, source: Value, extents: &[Extent], padding: Value) -> Value {
+    let high = |it: &Extent| match it.size {
+        Some(size) => {
+            op!(text, Type::Index, "affine.apply affine_map<(d0) -> ({} - d0)>({size})", it.most + it.high).to_string()
+        }
+        None => it.high.to_string(),
+    };
+    let (high, low) = (list(extents.iter().map(high)), list(extents.iter().map(|it| it.low)));
+    let (ty, indices) =
+        (tile_type(extents, padding.ty), list(extents.iter().map(|_| format!("{}: index", text.fresh(Type::Index)))));
+    let region = format!("{{\n^bb0({indices}):\ntensor.yield {padding} : {}\n}}", padding.ty);
+    op!(text, ty, "tensor.pad {source} low[{low}] high[{high}] {region} : {} to {ty}", source.ty)
+}
+
+/// `input - output`, cell by cell, which shows the order of its uses. `mirrored` reverses the input's rows.
+fn update(text: &mut Text, input: Value, output: Value, mirrored: bool) -> Value {
+    let (ty, element, shape) = (output.ty, output.ty.element(), output.ty.shape().unwrap_or(&[]));
+    let dimensions = list((0..shape.len()).map(|level| format!("d{level}")));
+    let mirror = if mirrored { format!("{} - ", shape[0] - 1) } else { String::new() };
+    let maps =
+        format!("affine_map<({dimensions}) -> ({mirror}{dimensions})>, affine_map<({dimensions}) -> ({dimensions})>");
+    let ([new, old, next], iterators) =
+        ([(); 3].map(|()| text.fresh(element)), list(vec!["\"parallel\""; shape.len()]));
+    let subtract = if element.float_kind().is_some() { "arith.subf" } else { "arith.subi" };
+    let region = format!(
+        "{{\n^bb0({new}: {element}, {old}: {element}):\n{next} = {subtract} {new}, {old} : {element}\nlinalg.yield {next} : {element}\n}}"
+    );
+    let operands = format!("ins({}) outs({})", typed(&[input]), typed(&[output]));
+    op!(
+        text,
+        ty,
+        "linalg.generic {{indexing_maps = [{maps}], iterator_types = [{iterators}]}} {operands} {region} -> {ty}"
+    )
+}
+
+/// Opens a loop that carries `init`, and returns its result, induction variable and `iter_arg`.
+fn open(text: &mut Text, [lower, upper]: [Value; 2], step: Size, init: Value) -> [Value; 3] {
+    let (step, iv, carried) = (text.index(step), text.fresh(Type::Index), text.fresh(init.ty));
+    let result = op!(
+        text,
+        init.ty,
+        "scf.for {iv} = {lower} to {upper} step {step} iter_args({carried} = {init}) -> ({}) {{",
+        init.ty
+    );
+    [result, iv, carried]
+}
+
+fn close(text: &mut Text, yielded: Value) {
+    put!(text, "scf.yield {}\n}}", typed(&[yielded]));
+}
+
+fn trips(text: &mut Text) -> Size {
+    if text.chance(35) { Size([2, 3, text.pick(&[0, -1])]) } else { Size::fixed(text.between(1, 3)) }
+}
+
+/// An offset that lies outside the tensor on the inputs where a loop is empty, since no slice is taken then.
+fn offset(text: &mut Text, offset: i64, trips: Size) -> String {
+    match text.chance(40) {
+        true => text.index(Size(trips.0.map(|trips| if trips > 0 { offset } else { 100 }))).to_string(),
+        false => offset.to_string(),
+    }
+}
+
+/// Up to four loops: each repeats the ones inside it, or steps over the tiles of one dimension.
+fn packed(text: &mut Text, rank: usize, element: Type) {
+    let repeats = trips(text);
+    let mut levels: Vec<Option<usize>> = (0..rank).filter(|_| !text.chance(30)).map(Some).collect();
+    let is_repeated = levels.is_empty() || text.chance(65);
+    if is_repeated {
+        levels.insert(text.choices().below(levels.len() + 1), None);
+    }
+    let (mut extents, mut sizes) = (Vec::new(), Vec::new());
+    for dimension in 0..rank {
+        let (most, start) = (text.between(2, 3), text.between(0, 1));
+        let size = text.between(most + 1, if rank > 2 { 5 } else { 8 });
+        let is_dynamic = levels.contains(&Some(dimension)) && text.chance(25);
+        sizes.push(if is_dynamic { Size([size, size - 1, text.between(0, 1)]) } else { Size::fixed(size) });
+        let offset = offset(text, start, if is_repeated { repeats } else { Size::fixed(1) });
+        extents.push(Extent::new(text, offset, most));
+    }
+    let (source, padding, zero) =
+        (text.array(Type::tensor, &sizes, element, Feed::Any), padding(text, element), text.constant(0, Type::Index));
+    let shape: Vec<Size> = extents.iter().map(|it| Size::fixed(it.padded())).collect();
+    let (mut carried, mut results, mut outer) =
+        (text.array(Type::tensor, &shape, element, Feed::Any), Vec::new(), None);
+    let mut enter = |text: &mut Text, bounds, step| {
+        let [result, iv, inner] = open(text, bounds, step, carried);
+        results.push(result);
+        carried = inner;
+        iv
+    };
+    for level in levels {
+        let Some(dimension) = level else {
+            let limit = text.index(repeats);
+            outer = Some(enter(text, [zero, limit], Size::fixed(1)));
+            continue;
+        };
+        let (most, number) = (extents[dimension].most, text.constant(dimension as i64, Type::Index));
+        let size = match sizes[dimension].as_static() {
+            Some(size) => text.constant(size, Type::Index),
+            None => op!(text, Type::Index, "tensor.dim {source}, {number} : {}", source.ty),
+        };
+        let bounds = match (text.choices().below(12), outer) {
+            (7, _) => [text.constant(1, Type::Index), size],
+            (8, Some(outer)) => [outer, size],
+            (9, Some(outer)) => [op!(text, Type::Index, "affine.max affine_map<(d0) -> (2 - d0, 0)>({outer})"), size],
+            (10, Some(outer)) => {
+                [zero, op!(text, Type::Index, "affine.min affine_map<(d0, d1) -> (d0 * 2 + 3, d1)>({outer}, {size})")]
+            }
+            (11, _) => {
+                let block = enter(text, [zero, size], Size::fixed(2 * most));
+                [
+                    block,
+                    op!(
+                        text,
+                        Type::Index,
+                        "affine.min affine_map<(d0, d1) -> (d0 + {}, d1)>({block}, {size})",
+                        2 * most
+                    ),
+                ]
+            }
+            _ => [zero, size],
+        };
+        let step = if text.chance(8) { Size([most, 1, 2]) } else { Size::fixed(most) };
+        let iv = enter(text, bounds, step);
+        let rest = op!(text, Type::Index, "affine.min affine_map<(d0, d1) -> (d1 - d0, {most})>({iv}, {size})");
+        (extents[dimension].offset, extents[dimension].size, outer) = (iv.to_string(), Some(rest), outer.or(Some(iv)));
+    }
+    let partial = extract(text, source, &extents, |it| it.offset.clone());
+    let tile = pad(text, partial, &extents, padding);
+    let mut yielded = update(text, tile, carried, false);
+    for result in results.into_iter().rev() {
+        close(text, std::mem::replace(&mut yielded, result));
+    }
+    text.results.push(yielded);
+}
+
+/// One loop that pads its `iter_arg` or a slice of it, works on that, and cuts the padding off again.
+fn carried(text: &mut Text, rank: usize, element: Type) {
+    let (trips, is_whole) = (trips(text), text.chance(15));
+    let (mut extents, mut sizes) = (Vec::new(), Vec::new());
+    for _ in 0..rank {
+        let (most, start) = (text.between(1, 3), if is_whole { 0 } else { text.between(0, 1) });
+        let offset = offset(text, start, trips);
+        let size = (!is_whole && text.chance(50)).then(|| text.index(Size([most, most - 1, 1])));
+        extents.push(Extent { size, ..Extent::new(text, offset, most) });
+        sizes.push(Size::fixed(if is_whole { most } else { most + 1 }));
+    }
+    extents[0].high = 1;
+    let (init, padding) = (text.array(Type::tensor, &sizes, element, Feed::Any), padding(text, element));
+    let shape: Vec<Size> = extents.iter().map(|it| Size::fixed(it.padded())).collect();
+    let bounds = [Size::fixed(0), trips].map(|bound| text.index(bound));
+    let [result, _, whole] = open(text, bounds, Size::fixed(1), init);
+    let partial = if is_whole { whole } else { extract(text, whole, &extents, |it| it.offset.clone()) };
+    let mut tile = pad(text, partial, &extents, padding);
+    for _ in 0..text.between(1, 2) {
+        let other = text.array(Type::tensor, &shape, element, Feed::Any);
+        tile = if text.chance(15) { update(text, tile, tile, true) } else { update(text, other, tile, false) };
+    }
+    // At times the cut is not where the padding put the data.
+    let shift = i64::from(text.chance(6));
+    let mut yielded = extract(text, tile, &extents, |it| (it.low + shift.min(it.high)).to_string());
+    if !is_whole {
+        let (place, ty) = slice(&extents, |it| it.offset.clone(), element);
+        yielded = op!(text, whole.ty, "tensor.insert_slice {yielded} into {whole}{place} : {ty} into {}", whole.ty);
+    }
+    close(text, yielded);
+    text.results.push(result);
+}
