@@ -2,9 +2,12 @@
 
 use std::time::Duration;
 
+use bytesize::ByteSize;
 use clap::Args;
 use loopcheck_interp::Options;
-use loopcheck_oracle::{Backend, Oracle, Subject, Tool, Witnesses};
+use loopcheck_ir::{DEFAULT_MAX_NESTING, set_max_nesting};
+use loopcheck_oracle::suite::DEFAULT_MAX_FILE_BYTES;
+use loopcheck_oracle::{Backend, FixedArgument, InputOptions, Oracle, Subject, Tool, ToolLimits, Witnesses};
 use loopcheck_transforms::Pipeline;
 
 use crate::terminal::Error;
@@ -27,18 +30,41 @@ pub struct SubjectOptions {
     /// How long the tool may take for one program
     #[arg(long, value_name = "TIME", default_value = "20s", value_parser = duration)]
     tool_timeout: Duration,
+    /// How much memory the tool may hold. Enforced on Linux
+    #[arg(long, value_name = "SIZE", default_value_t = ByteSize(ToolLimits::default().memory_bytes))]
+    tool_memory: ByteSize,
+    /// How much the tool may print, beyond 32 times its input
+    #[arg(long, value_name = "SIZE", default_value_t = ByteSize(ToolLimits::default().output_bytes as u64))]
+    tool_output: ByteSize,
     /// An mlir-opt-like binary and its flags. It gets MLIR on standard input
     #[arg(last = true, value_name = "TOOL")]
     tool: Vec<String>,
 }
 
 impl SubjectOptions {
-    pub fn start(self) -> Result<Option<Subject>, Error> {
+    pub fn start_as_given(&self) -> Result<Option<Subject>, Error> {
+        let limits = ToolLimits {
+            time: self.tool_timeout,
+            memory_bytes: self.tool_memory.0,
+            output_bytes: size(self.tool_output),
+        };
         Ok(match self.tool.split_first() {
-            Some((program, flags)) => Some(Subject::Tool(Tool::start(program, flags, self.tool_timeout)?)),
-            None => self.passes.map(Subject::BuiltIn),
+            Some((program, flags)) => Some(Subject::Tool(Tool::start_within(program, flags, limits)?)),
+            None => self.passes.clone().map(Subject::BuiltIn),
         })
     }
+
+    /// With each of a tool's passes nested as it needs to be.
+    pub fn start(self) -> Result<Option<Subject>, Error> {
+        Ok(match self.start_as_given()? {
+            Some(Subject::Tool(tool)) => Some(Subject::Tool(tool.nested()?)),
+            other => other,
+        })
+    }
+}
+
+fn size(bytes: ByteSize) -> usize {
+    bytes.0.try_into().unwrap_or(usize::MAX)
 }
 
 #[derive(Args)]
@@ -53,19 +79,56 @@ pub struct OracleOptions {
 
 impl OracleOptions {
     pub fn oracle(&self, limits: Options) -> Result<Oracle, Error> {
-        Ok(Oracle { limits, witnesses: Witnesses::select(&self.backend)?, strict_float: self.strict_float })
+        let witnesses = Witnesses::select(&self.backend)?;
+        Ok(Oracle { limits, witnesses, strict_float: self.strict_float, ..Oracle::default() })
     }
 }
 
 #[derive(Args)]
+pub struct InputFlags {
+    /// Fix an argument, by position or %name, to a number, a shape such as 4x5, a .npy file, or an earlier %buffer
+    #[arg(long = "arg", value_name = "ARGUMENT=VALUE")]
+    fixed: Vec<FixedArgument>,
+}
+
+impl InputFlags {
+    pub fn options(&self, may_alias: bool) -> InputOptions {
+        InputOptions { fixed: self.fixed.clone(), may_alias }
+    }
+}
+
+/// What the interpreter keeps for one scalar of a buffer, leaving aside its flags.
+const CELL_BYTES: usize = 8;
+
+#[derive(Args)]
+#[command(next_help_heading = "Limits")]
 pub struct LimitOptions {
     /// The number of ops that one run may execute
     #[arg(long, value_name = "OPS", default_value_t = Options::default().fuel)]
     fuel: u64,
+    /// The memory that one run may hold, at 8 bytes an element
+    #[arg(long, value_name = "SIZE", default_value_t = ByteSize((Options::default().max_elements * CELL_BYTES) as u64))]
+    max_memory: ByteSize,
+    /// How deep calls may nest
+    #[arg(long, value_name = "N", default_value_t = Options::default().max_call_depth)]
+    max_call_depth: usize,
+    /// How deep regions, types and attributes may nest
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_NESTING, value_parser = clap::value_parser!(u32).range(1..=5000))]
+    max_nesting: u32,
+    /// The size of one file
+    #[arg(long, value_name = "SIZE", default_value_t = ByteSize(DEFAULT_MAX_FILE_BYTES))]
+    max_file_size: ByteSize,
 }
 
 impl LimitOptions {
+    /// Also puts the limit on nesting in force, so this comes before any file is read.
     pub fn limits(&self) -> Options {
-        Options { fuel: self.fuel, ..Options::default() }
+        set_max_nesting(self.max_nesting);
+        let (fuel, max_call_depth) = (self.fuel, self.max_call_depth);
+        Options { fuel, max_elements: size(self.max_memory) / CELL_BYTES, max_call_depth, ..Options::default() }
+    }
+
+    pub fn max_file_bytes(&self) -> u64 {
+        self.max_file_size.0
     }
 }

@@ -1,44 +1,59 @@
 use std::path::PathBuf;
 
 use loopcheck_interp::{Program, Value, format_result};
-use loopcheck_oracle::{Backend, Class};
+use loopcheck_oracle::{Backend, Class, Oracle, describe_array, describe_input};
 
-use crate::options::LimitOptions;
+use crate::options::{InputFlags, LimitOptions};
 use crate::source::Source;
 use crate::terminal::{Error, emit, say, warn};
 
 /// Run a program, and report undefined behaviour and races
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  mlir-opt program.mlir --affine-parallelize | loopcheck run -")]
+#[command(after_help = "Examples:\n  mlir-opt program.mlir --affine-parallelize | loopcheck run -\n  \
+    loopcheck run gemm.mlir --entry gemm --arg %n=4 --arg %A=a.npy")]
 pub struct Run {
     /// An MLIR file, or - for standard input
     file: PathBuf,
-    /// The function to run. It must take no arguments
+    /// The function to run. With arguments, its buffers and array results are printed at the end
     #[arg(long, value_name = "FUNCTION", default_value = "main")]
     entry: String,
     /// interp, parallel or gpu. The last two run a program only after interp found it defined
     #[arg(long, default_value = "interp")]
     backend: Backend,
     #[command(flatten)]
+    inputs: InputFlags,
+    #[command(flatten)]
     limits: LimitOptions,
 }
 
 impl Run {
     pub fn execute(self) -> Result<Class, Error> {
-        let source = Source::read(&self.file)?;
+        let oracle = Oracle { limits: self.limits.limits(), inputs: self.inputs.options(false), ..Oracle::default() };
+        let source = Source::read_within(&self.file, self.limits.max_file_bytes())?;
         let (module, name) = (&source.module, self.entry.trim_start_matches('@'));
         let entry = module.functions().into_iter().find(|it| it.name(module) == name && it.body(module).is_some());
         let entry = entry.ok_or_else(|| Error::Message(format!("{} has no function @{name} to run", source.name)))?;
         let signature = entry.signature(module);
-        if !signature.inputs.is_empty() {
-            return Err(Error::Message(format!("@{name} takes arguments; `loopcheck check` makes inputs for those")));
-        }
+        let input = match (signature.inputs.is_empty(), oracle.inputs.fixed.len()) {
+            (true, 0) => Vec::new(),
+            (false, 0) => return Err(Error::Message(format!("@{name} takes arguments; give one or more with --arg"))),
+            (_, given) => {
+                let (input, _) = oracle.best_input(module, entry).map_err(Error::Message)?;
+                if given < input.len() {
+                    say(&format!(
+                        "note: the other arguments are generated: {}",
+                        describe_input(&input, &signature.inputs)
+                    ));
+                }
+                input
+            }
+        };
         let witness = self.backend.open()?;
-        let (program, limits) = (Program::new(module), self.limits.limits());
-        let mut execution = program.run(entry, &[], &limits);
+        let (program, limits) = (Program::new(module), oracle.limits);
+        let mut execution = program.run(entry, &input, &limits);
         execution.warnings.iter().for_each(|warning| source.show(warning));
         if let Some(witness) = witness.filter(|_| execution.stop.is_none()) {
-            match witness.run(&program, entry, &[], &limits) {
+            match witness.run(&program, entry, &input, &limits) {
                 Ok(witnessed) => execution = witnessed,
                 Err(reason) => {
                     warn(&format!("the {} backend could not tell: {reason}", self.backend));
@@ -60,8 +75,14 @@ impl Run {
                     return Ok(Class::Finding);
                 }
                 (Value::Scalar(scalar), &ty) => emit(&format!("{}\n", format_result(*scalar, ty).trim_end()))?,
-                (Value::Array(_), _) => {}
+                (Value::Array(_), _) if input.is_empty() => {}
+                (Value::Array(array), &ty) => emit(&format!("result {position} = {}\n", describe_array(array, ty)))?,
             }
+        }
+        for (position, (buffer, &ty)) in execution.buffers.iter().zip(&signature.inputs).enumerate() {
+            buffer
+                .iter()
+                .try_for_each(|buffer| emit(&format!("argument {position} = {}\n", describe_array(buffer, ty))))?;
         }
         let printed = execution.output.iter().flat_map(|printed| &printed.values);
         let results =

@@ -1,14 +1,11 @@
 //! Reads an MLIR file, and shows diagnostics in its text.
 
-use std::fs::File;
-use std::io::{self, Read};
 use std::path::Path;
 
 use loopcheck_ir::{Diagnostic, Module, decode, parse};
+use loopcheck_oracle::suite::{DEFAULT_MAX_FILE_BYTES, read_file};
 
 use crate::terminal::{Error, diagnostics_have_colour, say};
-
-const MAX_BYTES: u64 = 1 << 30;
 
 pub struct Source {
     /// As the user gave it.
@@ -17,24 +14,20 @@ pub struct Source {
     pub module: Module,
 }
 
-fn show(diagnostic: &Diagnostic, name: &str, text: &str) {
+pub fn show(diagnostic: &Diagnostic, name: &str, text: &str) {
     say(&diagnostic.render(if name == "-" { "<stdin>" } else { name }, text, diagnostics_have_colour()));
 }
 
 impl Source {
     /// `-` is standard input.
     pub fn read(path: &Path) -> Result<Self, Error> {
+        Self::read_within(path, DEFAULT_MAX_FILE_BYTES)
+    }
+
+    pub fn read_within(path: &Path, max_bytes: u64) -> Result<Self, Error> {
         let name = path.display().to_string();
-        let unreadable = |why: &dyn std::fmt::Display| Error::Message(format!("cannot read {name}: {why}"));
-        let mut bytes = Vec::new();
-        let read = match name.as_str() {
-            "-" => io::stdin().take(MAX_BYTES + 1).read_to_end(&mut bytes),
-            _ => File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes)),
-        };
-        if read.map_err(|error| unreadable(&error))? as u64 > MAX_BYTES {
-            return Err(unreadable(&"it is larger than 1 GiB"));
-        }
-        let text = decode(&bytes).map_err(|diagnostic| unreadable(&diagnostic))?;
+        let bytes = read_file(path, max_bytes).map_err(Error::Message)?;
+        let text = decode(&bytes).map_err(|diagnostic| Error::Message(format!("cannot read {name}: {diagnostic}")))?;
         match parse(&text) {
             Ok(module) => {
                 module.warnings.iter().for_each(|warning| show(warning, &name, &text));

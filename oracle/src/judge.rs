@@ -10,9 +10,10 @@ use loopcheck_ir::dialect::func::Func;
 use loopcheck_ir::{Effects, Module};
 
 use crate::compare::{Comparison, Difference, Mismatch, Observed, compare, scalar_type};
+use crate::events;
 use crate::inputs::{Search, is_degenerate};
 use crate::side::{Runner, signatures_match};
-use crate::{Backend, Class, Input, Judgement, Side, Symptom, Verdict, Witness, Witnesses};
+use crate::{Backend, Class, Input, InputOptions, Judgement, Side, Symptom, Verdict, Witness, Witnesses};
 
 /// A target gets this many times the ops that the source took, and at least `LEAST_TARGET_FUEL`.
 const TARGET_SLOWDOWN: u64 = 1000;
@@ -21,12 +22,18 @@ const LEAST_TARGET_FUEL: u64 = 20_000_000;
 /// Where the limit on fuel cuts that short, a target is still called endless if it had this many times.
 const ENDLESS_SLOWDOWN: u64 = 100;
 
+/// An unchanged function runs only to see whether it is defined, which is not worth more than this.
+const UNCHANGED_FUEL: u64 = 20_000_000;
+
 #[derive(Default)]
 pub struct Oracle {
     pub limits: Options,
     pub witnesses: Witnesses,
     /// Whether `reassociated` is a finding.
     pub strict_float: bool,
+    /// Whether events may come in another order in the target.
+    pub unordered_events: bool,
+    pub inputs: InputOptions,
 }
 
 #[derive(Clone, Copy)]
@@ -66,8 +73,10 @@ impl<'a> Entry<'a> {
 }
 
 /// The state of one judgement, from input to input.
-struct Trial<'a> {
+struct Hearing<'a> {
     oracle: &'a Oracle,
+    /// For the source, on the current input.
+    options: Options,
     source: Entry<'a>,
     target: Entry<'a>,
     witnesses: Vec<(Backend, &'a dyn Witness)>,
@@ -85,14 +94,25 @@ impl Oracle {
 
     /// An input on which `function` runs to its end.
     pub fn defined_input(&self, module: &Module, function: Func) -> Option<Input> {
+        self.best_input(module, function).ok().filter(|(_, is_defined)| *is_defined).map(|(input, _)| input)
+    }
+
+    /// The first input on which `function` runs to its end, or else the very first; and which of the two it is.
+    pub fn best_input(&self, module: &Module, function: Func) -> Result<(Input, bool), String> {
+        if let Some(fixed) = self.inputs.fixed.iter().find(|fixed| !fixed.applies_to(module, function)) {
+            return Err(format!("@{} has no argument {}", function.name(module), fixed.which()));
+        }
         let side = Side::new(module);
-        let mut search = Search::new(module, side.program(), function, &self.limits).ok()?;
-        search.find(|(_, execution)| execution.stop.is_none()).map(|(input, _)| input)
+        let mut trials = Search::new(&side, function, &self.inputs, &self.limits)?;
+        let first = trials.next().expect("a search has a first trial");
+        let defined = if first.execution.stop.is_some() { trials.find(|it| it.execution.stop.is_none()) } else { None };
+        let best = defined.unwrap_or(first);
+        Ok((best.input, best.execution.stop.is_none()))
     }
 
     /// Judges `function` of `source` against the function of that name in `target`.
     pub fn judge(&self, source: &Side, target: &Side, function: Func, inputs: Inputs) -> Judgement {
-        let no_twin = |why: &str| Judgement { changed: true, ..Symptom::new(Verdict::Unsupported, why, why).into() };
+        let no_twin = |why: &str| Judgement { changed: true, ..Symptom::unsupported(why).into() };
         let Some(twin) = target.counterpart(source, function) else {
             return no_twin("the target has no function of this name");
         };
@@ -102,8 +122,9 @@ impl Oracle {
         }
         let changed = !source.is_same(function.0, target, twin.0);
         let original = Entry::new(source, function);
-        let mut trial = Trial {
+        let mut hearing = Hearing {
             oracle: self,
+            options: self.limits.clone(),
             source: original,
             target: if changed { Entry::new(target, twin) } else { original },
             witnesses: Vec::new(),
@@ -111,8 +132,14 @@ impl Oracle {
             dropped: None,
             is_informative: false,
         };
-        trial.run(inputs);
-        trial.conclude()
+        match inputs {
+            Inputs::Given(inputs, case) => hearing.try_given(inputs, case),
+            Inputs::FromSignature => {
+                hearing.options.events = events::between(source, target, self.unordered_events);
+                hearing.search(source);
+            }
+        }
+        hearing.conclude()
     }
 }
 
@@ -135,29 +162,49 @@ fn stopped(verdict: Verdict, side: &str, stop: &Stop) -> Symptom {
     Symptom::new(verdict, cause, format!("in the {side}, {stop}"))
 }
 
-impl Trial<'_> {
-    fn run(&mut self, inputs: Inputs) {
-        let case = if let Inputs::Given(_, case) = inputs { case } else { None };
+impl Hearing<'_> {
+    fn summon_witnesses(&mut self, case: Option<u64>) {
         for witness in self.oracle.witnesses.applying(self.target.program.parallelism(self.target.function), case) {
             match witness {
                 Ok(witness) => self.witnesses.push(witness),
                 Err(missing) => self.judgement.left_out.push((missing.backend, missing.reason.clone())),
             }
         }
-        let (source, limits) = (self.source, &self.oracle.limits);
-        let _ = match inputs {
-            Inputs::Given(inputs, _) => {
-                self.is_informative = true;
-                inputs.iter().try_for_each(|input| self.try_input(input, &source.run(input, limits)))
-            }
-            Inputs::FromSignature => match Search::new(source.module, source.program, source.function, limits) {
-                Ok(mut search) => search.try_for_each(|(input, execution)| self.try_input(&input, &execution)),
-                Err(reason) => {
-                    self.judgement.symptom = Symptom::new(Verdict::Unsupported, &reason, &reason);
-                    ControlFlow::Break(())
-                }
-            },
+    }
+
+    fn try_given(&mut self, inputs: &[Input], case: Option<u64>) {
+        self.summon_witnesses(case);
+        self.is_informative = true;
+        _ = inputs.iter().try_for_each(|input| self.try_input(input, &self.source.run(input, &self.options)));
+    }
+
+    fn search(&mut self, source: &Side) {
+        self.summon_witnesses(None);
+        let is_idle = !self.judgement.changed && self.witnesses.is_empty();
+        if is_idle {
+            self.options.fuel = self.options.fuel.min(UNCHANGED_FUEL);
+        }
+        let mut search = match Search::new(source, self.source.function, &self.oracle.inputs, &self.options) {
+            Ok(search) => search,
+            Err(reason) => return self.judgement.symptom = Symptom::unsupported(&reason),
         };
+        _ = search.try_for_each(|trial| {
+            self.options.seed = trial.seed;
+            self.try_input(&trial.input, &trial.execution)?;
+            if is_idle && self.judgement.inputs_defined > 0 {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
+        });
+        if self.judgement.inputs_defined > 0 && self.judgement.symptom.verdict.class_under(false) == Class::Clean {
+            self.judgement.unreached = search.unreached();
+            if let Some((stop, _)) = self.dropped.as_ref().filter(|_| search.loops_never_finished()) {
+                let why = "the source finished on no input that reaches a loop";
+                self.judgement.symptom = Symptom::new(Verdict::Unsupported, why, format!("{why}: {stop}"));
+                self.judgement.in_source = Some(stop.diagnostic());
+            }
+        }
     }
 
     /// Keeps the gravest symptom, and of those the first. Breaks on a finding.
@@ -199,7 +246,7 @@ impl Trial<'_> {
         self.is_informative = self.is_informative || !is_degenerate(signature, input, before);
 
         let fuel = before.ops_executed.saturating_mul(TARGET_SLOWDOWN).max(LEAST_TARGET_FUEL);
-        let options = Options { fuel: fuel.min(self.oracle.limits.fuel), ..self.oracle.limits.clone() };
+        let options = Options { fuel: fuel.min(self.oracle.limits.fuel), ..self.options.clone() };
         let after = self.judgement.changed.then(|| self.target.run(input, &options));
         if let Some(after) = &after {
             if let Some(symptom) = self.refinement(input, before, after, &options) {
@@ -304,6 +351,8 @@ impl Trial<'_> {
                 Ok(None) => self.note_backend(backend),
                 Ok(Some(detail)) => {
                     self.note_backend(backend);
+                    let detail =
+                        witness.device().map_or_else(|| detail.clone(), |device| format!("{detail} (on {device})"));
                     self.record(Symptom::new(Verdict::BackendMismatch, backend.name(), detail), input)?;
                 }
                 Err(_) if self.judgement.left_out.iter().any(|(known, _)| *known == backend) => {}
@@ -352,8 +401,7 @@ impl Trial<'_> {
             judgement.symptom = stopped(verdict_of_limit(&stop), "source", &stop);
             (judgement.in_source, judgement.input) = (Some(stop.diagnostic()), Some(input));
         } else if verdict == Verdict::Agrees && !self.is_informative {
-            let why = "on every input tried, nearly all results are NaN or infinite";
-            judgement.symptom = Symptom::new(Verdict::Unsupported, why, why);
+            judgement.symptom = Symptom::unsupported("on every input tried, nearly all results are NaN or infinite");
         } else if verdict != Verdict::Unsupported {
             judgement.in_source = None;
         }
@@ -367,7 +415,7 @@ impl Trial<'_> {
 impl Judgement {
     /// Records that the passes left the function alone. Then only UB in it, or a finding, is still worth saying.
     pub(crate) fn mark_unchanged(&mut self) {
-        self.changed = false;
+        (self.changed, self.unreached) = (false, Vec::new());
         let verdict = self.symptom.verdict;
         if verdict != Verdict::SourceUb && verdict.class_under(false) != Class::Finding {
             (self.symptom, self.input, self.in_source) = (Symptom::plain(Verdict::Unchanged), None, None);

@@ -7,21 +7,23 @@
 
 mod check;
 mod compare;
+mod events;
 mod inputs;
 mod judge;
 mod prints;
 mod side;
 mod subject;
+pub mod suite;
 mod tool;
 mod verdict;
 mod witness;
 
 pub use check::{CheckError, Checked, SourceFile};
 pub use compare::show as show_scalar;
-pub use inputs::{Cells, Input, Style, describe_input};
+pub use inputs::{Cells, FixedArgument, Input, InputOptions, Style, Unreached, describe_array, describe_input};
 pub use judge::{Inputs, Oracle};
 pub use side::Side;
 pub use subject::{Subject, transform_in_process};
-pub use tool::{PassStep, Tool, ToolError, run_limited};
+pub use tool::{PassStep, Tool, ToolError, ToolLimits, kill_running_tools, run_limited};
 pub use verdict::{Class, Judgement, Symptom, Verdict};
 pub use witness::{Backend, MissingBackend, Witness, Witnesses};

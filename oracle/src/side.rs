@@ -7,11 +7,13 @@ use loopcheck_ir::dialect::func::Func;
 use loopcheck_ir::{Attr, Module, OpId, SymbolTable, Type, same_op};
 use rustc_hash::FxHashSet;
 
+use crate::events::Outside;
 use crate::{Input, Witness};
 
 /// A [`Program`] without its lifetime, which cannot be shortened. The two sides need not live equally long.
 pub(crate) trait Runner {
     fn run(&self, function: Func, input: &Input, options: &Options) -> Execution;
+    fn run_covering(&self, function: Func, input: &Input, options: &Options) -> Execution;
     fn run_on(
         &self,
         witness: &dyn Witness,
@@ -38,6 +40,10 @@ impl Runner for Program<'_> {
         witness.run(self, function, input, options)
     }
 
+    fn run_covering(&self, function: Func, input: &Input, options: &Options) -> Execution {
+        self.run_covering(function, input, options)
+    }
+
     fn parallelism(&self, function: Func) -> Parallelism {
         self.parallelism(function)
     }
@@ -51,15 +57,28 @@ pub struct Side<'m> {
     pub(crate) module: &'m Module,
     program: OnceCell<Program<'m>>,
     symbols: OnceCell<SymbolTable<'m>>,
+    outside: OnceCell<Outside>,
+    /// Of a source: the ops in it that the subject is known to know nothing of.
+    pub(crate) unregistered: Option<FxHashSet<String>>,
 }
 
 impl<'m> Side<'m> {
     pub fn new(module: &'m Module) -> Self {
-        Self { module, program: OnceCell::new(), symbols: OnceCell::new() }
+        Self {
+            module,
+            program: OnceCell::new(),
+            symbols: OnceCell::new(),
+            outside: OnceCell::new(),
+            unregistered: None,
+        }
     }
 
     pub(crate) fn program(&self) -> &dyn Runner {
         self.program.get_or_init(|| Program::new(self.module))
+    }
+
+    pub(crate) fn outside(&self) -> &Outside {
+        self.outside.get_or_init(|| Outside::of(self.module))
     }
 
     fn symbols(&self) -> &SymbolTable<'m> {
@@ -106,6 +125,16 @@ impl<'m> Side<'m> {
             }
         }
         true
+    }
+
+    /// `op`, and every symbol that it leads to.
+    pub(crate) fn leads_to(&self, op: OpId) -> Vec<OpId> {
+        let (mut found, mut seen, mut next) = (vec![op], FxHashSet::from_iter([op]), 0);
+        while let Some(&op) = found.get(next) {
+            found.extend(self.referred_to(op).into_iter().filter(|&symbol| seen.insert(symbol)));
+            next += 1;
+        }
+        found
     }
 
     fn referred_to(&self, op: OpId) -> Vec<OpId> {

@@ -18,10 +18,7 @@ pub enum Subject {
 impl Subject {
     /// The names of the passes, in order. For a tool they are read off its flags, so other options may be among them.
     pub fn pass_names(&self) -> Vec<String> {
-        match self {
-            Self::BuiltIn(pipeline) => pipeline.passes().iter().map(|step| step.name().to_owned()).collect(),
-            Self::Tool(tool) => tool.pass_names(),
-        }
+        self.steps().into_iter().map(|step| step.name).collect()
     }
 
     /// How to print a module for the subject to read.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use loopcheck_ir::Diagnostic;
 
-use crate::{Backend, Input};
+use crate::{Backend, Input, Unreached};
 
 /// What a verdict means for an exit code. Over several verdicts, the greatest counts.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
@@ -93,6 +93,10 @@ impl Symptom {
         Self { verdict, cause: cause.into(), detail: detail.into() }
     }
 
+    pub(crate) fn unsupported(why: &str) -> Self {
+        Self::new(Verdict::Unsupported, why, why)
+    }
+
     pub(crate) fn plain(verdict: Verdict) -> Self {
         Self::new(verdict, "", "")
     }
@@ -140,6 +144,8 @@ pub struct Judgement {
     /// The witnesses that had something to run and gave no result, each with its reason.
     pub left_out: Vec<(Backend, String)>,
     pub warnings: Vec<String>,
+    /// What no input made from the signature entered, in a function that agrees.
+    pub unreached: Vec<Unreached>,
 }
 
 impl From<Symptom> for Judgement {
@@ -155,6 +161,7 @@ impl From<Symptom> for Judgement {
             backends: Vec::new(),
             left_out: Vec::new(),
             warnings: Vec::new(),
+            unreached: Vec::new(),
         }
     }
 }

@@ -8,7 +8,7 @@ use std::hash::{BuildHasher, Hash};
 
 use loopcheck_ir::{Attr, DYNAMIC, Module, OpId, OpKind, Type, ValueId};
 
-use crate::access::{Shaped, lane_shape};
+use crate::access::Shaped;
 use crate::code::Class;
 use crate::fault::{Fallible, unsupported};
 use crate::format::format_scalar;
@@ -21,6 +21,9 @@ use crate::{EventOrder, Printed, Scalar};
 
 /// An operand is recorded as at most this many values. Beyond that, each stands for a run of cells.
 const RECORDED_VALUES: usize = 64;
+
+/// The cells that an event makes up repeat after this many.
+const PERIOD: usize = 61;
 
 /// How [`Events`](crate::Events) names `op`, if it is a call or an op without semantics.
 pub fn event_name(module: &Module, op: OpId) -> Option<String> {
@@ -86,14 +89,16 @@ impl<M: Memory> Machine<'_, M> {
         self.record(")\n".into(), Type::Index, Vec::new())?;
 
         let cells = |key: u64, ty: Type, count: usize| -> Vec<Scalar> {
-            (0..count).map(|cell| made_up(hash((key, cell)), ty.element().element()).with_flags(flags)).collect()
+            (0..count)
+                .map(|cell| made_up(hash((key, cell % PERIOD)), ty.element().element()).with_flags(flags))
+                .collect()
         };
         for (position, &operand) in module.operands(op).iter().enumerate() {
             let ty = module.type_of(operand);
             if events.order == (EventOrder::Kept { writes_buffers: true }) && ty.as_memref().is_some() {
                 let view = self.view(operand);
                 if !matches!(self.memory.allocation(view.buffer)?.origin, Origin::Global { constant: true, .. }) {
-                    self.store_all(&view, &cells(hash((key, position)), ty, 61))?;
+                    self.store_all(&view, &cells(hash((key, position)), ty, PERIOD))?;
                 }
             }
         }
@@ -104,7 +109,7 @@ impl<M: Memory> Machine<'_, M> {
                 ty.shape().unwrap_or(if ty.element() == ty { &[] } else { &[DYNAMIC] }).iter().map(size).collect();
             if ty.as_memref().is_some() {
                 let view = self.allocate(ty, &shape, Origin::Heap(result), None)?;
-                self.store_all(&view, &cells(key, ty, 61 * element_count(lane_shape(ty))?))?;
+                self.store_all(&view, &cells(key, ty, PERIOD))?;
                 self.set_view(result, view)?;
             } else {
                 let mut data = self.buffer_for(&shape)?;
@@ -147,6 +152,8 @@ impl<M: Memory> Machine<'_, M> {
     }
 
     fn record(&mut self, text: String, element: Type, values: Vec<Scalar>) -> Fallible {
+        // A loop without end must meet the limit long before its record fills the memory.
+        self.reserve(96)?;
         let is_free = self.options.events.as_ref().is_some_and(|events| events.order == EventOrder::Free);
         let unordered = if is_free { Some(0) } else { self.unordered };
         self.keep(Printed { text, element, values, unordered, is_concurrent: is_free, is_event: true })

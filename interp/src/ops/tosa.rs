@@ -23,20 +23,10 @@ impl<M: Memory> Machine<'_, M> {
             (TosaReduce::Product, _) => "mul",
             (TosaReduce::All, _) => "and",
             (TosaReduce::Any, _) => "or",
-            (TosaReduce::Min, Type::Float(_)) => {
-                if ignores_nan {
-                    "minnumf"
-                } else {
-                    "minimumf"
-                }
-            }
-            (TosaReduce::Max, Type::Float(_)) => {
-                if ignores_nan {
-                    "maxnumf"
-                } else {
-                    "maximumf"
-                }
-            }
+            (TosaReduce::Min, Type::Float(_)) if ignores_nan => "minnumf",
+            (TosaReduce::Max, Type::Float(_)) if ignores_nan => "maxnumf",
+            (TosaReduce::Min, Type::Float(_)) => "minimumf",
+            (TosaReduce::Max, Type::Float(_)) => "maximumf",
             (TosaReduce::Min, Type::UnsignedInt(_)) => "minui",
             (TosaReduce::Max, Type::UnsignedInt(_)) => "maxui",
             (TosaReduce::Min, _) => "minsi",
@@ -56,7 +46,10 @@ impl<M: Memory> Machine<'_, M> {
         };
 
         let axis = self.int_attr(op, "axis").unwrap_or(0);
-        if source.shape.is_empty() {
+        let declared = module.type_of(module.operands(op)[0]).shape().and_then(|shape| shape.get(axis as usize));
+        // Upstream folds this, which keeps a -0.0.
+        if source.shape.is_empty() || declared == Some(&1) {
+            self.note_sums_without_start(kind, num, &source);
             return self.set_array(result, source);
         }
         let mut shape = source.shape.clone();
@@ -71,6 +64,7 @@ impl<M: Memory> Machine<'_, M> {
             }
             convert(machine, Cast::TruncF, wide, num, total)
         })?;
+        self.note_sums_without_start(kind, num, &reduced);
         self.set_array(result, reduced)
     }
 }

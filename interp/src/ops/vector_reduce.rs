@@ -42,11 +42,9 @@ impl<M: Memory> Machine<'_, M> {
         if reduced.is_empty() {
             return self.set_array(self.module.result(op), source);
         }
-        let mut result = match (operands.get(1), kind, num) {
-            (Some(&accumulator), ..) => (*self.array(accumulator)).clone(),
-            // Unlike +0.0, this changes no sum.
-            (None, AtomicKind::AddF, Num::Float(float)) => self.filled(&[], Scalar::float(-0.0, float))?,
-            _ => self.filled(&[], num.identity(kind))?,
+        let mut result = match operands.get(1) {
+            Some(&accumulator) => (*self.array(accumulator)).clone(),
+            None => self.filled(&[], num.identity(kind))?,
         };
         self.charge(source.data.len())?;
         for_each_index(&source.shape, |index| {
@@ -56,7 +54,16 @@ impl<M: Memory> Machine<'_, M> {
             let new = self.apply(combiner, fast_math, [old, lane, lane])?;
             result.set(&kept, select(lane_of(mask.as_deref(), index)?, new, old))
         })?;
+        if operands.len() == 1 {
+            self.note_sums_without_start(kind, num, &result);
+        }
         self.set_array(self.module.result(op), result)
+    }
+
+    /// Upstream starts such a sum from +0.0 in some lowerings and from its first term in others.
+    pub(super) fn note_sums_without_start(&mut self, kind: AtomicKind, num: Num, sums: &Elements) {
+        self.trail.zero_sign_is_free |=
+            kind == AtomicKind::AddF && sums.data.iter().any(|sum| sum.unsigned(num.width() - 1) == 0);
     }
 
     /// The lanes of `value`, extended to the type `to`.

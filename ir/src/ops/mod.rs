@@ -130,7 +130,8 @@ pub(crate) fn named(name: &str) -> Option<&'static Spec> {
         let short = full
             .clone()
             .filter_map(|(name, spec)| Some((name.strip_prefix("func.").or(name.strip_prefix("builtin."))?, spec)));
-        let old = of(OpKind::BufferizationToBuffer).map(|spec| ("bufferization.to_memref", spec));
+        let old = [("bufferization.to_memref", "bufferization.to_buffer"), ("tosa.reduce_prod", "tosa.reduce_product")];
+        let old = old.into_iter().filter_map(|(old, new)| Some((old, of(OpKind::from_name(new))?)));
         full.chain(short).chain(old).collect()
     });
     BY_NAME.get(name).copied()

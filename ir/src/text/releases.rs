@@ -6,6 +6,7 @@ use super::Release;
 use super::parser::Parser;
 use super::printer::Printer;
 use crate::dialect::arith::AtomicKind;
+use crate::dialect::tosa::TosaReduce;
 use crate::ops::{self, Op, SEGMENTS};
 use crate::{Attr, BlockId, DYNAMIC, Diagnostic, Module, NamedAttr, OpId, OpKind, OpState, Severity, Type, ValueId};
 
@@ -191,6 +192,7 @@ impl Printer<'_> {
         let kind = op.kind();
         let name = match kind {
             OpKind::BufferizationToBuffer if self.is_old() => "bufferization.to_memref",
+            OpKind::TosaReduce(TosaReduce::Product) if self.is_old() => "tosa.reduce_prod",
             OpKind::VectorSplat if !self.is_old() => "vector.broadcast",
             _ => kind.name(),
         };

@@ -17,6 +17,13 @@ pub enum Style {
     Dominant,
     /// 0 to 3: many equal values, and cells that can serve as subscripts.
     Tiny,
+    /// A number and its two neighbours, for code that compares with it.
+    Around(i64),
+    /// All -inf, or the smallest integer.
+    Lowest,
+    Highest,
+    /// All NaN, or -1.
+    NotANumber,
 }
 
 /// Deals out a permutation of the numbers below a power of two.
@@ -50,13 +57,27 @@ impl Cells {
         let whole = match self.style {
             Style::Signed if number & 3 == 0 => -number - 1,
             Style::Tiny => number >> (bits - 2),
+            Style::Around(middle) => middle.saturating_add(number % 3 - 1),
+            Style::Lowest | Style::Highest | Style::NotANumber => return self.extreme(ty),
             _ => number + 1,
         };
         match (ty, self.style) {
-            (Type::Float(kind), Style::Signed | Style::Tiny) => Scalar::float(whole as f64, kind),
+            (Type::Float(kind), Style::Signed | Style::Tiny | Style::Around(_)) => Scalar::float(whole as f64, kind),
             (Type::Float(kind), _) => Scalar::float(whole as f64 / (1u64 << bits) as f64, kind),
             _ => Scalar::int(whole, ty.int_width().unwrap_or(64)),
         }
+    }
+
+    #[cold]
+    fn extreme(&self, ty: Type) -> Scalar {
+        // Near the ends of `index`, any rewriting of a bound overflows.
+        let smallest = if ty == Type::Index { -1 << 20 } else { i64::MIN >> (64 - ty.int_width().unwrap_or(64)) };
+        let (float, int) = match self.style {
+            Style::Lowest => (f64::NEG_INFINITY, smallest),
+            Style::Highest => (f64::INFINITY, !smallest),
+            _ => (f64::NAN, -1),
+        };
+        ty.float_kind().map_or(Scalar::index(int), |kind| Scalar::float(float, kind))
     }
 
     pub fn array(&mut self, shape: &[usize], element: Type) -> Array {

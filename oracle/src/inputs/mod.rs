@@ -1,214 +1,256 @@
 //! Inputs for a function, made from its signature and from how it ran on earlier ones.
 //!
-//! Each trial sets the integer arguments to a pattern that loop bounds are sensitive to. Dynamic sizes start
-//! small and grow for as long as the source runs off their end. Nothing steers towards a branch that was not
-//! taken, and buffers never alias.
+//! The first trials set the integer arguments to patterns that loop bounds are sensitive to. If a loop or a branch is
+//! still unreached after those, variations of the inputs that got furthest are tried on the source alone.
 
 mod cells;
+mod coverage;
+mod fixed;
+mod recipe;
+mod sizes;
 
-use loopcheck_interp::{Argument, Array, BufferName, Execution, Options, Scalar, Stop, Ub, Value};
+use loopcheck_interp::{Argument, Array, Execution, Options, Scalar, Stop, Ub, Value};
 use loopcheck_ir::dialect::func::Func;
 use loopcheck_ir::{DYNAMIC, FunctionType, Module, Type};
-use rand::rngs::ChaCha8Rng;
-use rand::{Rng, SeedableRng};
 
 pub use self::cells::{Cells, Style};
+use self::coverage::Coverage;
+pub use self::coverage::Unreached;
+pub use self::fixed::FixedArgument;
+use self::fixed::Given;
+use self::recipe::{EXTREMES, Recipe, STYLES};
+use self::sizes::{Sizes, declared_shape};
+use crate::Side;
 use crate::compare::{scalar_type, show};
 use crate::side::Runner;
 
 /// The arguments of one call.
 pub type Input = Vec<Argument>;
 
-/// Per trial, what the integer arguments get in turn, and where dynamic sizes start.
-const PATTERNS: &[(&[i64], usize)] = &[
-    (&[7, 5, 6, 3], 7),
-    (&[1, 11, 2, 13], 5),
-    (&[8], 8),
-    (&[2], 13),
-    (&[0], 1),
-    (&[1], 4),
-    (&[0, 9, 1], 3),
-    (&[5, 2, 3], 2),
-    (&[-3, 4, 2], 6),
-    (&[-2, -5], 0),
-    (&[37, 3], 37),
-    (&[0, 1, 2, 3, 4, 5], 16),
-];
+/// What the user has said about inputs.
+#[derive(Clone, Debug, Default)]
+pub struct InputOptions {
+    pub fixed: Vec<FixedArgument>,
+    /// Memref arguments of one type are also tried as one buffer.
+    pub may_alias: bool,
+}
 
-/// What later trials draw from. An `iN` argument may also get the ends of its range. An `index` does not: near
-/// them any rewriting of a bound overflows, and no buffer is that large.
-const POOL: &[i64] = &[0, 0, 1, 1, 2, 3, 4, 5, 6, 7, 9, 10, 16, 17, -1, -2, -7];
-
-const STYLES: [Style; 4] = [Style::Fractions, Style::Signed, Style::Dominant, Style::Tiny];
-const TRIALS: usize = 32;
+/// For a function whose control flow an input can steer.
+const TRIALS: u64 = 32;
+const VARIATIONS: u64 = 600;
 
 /// Once each style has had its turn, trials stop when the source has executed this many ops in all.
 const EFFORT: u64 = 20_000_000;
 
-/// The cells of one input in all. Sizes that are static may go past it, up to the interpreter's limit.
-const MAX_GROWN_CELLS: usize = 1 << 20;
+/// A trial after the first may take this much beyond eight times what that took.
+const SPARE_FUEL: u64 = 2_000_000;
+
+/// One input, with the source's run on it.
+pub(crate) struct Trial {
+    pub input: Input,
+    /// For [`Options::seed`].
+    pub seed: u64,
+    pub execution: Execution,
+}
 
 pub(crate) struct Search<'a> {
     program: &'a dyn Runner,
     function: Func,
     types: &'a [Type],
+    given: Vec<Given>,
+    may_alias: bool,
     options: Options,
-    trial: usize,
-    trials: usize,
+    /// The recipes still to be tried in any case, the next one last.
+    planned: Vec<Recipe>,
+    /// Those that got further than all before them.
+    parents: Vec<Recipe>,
+    coverage: Coverage<'a>,
+    /// Whether anything is left to vary: an input, or the results of events.
+    can_vary: bool,
+    tried: u64,
     spent: u64,
+    is_any_defined: bool,
 }
 
-/// The sizes of an array argument, with `start` for each dynamic one. Empty for a scalar.
-fn shape_of(ty: Type, start: usize) -> Option<Vec<usize>> {
-    let size = |&size: &i64| if size == DYNAMIC { start } else { size as usize };
-    let outer = if ty.is_scalar() { &[] } else { ty.shape()? };
-    let inner = if ty.as_memref().is_some() { ty.element().shape().unwrap_or(&[]) } else { &[] };
-    Some(outer.iter().chain(inner).map(size).collect())
+/// Says why the arguments that the user fixed do not suit `function`, if they do not.
+pub(crate) fn validate(module: &Module, function: Func, options: &InputOptions) -> Result<(), String> {
+    fixed::resolve(module, function, &options.fixed).map(drop)
 }
 
-fn cell_count(shapes: &[Vec<usize>]) -> usize {
-    let cells = |shape: &Vec<usize>| shape.iter().fold(1usize, |cells, &size| cells.saturating_mul(size));
-    shapes.iter().map(cells).fold(0, usize::saturating_add)
+fn is_array(ty: Type) -> bool {
+    ty.element() != ty
 }
 
 impl<'a> Search<'a> {
     /// Fails, with the reason, if some argument cannot be given a value.
-    pub fn new(module: &'a Module, program: &'a dyn Runner, function: Func, options: &Options) -> Result<Self, String> {
+    pub fn new(side: &'a Side, function: Func, inputs: &InputOptions, options: &Options) -> Result<Self, String> {
+        let module = side.module;
         let types = &function.signature(module).inputs;
-        let mut shapes = Vec::new();
-        for &ty in types {
+        for &ty in types.iter().filter(|&&ty| is_array(ty)) {
             let has_values = scalar_type(ty).bit_width().is_some_and(|width| (1..=64).contains(&width));
-            let is_scalable = ty.as_vector().is_some_and(|vector| vector.scalable != 0);
-            let shape = shape_of(ty, 1).filter(|_| has_values && !is_scalable);
-            shapes.push(shape.ok_or_else(|| format!("no input can be made for an argument of type {ty}"))?);
-        }
-        if cell_count(&shapes) > options.max_elements / 8 {
-            return Err("the arguments are over the limit on memory".into());
-        }
-        let steers = |&argument| {
-            let ty = module.type_of(argument);
-            module.is_used(argument) && (ty.int_width().is_some() || ty.shape().is_some_and(|it| it.contains(&DYNAMIC)))
-        };
-        let trials = match function.body(module).map_or(&[][..], |body| module.arguments(body)) {
-            [] => 1,
-            arguments if arguments.iter().any(steers) => TRIALS,
-            _ => STYLES.len(),
-        };
-        Ok(Self { program, function, types, options: options.clone(), trial: 0, trials, spent: 0 })
-    }
-
-    fn integers(&self) -> (Vec<i64>, usize) {
-        let widths = self.types.iter().map(|&ty| (ty != Type::Index).then(|| ty.int_width()).flatten());
-        if let Some(&(pattern, start)) = PATTERNS.get(self.trial) {
-            let mut values = pattern.iter().copied().cycle();
-            let value = |ty: &Type| ty.int_width().and_then(|_| values.next()).unwrap_or(0);
-            return (self.types.iter().map(value).collect(), start);
-        }
-        let mut random = ChaCha8Rng::seed_from_u64(self.trial as u64);
-        let mut below = |limit: usize| random.next_u32() as usize % limit;
-        let start = 1 + below(12);
-        let value = |width: Option<u32>| match width.map(|width| (i64::MIN >> (64 - width), below(8))) {
-            Some((smallest, 0)) => smallest,
-            Some((smallest, 1)) => !smallest,
-            _ => POOL[below(POOL.len())],
-        };
-        (widths.map(value).collect(), start)
-    }
-
-    fn input(&self, integers: &[i64], shapes: &[Vec<usize>]) -> Input {
-        let mut cells = Cells::new(STYLES[self.trial % STYLES.len()], cell_count(shapes), self.trial as u64);
-        let argument = |((&ty, &integer), shape): ((&Type, &i64), &Vec<usize>)| match ty.int_width() {
-            Some(width) => Scalar::int(integer, width).into(),
-            None if ty.is_scalar() => cells.scalar(ty).into(),
-            None => cells.array(shape, scalar_type(ty)).into(),
-        };
-        self.types.iter().zip(integers).zip(shapes).map(argument).collect()
-    }
-
-    /// Grows the sizes that may have caused `ub`. Returns whether there was one.
-    fn grow(&self, shapes: &mut [Vec<usize>], ub: &Ub) -> bool {
-        let is_dynamic = |position: usize, dimension| {
-            self.types[position].shape().and_then(|it| it.get(dimension)) == Some(&DYNAMIC)
-        };
-        let mut grew = false;
-        match ub {
-            Ub::OutOfBounds { index, .. } | Ub::ElementOutOfBounds { index, .. } if index.iter().any(|&at| at < 0) => {}
-            Ub::OutOfBounds { buffer: BufferName::Argument(position), index, shape }
-                if shapes[*position].iter().take(shape.len()).map(|&size| size as i64).eq(shape.iter().copied()) =>
-            {
-                for (dimension, (size, &at)) in shapes[*position].iter_mut().zip(index).enumerate() {
-                    if is_dynamic(*position, dimension) && at as usize >= *size {
-                        (*size, grew) = ((at as usize + 1).max(*size * 2), true);
-                    }
-                }
+            if !has_values || ty.as_vector().is_some_and(|vector| vector.scalable != 0) {
+                return Err(format!("no input can be made for an argument of type {ty}"));
             }
-            // Seen through a view or a value, the fault names no dimension of an argument.
-            Ub::OutOfBounds { .. }
-            | Ub::OutsideAllocation(_)
-            | Ub::ElementOutOfBounds { .. }
-            | Ub::SliceOutOfBounds { .. } => self.each_dynamic(shapes, |size| (*size, grew) = (*size * 2 + 1, true)),
-            Ub::ShapeMismatch(first, second) => {
-                for (&first, &second) in first.iter().zip(second).filter(|(first, second)| first != second) {
-                    let (small, large) = (first.min(second) as usize, first.max(second) as usize);
-                    let mut equalise = |from, to| {
-                        self.each_dynamic(shapes, |size| {
-                            (*size, grew) = if *size == from { (to, true) } else { (*size, grew) }
-                        });
-                        grew
-                    };
-                    let _ = equalise(small, large) || equalise(large, small);
-                }
-            }
-            _ => {}
         }
-        grew && cell_count(shapes) <= MAX_GROWN_CELLS
+        let given = fixed::resolve(module, function, &inputs.fixed)?;
+        let parameters = function.body(module).map_or(&[][..], |body| module.arguments(body));
+        let is_free =
+            |&(&parameter, given): &(&_, &Given)| module.is_used(parameter) && !matches!(given, Given::Argument(_));
+        let free: Vec<Type> =
+            parameters.iter().zip(&given).filter(is_free).map(|(&it, _)| module.type_of(it)).collect();
+        let steers = |&ty: &Type| ty.int_width().is_some() || declared_shape(ty, 1).contains(&DYNAMIC);
+        let trials = match () {
+            _ if free.iter().any(steers) || inputs.may_alias && !free.is_empty() => TRIALS,
+            _ if free.is_empty() => 1,
+            _ => STYLES.len() as u64,
+        };
+        let mut planned: Vec<_> = (0..trials).map(|seed| Recipe::numbered(types, seed)).collect();
+        if free.iter().any(|ty| ty.int_width().is_none()) {
+            let extreme = EXTREMES.map(|style| Recipe { style, ..planned[0].clone() });
+            planned.splice(STYLES.len()..STYLES.len(), extreme);
+        }
+        planned.reverse();
+        let search = Self {
+            program: side.program(),
+            function,
+            types,
+            given,
+            may_alias: inputs.may_alias,
+            options: options.clone(),
+            planned,
+            parents: Vec::new(),
+            coverage: Coverage::new(module, &side.leads_to(function.0)),
+            can_vary: !free.is_empty(),
+            tried: 0,
+            spent: 0,
+            is_any_defined: false,
+        };
+        match search.sizes(1, 1).cells() > options.max_elements / 8 {
+            true => Err("the arguments are over the limit on memory".into()),
+            false => Ok(search),
+        }
     }
 
-    fn each_dynamic(&self, shapes: &mut [Vec<usize>], mut visit: impl FnMut(&mut usize)) {
-        for (ty, shape) in self.types.iter().zip(shapes) {
-            let sizes = ty.shape().unwrap_or(&[]).iter().zip(shape);
-            sizes.filter(|(declared, _)| **declared == DYNAMIC).for_each(|(_, size)| visit(size));
-        }
+    pub fn unreached(&self) -> Vec<Unreached> {
+        self.coverage.unreached()
     }
-}
 
-/// Each input, with the source's run on it.
-impl Iterator for Search<'_> {
-    type Item = (Input, Execution);
+    pub fn loops_never_finished(&self) -> bool {
+        self.coverage.loops_never_finished()
+    }
 
-    fn next(&mut self) -> Option<Self::Item> {
-        if self.trial >= self.trials || self.trial >= STYLES.len() && self.spent > EFFORT {
-            return None;
-        }
-        let (integers, mut start) = self.integers();
-        let shapes_from = |start| self.types.iter().flat_map(|&ty| shape_of(ty, start)).collect::<Vec<_>>();
-        while start > 1 && cell_count(&shapes_from(start)) > MAX_GROWN_CELLS {
-            start /= 2;
-        }
-        let mut shapes = shapes_from(start);
+    fn sizes(&self, start: usize, rank: usize) -> Sizes {
+        let shape = |given: &Given| match given {
+            Given::Shape(shape) => Some(shape.clone()),
+            Given::Argument(_) => Some(Vec::new()),
+            Given::Nothing => None,
+        };
+        Sizes::new(self.types, &self.given.iter().map(shape).collect::<Vec<_>>(), start, rank)
+    }
+
+    /// An earlier buffer that can stand in for argument `position` under this seed.
+    fn twin(&self, position: usize, seed: u64) -> Option<usize> {
+        let ty = self.types[position];
+        let twins: Vec<_> =
+            (0..position).filter(|&other| self.types[other] == ty && ty.as_memref().is_some()).collect();
+        // The first trials keep buffers apart, so that a fault that needs no aliasing is shown without it.
+        let choice = seed.checked_sub(STYLES.len() as u64)?.wrapping_mul(0x9e37_79b9) >> position.min(24);
+        twins.get(choice as usize % (twins.len() + 1)).copied().filter(|_| self.may_alias)
+    }
+
+    fn input(&self, recipe: &Recipe, sizes: &Sizes) -> Input {
+        let mut cells = Cells::new(recipe.style, sizes.cells(), recipe.seed);
+        let argument =
+            |(position, (&ty, given)): (usize, (&Type, &Given))| match (given, self.twin(position, recipe.seed)) {
+                (Given::Argument(argument), _) => argument.clone(),
+                (Given::Nothing, Some(twin)) => Argument::SameBuffer(twin),
+                _ if is_array(ty) => cells.array(&sizes.of(position), scalar_type(ty)).into(),
+                _ if ty.float_kind().is_some() => cells.scalar(ty).into(),
+                _ => match ty.int_width().filter(|width| (1..=64).contains(width)) {
+                    Some(width) => Scalar::int(recipe.integers[position], width).into(),
+                    // A value of a type without semantics can only be told from the others.
+                    None => Scalar::from_bits(position as u64).into(),
+                },
+            };
+        self.types.iter().zip(&self.given).enumerate().map(argument).collect()
+    }
+
+    /// Runs the source, again and again for as long as other sizes may keep it defined.
+    fn attempt(&mut self, recipe: &Recipe) -> Trial {
+        let mut sizes = self.sizes(recipe.start, [2, 1, 3, 0, 4][recipe.seed as usize % 5]);
+        let options = Options { seed: recipe.seed, ..self.options.clone() };
+        // Shapes that do not match are mended in two ways: all alike, or one argument at a time.
+        let mend = |sizes: &mut Sizes, ub: &Ub| match ub {
+            Ub::ShapeMismatch(found, expected) if recipe.seed % 2 == 1 && sizes.fit(found, expected) => true,
+            _ => sizes.mend(ub),
+        };
         let mut attempts_left = 8 + 8 * self.types.len();
         loop {
-            let input = self.input(&integers, &shapes);
-            let execution = self.program.run(self.function, &input, &self.options);
-            let cost = execution.ops_executed + cell_count(&shapes) as u64;
+            let input = self.input(recipe, &sizes);
+            let execution = self.program.run_covering(self.function, &input, &options);
+            let cost = execution.ops_executed + sizes.cells() as u64;
             self.spent += cost;
             attempts_left -= 1;
             match &execution.stop {
-                Some(Stop::Ub(report)) if attempts_left > 0 && self.grow(&mut shapes, &report.ub) => continue,
+                Some(Stop::Ub(report)) if attempts_left > 0 && mend(&mut sizes, &report.ub) => continue,
                 // Later trials only vary the first, and a huge bound among them must not take long.
-                None if self.trial == 0 => self.options.fuel = self.options.fuel.min(cost * 8 + 2_000_000),
-                Some(Stop::OutOf(..)) => self.options.fuel = self.options.fuel.min(2_000_000),
+                None if !self.is_any_defined => self.options.fuel = self.options.fuel.min(cost * 8 + SPARE_FUEL),
+                Some(Stop::OutOf(..)) => self.options.fuel = self.options.fuel.min(SPARE_FUEL),
                 _ => {}
             }
-            self.trial += 1;
-            return Some((input, execution));
+            return Trial { input, seed: recipe.seed, execution };
         }
     }
 }
 
-/// Whether nearly all the floats that the run wrote or returned are NaN or infinite. Such a run would agree
+impl Iterator for Search<'_> {
+    type Item = Trial;
+
+    fn next(&mut self) -> Option<Trial> {
+        while self.tried < STYLES.len() as u64 || self.spent <= EFFORT {
+            let planned = self.planned.pop();
+            let is_lacking = !self.is_any_defined || !self.coverage.is_complete();
+            let recipe = match &planned {
+                Some(recipe) => recipe.clone(),
+                None if self.can_vary && is_lacking && self.tried < VARIATIONS => {
+                    Recipe::varied(&self.parents, self.types, &self.coverage.constants, TRIALS + self.tried)
+                }
+                None => return None,
+            };
+            let trial = self.attempt(&recipe);
+            self.tried += 1;
+            let (saw_more, reached_more) = self.coverage.add(&trial.execution);
+            let is_first_defined = trial.execution.stop.is_none() && !std::mem::replace(&mut self.is_any_defined, true);
+            if saw_more || reached_more || is_first_defined || self.parents.is_empty() {
+                self.parents.push(recipe);
+            }
+            if !self.can_vary && trial.execution.output.iter().any(|printed| printed.is_event) {
+                self.can_vary = true;
+                self.planned.extend((1..TRIALS / 2).rev().map(|seed| Recipe::numbered(self.types, seed)));
+            }
+            // One such input settles that the function cannot be cleared.
+            let is_unsupported = matches!(trial.execution.stop, Some(Stop::Unsupported(..)));
+            self.tried = if is_unsupported { self.tried.max(VARIATIONS) } else { self.tried };
+            if planned.is_some() || reached_more || is_first_defined || is_unsupported {
+                return Some(trial);
+            }
+        }
+        None
+    }
+}
+
+/// Whether nearly all the floats that the run wrote or returned, or all of one argument, are NaN or infinite. Such a run would agree
 /// with almost any other.
 pub(crate) fn is_degenerate(types: &FunctionType, input: &Input, execution: &Execution) -> bool {
+    let is_all_extreme = |(argument, &ty): (&Argument, &Type)| match (argument, scalar_type(ty).float_kind()) {
+        (Argument::Value(Value::Array(cells)), Some(kind)) => {
+            !cells.is_empty() && cells.iter().all(|cell| !kind.to_f64(cell.bits()).is_finite())
+        }
+        _ => false,
+    };
+    if input.iter().zip(&types.inputs).any(is_all_extreme) {
+        return true;
+    }
     let (mut produced, mut finite) = (0usize, 0usize);
     let mut count = |ty: Type, after: &Array, before: Option<&Array>| {
         let Some(kind) = scalar_type(ty).float_kind() else { return };
@@ -231,14 +273,25 @@ pub(crate) fn is_degenerate(types: &FunctionType, input: &Input, execution: &Exe
     !input.is_empty() && produced >= 8 && finite * 10 < produced
 }
 
-/// Reads `(7, 0.5, [14x25])`: scalars by their value, arrays by their shape.
+/// Reads `(7, 0.5, [14x25])`: scalars by their value, arrays by their shape and, if they hold one value, that.
 pub fn describe_input(input: &Input, types: &[Type]) -> String {
     let describe = |(argument, &ty): (&Argument, &Type)| match argument {
+        Argument::Value(Value::Scalar(_)) if !ty.is_scalar() => ty.to_string(),
         Argument::Value(Value::Scalar(scalar)) => show(*scalar, ty),
         Argument::Value(Value::Array(array)) => {
-            format!("[{}]", array.shape().iter().map(usize::to_string).collect::<Vec<_>>().join("x"))
+            let shape = array.shape().iter().map(usize::to_string).collect::<Vec<_>>().join("x");
+            match array.first().filter(|first| array.iter().all(|cell| cell == *first)) {
+                Some(&only) => format!("[{shape} of {}]", show(only, scalar_type(ty))),
+                None => format!("[{shape}]"),
+            }
         }
         Argument::SameBuffer(position) => format!("argument {position} again"),
     };
     format!("({})", input.iter().zip(types).map(describe).collect::<Vec<_>>().join(", "))
+}
+
+/// Every element of an array of type `ty`, in nested brackets.
+pub fn describe_array(array: &Array, ty: Type) -> String {
+    // The alternate form leaves nothing out.
+    format!("{:#}", array.mapv(|cell| show(cell, scalar_type(ty))))
 }

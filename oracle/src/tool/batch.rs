@@ -125,7 +125,7 @@ impl Batch<'_, '_> {
         let mut command = self.tool.command(request);
         command.arg("--split-input-file").arg(format!("--output-split-marker={MARKER}{:MARKER_PADDING$}", ""));
         // A chunk takes milliseconds, and a time-out is confirmed alone, under the full limit.
-        let silence = self.tool.timeout / 4;
+        let silence = self.tool.limits.time / 4;
         let finished = self.tool.run(&mut command, texts.join("\n// -----\n"), silence, texts.len() as u32)?;
         let death = messages::death(&finished);
         let mut outputs: Vec<&str> = finished.stdout.split(MARKER).take(texts.len()).collect();

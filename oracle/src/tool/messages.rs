@@ -11,12 +11,16 @@ const ABOUT_FLAGS: &[&str] = &[
     "cannot open input file",
     "Textual PassPipeline Parser",
     "Pass-Options-Parser",
-    "unable to schedule pass",
-    "Can't add pass",
     "expected pass pipeline to be wrapped",
     "pass manager on '",
     "can't be used with individual pass options",
 ];
+
+const ABOUT_NESTING: &[&str] = &["unable to schedule pass", "Can't add pass"];
+
+pub(super) fn is_about_nesting(line: &str) -> bool {
+    ABOUT_NESTING.iter().any(|phrase| line.contains(phrase))
+}
 
 fn shortened(line: &str) -> String {
     line.trim().chars().take(300).collect()
@@ -24,7 +28,7 @@ fn shortened(line: &str) -> String {
 
 /// The line that blames the flags, if there is one.
 pub(super) fn about_flags(stderr: &str) -> Option<String> {
-    let blames = |line: &&str| ABOUT_FLAGS.iter().any(|phrase| line.contains(phrase));
+    let blames = |line: &&str| ABOUT_FLAGS.iter().any(|phrase| line.contains(phrase)) || is_about_nesting(line);
     stderr.lines().take(2).filter(|line| !line.starts_with(' ')).find(blames).map(shortened)
 }
 
@@ -60,6 +64,7 @@ pub(super) fn death(finished: &Finished) -> Option<Symptom> {
     let how = match finished.end {
         End::TimedOut => return endless("the tool did not end within its time limit"),
         End::TooMuchOutput => return endless("the tool writes without end"),
+        End::TooMuchMemory => return endless("the tool went over its limit on memory"),
         End::Exit(0 | 1) if fatal.is_none() && !stderr.contains("Stack dump") => return None,
         End::Signal(signal) => format!("signal {signal}"),
         // So a shell reports the signal of the tool that it wraps.

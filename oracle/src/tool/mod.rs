@@ -6,22 +6,26 @@
 
 mod batch;
 mod messages;
+mod probe;
 mod process;
 mod steps;
 
 use std::process::Command;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use loopcheck_ir::{Module, PrintOptions, Release, parse_unverified, verify};
+use rustc_hash::FxHashMap;
 
-pub use self::process::run_limited;
 use self::process::{End, Finished, Limits};
+pub use self::process::{kill_running_tools, run_limited};
 pub use self::steps::PassStep;
 use crate::{Symptom, Verdict};
 
-/// A tool may write this much, and `OUTPUT_GROWTH` times its input on top.
-const OUTPUT_BYTES: usize = 256 << 20;
+/// A tool may write this many times its input, on top of [`ToolLimits::output_bytes`].
 const OUTPUT_GROWTH: usize = 32;
+
+const ALLOW_UNREGISTERED: &str = "--allow-unregistered-dialect";
 
 const UNREADABLE: &str = "the tool cannot read its own output";
 
@@ -33,14 +37,31 @@ pub enum ToolError {
     Flags { tool: String, reason: String },
 }
 
+/// For one run of a tool on one program. Past any of them, its whole process group is killed.
+#[derive(Clone, Copy, Debug)]
+pub struct ToolLimits {
+    pub time: Duration,
+    /// Resident, with that of the processes it starts. Only Linux lets us see this.
+    pub memory_bytes: u64,
+    pub output_bytes: usize,
+}
+
+impl Default for ToolLimits {
+    fn default() -> Self {
+        Self { time: Duration::from_secs(20), memory_bytes: 8 << 30, output_bytes: 256 << 20 }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Tool {
     program: String,
     flags: Vec<String>,
-    timeout: Duration,
+    limits: ToolLimits,
     /// The line of `--version` that names LLVM's release.
     version: Option<String>,
     release: Option<Release>,
+    /// By op name, as far as it has been asked.
+    unregistered: Arc<Mutex<FxHashMap<String, bool>>>,
 }
 
 /// What the tool is asked to do with its input.
@@ -60,11 +81,22 @@ enum Reply {
 
 type Transformed = Result<Module, Symptom>;
 
+/// `word` as a shell needs it.
+pub(crate) fn quoted(word: &str) -> String {
+    let is_plain = !word.is_empty() && word.chars().all(|it| it.is_ascii_alphanumeric() || "-_=./+:,".contains(it));
+    if is_plain { word.into() } else { shlex::try_quote(word).map_or_else(|_| word.into(), Into::into) }
+}
+
 impl Tool {
     /// Asks the tool for its version. One run of it may take `timeout`.
     pub fn start(program: &str, flags: &[String], timeout: Duration) -> Result<Self, ToolError> {
-        let mut tool = Self { program: program.into(), flags: flags.to_vec(), timeout, version: None, release: None };
-        let said = tool.run(Command::new(program).arg("--version"), String::new(), timeout, 1)?.stdout;
+        Self::start_within(program, flags, ToolLimits { time: timeout, ..ToolLimits::default() })
+    }
+
+    pub fn start_within(program: &str, flags: &[String], limits: ToolLimits) -> Result<Self, ToolError> {
+        let (program, flags) = (program.into(), flags.to_vec());
+        let mut tool = Self { program, flags, limits, version: None, release: None, unregistered: Arc::default() };
+        let said = tool.run(Command::new(&tool.program).arg("--version"), String::new(), limits.time, 1)?.stdout;
         if let Some((line, number)) = said.lines().find_map(|line| Some((line, line.split_once("LLVM version ")?.1))) {
             let major = number.split('.').next().and_then(|major| major.parse::<u32>().ok());
             tool.release = major.map(|major| if major < 22 { Release::V19 } else { Release::V22 });
@@ -75,7 +107,7 @@ impl Tool {
 
     /// What the tool prints for `--help`.
     pub fn help(&self) -> Result<String, ToolError> {
-        Ok(self.run(Command::new(&self.program).arg("--help"), String::new(), self.timeout, 1)?.stdout)
+        Ok(self.run(Command::new(&self.program).arg("--help"), String::new(), self.limits.time, 1)?.stdout)
     }
 
     pub fn version(&self) -> Option<&str> {
@@ -92,33 +124,8 @@ impl Tool {
     }
 
     pub(crate) fn run_line(&self) -> String {
-        let quote = |word: &String| {
-            let is_plain =
-                !word.is_empty() && word.chars().all(|it| it.is_ascii_alphanumeric() || "-_=./+:,".contains(it));
-            if is_plain { word.clone() } else { shlex::try_quote(word).map_or_else(|_| word.clone(), Into::into) }
-        };
-        [quote(&self.program), "%s".into()]
-            .into_iter()
-            .chain(self.flags.iter().map(quote))
-            .collect::<Vec<_>>()
-            .join(" ")
-    }
-
-    pub(crate) fn pass_names(&self) -> Vec<String> {
-        let mut names = Vec::new();
-        for flag in &self.flags {
-            let text = flag.trim_start_matches('-');
-            let pipeline = text.strip_prefix("pass-pipeline=").or(text.starts_with("builtin.module(").then_some(text));
-            let Some(pipeline) = pipeline else {
-                names.extend(text.split('=').next().filter(|_| flag.starts_with('-')));
-                continue;
-            };
-            let outside_options = pipeline.split('}').filter_map(|part| part.split('{').next());
-            let words = outside_options.flat_map(|part| part.split(['(', ')', ',', ' ']));
-            names.extend(words.filter(|word| !word.contains('.') && *word != "any"));
-        }
-        names.retain(|name| !name.is_empty() && !name.starts_with("mlir-") && *name != "pass-pipeline");
-        names.into_iter().map(Into::into).collect()
+        let flags = self.flags.iter().map(|flag| quoted(flag));
+        [quoted(&self.program), "%s".into()].into_iter().chain(flags).collect::<Vec<_>>().join(" ")
     }
 
     /// Applies the passes to one file's text.
@@ -140,10 +147,25 @@ impl Tool {
     /// Whether the bare command, with no flag of ours, dies or fails on `text`, or prints what it cannot read.
     /// A fault that corrupts memory may come and go with the flags.
     pub fn fails_as_typed(&self, text: &str) -> Result<bool, ToolError> {
-        let finished = self.run(Command::new(&self.program).args(&self.flags), text.into(), self.timeout, 1)?;
+        let finished = self.run(Command::new(&self.program).args(&self.flags), text, self.limits.time, 1)?;
         Ok(finished.end != End::Exit(0)
             || finished.stdout.trim().is_empty()
             || !matches!(self.ask(Request::Reread, &finished.stdout, 1)?, Reply::Output(_)))
+    }
+
+    /// How the bare command dies on `text`, if it does.
+    pub(crate) fn crash_as_typed(&self, text: &str) -> Result<Option<Symptom>, ToolError> {
+        let finished = self.run(Command::new(&self.program).args(&self.flags), text, self.limits.time, 1)?;
+        Ok(messages::death(&finished).filter(|symptom| symptom.verdict == Verdict::Crash))
+    }
+
+    /// Text or bytecode as the tool prints it in generic form; or why it does not.
+    pub(crate) fn generic_form(&self, input: Vec<u8>) -> Result<Result<String, String>, ToolError> {
+        Ok(match self.ask(Request::Reread, input, 1)? {
+            Reply::Output(text) => Ok(text),
+            Reply::Declined(why) => Err(why),
+            Reply::Died(symptom) => Err(symptom.detail),
+        })
     }
 
     /// What the tool makes of `text` with no pass at all.
@@ -156,7 +178,10 @@ impl Tool {
 
     fn command(&self, request: Request) -> Command {
         let mut command = Command::new(&self.program);
-        let flags = self.flags.iter().filter(|flag| request != Request::Reread || flag.contains("allow-unregistered"));
+        let gives_ops = |flag: &str| {
+            flag.contains("allow-unregistered") || flag.contains("load-dialect") || flag.contains("irdl-file")
+        };
+        let flags = self.flags.iter().filter(|flag| request != Request::Reread || gives_ops(flag));
         command.args(flags).args(["--mlir-print-op-generic", "--mlir-disable-threading"]);
         command.args((request == Request::TransformUnverified).then_some("--verify-each=false"));
         command
@@ -166,14 +191,16 @@ impl Tool {
     fn run(
         &self,
         command: &mut Command,
-        input: String,
+        input: impl Into<Vec<u8>>,
         silence: Duration,
         programs: u32,
     ) -> Result<Finished, ToolError> {
         // Naming every frame of a crash takes seconds.
         command.env("LLVM_DISABLE_SYMBOLIZATION", "1").env("LLVM_DISABLE_CRASH_REPORT", "1");
-        let bytes = OUTPUT_BYTES + OUTPUT_GROWTH * input.len();
-        let limits = Limits { silence, total: silence.saturating_mul(programs), bytes };
+        let input = input.into();
+        let bytes = self.limits.output_bytes.saturating_add(OUTPUT_GROWTH * input.len());
+        let limits =
+            Limits { silence, total: silence.saturating_mul(programs), bytes, memory: self.limits.memory_bytes };
         let cannot_start = |reason| ToolError::Start { tool: self.program.clone(), reason };
         let finished = process::run(command, input, limits).map_err(|error| cannot_start(error.to_string()))?;
         match finished.end {
@@ -183,14 +210,21 @@ impl Tool {
         }
     }
 
-    fn ask(&self, request: Request, text: &str, programs: usize) -> Result<Reply, ToolError> {
-        let allowed = self.timeout.saturating_add(self.timeout / 2000 * (programs as u32 - 1));
-        let finished = self.run(&mut self.command(request), text.into(), allowed, 1)?;
+    fn ask(&self, request: Request, text: impl AsRef<[u8]>, programs: usize) -> Result<Reply, ToolError> {
+        let allowed = self.limits.time.saturating_add(self.limits.time / 2000 * (programs as u32 - 1));
+        let finished = self.run(&mut self.command(request), text.as_ref(), allowed, 1)?;
         if let Some(symptom) = messages::death(&finished) {
             return Ok(Reply::Died(symptom));
         }
         if !finished.stdout.trim().is_empty() && finished.end == End::Exit(0) {
             return Ok(Reply::Output(finished.stdout));
+        }
+        if finished.stderr.contains(&ALLOW_UNREGISTERED[1..]) && !self.flags.iter().any(|it| it == ALLOW_UNREGISTERED) {
+            return self.with_flags([&self.flags[..], &[ALLOW_UNREGISTERED.into()]].concat()).ask(
+                request,
+                text.as_ref(),
+                programs,
+            );
         }
         match messages::about_flags(&finished.stderr) {
             Some(reason) => Err(ToolError::Flags { tool: self.program.clone(), reason }),
@@ -202,7 +236,7 @@ impl Tool {
         }
     }
 
-    fn read(&self, output: &str) -> Result<Module, String> {
+    pub(crate) fn read(&self, output: &str) -> Result<Module, String> {
         let module = parse_unverified(output, self.release).map_err(|diagnostic| diagnostic.message)?;
         verify(&module).map_err(|diagnostic| diagnostic.message)?;
         Ok(module)

@@ -1,10 +1,11 @@
-//! Runs one child process, with no shell, under limits on time and output.
+//! Runs one child process, with no shell, under limits on time, memory and output.
 //!
 //! The child leads a process group of its own, so that whatever it starts is ended with it.
 
 use std::io::{self, Read, Write};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -18,6 +19,7 @@ pub(super) struct Limits {
     pub total: Duration,
     /// For both streams together.
     pub bytes: usize,
+    pub memory: u64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -26,12 +28,39 @@ pub(super) enum End {
     Signal(i32),
     TimedOut,
     TooMuchOutput,
+    TooMuchMemory,
 }
 
 pub(super) struct Finished {
     pub end: End,
     pub stdout: String,
     pub stderr: String,
+}
+
+/// The children that have not been waited for.
+fn children() -> MutexGuard<'static, Vec<u32>> {
+    static CHILDREN: Mutex<Vec<u32>> = Mutex::new(Vec::new());
+    CHILDREN.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(unix)]
+fn kill_group(leader: u32) {
+    if let Some(leader) = rustix::process::Pid::from_raw(leader as i32) {
+        _ = rustix::process::kill_process_group(leader, rustix::process::Signal::KILL);
+    }
+}
+
+/// Elsewhere a child stays in our group, and gets the console's interrupt as we do.
+#[cfg(not(unix))]
+fn kill_group(_: u32) {}
+
+/// For a process that is about to end on a signal, which its children do not get. No child starts while the result
+/// is held.
+#[must_use]
+pub fn kill_running_tools() -> impl Sized {
+    let children = children();
+    children.iter().copied().for_each(kill_group);
+    children
 }
 
 /// Kills the child's group if it is dropped early.
@@ -42,16 +71,23 @@ struct Running {
 
 impl Drop for Running {
     fn drop(&mut self) {
+        children().retain(|&id| id != self.child.id());
         if !self.is_done {
-            #[cfg(unix)]
-            let _ = rustix::process::kill_process_group(
-                rustix::process::Pid::from_child(&self.child),
-                rustix::process::Signal::KILL,
-            );
-            let _ = self.child.kill();
-            let _ = self.child.wait();
+            kill_group(self.child.id());
+            _ = self.child.kill();
+            _ = self.child.wait();
         }
     }
+}
+
+/// Of a process and its descendants; 0 where there is no `/proc`. A limit on address space would be simpler, but a
+/// tool built with a sanitizer cannot start under one.
+fn resident_bytes(process: &str) -> u64 {
+    let read = |file: &str| std::fs::read_to_string(format!("/proc/{process}/{file}")).unwrap_or_default();
+    let status = read("status");
+    let kilobytes = status.split_once("VmRSS:").and_then(|(_, rest)| rest.split_whitespace().next()?.parse().ok());
+    let descendants: u64 = read(&format!("task/{process}/children")).split_whitespace().map(resident_bytes).sum();
+    kilobytes.unwrap_or(0u64) * 1024 + descendants
 }
 
 fn end_of(status: ExitStatus) -> End {
@@ -84,10 +120,15 @@ fn text(bytes: Vec<u8>) -> String {
     String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
 }
 
-pub(super) fn run(command: &mut Command, input: String, limits: Limits) -> io::Result<Finished> {
+pub(super) fn run(command: &mut Command, input: Vec<u8>, limits: Limits) -> io::Result<Finished> {
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(command, 0);
-    let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    let child = {
+        let mut children = children();
+        let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        children.push(child.id());
+        child
+    };
     let mut running = Running { child, is_done: false };
     let child = &mut running.child;
     let (Some(mut stdin), Some(stdout), Some(stderr)) = (child.stdin.take(), child.stdout.take(), child.stderr.take())
@@ -96,14 +137,14 @@ pub(super) fn run(command: &mut Command, input: String, limits: Limits) -> io::R
     };
     // The threads are not joined: a process that left the group could hold a pipe open for ever.
     // A child that does not read its input is not at fault for that alone.
-    thread::Builder::new().spawn(move || drop(stdin.write_all(input.as_bytes())))?;
+    thread::Builder::new().spawn(move || drop(stdin.write_all(&input)))?;
     let (sender, receiver) = mpsc::sync_channel(64);
     forward(stdout, 0, sender.clone())?;
     forward(stderr, 1, sender)?;
 
     let mut streams = [Vec::new(), Vec::new()];
     let started = Instant::now();
-    let mut last_output = started;
+    let (mut last_output, mut last_measured) = (started, started);
     let mut exited: Option<(ExitStatus, Instant)> = None;
     let end = loop {
         match receiver.recv_timeout(POLL) {
@@ -129,6 +170,11 @@ pub(super) fn run(command: &mut Command, input: String, limits: Limits) -> io::R
             break End::TooMuchOutput;
         } else if last_output.elapsed() > limits.silence || started.elapsed() > limits.total {
             break End::TimedOut;
+        } else if last_measured.elapsed() >= POLL {
+            last_measured = Instant::now();
+            if resident_bytes(&child.id().to_string()) > limits.memory {
+                break End::TooMuchMemory;
+            }
         }
     };
     let [stdout, stderr] = streams.map(text);
@@ -137,6 +183,7 @@ pub(super) fn run(command: &mut Command, input: String, limits: Limits) -> io::R
 
 /// The exit code of a command that reads no input; `None` if it was killed, or took longer than `timeout`.
 pub fn run_limited(command: &mut Command, timeout: Duration) -> io::Result<Option<i32>> {
-    let limits = Limits { silence: timeout, total: timeout, bytes: super::OUTPUT_BYTES };
-    Ok(if let End::Exit(code) = run(command, String::new(), limits)?.end { Some(code) } else { None })
+    let super::ToolLimits { memory_bytes, output_bytes, .. } = Default::default();
+    let limits = Limits { silence: timeout, total: timeout, bytes: output_bytes, memory: memory_bytes };
+    Ok(if let End::Exit(code) = run(command, Vec::new(), limits)?.end { Some(code) } else { None })
 }

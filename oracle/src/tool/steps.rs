@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use loopcheck_transforms::Pipeline;
 
-use crate::{Subject, Tool};
+use crate::{Subject, Tool, ToolLimits};
 
 /// The starts of flags that are no passes. Erasing a transform script only tidies up after the pass that ran it.
 const SETTINGS: &[&str] = &[
@@ -136,7 +136,7 @@ impl Tool {
 
     /// The same tool, under a time limit of at most `timeout`.
     pub fn hurried(&self, timeout: Duration) -> Self {
-        Self { timeout: timeout.min(self.timeout), ..self.clone() }
+        Self { limits: ToolLimits { time: timeout.min(self.limits.time), ..self.limits }, ..self.clone() }
     }
 }
 

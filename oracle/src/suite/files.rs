@@ -1,0 +1,81 @@
+//! Finds and reads MLIR files, and cuts them into their `// -----` chunks.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+pub const DEFAULT_MAX_FILE_BYTES: u64 = 1 << 30;
+
+/// `path` itself, or the `.mlir` files under it in the order of their names.
+pub(super) fn under(path: &Path) -> Vec<Result<PathBuf, String>> {
+    if !path.is_dir() {
+        return vec![Ok(path.into())];
+    }
+    let is_mlir = |path: &Path| path.extension().is_some_and(|it| it == "mlir") && path.is_file();
+    let entries = WalkDir::new(path).sort_by_file_name().into_iter();
+    let found = entries.map(|entry| entry.map(walkdir::DirEntry::into_path).map_err(|error| error.to_string()));
+    let found: Vec<_> = found.filter(|found| found.as_ref().map_or(true, |path| is_mlir(path))).collect();
+    if found.is_empty() { vec![Err(format!("there is no .mlir file under {}", path.display()))] } else { found }
+}
+
+/// `-` is standard input. An error names the file.
+pub fn read_file(path: &Path, max_bytes: u64) -> Result<Vec<u8>, String> {
+    let unreadable = |why: &dyn std::fmt::Display| format!("cannot read {}: {why}", path.display());
+    let too_large = || unreadable(&format_args!("it is larger than the limit of {max_bytes} bytes (--max-file-size)"));
+    let reader: Box<dyn Read> = if path == Path::new("-") {
+        Box::new(io::stdin())
+    } else {
+        let file = File::open(path).map_err(|error| unreadable(&error))?;
+        if file.metadata().is_ok_and(|metadata| metadata.len() > max_bytes) {
+            return Err(too_large());
+        }
+        Box::new(file)
+    };
+    let mut bytes = Vec::new();
+    reader.take(max_bytes.saturating_add(1)).read_to_end(&mut bytes).map_err(|error| unreadable(&error))?;
+    if bytes.len() as u64 > max_bytes { Err(too_large()) } else { Ok(bytes) }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Chunk<'t> {
+    /// Counted from 1.
+    pub line: usize,
+    text: &'t str,
+}
+
+impl<'t> Chunk<'t> {
+    pub fn whole(text: &'t str) -> Self {
+        Self { line: 1, text }
+    }
+
+    /// Those that hold more than comments. The banners of IR dumps separate chunks too, as they do upstream.
+    pub fn all(text: &'t str) -> Vec<Self> {
+        let (mut chunks, mut start, mut first_line, mut end) = (Vec::new(), 0, 1, 0);
+        for (number, line) in (1..).zip(text.split_inclusive('\n')) {
+            let rest = line.trim_start().strip_prefix("// -----");
+            if rest.is_some_and(|rest| rest.trim().is_empty() || rest.starts_with("//")) {
+                chunks.push(Self { line: first_line, text: &text[start..end] });
+                (start, first_line) = (end + line.len(), number + 1);
+            }
+            end += line.len();
+        }
+        chunks.push(Self { line: first_line, text: &text[start..] });
+        let is_code = |line: &str| !line.trim().is_empty() && !line.trim_start().starts_with("//");
+        chunks.retain(|chunk| chunk.text.lines().any(is_code));
+        chunks
+    }
+
+    pub fn expects_errors(self) -> bool {
+        self.text.lines().filter_map(|line| line.split_once("//")).any(|(_, comment)| {
+            let after = comment.split_once("expected-error").map(|(_, after)| after);
+            after.is_some_and(|after| after.contains("{{"))
+        })
+    }
+
+    /// With blank lines in front, so that line numbers are those of the file.
+    pub fn in_place(self) -> String {
+        "\n".repeat(self.line - 1) + self.text
+    }
+}

@@ -1,0 +1,244 @@
+//! `check` on files as pass authors keep them.
+
+pub mod common;
+
+use std::fs;
+
+use common::{Desk, Ended, is_installed};
+use serde_json::{Value, json};
+
+const UNROLL: &str = include_str!("../docs/examples/lit/unroll.mlir");
+const STENCIL: &str = include_str!("../docs/examples/stencil.mlir");
+const MATMUL: &str = include_str!("../docs/examples/matmul.mlir");
+
+const COPY: &str = "func.func @copy(%from: memref<9xi32>, %to: memref<9xi32>) {
+  affine.for %i = 0 to 8 {
+    %cell = affine.load %from[%i] : memref<9xi32>
+    affine.store %cell, %to[%i + 1] : memref<9xi32>
+  }
+  return
+}
+";
+
+fn desk(files: &[(&str, &str)]) -> Desk {
+    let desk = Desk::new();
+    for (name, text) in files {
+        fs::create_dir_all(desk.path(name).parent().unwrap()).unwrap();
+        fs::write(desk.path(name), text).unwrap();
+    }
+    desk
+}
+
+/// These fields of each object that was printed.
+fn fields(ended: &Ended, names: &[&str]) -> Value {
+    let objects = ended.out.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    objects.map(|object| names.iter().map(|&name| object[name].clone()).collect::<Value>()).collect()
+}
+
+#[test]
+fn a_folder_is_checked_chunk_by_chunk_under_its_run_lines() {
+    for tool in ["mlir-opt-22", "mlir-opt-19"].into_iter().filter(|tool| is_installed(tool)) {
+        let desk = desk(&[("test/a/unroll.mlir", UNROLL), ("test/plain.mlir", STENCIL), ("test/notes.txt", "")]);
+        let ended = desk.run(&format!("check test --run-lines --json --junit out.xml -- {tool}")).with_code(1);
+        let expected = json!([
+            ["visit", 6, "agrees", null],
+            ["fibonacci", 18, "wrong-result", "affine-loop-unroll{unroll-factor=2}"]
+        ]);
+        assert_eq!(fields(&ended, &["function", "line", "verdict", "first_bad_pass"]), expected);
+        assert!(ended.err.ends_with("2 results: 1 agrees, 1 wrong-result; 2 passed over\n"), "{}", ended.err);
+        let report = fs::read_to_string(desk.path("out.xml")).unwrap();
+        assert_eq!(["<testcase", "<failure", "<skipped"].map(|tag| report.matches(tag).count()), [4, 1, 2], "{report}");
+    }
+}
+
+#[test]
+fn nothing_in_a_file_is_executed() {
+    if is_installed("mlir-opt-22") {
+        let lines = "// RUN: touch ran; mlir-opt %s -cse -o written && touch ran\n\
+                     // RUN: mlir-opt %s -cse='$(touch ran)' --mlir-pass-pipeline-crash-reproducer=written\n\
+                     // RUN: mlir-opt %s --snapshot-op-locations=filename=written\n";
+        let desk = desk(&[("a.mlir", &format!("{lines}{STENCIL}"))]);
+        let ended = desk.run("check a.mlir --run-lines -- mlir-opt-22").with_code(2);
+        assert!(ended.out.contains("unchanged") && ended.out.contains("could make the tool run code"), "{}", ended.out);
+        assert!(ended.err.contains("does not accept its flags"), "{}", ended.err);
+        assert_eq!(fs::read_dir(desk.path("")).unwrap().count(), 1);
+    }
+}
+
+#[test]
+fn the_tool_converts_unknown_syntax_and_bytecode_and_lowers_both_sides() {
+    if is_installed("mlir-opt-22") {
+        let twice = "func.func @twice(%x: tensor<4xi32>) -> tensor<4xi32> {
+          %0 = tosa.negate %x, %x, %x : (tensor<4xi32>) -> tensor<4xi32>\n  return %0 : tensor<4xi32>\n}\n";
+        let sum = "func.func @sum(%x: tensor<4xi32>) -> tensor<4xi32> {
+          %0 = tosa.add %x, %x : (tensor<4xi32>, tensor<4xi32>) -> tensor<4xi32>
+          %1 = tosa.add %x, %x : (tensor<4xi32>, tensor<4xi32>) -> tensor<4xi32>
+          %2 = tosa.sub %0, %1 : (tensor<4xi32>, tensor<4xi32>) -> tensor<4xi32>\n  return %2 : tensor<4xi32>\n}\n";
+        let desk = desk(&[("invalid.mlir", twice), ("sum.mlir", sum), ("stencil.mlir", STENCIL)]);
+        assert!(desk.run("check invalid.mlir -- mlir-opt-22 --cse").with_code(2).err.contains("cannot read it either"));
+        let plain = desk.run("check sum.mlir --json -- mlir-opt-22 --cse").with_code(3).json();
+        assert!(
+            plain["detail"].as_str().unwrap().contains("tosa.add")
+                && plain["help"].as_str().unwrap().contains("--lower")
+        );
+        let lowered = desk.run("check sum.mlir --json --lower=--tosa-to-linalg -- mlir-opt-22 --cse").with_code(0);
+        assert_eq!(lowered.json()["verdict"], "agrees");
+
+        let mut convert = std::process::Command::new("mlir-opt-22");
+        convert.args(["stencil.mlir", "--emit-bytecode", "-o", "stencil.mlirbc"]).current_dir(desk.path(""));
+        assert!(convert.status().unwrap().success());
+        desk.run("check stencil.mlirbc -- mlir-opt-22 --affine-loop-tile=tile-size=2").with_code(1);
+        assert!(desk.run("check stencil.mlirbc --passes affine-loop-tile").with_code(2).err.contains("bytecode"));
+    }
+}
+
+#[test]
+fn an_op_that_the_tool_knows_is_no_event() {
+    if is_installed("mlir-opt-22") {
+        let text = "func.func @f(%x: i32) -> i32 {\n  %0 = \"test.addi\"(%x, %x) : (i32, i32) -> i32
+          %1 = \"test.addi\"(%x, %x) : (i32, i32) -> i32\n  %2 = arith.addi %0, %1 : i32\n  %dead = arith.addi %0, %1 : i32\n  return %2 : i32\n}\n";
+        let ended = Desk::new().with_input("check - --json -- mlir-opt-22 --cse", text).with_code(3);
+        assert_eq!(fields(&ended, &["verdict", "changed"]), json!([["unsupported", true]]));
+    }
+}
+
+#[test]
+fn the_first_bad_pass_of_a_pipeline_is_named() {
+    let passes = "affine-loop-unroll{unroll-factor=1},affine-loop-tile{tile-size=2 force},lower-affine";
+    let ended = Desk::new().with_input(&format!("check - --json --passes '{passes}'"), STENCIL).with_code(1);
+    assert_eq!(ended.json()["first_bad_pass"], "affine-loop-tile{tile-size=2 force}");
+}
+
+#[test]
+fn what_was_never_reached_is_named() {
+    let guarded = MATMUL.replace("affine.for %k = 0 to %n", "affine.for %k = %n to affine_map<(j) -> (j)>(%j)");
+    let ended = Desk::new().with_input("check - --json --passes lower-affine", &guarded).with_code(0);
+    assert_eq!(ended.json()["unreached"], json!([{ "what": "the body of affine.for", "line": 5 }]));
+}
+
+#[test]
+fn buffers_alias_only_on_request() {
+    let check = |flags: &str| Desk::new().with_input(&format!("check - {flags} --passes affine-parallelize"), COPY);
+    check("").with_code(0);
+    for flags in ["--alias", "--arg %to=%from"] {
+        assert!(check(flags).with_code(1).out.contains("argument 0 again"));
+    }
+}
+
+fn npy(descriptor: &str, is_fortran: bool, shape: &str, data: &[u8]) -> Vec<u8> {
+    let order = if is_fortran { "True" } else { "False" };
+    let header =
+        format!("{:117}\n", format!("{{'descr': '{descriptor}', 'fortran_order': {order}, 'shape': ({shape}), }}"));
+    [b"\x93NUMPY\x01\x00\x76\x00", header.as_bytes(), data].concat()
+}
+
+#[test]
+fn arguments_come_from_flags_and_npy_files() {
+    let desk = desk(&[("matmul.mlir", MATMUL)]);
+    let floats = [1f32, 2.0, 3.0, 4.0].map(f32::to_le_bytes).concat();
+    for (name, bytes) in [
+        ("a.npy", npy("<f4", false, "2, 2", &floats)),
+        ("transposed.npy", npy("<f4", true, "2, 2", &floats)),
+        ("zeros.npy", npy("|i1", false, "2, 2", &[0; 4])),
+        ("short.npy", npy("<f4", false, "2000000000, 2", &floats)),
+        ("flat.npy", npy("<f4", false, "4,", &floats)),
+    ] {
+        fs::write(desk.path(name), bytes).unwrap();
+    }
+    let run = |flags: &str| desk.run(&format!("run matmul.mlir --entry matmul {flags}"));
+    let product = run("--arg %n=2 --arg %A=a.npy --arg 2=transposed.npy --arg %C=zeros.npy").with_code(0).out;
+    assert!(product.ends_with("argument 3 = [[5.0, 11.0],\n [11.0, 25.0]]\n"), "{product}");
+    assert!(run("--arg %n=3 --arg %A=2x2").with_code(1).err.contains("out of bounds"));
+    for (flags, says) in [
+        ("--arg %A=short.npy", "cannot read short.npy"),
+        ("--arg %A=flat.npy", "is not that of memref<?x?xf32>"),
+        ("--arg %n=0.5", "0.5 is no index"),
+        ("--arg %m=1", "no argument %m"),
+        ("--arg %A=%B", "no earlier memref"),
+    ] {
+        assert!(run(flags).with_code(2).err.contains(says), "{flags}");
+    }
+}
+
+#[test]
+fn inconclusive_functions_are_accepted_only_beside_a_judgement() {
+    let broken = STENCIL.replace("%i - 1", "%i - 2");
+    let desk = desk(&[("good.mlir", MATMUL), ("undefined.mlir", &broken)]);
+    assert!(desk.run("check . --passes lower-affine").with_code(3).out.contains("help: "));
+    desk.run("check . --allow-inconclusive --passes lower-affine").with_code(0);
+    desk.run("check undefined.mlir --allow-inconclusive --passes lower-affine").with_code(3);
+}
+
+#[test]
+fn events_may_be_reordered_on_request() {
+    let nest = "func.func @f() {\n affine.for %i = 0 to 4 {\n affine.for %j = 0 to 4 {
+      \"my.work\"(%i, %j) : (index, index) -> ()\n }\n }\n return\n}\n";
+    let check = |flags| {
+        Desk::new().with_input(&format!("check - {flags} --passes 'affine-loop-tile{{tile-size=2 force}}'"), nest)
+    };
+    assert!(check("").with_code(1).out.contains("--unordered-events"));
+    check("--unordered-events").with_code(0);
+}
+
+#[test]
+fn files_as_people_save_them_give_the_same_result() {
+    let desk = Desk::new();
+    let crlf = STENCIL.replace('\n', "\r\n");
+    let banner = "// -----// IR Dump After CSE (cse) //----- //\n";
+    let results = [
+        STENCIL.as_bytes().to_vec(),
+        [b"\xef\xbb\xbf", crlf.as_bytes()].concat(),
+        "\u{feff}".encode_utf16().chain(crlf.encode_utf16()).flat_map(u16::to_le_bytes).collect(),
+        [b"// Gr\xf6\xdfe \x00\xff\n", STENCIL.as_bytes()].concat(),
+        [banner, STENCIL, banner].concat().into(),
+    ]
+    .map(|bytes| {
+        fs::write(desk.path("a.mlir"), bytes).unwrap();
+        let ended = desk.run("check a.mlir --json --passes 'affine-loop-tile{tile-size=2 force}'").with_code(1);
+        fields(&ended, &["verdict", "detail"])
+    });
+    assert!(results.iter().all(|result| *result == results[0]), "{results:?}");
+}
+
+#[test]
+fn each_limit_is_adjustable_and_named() {
+    let recursion =
+        "func.func @main() {\n %m = memref.alloc() : memref<999xf32>\n call @main() : () -> ()\n return\n}\n";
+    for (flags, code, says) in [
+        ("--max-file-size 10B", 2, "--max-file-size"),
+        ("--max-memory 4KiB", 3, "limit on memory"),
+        ("--max-call-depth 3", 3, "limit on call depth"),
+    ] {
+        assert!(
+            Desk::new().with_input(&format!("run - {flags}"), recursion).with_code(code).err.contains(says),
+            "{flags}"
+        );
+    }
+    let deep = (0..900).map(|n| format!("affine.for %i{n} = 0 to 1 {{\n")).collect::<String>() + &"}".repeat(900);
+    let deep = format!("func.func @main() {{\n{deep}\nreturn\n}}\n");
+    assert!(Desk::new().with_input("run -", &deep).with_code(2).err.contains("nested more than 200 deep"));
+    Desk::new().with_input("check - --max-nesting 1000 --passes affine-loop-unroll", &deep).with_code(0);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_tool_is_ended_at_its_limits_and_when_we_are_interrupted() {
+    use std::process::Command;
+    let script = "case $1 in --hog) x=$(head -c 80000000 /dev/zero | tr '\\0' x); sleep 600;; \
+                  --hang) echo $$ > pid.new; mv pid.new pid; exec sleep 600;; esac";
+    let desk = desk(&[("a.mlir", STENCIL), ("tool", script)]);
+    let hog = desk.run("check a.mlir --json --tool-memory 30MB -- sh tool --hog").with_code(1).json();
+    assert_eq!(hog["detail"], "the tool went over its limit on memory");
+
+    let mut command = Command::new(env!("CARGO_BIN_EXE_loopcheck"));
+    let mut check =
+        command.args("check a.mlir -- sh tool --hang".split(' ')).current_dir(desk.path("")).spawn().unwrap();
+    let soon = |test: &dyn Fn() -> bool| {
+        (0..3000).any(|_| test() || (std::thread::sleep(std::time::Duration::from_millis(10)), false).1)
+    };
+    assert!(soon(&|| desk.path("pid").exists()));
+    assert!(Command::new("sh").args(["-c", &format!("kill -TERM {}", check.id())]).status().unwrap().success());
+    assert!(!check.wait().unwrap().success());
+    let state = format!("/proc/{}/stat", fs::read_to_string(desk.path("pid")).unwrap().trim());
+    assert!(soon(&|| fs::read_to_string(&state).map_or(true, |state| state.contains(") Z"))));
+}
