@@ -1,30 +1,36 @@
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, RandomState};
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use loopcheck_engine::{Campaign, Cases, Folder, Group, Limit, Summary};
+use loopcheck_engine::{Campaign, Cases, Corpus, Folder, Known, Limit, Shard, Stored, Summary};
 use loopcheck_interp::Options;
-use loopcheck_oracle::{Backend, Class, Subject};
+use loopcheck_oracle::{Class, Subject};
 
 use crate::options::{OracleOptions, SubjectOptions, duration};
-use crate::terminal::{Error, counted, emit, emit_line, paint, say, warn};
+use crate::terminal::{Error, counted, paint, say, warn};
+use crate::{interrupt, summary};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(30);
 
 /// Test passes on random programs
 #[derive(clap::Args)]
-#[command(after_help = "With neither --passes nor a tool, each case draws a pipeline of built-in passes.\n\n\
-                        Examples:\n  loopcheck fuzz\n  \
-                        loopcheck fuzz --cases 2000 -- mlir-opt --affine-loop-tile=tile-size=2")]
+#[command(
+    after_help = "With neither --passes nor a tool, each case draws a pipeline of built-in passes. With a tool but \
+                        no flags, the campaign surveys the upstream loop passes that the tool has.\n\n\
+                        Examples:\n  loopcheck fuzz --time 5m -- mlir-opt\n  \
+                        loopcheck fuzz --cases 2000 -- mlir-opt --affine-loop-tile=tile-size=2\n  \
+                        loopcheck fuzz --known bugs --corpus test -- my-opt --my-pass\n  \
+                        loopcheck fuzz --seed 7 --time 8h --shard 0/16 --out shard-0 --resume -- mlir-opt"
+)]
 pub struct Fuzz {
     /// The seed that the cases are drawn from [default: a random one, which is printed]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// Stop after this many cases
+    /// Stop after this many cases, counted over all shards
     #[arg(long, value_name = "N", conflicts_with = "time")]
     cases: Option<u64>,
     /// Stop after this long [default: 30s]
@@ -36,7 +42,19 @@ pub struct Fuzz {
     /// The folder for findings [default: a new one under loopcheck-out]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// Write findings as they were generated. This release reduces none in any case
+    /// Go on with the campaign in DIR, or in --out; start it if there is none
+    #[arg(long, value_name = "DIR")]
+    resume: Option<Option<PathBuf>>,
+    /// Run part K of N of the seed's cases, with K from 0
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
+    /// Earlier findings, whose duplicates are counted but do not fail the run
+    #[arg(long, value_name = "DIR")]
+    known: Vec<PathBuf>,
+    /// Mutate the functions in these .mlir files, and generate none
+    #[arg(long, value_name = "DIR")]
+    corpus: Option<PathBuf>,
+    /// Write findings as they were generated
     #[arg(long)]
     no_reduce: bool,
     /// Print the summary as one JSON object
@@ -48,106 +66,91 @@ pub struct Fuzz {
     subject: SubjectOptions,
 }
 
+pub fn read_corpus(path: &Path) -> Result<Corpus, Error> {
+    let corpus = Corpus::read(path)?;
+    say(&format!("mutating {} from {}", counted(corpus.functions(), "function"), path.display()));
+    if let Some((file, why)) = corpus.skipped.first() {
+        warn(&format!("{} cannot be used, such as {}: {why}", counted(corpus.skipped.len(), "part"), file.display()));
+    }
+    Ok(corpus)
+}
+
+/// The subject of a campaign that is resumed without one. A tool is never started on a stored file's word.
+fn stored_subject(stored: &Stored) -> Result<Option<Subject>, Error> {
+    match &stored.settings.tool[..] {
+        [] => Ok(stored.settings.passes.as_deref().map(str::parse).transpose()?.map(Subject::BuiltIn)),
+        tool => Err(Error::Message(format!("to resume, name the tool again: -- {}", tool.join(" ")))),
+    }
+}
+
 impl Fuzz {
     pub fn execute(self) -> Result<Class, Error> {
-        let subject = self.subject.start()?;
-        if matches!(&subject, Some(Subject::Tool(tool)) if !tool.has_flags()) {
-            return Err(Error::Message("name the passes to test after the tool, as in `--affine-loop-tile`".into()));
+        let (subject, mut oracle) = (self.subject.start()?, self.oracle.oracle(Options::default())?);
+        let (known, corpus) = (Known::read(&self.known)?, self.corpus.as_deref().map(read_corpus).transpose()?);
+        if known.is_empty() && !self.known.is_empty() {
+            warn("--known holds no finding");
         }
-        let seed = self.seed.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000_000);
-        let campaign = Campaign {
-            cases: Cases::new(seed, subject),
-            oracle: self.oracle.oracle(Options::default())?,
-            limit: self.cases.map_or(Limit::Time(self.time.unwrap_or(DEFAULT_TIME)), Limit::Cases),
-            jobs: self.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get),
-            folder: Folder::claim(self.out.as_deref())?,
+        let resumed = match (&self.resume, &self.out) {
+            (Some(Some(first)), Some(second)) if first != second => Err("--resume and --out name different folders"),
+            (Some(Some(path)), _) | (Some(None), Some(path)) => Ok(Some(path)),
+            (Some(None), None) => Err("--resume needs the campaign's folder"),
+            (None, _) => Ok(None),
         };
-        say(&format!(
-            "seed {seed}, {}, writing to {}",
-            counted(campaign.jobs, "job"),
-            campaign.folder.path().display()
-        ));
+        let resumed =
+            resumed.map_err(|why| Error::Message(why.into()))?.map(|path| Folder::resume(path)).transpose()?;
+        let stored = resumed.as_ref().and_then(Folder::stored);
+        let seed = match (self.seed.or(stored.as_ref().map(|it| it.settings.seed)), self.shard) {
+            (None, Some(_)) => return Err(Error::Message("--shard needs --seed, so that all shards have one".into())),
+            (seed, _) => seed.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000_000),
+        };
+        let subject = if let (None, Some(stored)) = (&subject, &stored) { stored_subject(stored)? } else { subject };
+        oracle.strict_float |= stored.as_ref().is_some_and(|it| it.settings.strict_float);
+        let limit = self.cases.map(Limit::Cases).or(self.time.map(Limit::Time));
+        let campaign = Campaign {
+            cases: Cases::new(seed, subject, corpus)?,
+            oracle,
+            limit: limit.or(stored.as_ref().map(|it| it.limit)).unwrap_or(Limit::Time(DEFAULT_TIME)),
+            shard: self.shard.or(stored.as_ref().map(|it| it.shard)).unwrap_or(Shard::WHOLE),
+            jobs: self.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get),
+            reduces: !self.no_reduce && stored.as_ref().is_none_or(|it| it.settings.reduces),
+            known,
+            is_interrupted: interrupt::flag()?,
+        };
+        let mut folder = resumed.map_or_else(|| Folder::claim(self.out.as_deref()), Ok)?;
+        let (jobs, path) = (counted(campaign.jobs, "job"), folder.path().to_owned());
+        let earlier =
+            stored.map(|it| format!(", going on after {}", counted(it.cases_done, "case"))).unwrap_or_default();
+        say(&format!("seed {seed}, {jobs}, writing to {}{earlier}", path.display()));
         let started = Instant::now();
-        let summary = run_with_progress(&campaign)?;
-        if self.json {
-            emit(&format!("{}\n", campaign.to_json(&summary)))?;
-        } else {
-            emit_line(&report(&campaign, &summary, started.elapsed()).join("\n"))?;
-        }
-        if summary.judged == 0 && summary.failures == 0 {
-            warn("no case was both changed and judged, so nothing was tested");
+        let summary = run_with_progress(&campaign, &mut folder)?;
+        summary::show(&summary, &path, Some(started.elapsed()), self.json)?;
+        if !summary.unfinished.is_empty() {
+            warn("the campaign was interrupted; the same command with --resume goes on with it");
         }
         Ok(summary.class())
     }
 }
 
-fn percent(part: u64, summary: &Summary) -> String {
-    format!("{:.1}%", 100.0 * part as f64 / summary.cases.max(1) as f64)
-}
-
 /// Shows a bar on a terminal, and anywhere a line for each new finding.
-fn run_with_progress(campaign: &Campaign) -> Result<Summary, Error> {
+fn run_with_progress(campaign: &Campaign, folder: &mut Folder) -> Result<Summary, Error> {
     let style = ProgressStyle::with_template("{bar:24} {elapsed:>3}  {wide_msg}")?;
     let bar = ProgressBar::new(1000).with_style(style);
     if !bar.is_hidden() {
         bar.enable_steady_tick(Duration::from_millis(250));
     }
-    let announced = Mutex::new(BTreeSet::new());
-    let summary = campaign.run(&|summary| {
-        let seconds = bar.elapsed().as_secs_f64();
-        bar.set_position(match campaign.limit {
-            Limit::Cases(cases) => (1000.0 * summary.cases as f64 / cases as f64) as u64,
-            Limit::Time(time) => (1000.0 * seconds / time.as_secs_f64()) as u64,
-        });
-        let (cases, findings) = (counted(summary.cases, "case"), counted(summary.findings().count(), "finding"));
-        let (rate, changed) = (summary.cases as f64 / seconds, percent(summary.changed, summary));
-        bar.set_message(format!("{cases}, {rate:.0} a second, {changed} changed, {findings}"));
-        for Group { symptom, files, .. } in summary.findings() {
-            if announced.lock().is_ok_and(|mut announced| announced.insert(files[0].clone())) {
-                let path = campaign.folder.path().join(&files[0]);
-                bar.suspend(|| say(&format!("found {}: {}", paint(Class::Finding, symptom.verdict), path.display())));
+    let (announced, path) = (Mutex::new(BTreeSet::new()), folder.path().to_owned());
+    let summary = campaign.run(folder, &|summary, share| {
+        bar.set_position((1000.0 * share) as u64);
+        let (counts, findings) = (&summary.counts, counted(summary.findings().count(), "finding"));
+        let changed = summary::percent(counts.changed, counts.cases);
+        bar.set_message(format!("{}, {changed} changed, {findings}", counted(counts.cases, "case")));
+        for (group, file) in summary.findings().filter_map(|group| Some((group, group.file()?))) {
+            if announced.lock().is_ok_and(|mut announced| announced.insert(file.clone())) {
+                let verdict = paint(Class::Finding, group.finding.failure.verdict);
+                bar.suspend(|| say(&format!("found {verdict}: {}", path.join(file).display())));
             }
         }
     });
     bar.finish_and_clear();
     Ok(summary?)
-}
-
-fn report(campaign: &Campaign, summary: &Summary, time: Duration) -> Vec<String> {
-    let Summary { cases, changed, inconclusive, failures, .. } = *summary;
-    let runs = Backend::ALL.map(|backend| format!("{backend} {}", summary.runs_on(backend)));
-    let mut lines = vec![
-        format!(
-            "{} in {:.1} s: {changed} changed ({}), {inconclusive} inconclusive, {failures} failed",
-            counted(cases, "case"),
-            time.as_secs_f64(),
-            percent(changed, summary)
-        ),
-        format!("on average {:.0} ops, {:.0} executed a run", summary.mean_ops(), summary.mean_ops_executed()),
-        format!("cases per backend: {}", runs.join(", ")),
-    ];
-    let left_out = paint(Class::Inconclusive, "left out");
-    for ((backend, reason), &cases) in &summary.left_out {
-        lines.push(format!("{left_out}: {} on the {backend} backend: {reason}", counted(cases, "case")));
-    }
-    for ((verdict, reason), &cases) in &summary.reasons {
-        lines.push(format!("{}: {}: {reason}", paint(Class::Inconclusive, verdict), counted(cases, "case")));
-    }
-    for Group { passes, symptom, cases, files, unconfirmed, .. } in &summary.groups {
-        let (class, files, caveat) = match files.is_empty() {
-            true => (Class::Inconclusive, unconfirmed.as_slice(), ", but not again when run alone"),
-            false => (Class::Finding, &files[..], ""),
-        };
-        lines.push(format!(
-            "\n{} under {passes}, in {}{caveat}",
-            paint(class, symptom.verdict),
-            counted(*cases, "case")
-        ));
-        lines.push(format!("    {}", symptom.detail));
-        lines.extend(files.iter().map(|file| format!("    {}", campaign.folder.path().join(file).display())));
-    }
-    if summary.class() == Class::Clean {
-        lines.push(paint(Class::Clean, "no findings"));
-    }
-    lines
 }

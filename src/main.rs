@@ -5,11 +5,16 @@ mod completions;
 mod fuzz;
 mod generate;
 mod gpu;
+mod interrupt;
+mod merge;
 mod opt;
 mod options;
 mod passes;
+mod reduce;
+mod replay;
 mod run;
 mod source;
+mod summary;
 mod terminal;
 
 use std::process::ExitCode;
@@ -39,6 +44,9 @@ enum Command {
     Check(check::Check),
     Fuzz(fuzz::Fuzz),
     Generate(generate::Generate),
+    Reduce(reduce::Reduce),
+    Replay(replay::Replay),
+    Merge(merge::Merge),
     /// List the built-in passes and their options
     Passes,
     Gpu(gpu::Gpu),
@@ -52,6 +60,9 @@ fn execute(command: Command) -> Result<Class, Error> {
         Command::Check(command) => command.execute(),
         Command::Fuzz(command) => command.execute(),
         Command::Generate(command) => command.execute(),
+        Command::Reduce(command) => command.execute(),
+        Command::Replay(command) => command.execute(),
+        Command::Merge(command) => command.execute(),
         Command::Passes => passes::execute(),
         Command::Gpu(command) => command.execute(),
         Command::Completions(command) => command.execute(Command::command()),

@@ -2,49 +2,73 @@
 //!
 //! It uses only what upstream's tools lower and run. Floats are printed by their bits, every NaN as the same one.
 
-use loopcheck_interp::{Argument, Array, Value};
+use loopcheck_interp::{Argument, Array, Execution, Value};
 use loopcheck_ir::dialect::arith::{Cast, FloatPredicate};
 use loopcheck_ir::dialect::func::Func;
-use loopcheck_ir::{Attr, Builder, DYNAMIC, Layout, Module, OpKind, OpState, Point, Type, ValueId};
+use loopcheck_ir::dialect::{Mixed, Slice};
+use loopcheck_ir::{Attr, Builder, DYNAMIC, Layout, MemRefType, Module, OpKind, OpState, Point, Type, ValueId};
 use loopcheck_oracle::Input;
+use ndarray::Dimension;
+use rustc_hash::FxHashSet;
 
 /// An argument or result for which no code can be written.
 #[derive(Debug, thiserror::Error)]
 #[error("a value of type {0} cannot be fed or printed by a reproducer")]
-pub(crate) struct Unwritable(Type);
+pub struct Unwritable(Type);
+
+/// Past this many, cells are printed only by loops.
+const MAX_SINGLE_CELLS: usize = 1024;
+
+/// How arrays are printed.
+#[derive(Clone, Copy)]
+pub(crate) enum Printing<'a> {
+    Loops,
+    /// One by one, the values that this run of the only call gave, but for poison.
+    DefinedCells(&'a Execution),
+}
 
 struct Harness<'m> {
     builder: Builder<'m>,
     main: Func,
     inputs: usize,
+    /// The names of the top-level symbols.
+    taken: FxHashSet<String>,
 }
 
 pub(crate) fn add_main<'i>(
     module: &mut Module,
     calls: impl Iterator<Item = (Func, &'i Input)>,
-) -> Result<(), Unwritable> {
+    printing: Printing,
+) -> Result<Func, Unwritable> {
     let is_observed = |&op: &_| module.kind(op) == OpKind::MemRefGlobal && module.attr(op, "constant").is_none();
     let globals: Vec<_> = module.ops(module.top()).filter(is_observed).collect();
+    let taken = module.ops(module.top()).filter_map(|op| module.symbol_name(op)).map(Into::into).collect();
     let top = Point::End(module.top());
     let main = Builder::new(module, top).func("main", &[], &[]);
     let body = Point::End(module.body(main.0));
-    let mut harness = Harness { builder: Builder::new(module, body), main, inputs: 0 };
+    let mut harness = Harness { builder: Builder::new(module, body), main, inputs: 0, taken };
     for (function, input) in calls {
-        harness.call(function, input)?;
+        harness.call(function, input, printing)?;
     }
     for global in globals {
         let name = harness.builder.symbol_name(global).map(str::to_owned);
         if let Some((name, ty)) = name.zip(harness.builder.attr(global, "type").and_then(Attr::as_type)) {
             let handle = harness.get_global(&name, ty);
-            harness.print(handle)?;
+            match printing {
+                Printing::Loops => harness.print(handle)?,
+                Printing::DefinedCells(run) => {
+                    let touched = run.globals.iter().find(|global| global.name == name);
+                    touched.map_or(Ok(()), |global| harness.print_cells(handle, &global.contents))?;
+                }
+            }
         }
     }
     harness.builder.simple(OpKind::Return, &[]);
-    Ok(())
+    Ok(main)
 }
 
 impl Harness<'_> {
-    fn call(&mut self, function: Func, input: &Input) -> Result<(), Unwritable> {
+    fn call(&mut self, function: Func, input: &Input, printing: Printing) -> Result<(), Unwritable> {
         let signature = function.signature(&self.builder).clone();
         let mut arguments = Vec::new();
         for (argument, &ty) in input.iter().zip(&signature.inputs) {
@@ -60,12 +84,63 @@ impl Harness<'_> {
         let name = function.name(&self.builder).to_owned();
         let call = self.builder.call(&name, &arguments, &signature.results);
         let mut observed = self.builder.results(call).to_vec();
+        if let Printing::DefinedCells(run) = printing {
+            for (value, result) in observed.into_iter().zip(&run.results) {
+                match result {
+                    Value::Scalar(scalar) if scalar.is_poison() => {}
+                    Value::Scalar(_) => self.print(value)?,
+                    Value::Array(cells) => self.print_cells(value, cells)?,
+                }
+            }
+            let mut buffers =
+                arguments.into_iter().zip(&run.buffers).filter_map(|(it, cells)| Some((it, cells.as_ref()?)));
+            return buffers.try_for_each(|(buffer, cells)| self.print_cells(buffer, cells));
+        }
         observed.extend(arguments.iter().filter(|&&argument| self.builder.type_of(argument).as_memref().is_some()));
         observed.into_iter().try_for_each(|value| self.print(value))
     }
 
     fn get_global(&mut self, name: &str, ty: Type) -> ValueId {
         self.builder.value(OpState::new(OpKind::MemRefGetGlobal).attr("name", Attr::symbol(name)).result(ty))
+    }
+
+    fn global(&mut self, contents: Attr, shape: &[i64], element: Type) -> ValueId {
+        let mut names = (self.inputs..).map(|number| format!("input_{number}"));
+        let name = names.find(|name| !self.taken.contains(name)).expect("there is no last number");
+        self.inputs += 1;
+        self.taken.insert(name.clone());
+        let global = OpState::new(OpKind::MemRefGlobal)
+            .attr("initial_value", contents)
+            .attr("sym_name", Attr::string(&name))
+            .attr("sym_visibility", Attr::string("private"))
+            .attr("type", Attr::Type(Type::memref(shape, element)));
+        self.builder.at(Point::Before(self.main.0)).build(global);
+        self.get_global(&name, Type::memref(shape, element))
+    }
+
+    /// A copy of `dense` with the strides and the memory space of `wanted`. Strides that it leaves open are row-major.
+    fn laid_out(&mut self, dense: ValueId, shape: &[i64], wanted: &MemRefType) -> Option<ValueId> {
+        let (mut strides, offset) = match &wanted.layout {
+            Layout::Strided { strides, offset } => (strides.clone(), (*offset).max(0)),
+            _ => (vec![DYNAMIC; shape.len()], 0),
+        };
+        let extent = |strides: &[i64]| {
+            let mut spans = strides.iter().zip(shape).filter(|(stride, _)| **stride != DYNAMIC);
+            spans.try_fold(1i64, |sum, (stride, size)| sum.checked_add(stride.checked_mul((size - 1).max(0))?))
+        };
+        for dimension in (0..shape.len()).rev() {
+            strides[dimension] = if strides[dimension] == DYNAMIC { extent(&strides)? } else { strides[dimension] };
+        }
+        let cells = extent(&strides)?.checked_add(offset).filter(|_| strides.iter().all(|&stride| stride >= 0))?;
+        let typed =
+            |shape: &[i64], layout| Type::from(MemRefType { shape: Some(shape.into()), layout, ..wanted.clone() });
+        let flat = self.builder.alloc(OpKind::MemRefAlloc, typed(&[cells], Layout::Identity), &[]);
+        let fixed = |list: &[i64]| list.iter().copied().map(Mixed::Static).collect();
+        let slice = Slice { offsets: fixed(&[offset]), sizes: fixed(shape), strides: fixed(&strides) };
+        let state = slice.state(OpKind::MemRefReinterpretCast, &[flat]);
+        let view = self.builder.value(state.result(typed(shape, Layout::Strided { strides, offset })));
+        self.builder.simple(OpKind::MemRefCopy, &[dense, view]);
+        Some(view)
     }
 
     fn array(&mut self, array: &Array, ty: Type) -> Result<ValueId, Unwritable> {
@@ -76,19 +151,34 @@ impl Harness<'_> {
             Type::Vector(_) => return Ok(self.builder.constant(contents(ty))),
             Type::Tensor(_) => (self.builder.constant(contents(Type::tensor(&shape, element))), OpKind::TensorCast),
             Type::MemRef(memref) if memref.layout == Layout::Identity && memref.space.is_none() => {
-                let (name, exact) = (format!("input_{}", self.inputs), Type::memref(&shape, element));
-                self.inputs += 1;
-                let global = OpState::new(OpKind::MemRefGlobal)
-                    .attr("initial_value", contents(Type::tensor(&shape, element)))
-                    .attr("sym_name", Attr::string(&name))
-                    .attr("sym_visibility", Attr::string("private"))
-                    .attr("type", Attr::Type(exact));
-                self.builder.at(Point::Before(self.main.0)).build(global);
-                (self.get_global(&name, exact), OpKind::MemRefCast)
+                (self.global(contents(Type::tensor(&shape, element)), &shape, element), OpKind::MemRefCast)
+            }
+            Type::MemRef(memref) if !matches!(memref.layout, Layout::Other(_)) => {
+                let dense = self.global(contents(Type::tensor(&shape, element)), &shape, element);
+                (self.laid_out(dense, &shape, &memref).ok_or(Unwritable(ty))?, OpKind::MemRefCast)
             }
             _ => return Err(Unwritable(ty)),
         };
         Ok(if self.builder.type_of(value) == ty { value } else { self.builder.cast(cast, value, ty) })
+    }
+
+    fn print_cells(&mut self, value: ValueId, cells: &Array) -> Result<(), Unwritable> {
+        let ty = self.builder.type_of(value);
+        let read = match ty {
+            Type::Vector(_) => return self.print(value),
+            _ if cells.len() > MAX_SINGLE_CELLS || !ty.element().is_scalar() => return Err(Unwritable(ty)),
+            Type::MemRef(_) => OpKind::MemRefLoad,
+            _ => OpKind::TensorExtract,
+        };
+        let longest = cells.shape().iter().copied().max().unwrap_or(0);
+        let subscripts: Vec<_> = (0..longest.min(cells.len())).map(|it| self.builder.const_index(it as i64)).collect();
+        for (index, _) in cells.indexed_iter().filter(|(_, cell)| !cell.is_poison()) {
+            let indices: Vec<_> = index.slice().iter().map(|&at| subscripts[at]).collect();
+            let cell =
+                self.builder.value(OpState::new(read).operands(&[value]).operands(&indices).result(ty.element()));
+            self.print(cell)?;
+        }
+        Ok(())
     }
 
     fn print(&mut self, value: ValueId) -> Result<(), Unwritable> {
@@ -160,7 +250,7 @@ mod tests {
         let float = |value| Scalar::float(value, FloatKind::F32);
         let input = vec![float(-0.0).into(), Array::from_elem(vec![2], float(1.0)).into()];
         let function = module.function("f").unwrap();
-        add_main(&mut module, [(function, &input)].into_iter()).unwrap();
+        add_main(&mut module, [(function, &input)].into_iter(), Printing::Loops).unwrap();
 
         let module = parse(&print(&module, &PrintOptions::default())).unwrap();
         let execution = Program::new(&module).run(module.function("main").unwrap(), &[], &Options::default());

@@ -1,20 +1,31 @@
-//! The program generator and fuzzing campaigns.
+//! The program generator, the reducer, and fuzzing campaigns.
 //!
 //! Internal to loopcheck and unstable: any item may change in any release.
 
 mod campaign;
 mod cases;
+mod corpus;
+mod explain;
 mod finding;
-mod folder;
 mod generate;
 mod harness;
-mod ledger;
 mod pipelines;
-mod summary;
-mod target;
+mod reduce;
+mod replay;
+mod report;
+mod specimen;
+mod survey;
+pub mod target;
 
-pub use campaign::{Campaign, CampaignError, Limit};
+pub use campaign::{
+    Campaign, CampaignError, Counts, Folder, Group, Known, Limit, PassCounts, Settings, Shard, Status, Stored, Summary,
+    finding_files, merge, write_atomically,
+};
 pub use cases::Cases;
-pub use folder::{Folder, write_atomically};
-pub use summary::{Group, Summary};
+pub use corpus::Corpus;
+pub use explain::Effect;
+pub use finding::{Failure, Finding, Header};
+pub use harness::Unwritable;
+pub use reduce::{Predicate, ReduceError, Reduction};
+pub use replay::{Fate, ReplayError, Replayer};
 pub use target::fuzz_built_in_passes;

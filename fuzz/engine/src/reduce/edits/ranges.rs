@@ -1,0 +1,79 @@
+//! Drops ranges of ops: a whole block, then its halves, and so on down to single ops.
+
+use std::cmp::Reverse;
+use std::rc::Rc;
+
+use loopcheck_ir::{Effects, Module, OpId, OpKind, Type};
+
+use super::cleanup::{blocks, has_uses, is_quiet};
+use super::values::stand_in;
+use super::{Edits, is_live};
+use crate::specimen::{Specimen, is_script};
+
+/// The ops in a range, those nested in them included; the list; and the range's place in it.
+type Range = (usize, Rc<[OpId]>, std::ops::Range<usize>);
+
+fn split(module: &Module, ops: Vec<OpId>, ranges: &mut Vec<Range>) {
+    let mut before = vec![0];
+    for &op in &ops {
+        let mut size = before[before.len() - 1];
+        module.walk(op, &mut |_| size += 1);
+        before.push(size);
+    }
+    let ops: Rc<[OpId]> = ops.into();
+    let mut pending = Vec::from_iter((!ops.is_empty()).then_some(0..ops.len()));
+    while let Some(range) = pending.pop() {
+        let middle = range.start + range.len() / 2;
+        pending.extend([range.start..middle, middle..range.end].into_iter().filter(|_| range.len() > 1));
+        ranges.push((before[range.end] - before[range.start], ops.clone(), range));
+    }
+}
+
+fn add_largest_first(mut ranges: Vec<Range>, edits: &mut Edits) {
+    ranges.sort_by_key(|(size, ..)| Reverse(*size));
+    for (_, ops, range) in ranges {
+        edits.add(("erase", ops[range.start], ops[range.end - 1]), move |specimen| {
+            ops[range.clone()].iter().rev().for_each(|&op| erase(&mut specimen.module, op));
+            Some(())
+        });
+    }
+}
+
+/// Erases `op`, and gives its users something else. It stays if there is nothing to give them.
+fn erase(module: &mut Module, op: OpId) {
+    if !is_live(module, op) {
+        return;
+    }
+    for result in module.results(op).to_vec() {
+        let ty = module.type_of(result);
+        // The last operand of a type is the one that a loop starts from, or that an op on tensors updates.
+        let carried = module.operands(op).iter().rfind(|&&it| ty != Type::Index && module.type_of(it) == ty).copied();
+        if let Some(other) = module.is_used(result).then(|| carried.or_else(|| stand_in(module, op, ty, 0))).flatten() {
+            module.replace_all_uses(result, other);
+        }
+    }
+    if !has_uses(module, op) {
+        module.erase(op);
+    }
+}
+
+pub(super) fn of_symbols(specimen: &Specimen, edits: &mut Edits) {
+    let (module, mut ranges) = (&specimen.module, Vec::new());
+    let is_spare = |&op: &OpId| !is_script(module, op) && specimen.entry.is_none_or(|it| !module.contains(op, it.0));
+    split(module, module.ops(module.top()).filter(is_spare).collect(), &mut ranges);
+    add_largest_first(ranges, edits);
+}
+
+/// An op that only computes a value for others goes when they do, so ranges leave it out.
+pub(super) fn of_statements(module: &Module, ops: &[OpId], edits: &mut Edits) {
+    let is_statement = |&op: &OpId| {
+        let kind = module.kind(op);
+        let is_large = kind.effects() != Effects::None && !module.regions(op).is_empty() || kind == OpKind::Call;
+        !kind.is_terminator() && (is_large || !has_uses(module, op) || !is_quiet(module, op))
+    };
+    let mut ranges = Vec::new();
+    for block in ops.iter().flat_map(|&op| blocks(module, op)) {
+        split(module, module.ops(block).filter(is_statement).collect(), &mut ranges);
+    }
+    add_largest_first(ranges, edits);
+}

@@ -1,0 +1,147 @@
+//! Drops, merges and fixes the arguments and results of functions, with their callers and the input.
+
+use loopcheck_interp::{Argument, Value};
+use loopcheck_ir::dialect::func::Func;
+use loopcheck_ir::{Attr, Builder, Module, OpId, OpKind, SymbolTable, Type, ValueDef, ValueId};
+
+use super::cleanup::blocks;
+use super::regions::{drop_unused_result, without};
+use super::values::{scalar_attr, stand_in};
+use super::{Edits, is_live};
+use crate::specimen::Specimen;
+
+fn calls(module: &Module, function: Func) -> Vec<OpId> {
+    let calls = module.find_all(module.root(), |op| module.kind(op) == OpKind::Call);
+    if calls.is_empty() {
+        return calls;
+    }
+    let symbols = SymbolTable::new(module);
+    calls.into_iter().filter(|&call| symbols.resolve_attr(call, "callee") == Some(function.0)).collect()
+}
+
+fn returns(module: &Module, function: Func) -> Vec<OpId> {
+    let ends = blocks(module, function.0).filter_map(|block| module.last_op(block));
+    ends.filter(|&end| module.kind(end) == OpKind::Return).collect()
+}
+
+/// Makes the function's type fit its body again.
+pub(super) fn retype(module: &mut Module, function: Func) {
+    let Some(body) = function.body(module) else { return };
+    let results = returns(module, function).first().map(|&end| module.types_of(module.operands(end)).to_vec());
+    let results = results.unwrap_or_else(|| function.signature(module).results.clone());
+    let signature = Attr::signature(&module.types_of(module.arguments(body)), &results);
+    module.set_attr(function.0, "function_type", signature);
+}
+
+fn drop_attributes(module: &mut Module, op: OpId, name: &'static str, position: usize) {
+    if let Some(attrs) = module.attr(op, name).and_then(Attr::as_array) {
+        module.set_attr(op, name, Attr::array(without(attrs, position)));
+    }
+}
+
+/// The function that still has `argument`, and its position.
+fn owner(module: &Module, argument: ValueId) -> Option<(Func, usize)> {
+    let ValueDef::Argument(block, position) = module.def(argument) else { return None };
+    let function = module.block_owner(block).filter(|&op| module.kind(op) == OpKind::Func && is_live(module, op))?;
+    let is_there = module.body(function) == block && module.arguments(block).get(position as usize) == Some(&argument);
+    is_there.then_some((Func(function), position as usize))
+}
+
+/// The position of `value` among the entry's arguments.
+pub(super) fn input_position(specimen: &Specimen, value: ValueId) -> Option<usize> {
+    owner(&specimen.module, value).filter(|(function, _)| specimen.entry == Some(*function)).map(|(_, it)| it)
+}
+
+pub(super) fn entry_arguments(specimen: &Specimen) -> &[ValueId] {
+    specimen.entry.and_then(|entry| entry.body(&specimen.module)).map_or(&[], |body| specimen.module.arguments(body))
+}
+
+pub(super) fn drop_argument(specimen: &mut Specimen, argument: ValueId) -> Option<()> {
+    let module = &mut specimen.module;
+    let (function, position) = owner(module, argument).filter(|_| !module.is_used(argument))?;
+    if specimen.entry == Some(function) {
+        (!specimen.input.contains(&Argument::SameBuffer(position))).then_some(())?;
+        specimen.input.remove(position);
+        for later in &mut specimen.input {
+            if let Argument::SameBuffer(other) = later {
+                *other -= usize::from(*other > position);
+            }
+        }
+    }
+    for call in calls(module, function) {
+        module.set_operands(call, &without(module.operands(call), position));
+        drop_attributes(module, call, "arg_attrs", position);
+    }
+    module.erase_argument(module.body(function.0), position);
+    drop_attributes(module, function.0, "arg_attrs", position);
+    retype(module, function);
+    Some(())
+}
+
+/// A new last argument of the entry, which gets `value`. `@main` takes none.
+pub(super) fn add_argument(specimen: &mut Specimen, ty: Type, value: Value) -> Option<ValueId> {
+    let module = &mut specimen.module;
+    let entry = specimen.entry.filter(|entry| entry.name(module) != "main")?;
+    let argument = module.add_argument(entry.body(module)?, ty);
+    module.remove_attr(entry.0, "arg_attrs");
+    retype(module, entry);
+    specimen.input.push(Argument::Value(value));
+    Some(argument)
+}
+
+fn drop_result(module: &mut Module, function: Func, position: usize) -> Option<()> {
+    let ty = *function.signature(module).results.get(position)?;
+    for call in calls(module, function) {
+        let (result, other) = (module.results(call)[position], stand_in(module, call, ty, 0)?);
+        module.replace_all_uses(result, other);
+        drop_unused_result(module, call, position);
+    }
+    for end in returns(module, function) {
+        module.set_operands(end, &without(module.operands(end), position));
+    }
+    drop_attributes(module, function.0, "res_attrs", position);
+    retype(module, function);
+    Some(())
+}
+
+pub(super) fn drop_parts(specimen: &Specimen, edits: &mut Edits) {
+    let module = &specimen.module;
+    for function in module.functions() {
+        let Some(body) = function.body(module) else { continue };
+        let results = function.signature(module).results.len();
+        // From the last, so that dropping one leaves the positions of the next as they are.
+        for position in (0..results).rev() {
+            edits.on(function.0, (position, results), move |it| drop_result(&mut it.module, function, position));
+        }
+        for &argument in module.arguments(body).iter().filter(|&&argument| !module.is_used(argument)) {
+            edits.add(("drop", argument), move |specimen| drop_argument(specimen, argument));
+        }
+    }
+}
+
+/// Replaces an argument of the entry by an earlier one, or by the constant that it gets.
+pub(super) fn replace_arguments(specimen: &Specimen, edits: &mut Edits) {
+    let (module, arguments) = (&specimen.module, entry_arguments(specimen));
+    for (position, &argument) in arguments.iter().enumerate().filter(|&(_, &it)| module.is_used(it)) {
+        let ty = module.type_of(argument);
+        edits.add(("fix", argument), move |specimen| {
+            let Argument::Value(Value::Scalar(scalar)) = specimen.input[input_position(specimen, argument)?] else {
+                return None;
+            };
+            let module = &mut specimen.module;
+            let start = module.start_of(module.defining_block(argument)?);
+            let constant = Builder::new(module, start).constant(scalar_attr(scalar, ty));
+            module.replace_all_uses(argument, constant);
+            super::maps::fold_constant(module, constant);
+            Some(())
+        });
+        // Accesses fit a buffer of any size, so buffers of one rank may merge.
+        let is_alike = |other: Type| other == ty || other.as_memref().is_some() && other.rank() == ty.rank();
+        let others = arguments.iter().enumerate().filter(|&(at, &it)| at != position && is_alike(module.type_of(it)));
+        for (_, &other) in others.take(2) {
+            edits.add(("merge", argument, other), move |specimen| {
+                input_position(specimen, other).map(|_| specimen.module.replace_all_uses(argument, other))
+            });
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! Lets long work end in good order on Ctrl-C, or when a scheduler asks it to.
+
+use std::io;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, LazyLock};
+
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::flag;
+
+/// Set by the first signal. A second Ctrl-C ends the process at once.
+pub fn flag() -> io::Result<&'static AtomicBool> {
+    static FLAG: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+    flag::register_conditional_default(SIGINT, FLAG.clone())?;
+    [SIGINT, SIGTERM].into_iter().try_for_each(|signal| flag::register(signal, FLAG.clone()).map(drop))?;
+    Ok(&FLAG)
+}
