@@ -1,15 +1,16 @@
 use std::collections::BTreeSet;
 use std::hash::{BuildHasher, RandomState};
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use loopcheck_engine::{Campaign, Cases, Corpus, Folder, Known, Limit, Shard, Stored, Summary};
+use loopcheck_engine::{Campaign, Cases, Folder, Known, Limit, Shard, Stored, Summary};
 use loopcheck_interp::Options;
 use loopcheck_oracle::{Class, Subject};
 
+use crate::generate::ProgramOptions;
 use crate::options::{OracleOptions, SubjectOptions, duration};
 use crate::terminal::{Error, counted, paint, say, warn};
 use crate::{interrupt, summary};
@@ -51,9 +52,6 @@ pub struct Fuzz {
     /// Earlier findings, whose duplicates are counted but do not fail the run
     #[arg(long, value_name = "DIR")]
     known: Vec<PathBuf>,
-    /// Mutate the functions in these .mlir files, and generate none
-    #[arg(long, value_name = "DIR")]
-    corpus: Option<PathBuf>,
     /// Write findings as they were generated
     #[arg(long)]
     no_reduce: bool,
@@ -61,18 +59,11 @@ pub struct Fuzz {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    programs: ProgramOptions,
+    #[command(flatten)]
     oracle: OracleOptions,
     #[command(flatten)]
     subject: SubjectOptions,
-}
-
-pub fn read_corpus(path: &Path) -> Result<Corpus, Error> {
-    let corpus = Corpus::read(path)?;
-    say(&format!("mutating {} from {}", counted(corpus.functions(), "function"), path.display()));
-    if let Some((file, why)) = corpus.skipped.first() {
-        warn(&format!("{} cannot be used, such as {}: {why}", counted(corpus.skipped.len(), "part"), file.display()));
-    }
-    Ok(corpus)
 }
 
 /// The subject of a campaign that is resumed without one. A tool is never started on a stored file's word.
@@ -86,7 +77,7 @@ fn stored_subject(stored: &Stored) -> Result<Option<Subject>, Error> {
 impl Fuzz {
     pub fn execute(self) -> Result<Class, Error> {
         let (subject, mut oracle) = (self.subject.start()?, self.oracle.oracle(Options::default())?);
-        let (known, corpus) = (Known::read(&self.known)?, self.corpus.as_deref().map(read_corpus).transpose()?);
+        let (known, programs) = (Known::read(&self.known)?, self.programs.read()?);
         if known.is_empty() && !self.known.is_empty() {
             warn("--known holds no finding");
         }
@@ -107,7 +98,7 @@ impl Fuzz {
         oracle.strict_float |= stored.as_ref().is_some_and(|it| it.settings.strict_float);
         let limit = self.cases.map(Limit::Cases).or(self.time.map(Limit::Time));
         let campaign = Campaign {
-            cases: Cases::new(seed, subject, corpus)?,
+            cases: Cases::new(seed, subject, programs)?,
             oracle,
             limit: limit.or(stored.as_ref().map(|it| it.limit)).unwrap_or(Limit::Time(DEFAULT_TIME)),
             shard: self.shard.or(stored.as_ref().map(|it| it.shard)).unwrap_or(Shard::WHOLE),

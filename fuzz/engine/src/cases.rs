@@ -45,8 +45,36 @@ pub(crate) enum Plan {
 pub struct Cases {
     pub(crate) seed: u64,
     pub(crate) plan: Plan,
-    /// If there is one, programs are mutants of its files.
-    pub(crate) corpus: Option<Corpus>,
+    pub(crate) programs: Programs,
+}
+
+/// Which programs the user wants.
+#[derive(Default)]
+pub enum Programs {
+    /// Those that the passes fire on.
+    #[default]
+    Suited,
+    /// Those of the profiles that have these names, or that drive these transform ops.
+    Profiles(Vec<String>),
+    Mutants(Corpus),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum CasesError {
+    #[error(transparent)]
+    Tool(#[from] ToolError),
+    #[error("there is no profile `{0}`; there are {names}", names = Vec::from_iter(Profile::all().map(|it| it.name)).join(", "))]
+    UnknownProfile(String),
+    #[error("--profile needs the passes to be named")]
+    ProfileWithoutPasses,
+}
+
+fn profiles_called(names: &[String]) -> Result<Source, CasesError> {
+    let called = |name: &String| {
+        let profiles = Vec::from_iter(Profile::all().filter(|it| it.name == name || it.drives == Some(name)));
+        if profiles.is_empty() { Err(CasesError::UnknownProfile(name.clone())) } else { Ok(profiles) }
+    };
+    Ok(Source::Listed(names.iter().map(called).collect::<Result<Vec<_>, _>>()?.concat()))
 }
 
 /// One program, with its inputs and the passes that it is meant for.
@@ -111,15 +139,25 @@ impl Recipe {
 impl Cases {
     /// With no subject each case draws built-in passes, and with a tool that has no passes the cases survey it. This
     /// may run the tool, to see which passes it has or which programs a pass fires on.
-    pub fn new(seed: u64, subject: Option<Subject>, corpus: Option<Corpus>) -> Result<Self, ToolError> {
-        let plan = match subject {
+    pub fn new(seed: u64, subject: Option<Subject>, programs: Programs) -> Result<Self, CasesError> {
+        let mut plan = match subject {
             None => Plan::Drawn,
             Some(ref subject @ Subject::Tool(ref tool)) if subject.steps().is_empty() => {
-                Plan::Survey(Survey::new(tool, corpus.is_some())?)
+                Plan::Survey(Survey::new(tool, matches!(programs, Programs::Mutants(_)))?)
             }
-            Some(subject) => Plan::Fixed(survey::recipe_for(subject, corpus.is_none())?),
+            Some(subject) => Plan::Fixed(survey::recipe_for(subject, matches!(programs, Programs::Suited))?),
         };
-        Ok(Self { seed, plan, corpus })
+        if let Programs::Profiles(names) = &programs {
+            let (source, Plan::Fixed(recipe)) = (profiles_called(names)?, &mut plan) else {
+                return Err(CasesError::ProfileWithoutPasses);
+            };
+            recipe.source = source;
+        }
+        Ok(Self { seed, plan, programs })
+    }
+
+    pub(crate) fn corpus(&self) -> Option<&Corpus> {
+        if let Programs::Mutants(corpus) = &self.programs { Some(corpus) } else { None }
     }
 
     /// What the case of this number is drawn from. In a survey, the cases of one block have the same.
@@ -139,7 +177,7 @@ impl Cases {
     ) -> (Cow<'r, Subject>, Generated) {
         let (bytes, name) = (bytes(self.seed, number), format!("case_{number}"));
         let choices = &mut Choices::new(&bytes);
-        match (recipe, &self.corpus) {
+        match (recipe, self.corpus()) {
             (Some(recipe), None) => (Cow::Borrowed(&recipe.subject), recipe.add_to(choices, module, &name)),
             (Some(recipe), Some(corpus)) => (Cow::Borrowed(&recipe.subject), corpus.mutant(choices, module, &name)),
             (None, corpus) => {

@@ -21,7 +21,7 @@ pub use campaign::{
     Campaign, CampaignError, Counts, Folder, Group, Known, Limit, PassCounts, Settings, Shard, Status, Stored, Summary,
     finding_files, merge, write_atomically,
 };
-pub use cases::Cases;
+pub use cases::{Cases, CasesError, Programs};
 pub use corpus::Corpus;
 pub use explain::Effect;
 pub use finding::{Failure, Finding, Header};

@@ -30,7 +30,7 @@ fn constant_bytes_give_a_defined_program() {
 
 #[test]
 fn generated_text_verifies_and_its_main_runs() {
-    let text = Cases::new(5, None, None).unwrap().text(200, true).unwrap();
+    let text = Cases::new(5, None, Default::default()).unwrap().text(200, true).unwrap();
     let module = parse(&text).unwrap();
     assert_eq!(print(&module, &PrintOptions::default()), text);
     let execution = Program::new(&module).run(module.function("main").unwrap(), &[], &Options::default());

@@ -116,7 +116,8 @@ impl Batch<'_> {
         for (case, failed) in cases.iter().zip(self.ask(tool, &Vec::from_iter(cases), is_wanted)?) {
             self.count(case, &failed.0);
             let name = match (&self.cases.plan, &case.program.script) {
-                (Plan::Survey(_), _) if steps.len() > 1 => "(pipelines)".into(),
+                (Plan::Survey(survey), _) if survey.is_pipeline(case.number) => "(pipelines)".into(),
+                (Plan::Survey(_), None) => steps.last().map(|step| step.name.clone()).unwrap_or_default(),
                 (_, script) => pass_name(&names, script.as_deref().unwrap_or_default()),
             };
             let fired = failed.0.changed || self.fails(&failed.0);
@@ -145,7 +146,7 @@ impl Batch<'_> {
         let target = target.filter(|_| is_miscompile(symptom.verdict));
         let explanation = target.map(|target| explain(&specimen, &target, &self.oracle.limits));
         let failure = Failure::new(specimen.pass_name(), &symptom, explanation.as_ref().and_then(|it| it.effect));
-        let suspect = explanation.filter(|_| self.reduces).map(|it| suspect(&specimen.module, &it.suspects));
+        let suspect = explanation.filter(|_| self.reduces).map(|it| suspect(&specimen.module, &it));
         self.tally.counts.count_pass(failure.pass.clone(), PassCounts { failures: 1, ..PassCounts::default() });
         let (sign, origin) = (Sign { failure, suspect }, format!("seed {}, case {}", self.cases.seed, case.number));
         self.tally.bucket(&sign).cases += 1;

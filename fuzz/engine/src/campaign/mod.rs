@@ -36,7 +36,7 @@ pub use self::summary::Summary;
 use self::tally::Sign;
 pub use self::tally::{Counts, PassCounts};
 use crate::Cases;
-use crate::cases::Plan;
+use crate::cases::{Plan, Programs};
 use crate::finding::{FORMAT, Finding};
 use crate::reduce::{Test, Trial};
 
@@ -117,7 +117,8 @@ impl Campaign<'_> {
             tool_version: tool.and_then(|tool| tool.version()).map(Into::into),
             version: env!("CARGO_PKG_VERSION").into(),
             subject: subject.as_ref().map(Subject::run_line),
-            corpus: self.cases.corpus.as_ref().map(|corpus| corpus.checksum),
+            corpus: self.cases.corpus().map(|corpus| corpus.checksum),
+            profiles: if let Programs::Profiles(names) = &self.cases.programs { names.clone() } else { Vec::new() },
             reduces: self.reduces,
             strict_float: self.oracle.strict_float,
         }

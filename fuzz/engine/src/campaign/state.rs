@@ -65,6 +65,7 @@ pub struct Settings {
     pub(crate) subject: Option<String>,
     /// A checksum of the user's programs.
     pub(crate) corpus: Option<u64>,
+    pub(crate) profiles: Vec<String>,
     pub reduces: bool,
     pub strict_float: bool,
 }
@@ -78,6 +79,7 @@ impl Settings {
             ((&self.passes, &self.tool) != (&other.passes, &other.tool), "other passes"),
             (self.tool_version != other.tool_version, "another version of the tool"),
             (self.corpus != other.corpus, "another --corpus"),
+            (self.profiles != other.profiles, "another --profile"),
             (self.reduces != other.reduces, "another choice of --no-reduce"),
             (self.strict_float != other.strict_float, "another choice of --strict-float"),
         ];

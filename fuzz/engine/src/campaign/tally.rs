@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use loopcheck_oracle::{Class, Judgement};
 use serde::{Deserialize, Serialize};
 
+use crate::explain::is_major;
 use crate::finding::{Failure, Finding};
 
 /// Cases, by the name of a verdict or a backend.
@@ -123,10 +124,11 @@ impl Sign {
     pub fn samples(&self, number: u64, earlier: impl Iterator<Item = (u64, bool)>) -> bool {
         let earlier: Vec<_> = earlier.take_while(|&(other, _)| other < number).collect();
         // A longer campaign looks again, but ever more seldom.
-        let epoch = |number: u64| (number / 1024).checked_ilog(4);
+        let epoch = |number: u64| (number / 2048).checked_ilog(8);
         let opens_epoch = earlier.last().is_none_or(|&(last, _)| epoch(last) < epoch(number));
-        match self.suspect {
-            Some(_) => earlier.len() < 2 || opens_epoch,
+        match &self.suspect {
+            Some(suspect) if suspect.is_empty() || is_major(suspect) => earlier.len() < 2 || opens_epoch,
+            Some(_) => opens_epoch,
             None => earlier.iter().all(|&(_, is_confirmed)| !is_confirmed) && (earlier.len() < 4 || opens_epoch),
         }
     }

@@ -9,13 +9,15 @@ mod trace;
 
 use loopcheck_interp::{Access, Options, Stop};
 use loopcheck_ir::{Module, OpId};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use self::difference::Difference;
 pub use self::difference::Picture;
-pub(crate) use self::needs::{Needs, suspect};
-use self::trace::{Cell, Trace, is_same};
-use crate::specimen::Specimen;
+use self::needs::has_side_effect;
+pub(crate) use self::needs::{Needs, is_major, suspect};
+use self::trace::{Cell, Trace, is_same, pair_up};
+use crate::specimen::{Specimen, program_ops};
 
 /// What the passes did to the program's work.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Serialize, Deserialize)]
@@ -61,7 +63,7 @@ type Diagnosis = (Effect, String, Vec<OpId>);
 
 fn times(count: usize) -> String {
     match count {
-        0 => "never".into(),
+        0 => "not at all".into(),
         1 => "once".into(),
         2 => "twice".into(),
         _ => format!("{count} times"),
@@ -188,18 +190,62 @@ impl Comparison<'_> {
             .or_else(|| unread(target, source))
     }
 
+    /// The first two accesses of one cell, not both reads, that the target makes in another order.
+    fn by_pairs(&self, pairs: &[usize]) -> Option<Diagnosis> {
+        // Per cell, the latest in the source's order of the accesses so far, and of the writes.
+        let mut latest: FxHashMap<&Cell, [Option<usize>; 2]> = FxHashMap::default();
+        pairs.iter().find_map(|&ours| {
+            let (cell, first) = self.source.at(ours);
+            let [access, write] = latest.entry(cell).or_default();
+            let overtaker = if first.is_write { *access } else { *write }.filter(|&later| later > ours);
+            *access = (*access).max(Some(ours));
+            *write = (*write).max(first.is_write.then_some(ours));
+            let second = self.source.at(overtaker?).1;
+            let (early, late) =
+                (if first.is_write { "writes" } else { "reads" }, if second.is_write { "overwrites" } else { "reads" });
+            let order = format!("{} {early} {} and then {} {late} it", first.site, self.source.name(cell), second.site);
+            let line = format!("in the source, {order}; the target runs them the other way round");
+            Some((Effect::ReversedDependence, line, vec![first.site.op, second.site.op]))
+        })
+    }
+
+    /// If the sides print the same lines in another order.
+    fn by_output(&self) -> Option<Diagnosis> {
+        let lines = |trace: &Trace| trace.execution.output.iter().map(|it| it.text.clone()).collect::<Vec<_>>();
+        let (mut ours, mut theirs) = (lines(&self.source), lines(&self.target));
+        (ours != theirs).then_some(())?;
+        let prints = program_ops(self.source.module).into_iter().filter(|&op| has_side_effect(self.source.module, op));
+        let (effect, line) = match ours.len().cmp(&theirs.len()) {
+            std::cmp::Ordering::Equal => {
+                ours.sort_unstable();
+                theirs.sort_unstable();
+                (ours == theirs)
+                    .then(|| (Effect::ReversedDependence, "the target prints the same in another order".into()))?
+            }
+            order => {
+                let effect = if order.is_gt() { Effect::LostIteration } else { Effect::AddedIteration };
+                (effect, format!("the source prints {}, and the target {}", times(ours.len()), times(theirs.len())))
+            }
+        };
+        Some((effect, line, prints.collect()))
+    }
+
     fn diagnose(&self, cell: Option<&Cell>) -> Option<Diagnosis> {
-        match (self.target.first_write_unlike(&self.source), cell) {
+        let (pairs, is_certain) = pair_up(&self.source, &self.target).unwrap_or_default();
+        let guess = || match (self.target.first_write_unlike(&self.source), cell) {
             (Some(write), _) => Some(self.by_write(write)),
             (None, Some(cell)) => self.by_count(cell, true).or_else(|| Some(self.by_order_of_writes(cell, Vec::new()))),
             (None, None) => self.by_reads_alone(),
-        }
+        };
+        let by_output = || self.by_output().filter(|_| cell.is_none());
+        let is_possible = |(effect, ..): &Diagnosis| !is_certain || *effect == Effect::OtherValue;
+        self.by_pairs(&pairs).or_else(by_output).or_else(|| guess().filter(is_possible))
     }
 
     fn last_writes(&self, cell: &Cell) -> String {
         let last = |trace: &Trace| trace.accesses(cell, true).last().map(|access| access.site.to_string());
-        let [ours, theirs] = [&self.source, &self.target].map(|trace| last(trace).unwrap_or("nothing".into()));
-        format!("it is last written by {ours} in the source, and by {theirs} in the target")
+        let [ours, theirs] = [&self.source, &self.target].map(|trace| last(trace).unwrap_or("none".into()));
+        format!("its last write is {ours} in the source, and {theirs} in the target")
     }
 }
 

@@ -10,13 +10,16 @@ use loopcheck_ir::dialect::arith::{FloatBinary, IntBinary};
 use loopcheck_ir::{AffineExpr, AffineOp, Attr, IntegerSet, Module, OpId, OpKind, Type, ValueDef, ValueId};
 use serde::{Deserialize, Serialize};
 
+use super::{Effect, Explanation};
 use crate::specimen::program_ops;
 
 /// The most telling first.
-const MAJOR: [&str; 7] = [HIDDEN_ACCESS, SHARED_INIT, YIELDED_ARGUMENT, NARROW_COUNTER, ITER_ARGS, "alias", "call"];
+const MAJOR: [&str; 7] =
+    [HIDDEN_ACCESS, SHARED_INIT, YIELDED_ARGUMENT, NARROW_COUNTER, ITER_ARGS, "alias", SIDE_EFFECT];
 
 /// An access that affine dependence analysis does not see.
 const HIDDEN_ACCESS: &str = "non-affine-access";
+const SIDE_EFFECT: &str = "call-or-print";
 const SHARED_INIT: &str = "shared-init";
 const YIELDED_ARGUMENT: &str = "yielded-argument";
 const NARROW_COUNTER: &str = "integer-counter";
@@ -25,6 +28,14 @@ const ITER_ARGS: &str = "iter_args";
 /// Each is a word, or the name of an op.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Default, Debug, Serialize, Deserialize)]
 pub(crate) struct Needs(pub BTreeSet<String>);
+
+pub(crate) fn is_major(word: &str) -> bool {
+    MAJOR.contains(&word)
+}
+
+pub(super) fn has_side_effect(module: &Module, op: OpId) -> bool {
+    matches!(module.kind(op), OpKind::Call | OpKind::VectorPrint)
+}
 
 fn loop_of(module: &Module, value: ValueId) -> Option<OpId> {
     let ValueDef::Argument(block, _) = module.def(value) else { return None };
@@ -81,7 +92,7 @@ fn of_op(module: &Module, op: OpId, add: &mut impl FnMut(&'static str)) {
             (!module.results(op).is_empty()).then(|| add("loop-results"));
         }
         AffineIf | ScfIf => add("branch"),
-        Call => add("call"),
+        _ if has_side_effect(module, op) => add(SIDE_EFFECT),
         MemRefAlloc | MemRefAlloca => add("local-buffer"),
         MemRefGetGlobal => add("alias"),
         _ if takes_buffer && gives_buffer => add("alias"),
@@ -138,15 +149,22 @@ impl Needs {
     }
 }
 
-/// The most telling trait of `ops`, of the loops around them and of what they use; of the whole program, if there are
-/// none. Before a failing case is reduced, this is the best guess at what it needs.
-pub(crate) fn suspect(module: &Module, ops: &[OpId]) -> String {
-    let mut pending = if ops.is_empty() { program_ops(module) } else { ops.to_vec() };
+/// The most telling trait of the ops that a failure is about, of the loops around them and of what they use. Before a
+/// failing case is reduced, this is the best guess at what it needs.
+pub(crate) fn suspect(module: &Module, explanation: &Explanation) -> String {
+    let Explanation { effect, suspects, .. } = explanation;
+    let matters = |value: &&ValueId| match effect {
+        Some(Effect::ReversedDependence) => module.type_of(**value).as_memref().is_some(),
+        Some(Effect::LostIteration | Effect::AddedIteration) => module.type_of(**value).float_kind().is_none(),
+        _ => true,
+    };
+    let mut pending = if suspects.is_empty() { program_ops(module) } else { suspects.clone() };
     let mut involved = BTreeSet::new();
     while let Some(op) = pending.pop() {
         if involved.insert(op) {
-            pending.extend(module.operands(op).iter().filter_map(|&operand| module.defining_op(operand)));
-            pending.extend(module.parent_op(op).filter(|&parent| parent != module.root()));
+            pending.extend(module.operands(op).iter().filter(matters).filter_map(|&it| module.defining_op(it)));
+            let parent = module.parent_op(op).filter(|&parent| parent != module.root());
+            pending.extend(parent.filter(|_| *effect != Some(Effect::ReversedDependence)));
         }
     }
     let needs = Needs::of_ops(module, involved);

@@ -174,3 +174,25 @@ impl<'m> Trace<'m> {
         show_scalar(value, self.element(buffer))
     }
 }
+
+/// For each access of the target, the access of the source that it stands for, if both sides make the same accesses.
+/// Tiling and the like keep the source's induction variables as the innermost ones, which tells accesses apart for
+/// certain: then this gives `true` too. Otherwise the reads of a cell are taken to keep their order, and so the writes.
+pub(super) fn pair_up(source: &Trace, target: &Trace) -> Option<(Vec<usize>, bool)> {
+    let by_variables = |depth: usize| {
+        let key = |trace: &Trace, position: usize, depth: usize| {
+            let (cell, access) = trace.at(position);
+            let values = access.site.variables.iter().rev().take(depth).map(|variable| variable.value);
+            (cell.clone(), access.is_write, values.collect::<Vec<_>>())
+        };
+        let mut waiting: FxHashMap<_, Vec<usize>> = FxHashMap::default();
+        (0..source.events.len()).rev().for_each(|ours| waiting.entry(key(source, ours, depth)).or_default().push(ours));
+        let twin = |theirs: usize| {
+            let deepest = depth.min(target.at(theirs).1.site.variables.len());
+            (0..=deepest).rev().find_map(|depth| waiting.get_mut(&key(target, theirs, depth))?.pop())
+        };
+        (0..target.events.len()).map(twin).collect::<Option<Vec<_>>>()
+    };
+    (source.events.len() == target.events.len()).then_some(())?;
+    by_variables(usize::MAX).map(|pairs| (pairs, true)).or_else(|| by_variables(0).map(|pairs| (pairs, false)))
+}

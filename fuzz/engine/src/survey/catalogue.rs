@@ -9,6 +9,8 @@ use crate::generate::{Choices, Profile};
 /// One row. See the head of the file for the columns.
 pub(super) struct Entry {
     pub name: &'static str,
+    /// The passes that make its input.
+    pub after: Vec<&'static str>,
     pub trusts_caller: bool,
     anchor: &'static str,
     profiles: &'static str,
@@ -23,7 +25,9 @@ pub(super) fn entries() -> &'static [Entry] {
             .collect::<Vec<_>>()[..]
         {
             [name, legality @ ("legal" | "checks" | "trusts"), anchor, profiles, options] => {
-                Entry { name, trusts_caller: legality == "trusts", anchor, profiles, options }
+                let (after, name) = name.rsplit_once(',').unwrap_or(("", name));
+                let after = after.split_terminator(',').collect();
+                Entry { name, after, trusts_caller: legality == "trusts", anchor, profiles, options }
             }
             _ => panic!("a bad row in the catalogue: {line}"),
         };

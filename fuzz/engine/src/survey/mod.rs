@@ -61,7 +61,7 @@ impl Survey {
         let passes = passes_in(&tool.help()?);
         let is_there = |entry: &&Entry| match entry.is_script() {
             true => passes.contains_key(INTERPRETER),
-            false => passes.contains_key(entry.name),
+            false => entry.after.iter().chain([&entry.name]).all(|&name| passes.contains_key(name)),
         };
         let fits = |entry: &&Entry| !has_own_programs || !entry.is_script() && !entry.trusts_caller;
         let entries: Vec<_> = entries().iter().filter(is_there).filter(fits).collect();
@@ -80,8 +80,14 @@ impl Survey {
         (self.entries.len() + self.entries.len() / PASSES_PER_PIPELINE) as u64
     }
 
-    fn step(&self, entry: &Entry, choices: &mut Choices) -> PassStep {
-        entry.draw(choices, |option| self.passes.get(entry.name).is_some_and(|options| options.contains(option)))
+    pub fn is_pipeline(&self, number: u64) -> bool {
+        number / BLOCK % self.lanes() >= self.entries.len() as u64
+    }
+
+    fn steps(&self, entry: &Entry, choices: &mut Choices) -> Vec<PassStep> {
+        let has = |option: &str| self.passes.get(entry.name).is_some_and(|options| options.contains(option));
+        let earlier = entry.after.iter().map(|&name| PassStep { name: name.into(), ..PassStep::default() });
+        earlier.chain([entry.draw(choices, has)]).collect()
     }
 
     /// A pass, and one or two more of its dialect or of none.
@@ -110,7 +116,9 @@ impl Survey {
                 .filter(|it| self.passes.contains_key(**it))
                 .map(|it| format!("--{it}"))
                 .collect(),
-            false => PassStep::to_flags(&entries.iter().map(|entry| self.step(entry, choices)).collect::<Vec<_>>()),
+            false => {
+                PassStep::to_flags(&entries.iter().flat_map(|entry| self.steps(entry, choices)).collect::<Vec<_>>())
+            }
         };
         Recipe {
             subject: Subject::Tool(self.tool.with_flags([self.tool.flags(), &flags].concat())),
@@ -125,16 +133,18 @@ impl Survey {
 pub(crate) fn recipe_for(subject: Subject, may_learn: bool) -> Result<Recipe, ToolError> {
     let names: Vec<_> = subject.steps().into_iter().map(|step| step.name).collect();
     let wants_script = names.iter().any(|name| name == INTERPRETER);
-    let rows = |name: &String| entries().iter().filter(|entry| entry.name == name).collect::<Vec<_>>();
+    let rows = |name: &String| {
+        entries().iter().filter(|entry| entry.name == name || entry.after.contains(&name.as_str())).collect::<Vec<_>>()
+    };
     let source = match &subject {
         Subject::Tool(_) if wants_script => Source::Listed(Profile::all().filter(|it| it.drives.is_some()).collect()),
         Subject::Tool(tool) if may_learn && names.iter().any(|name| rows(name).is_empty()) => {
             learn::source(tool, &names)?
         }
-        Subject::Tool(_) => match names.first().map(rows).unwrap_or_default()[..] {
-            [entry] => source_of(entry),
-            _ => Source::Suited(Profiles::for_passes(&names)),
-        },
+        Subject::Tool(_) => {
+            let listed: Vec<_> = names.iter().take(1).flat_map(rows).flat_map(Entry::profiles).collect();
+            if listed.is_empty() { Source::Suited(Profiles::for_passes(&names)) } else { Source::Listed(listed) }
+        }
         Subject::BuiltIn(_) => Source::Suited(Profiles::for_passes(&names)),
     };
     Ok(Recipe { subject, source, legal_only: false, wants_script })

@@ -210,8 +210,29 @@ pub(super) fn fold_constant(module: &mut Module, constant: ValueId) {
     users.into_iter().for_each(|slot| slot.absorb(module));
 }
 
+/// Lets a loop start at zero, and adds its old start wherever its variable is used in a map.
+fn start_at_zero(module: &mut Module, op: OpId) -> Option<()> {
+    let [lower, upper] = slots(module, op)[..] else { return None };
+    let (&[Term::Const(start)], iv) = (&lower.terms(module)[..], module.arguments(module.body(op))[0]) else {
+        return None;
+    };
+    let shift = |term, by| Term::binary(AffineOp::Add, term, Term::Const(by));
+    let ends: Vec<_> = upper.terms(module).into_iter().map(|end| shift(end, start.wrapping_neg())).collect();
+    upper.set(module, &ends);
+    lower.set(module, &[Term::Const(0)]);
+    let users = module.find_all(op, |user| module.operands(user).contains(&iv));
+    for slot in users.into_iter().flat_map(|user| slots(module, user)).collect::<Vec<_>>() {
+        let leaf = |value| (value == iv).then(|| shift(Term::Value(iv, false), start));
+        slot.set(module, &slot.terms(module).iter().map(|term| term.substitute(&leaf)).collect::<Vec<_>>());
+    }
+    Some(())
+}
+
 pub(super) fn simplify(module: &Module, op: OpId, edits: &mut Edits) {
     use OpKind::*;
+    if module.kind(op) == AffineFor {
+        edits.on(op, "zero", move |specimen| start_at_zero(&mut specimen.module, op));
+    }
     for slot in slots(module, op) {
         edits.on(op, (slot, "absorb"), move |specimen| {
             slot.absorb(&mut specimen.module);
