@@ -74,7 +74,7 @@ impl<'a> Reduction<'a> {
             Predicate::Subject(subject) => oracle.check(source, subject, entry),
             Predicate::Transform(transform) => match loopcheck_oracle::transform_in_process(source.module, transform) {
                 Ok(target) => oracle.check_pair(source.module, &target, entry),
-                Err(symptom) => Ok(vec![Checked { function: None, judgement: symptom.into() }]),
+                Err(symptom) => Ok(vec![Checked { function: None, judgement: symptom.into(), input: None }]),
             },
             Predicate::Script(..) => unreachable!("a script has no verdicts"),
         };
