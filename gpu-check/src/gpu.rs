@@ -97,7 +97,8 @@ impl Gpu {
 
     /// Returns what the result relies on.
     fn run_on_trust(&self, launch: &mut Launch) -> Result<Vec<Reliance>, CannotTell> {
-        let mut shader = translate(launch.module, launch.kernel, launch.block_on(&self.adapter)?)?;
+        let mut shader =
+            translate(launch.module, launch.kernel, launch.block_on(&self.adapter)?, &launch.large_inputs())?;
         self.check_needs(&shader)?;
         let layout = launch.layout()?;
         let (job, memory) = launch.job(&shader, &layout, &self.adapter)?;

@@ -3,7 +3,7 @@
 use loopcheck_ir::{Module, OpId, Type, ValueId};
 
 use crate::CannotTell;
-use crate::wgsl::{Num, Parameter, Shader, Status, Word};
+use crate::wgsl::{MAX_GRID, Num, Parameter, SMALL_INPUTS, Shader, Status, Word};
 use crate::worker::{Adapter, Job};
 
 /// Scalars and cells are encoded as in `Attr::Int` and `Attr::Float`.
@@ -52,9 +52,14 @@ impl Launch<'_> {
         within(product(self.block), limits.threads.into(), "threads in a block")?;
         for axis in 0..3 {
             within(self.block[axis], limits.block[axis].into(), "threads along one dimension")?;
-            within(self.grid[axis], limits.grid.into(), "blocks along one dimension")?;
+            within(self.grid[axis], limits.grid.min(MAX_GRID).into(), "blocks along one dimension")?;
         }
         Ok(self.block.map(|size| size as u32))
+    }
+
+    pub(crate) fn large_inputs(&self) -> Vec<ValueId> {
+        let is_large = |input| matches!(input, Input::Scalar(bits) if !SMALL_INPUTS.holds(bits as i64));
+        self.inputs.iter().filter_map(|&(value, input)| is_large(input).then_some(value)).collect()
     }
 
     pub(crate) fn layout(&self) -> Result<Layout, CannotTell> {

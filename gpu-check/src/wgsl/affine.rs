@@ -2,81 +2,88 @@
 
 use loopcheck_ir::dialect::Mixed;
 use loopcheck_ir::dialect::affine::{AffineIf, Applied};
+use loopcheck_ir::dialect::arith::{IntBinary, IntPredicate};
 use loopcheck_ir::{AffineExpr, AffineOp, OpId, OpKind, ValueId};
 
-use super::{Translated, Translator, Word};
+use super::{Translated, Translator, Value};
 
 impl Translator<'_> {
-    pub(super) fn affine(&mut self, expr: &AffineExpr, applied: Applied) -> Translated<String> {
+    pub(super) fn affine(&mut self, expr: &AffineExpr, applied: Applied) -> Translated<Value> {
         let (op, [lhs, rhs]) = match expr {
-            AffineExpr::Const(value) => return Ok(Word::Wide.literal(*value)),
-            AffineExpr::Dim(_) | AffineExpr::Symbol(_) => return self.scalar(applied.operand(expr).expect("a leaf")),
+            AffineExpr::Const(value) => return Ok(Value::index(*value)),
+            AffineExpr::Dim(_) | AffineExpr::Symbol(_) => return self.get(applied.operand(expr).expect("a leaf")),
             AffineExpr::Binary(op, sides) => (op, &**sides),
         };
-        let (a, b) = (self.affine(lhs, applied)?, self.affine(rhs, applied)?);
+        let (a, b) = (&self.affine(lhs, applied)?, &self.affine(rhs, applied)?);
         Ok(match op {
-            AffineOp::Add => format!("({a} + {b})"),
-            AffineOp::Mul => format!("({a} * {b})"),
-            AffineOp::Mod => format!("modulo_64({a}, {b})"),
-            AffineOp::FloorDiv => format!("floor_div_64({a}, {b})"),
-            AffineOp::CeilDiv => format!("ceil_div_64({a}, {b})"),
+            AffineOp::Add => Value::binary(IntBinary::AddI, a, b),
+            AffineOp::Mul => Value::binary(IntBinary::MulI, a, b),
+            AffineOp::Mod => Value::modulo(a, b),
+            AffineOp::FloorDiv => Value::binary(IntBinary::FloorDivSI, a, b),
+            AffineOp::CeilDiv => Value::binary(IntBinary::CeilDivSI, a, b),
         })
     }
 
-    /// The `min` or `max` of `exprs`.
-    pub(super) fn extreme(&mut self, pick: &str, exprs: &[AffineExpr], applied: Applied) -> Translated<String> {
-        let first = self.affine(&exprs[0], applied)?;
-        let best = exprs[1..].iter().try_fold(first, |best, expr| -> Translated<String> {
-            Ok(format!("{pick}({best}, {})", self.affine(expr, applied)?))
-        })?;
-        Ok(self.temporary(Word::Wide, &best))
+    /// A variable that holds the smallest or largest of `exprs`, by `pick`.
+    pub(super) fn extreme(&mut self, pick: IntBinary, exprs: &[AffineExpr], applied: Applied) -> Translated<Value> {
+        let mut best = self.affine(&exprs[0], applied)?;
+        for expr in &exprs[1..] {
+            best = Value::binary(pick, &best, &self.affine(expr, applied)?);
+        }
+        Ok(self.held(&best))
     }
 
     pub(super) fn affine_value(&mut self, op: OpId) -> Translated {
         let applied = Applied::of(self.module, op, "map", 0);
-        let pick = if self.module.kind(op) == OpKind::AffineMin { "min" } else { "max" };
+        let pick = if self.module.kind(op) == OpKind::AffineMin { IntBinary::MinSI } else { IntBinary::MaxSI };
         let value = self.extreme(pick, &applied.map.results, applied)?;
-        self.define(self.module.result(op), &value)
+        self.state.values.insert(self.module.result(op), value);
+        Ok(())
     }
 
     pub(super) fn affine_condition(&mut self, op: AffineIf) -> Translated<String> {
         let (set, applied) = (op.condition(self.module), op.constraints(self.module));
         let mut tests = Vec::new();
         for (expr, &is_equality) in applied.map.results.iter().zip(&*set.equalities) {
-            tests.push(format!("({} {} 0)", self.affine(expr, applied)?, if is_equality { "==" } else { ">=" }));
+            let predicate = if is_equality { IntPredicate::Eq } else { IntPredicate::Sge };
+            tests.push(format!("({})", Value::compare(predicate, &self.affine(expr, applied)?, &Value::index(0))));
         }
         Ok(if tests.is_empty() { "true".into() } else { tests.join(" & ") })
     }
 
-    pub(super) fn mixed(&mut self, list: &[Mixed]) -> Translated<Vec<String>> {
+    pub(super) fn mixed(&mut self, list: &[Mixed]) -> Translated<Vec<Value>> {
         let entry = |entry: &Mixed| match *entry {
-            Mixed::Static(literal) => Ok(Word::Wide.literal(literal)),
-            Mixed::Dynamic(value) => self.scalar(value),
+            Mixed::Static(literal) => Ok(Value::index(literal)),
+            Mixed::Dynamic(value) => self.get(value),
         };
         list.iter().map(entry).collect()
     }
 
     /// The basis without its outer bound.
-    fn basis(&mut self, op: OpId, dynamic: &[ValueId], digits: usize) -> Translated<Vec<String>> {
+    fn basis(&mut self, op: OpId, dynamic: &[ValueId], digits: usize) -> Translated<Vec<Value>> {
         let basis = Mixed::list(self.module, op, "static_basis", dynamic);
         self.mixed(&basis[basis.len() + 1 - digits..])
     }
 
     pub(super) fn linearize(&mut self, op: OpId) -> Translated {
         let module = self.module;
-        let digits = self.scalars(module.segment(op, 0))?;
+        let digits = self.get_all(module.segment(op, 0))?;
         let basis = self.basis(op, module.segment(op, 1), digits.len())?;
-        let step = |linear, (digit, size)| format!("({linear} * {size} + {digit})");
-        self.define(module.result(op), &digits[1..].iter().zip(basis).fold(digits[0].clone(), step))
+        let step = |linear, (digit, size)| {
+            Value::binary(IntBinary::AddI, &Value::binary(IntBinary::MulI, &linear, size), digit)
+        };
+        self.hold(module.result(op), &digits[1..].iter().zip(&basis).fold(digits[0].clone(), step));
+        Ok(())
     }
 
     pub(super) fn delinearize(&mut self, op: OpId) -> Translated {
         let (operands, digits) = (self.module.operands(op), self.module.results(op));
-        let (mut rest, basis) = (self.scalar(operands[0])?, self.basis(op, &operands[1..], digits.len())?);
-        for (&digit, size) in digits[1..].iter().zip(basis).rev() {
-            self.define(digit, &format!("modulo_64({rest}, {size})"))?;
-            rest = self.temporary(Word::Wide, &format!("floor_div_64({rest}, {size})"));
+        let (mut rest, basis) = (self.get(operands[0])?, self.basis(op, &operands[1..], digits.len())?);
+        for (&digit, size) in digits[1..].iter().zip(&basis).rev() {
+            self.hold(digit, &Value::modulo(&rest, size));
+            rest = self.held(&Value::binary(IntBinary::FloorDivSI, &rest, size));
         }
-        self.define(digits[0], &rest)
+        self.hold(digits[0], &rest);
+        Ok(())
     }
 }

@@ -7,10 +7,12 @@
 
 use std::ops::Range;
 
-use super::Word;
+use super::{Space, Word};
 
 pub(super) enum Statement {
     Line(String),
+    /// Says that what follows writes to this memory.
+    Writes(Space),
     If(String, Vec<Statement>, Vec<Statement>),
     Loop(Vec<Statement>),
     Meet(Meeting),
@@ -29,12 +31,44 @@ pub(super) struct Meeting {
 fn meetings(statements: &[Statement]) -> Option<Range<u32>> {
     let hull = |a: Range<u32>, b: Range<u32>| a.start..b.end;
     let within = |statement: &Statement| match statement {
-        Statement::Line(_) => None,
+        Statement::Line(_) | Statement::Writes(_) => None,
         Statement::If(_, then, otherwise) => meetings(then).into_iter().chain(meetings(otherwise)).reduce(hull),
         Statement::Loop(body) => meetings(body),
         Statement::Meet(meeting) => Some(meeting.number..meeting.number + 1),
     };
     statements.iter().filter_map(within).reduce(hull)
+}
+
+/// What may have happened since the last barrier. WGSL has a barrier for each kind of memory, and each one adds
+/// much to the time that a driver takes to compile, so only those that are needed are printed.
+#[derive(Clone, Copy, Default)]
+struct Unsettled {
+    global: bool,
+    workgroup: bool,
+    /// Other items may still be reading `slots_N`.
+    slots: bool,
+}
+
+impl Unsettled {
+    fn or(self, other: Self) -> Self {
+        Self {
+            global: self.global | other.global,
+            workgroup: self.workgroup | other.workgroup,
+            slots: self.slots | other.slots,
+        }
+    }
+
+    /// With everything that `statements` may do.
+    fn and_all(self, statements: &[Statement]) -> Self {
+        statements.iter().fold(self, |all, statement| match statement {
+            Statement::Line(_) => all,
+            Statement::Writes(Space::Global) => Self { global: true, ..all },
+            Statement::Writes(Space::Workgroup) => Self { workgroup: true, ..all },
+            Statement::If(_, then, otherwise) => all.and_all(then).and_all(otherwise),
+            Statement::Loop(body) => all.and_all(body),
+            Statement::Meet(meeting) => Self { slots: all.slots | meeting.offer.is_some(), ..all },
+        })
+    }
 }
 
 /// Whether the work item stopped at one of the meetings among `statements`.
@@ -68,7 +102,7 @@ if place > 0 {
     atomicStore(&last_busy, turn);
     if lanes >= 0 { atomicStore(&last_in_subgroup, turn); }
 }
-barrier();
+workgroupBarrier();
 if atomicLoad(&last_busy) != turn { break; }
 may_go_on = lanes >= 0 || atomicLoad(&last_in_subgroup) != turn;
 for (var lane = 0; lane < lanes; lane++) {
@@ -78,12 +112,13 @@ for (var lane = 0; lane < lanes; lane++) {
 pub(super) struct Printer {
     pub text: String,
     depth: usize,
+    unsettled: Unsettled,
 }
 
 impl Printer {
     /// For the body of a function.
     pub fn new() -> Self {
-        Self { text: String::new(), depth: 1 }
+        Self { text: String::new(), depth: 1, unsettled: Unsettled::default() }
     }
 
     pub fn line(&mut self, text: &str) {
@@ -102,24 +137,44 @@ impl Printer {
 
     pub fn in_place(&mut self, statements: &[Statement]) {
         for statement in statements {
+            let before = self.unsettled;
             match statement {
                 Statement::Line(text) => self.line(text),
+                Statement::Writes(_) => self.unsettled = before.and_all(std::slice::from_ref(statement)),
                 Statement::If(condition, then, otherwise) => {
                     self.block(&format!("if {condition}"), |this| this.in_place(then));
+                    let after_then = std::mem::replace(&mut self.unsettled, before);
                     if !otherwise.is_empty() {
                         self.block("else", |this| this.in_place(otherwise));
                     }
+                    self.unsettled = self.unsettled.or(after_then);
                 }
-                Statement::Loop(body) => self.block("loop", |this| this.in_place(body)),
-                Statement::Meet(Meeting { offer, .. }) => {
-                    // The first barrier lets the readers of the last offer finish.
-                    if let Some((value, word)) = offer {
-                        self.line(&format!("workgroupBarrier();\nslots_{word}[item] = {value};"));
-                    }
-                    self.line("barrier();");
+                Statement::Loop(body) => {
+                    self.unsettled = before.and_all(body);
+                    self.block("loop", |this| this.in_place(body));
+                    self.unsettled = before.and_all(body);
                 }
+                Statement::Meet(meeting) => self.meet(meeting),
             }
         }
+    }
+
+    /// Either barrier makes all items wait, which is enough to order a read before a later write.
+    fn meet(&mut self, meeting: &Meeting) {
+        let Unsettled { global, workgroup, slots } = self.unsettled;
+        if global {
+            self.line("storageBarrier();");
+        }
+        if let Some((value, word)) = &meeting.offer {
+            if slots && !global {
+                self.line("workgroupBarrier();");
+            }
+            self.line(&format!("slots_{word}[item] = {value};"));
+        }
+        if meeting.offer.is_some() || workgroup || !global {
+            self.line("workgroupBarrier();");
+        }
+        self.unsettled = Unsettled { slots: meeting.offer.is_some(), ..Unsettled::default() };
     }
 
     /// `offered` are the kinds of word that meetings offer.
@@ -128,7 +183,7 @@ impl Printer {
         offered.iter().for_each(|word| self.line(&format!("var offer_{word}: i{word};")));
         self.block("for (var turn = 1; ; turn++)", |this| {
             this.resumable(statements);
-            this.line("if place == 0 { place = -1; lanes = -1; }\nworkgroupBarrier();");
+            this.line("if place == 0 { place = -1; lanes = -1; }\nstorageBarrier();");
             offered.iter().for_each(|word| this.line(&format!("slots_{word}[item] = offer_{word};")));
             this.line(END_OF_ROUND);
         });

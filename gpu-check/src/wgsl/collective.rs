@@ -1,13 +1,13 @@
 //! Ids, and the ops at which work items meet. Subgroups are emulated: an adapter's own have another size.
 
-use loopcheck_ir::dialect::arith::AtomicKind;
+use loopcheck_ir::dialect::arith::{AtomicKind, IntBinary};
 use loopcheck_ir::dialect::gpu::{Dimension, GpuId, SUBGROUP_SIZE, ShuffleMode};
 use loopcheck_ir::{Attr, OpId, OpKind, ValueId};
 
 use super::code::{Meeting, Statement};
 use super::loops::Counter;
 use super::scalar::truth;
-use super::{Parameter, Translated, Translator, Word, untranslatable};
+use super::{MAX_GRID, Parameter, Range, Translated, Translator, Value, Word, untranslatable};
 
 const _: () = assert!(SUBGROUP_SIZE == 32, "the text of the shaders counts on it");
 
@@ -15,26 +15,32 @@ const LANE: &str = "(item & 31)";
 const FIRST_LANE: &str = "(item & ~31)";
 
 impl Translator<'_> {
-    pub(super) fn gpu_id(&mut self, result: ValueId, id: GpuId, axis: usize) -> Translated {
-        let (name, size) = (Dimension::ALL[axis].name(), self.block[axis]);
+    pub(super) fn gpu_id(&mut self, result: ValueId, id: GpuId, axis: usize) {
+        let (name, size, threads) = (Dimension::ALL[axis].name(), i64::from(self.block[axis]), self.threads() as i64);
+        let up_to = |text: String, high: i64| Value::Small(text, Range { low: 0, high });
+        let thread = up_to(format!("i32(thread_id.{name})"), size);
+        let block = up_to(format!("i32(block_id.{name})"), MAX_GRID.into());
         let value = match id {
-            GpuId::ThreadId => format!("thread_id.{name}"),
-            GpuId::BlockId => format!("block_id.{name}"),
-            GpuId::BlockDim => size.to_string(),
-            GpuId::GridDim => self.parameter(Parameter::Grid(axis)),
-            GpuId::GlobalId => format!("u64(block_id.{name}) * {size} + u64(thread_id.{name})"),
-            GpuId::LaneId => LANE.into(),
-            GpuId::SubgroupId => "item >> 5u".into(),
-            GpuId::NumSubgroups => self.threads().div_ceil(SUBGROUP_SIZE as u64).to_string(),
-            GpuId::SubgroupSize => SUBGROUP_SIZE.to_string(),
+            GpuId::ThreadId => thread,
+            GpuId::BlockId => block,
+            GpuId::BlockDim => Value::index(size),
+            GpuId::GridDim => up_to(self.parameter(Parameter::Grid(axis)), MAX_GRID.into()),
+            GpuId::GlobalId => {
+                Value::binary(IntBinary::AddI, &Value::binary(IntBinary::MulI, &block, &Value::index(size)), &thread)
+            }
+            GpuId::LaneId => up_to(LANE.into(), 31),
+            GpuId::SubgroupId => up_to("item >> 5u".into(), threads / 32),
+            GpuId::NumSubgroups => Value::index((threads - 1) / 32 + 1),
+            GpuId::SubgroupSize => Value::index(32),
         };
         self.set_varying(result, matches!(id, GpuId::ThreadId | GpuId::GlobalId | GpuId::LaneId | GpuId::SubgroupId));
-        self.define(result, &format!("i64({value})"))
+        self.hold(result, &value);
     }
 
     pub(super) fn id_op(&mut self, op: OpId, id: GpuId) -> Translated {
         let dimension = self.module.attr(op, "dimension").and_then(Dimension::from_attr);
-        self.gpu_id(self.module.result(op), id, dimension.map_or(0, |dimension| dimension as usize))
+        self.gpu_id(self.module.result(op), id, dimension.map_or(0, |dimension| dimension as usize));
+        Ok(())
     }
 
     fn meet(&mut self, lanes: Option<String>, offer: Option<ValueId>) -> Translated {
@@ -98,7 +104,7 @@ impl Translator<'_> {
         let total = self.scalar(result)?;
         let counter = Counter::narrow(&format!("{first} + {stride}"), &end, &stride.to_string());
         self.count(&[counter], true, &mut |this, ivs| {
-            let next = this.temporary(word, &format!("slots_{word}[{}]", ivs[0]));
+            let next = this.temporary(word, &format!("slots_{word}[{}]", ivs[0].narrow()));
             let combined = match kind {
                 Some(kind) => this.combine(kind, num, &total, &next)?,
                 None => this.apply(module.regions(op)[0], word, &[&total, &next])?,

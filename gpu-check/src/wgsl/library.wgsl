@@ -208,9 +208,3 @@ fn min_number_N(a: INT, b: INT) -> INT {
 fn max_number_N(a: INT, b: INT) -> INT {
     return select(b, a, is_nan_N(b) | (!is_nan_N(a) & is_below_N(b, a)));
 }
-
-// WGSL orders each kind of memory by a barrier of its own.
-fn barrier() {
-    storageBarrier();
-    workgroupBarrier();
-}

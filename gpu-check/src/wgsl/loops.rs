@@ -1,32 +1,44 @@
 //! Loops. One work item runs all iterations of a parallel loop inside a kernel, in order.
 
 use loopcheck_ir::dialect::affine::{AffineFor, AffineParallel, GroupedBounds};
-use loopcheck_ir::dialect::arith::IntPredicate;
+use loopcheck_ir::dialect::arith::{IntBinary, IntPredicate};
 use loopcheck_ir::dialect::scf::{ScfFor, ScfForall, ScfParallel};
 use loopcheck_ir::{OpId, OpKind};
 
 use super::code::Statement;
-use super::scalar::{compare_ints, identity};
-use super::{Num, Translated, Translator, Value, Word, untranslatable};
+use super::scalar::identity;
+use super::{Num, Range, Translated, Translator, Value, Word, untranslatable};
 
 #[derive(Clone)]
 pub(super) struct Counter {
-    pub lower: String,
-    pub upper: String,
-    pub step: String,
-    pub num: Num,
-    pub is_unsigned: bool,
+    lower: Value,
+    upper: Value,
+    step: Value,
+    num: Num,
+    is_unsigned: bool,
 }
 
 impl Counter {
     pub fn narrow(lower: &str, upper: &str, step: &str) -> Self {
-        let num = Num { width: 32, is_float: false };
-        Self { lower: lower.into(), upper: upper.into(), step: step.into(), num, is_unsigned: false }
+        let [lower, upper, step] = [lower, upper, step].map(|text| Value::Scalar(text.into(), Word::Narrow));
+        Self { lower, upper, step, num: Num::I32, is_unsigned: false }
     }
 
-    fn all(lower: Vec<String>, upper: Vec<String>, steps: Vec<String>) -> Vec<Self> {
+    fn all(lower: Vec<Value>, upper: Vec<Value>, steps: Vec<Value>) -> Vec<Self> {
         let counter = |((lower, upper), step)| Self { lower, upper, step, num: Num::INDEX, is_unsigned: false };
         lower.into_iter().zip(upper).zip(steps).map(counter).collect()
+    }
+
+    /// The first index, with the range of all that the loop takes, the one that ends it included.
+    fn start(&self) -> Value {
+        if let (Value::Small(first, lower), Value::Small(_, upper), Value::Small(_, step)) =
+            (&self.lower, &self.upper, &self.step)
+            && !self.is_unsigned
+            && let Some(range) = Range::over(&[lower.low, lower.high, upper.high + step.high])
+        {
+            return Value::Small(first.clone(), range);
+        }
+        Value::Scalar(self.lower.text(), self.num.word())
     }
 }
 
@@ -49,23 +61,29 @@ impl Translator<'_> {
         &mut self,
         counters: &[Counter],
         varies: bool,
-        body: &mut dyn FnMut(&mut Self, &[String]) -> Translated,
+        body: &mut dyn FnMut(&mut Self, &[Value]) -> Translated,
     ) -> Translated {
         let Some((counter, inner)) = counters.split_first() else { return body(self, &[]) };
-        let word = counter.num.word();
-        let iv = self.temporary(word, &counter.lower);
+        let iv = self.held(&counter.start());
         let predicate = if counter.is_unsigned { IntPredicate::Uge } else { IntPredicate::Sge };
         self.repeat(varies, |this| {
-            this.break_if(&compare_ints(predicate, word, &iv, &counter.upper));
+            this.break_if(&Value::compare(predicate, &iv, &counter.upper));
             this.count(inner, varies, &mut |this, ivs| body(this, &[std::slice::from_ref(&iv), ivs].concat()))?;
-            this.line(format!("{iv} = {};", counter.num.wrapped(format!("{iv} + {}", counter.step))));
+            this.line(match &iv {
+                Value::Small(name, _) => format!("{name} += {};", counter.step.narrow()),
+                _ => format!(
+                    "{0} = {1};",
+                    iv.text(),
+                    counter.num.wrapped(format!("{} + {}", iv.text(), counter.step.text()))
+                ),
+            });
             Ok(())
         })
     }
 
-    fn bind_ivs(&mut self, op: OpId, ivs: &[String], word: Word, varies: bool) {
+    fn bind_ivs(&mut self, op: OpId, ivs: &[Value], varies: bool) {
         for (&argument, iv) in self.module.arguments(self.module.body(op)).iter().zip(ivs) {
-            self.state.values.insert(argument, Value::Scalar(iv.clone(), word));
+            self.state.values.insert(argument, iv.clone());
             self.set_varying(argument, varies);
         }
     }
@@ -76,10 +94,14 @@ impl Translator<'_> {
         let [lower, upper, step] = match AffineFor::of(module, op) {
             Some(affine) => {
                 let (lower, upper) = (affine.lower_bound(module), affine.upper_bound(module));
-                let step = Word::Wide.literal(affine.step(module));
-                [self.extreme("max", &lower.map.results, lower)?, self.extreme("min", &upper.map.results, upper)?, step]
+                let step = Value::index(affine.step(module));
+                [
+                    self.extreme(IntBinary::MaxSI, &lower.map.results, lower)?,
+                    self.extreme(IntBinary::MinSI, &upper.map.results, upper)?,
+                    step,
+                ]
             }
-            None => self.scalars(bounds)?.try_into().expect("a verified scf.for"),
+            None => self.get_all(bounds)?.try_into().expect("a verified scf.for"),
         };
         let num = self.num(ScfFor(op).iv(module))?;
         let counter = Counter { lower, upper, step, num, is_unsigned: module.attr(op, "unsignedCmp").is_some() };
@@ -88,7 +110,7 @@ impl Translator<'_> {
         self.bind(ScfFor(op).iter_args(module), &carried);
         let varies = self.any_varies(bounds);
         self.count(&[counter], varies, &mut |this, ivs| {
-            this.bind_ivs(op, ivs, num.word(), varies);
+            this.bind_ivs(op, ivs, varies);
             this.region(module.regions(op)[0], &carried)
         })
     }
@@ -109,7 +131,7 @@ impl Translator<'_> {
         })
     }
 
-    fn group_bounds(&mut self, pick: &str, bounds: &GroupedBounds) -> Translated<Vec<String>> {
+    fn group_bounds(&mut self, pick: IntBinary, bounds: &GroupedBounds) -> Translated<Vec<Value>> {
         bounds.groups().map(|group| self.extreme(pick, group, bounds.applied)).collect()
     }
 
@@ -119,12 +141,12 @@ impl Translator<'_> {
         if let Some(it) = ScfParallel::of(module, op) {
             let [lower, upper, steps, inits] =
                 [it.lower_bounds(module), it.upper_bounds(module), it.steps(module), it.inits(module)]
-                    .map(|values| self.scalars(values));
-            Ok((Counter::all(lower?, upper?, steps?), inits?))
+                    .map(|values| self.get_all(values));
+            Ok((Counter::all(lower?, upper?, steps?), inits?.iter().map(Value::text).collect()))
         } else if let Some(it) = AffineParallel::of(module, op) {
-            let lower = self.group_bounds("max", &it.lower_bounds(module))?;
-            let upper = self.group_bounds("min", &it.upper_bounds(module))?;
-            let steps = it.steps(module).into_iter().map(|step| Word::Wide.literal(step)).collect();
+            let lower = self.group_bounds(IntBinary::MaxSI, &it.lower_bounds(module))?;
+            let upper = self.group_bounds(IntBinary::MinSI, &it.upper_bounds(module))?;
+            let steps = it.steps(module).into_iter().map(Value::index).collect();
             let kinds = it.reductions(module).into_iter().zip(module.results(op));
             let inits =
                 kinds.map(|(kind, &result)| Ok(identity(kind, self.num(result)?))).collect::<Translated<_>>()?;
@@ -145,7 +167,7 @@ impl Translator<'_> {
         results.iter().zip(&inits).try_for_each(|(&result, init)| self.define(result, init))?;
         let varies = self.any_varies(module.operands(op));
         self.count(&counters, varies, &mut |this, ivs| {
-            this.bind_ivs(op, ivs, Word::Wide, varies);
+            this.bind_ivs(op, ivs, varies);
             let terminator = this.block(module.body(op))?;
             for (position, (&result, &operand)) in results.iter().zip(module.operands(terminator)).enumerate() {
                 let (num, total, next) = (this.num(result)?, this.scalar(result)?, this.scalar(operand)?);

@@ -4,6 +4,7 @@ use loopcheck_ir::dialect::affine::AffineAccess;
 use loopcheck_ir::dialect::arith::AtomicKind;
 use loopcheck_ir::{DYNAMIC, Layout, OpId, OpKind, Type, ValueId};
 
+use super::code::Statement;
 use super::loops::Counter;
 use super::value::Space;
 use super::{Num, Parameter, Translated, Translator, Value, View, Word, untranslatable};
@@ -25,10 +26,10 @@ impl View {
         format!("{}_{}", self.space.name(), self.word)
     }
 
-    fn address(&self, subscripts: &[String]) -> String {
-        let term = |(subscript, stride): (&String, &String)| match stride.as_str() {
-            "1i" => format!(" + i32({subscript})"),
-            _ => format!(" + i32({subscript}) * {stride}"),
+    fn address(&self, subscripts: &[Value]) -> String {
+        let term = |(subscript, stride): (&Value, &String)| match stride.as_str() {
+            "1i" => format!(" + {}", subscript.narrow()),
+            _ => format!(" + {} * {stride}", subscript.narrow()),
         };
         let start = if self.offset == "0i" { self.base.clone() } else { format!("{} + {}", self.base, self.offset) };
         start + &subscripts.iter().zip(&self.strides).map(term).collect::<String>()
@@ -85,19 +86,21 @@ impl Translator<'_> {
             Some(applied) => {
                 applied.map.results.iter().map(|expr| self.affine(expr, applied)).collect::<Translated<_>>()?
             }
-            None => self.scalars(&operands[usize::from(is_store) + 1..])?,
+            None => self.get_all(&operands[usize::from(is_store) + 1..])?,
         };
         let (array, address) = (view.array(), view.address(&subscripts));
         if !is_store {
             return self.define(module.result(op), &format!("load_{array}({address})"));
         }
         let value = self.scalar(operands[0])?;
+        self.state.code.push(Statement::Writes(view.space));
         self.line(format!("store_{array}({address}, {value});"));
         Ok(())
     }
 
     pub(super) fn copy(&mut self, op: OpId) -> Translated {
         let (from, to) = (self.view(self.module.operands(op)[0])?, self.view(self.module.operands(op)[1])?);
+        self.state.code.push(Statement::Writes(to.space));
         let counters: Vec<_> = from.sizes.iter().map(|size| Counter::narrow("0", size, "1")).collect();
         self.count(&counters, true, &mut |this, ivs| {
             this.line(format!(
@@ -115,9 +118,10 @@ impl Translator<'_> {
         let module = self.module;
         let has_kind = module.kind(op) == OpKind::MemRefAtomicRmw;
         let (operand, place) = module.operands(op).split_at(usize::from(has_kind));
-        let (view, subscripts, result) = (self.view(place[0])?, self.scalars(&place[1..])?, module.result(op));
+        let (view, subscripts, result) = (self.view(place[0])?, self.get_all(&place[1..])?, module.result(op));
         let (num, cell) = (self.num(result)?, format!("&{}[{}]", view.array(), view.address(&subscripts)));
         let (kind, operand) = (module.attr(op, "kind").and_then(AtomicKind::from_attr), self.scalars(operand)?);
+        self.state.code.push(Statement::Writes(view.space));
         self.state.atomic.insert((view.space, view.word));
         let built_in = match kind.filter(|_| has_kind) {
             Some(AtomicKind::AddI) if num.fills_word() => Some("Add"),

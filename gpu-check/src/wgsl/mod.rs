@@ -1,7 +1,7 @@
 //! Translates a kernel to WGSL.
 //!
-//! The translation computes what the kernel does on inputs for which it is defined, bit for bit, or fails. Only
-//! the block size is fixed in the text, so one shader serves every input.
+//! The translation computes what the kernel does on inputs for which it is defined, bit for bit, or fails. The
+//! text depends only on the block size and on which 64-bit inputs are small, so one shader serves many inputs.
 
 mod affine;
 mod assemble;
@@ -12,6 +12,7 @@ mod library;
 mod loops;
 mod memory;
 mod scalar;
+mod small;
 mod value;
 mod views;
 
@@ -20,12 +21,17 @@ use loopcheck_ir::{Attr, Effects, Location, Module, OpId, OpKind, Type, ValueId}
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::code::Statement;
+use self::small::Range;
+pub(crate) use self::small::SMALL_INPUTS;
 pub(crate) use self::value::{Num, Word};
 use self::value::{Space, Value, View};
 use crate::CannotTell;
 use crate::probe::Reliance;
 
 type Translated<T = ()> = Result<T, CannotTell>;
+
+/// The most blocks along one dimension, whatever the adapter allows.
+pub(crate) const MAX_GRID: u32 = 65535;
 
 /// Calls are inlined, which may blow a small program up.
 const MAX_OPS: usize = 100_000;
@@ -69,14 +75,18 @@ pub(crate) struct Shader {
     pub relies_on: Vec<Reliance>,
 }
 
-/// The WGSL of a `gpu.launch` or `gpu.func`, for blocks of this size.
+/// The WGSL of a `gpu.launch` or `gpu.func`, for blocks of this size and small inputs.
 pub fn to_wgsl(module: &Module, kernel: OpId, block: [u32; 3]) -> Result<String, CannotTell> {
-    translate(module, kernel, block).map(|shader| shader.text)
+    translate(module, kernel, block, &[]).map(|shader| shader.text)
 }
 
-pub(crate) fn translate(module: &Module, kernel: OpId, block: [u32; 3]) -> Translated<Shader> {
+/// `large` are the inputs that lie outside [`SMALL_INPUTS`].
+pub(crate) fn translate(module: &Module, kernel: OpId, block: [u32; 3], large: &[ValueId]) -> Translated<Shader> {
+    if block.iter().any(|&size| size > MAX_GRID) {
+        return Err(CannotTell::Limit { what: "threads along one dimension", limit: MAX_GRID.into() });
+    }
     let parameters = vec![Parameter::Hidden(0); 2];
-    let mut translator = Translator { module, block, state: State { parameters, ..State::default() } };
+    let mut translator = Translator { module, block, large, state: State { parameters, ..State::default() } };
     translator.kernel(kernel).map_err(|error| located(error, module.location(kernel)))?;
     Ok(translator.assemble())
 }
@@ -97,6 +107,7 @@ fn untranslatable<T>(what: impl Into<String>) -> Translated<T> {
 struct Translator<'m> {
     module: &'m Module,
     block: [u32; 3],
+    large: &'m [ValueId],
     state: State,
 }
 
@@ -135,7 +146,7 @@ impl Translator<'_> {
             let ids = ids.into_iter().flat_map(|id| [0, 1, 2].map(|axis| (id, axis)));
             for (&argument, (id, axis)) in module.arguments(module.body(kernel)).iter().zip(ids) {
                 if module.is_used(argument) {
-                    self.gpu_id(argument, id, axis)?;
+                    self.gpu_id(argument, id, axis);
                 }
             }
         }
@@ -265,24 +276,32 @@ impl Translator<'_> {
         if let Some(known) = self.state.values.get(&value) {
             return Ok(known.clone());
         }
-        let made = if self.module.type_of(value).as_memref().is_some() {
-            Value::View(self.input_view(value)?)
-        } else {
-            let word = self.num(value)?.word();
-            let text = match (self.module.constant_attr(value), word) {
-                (Some(&Attr::Int(number, _)), _) => self.constant(word, number),
-                (Some(&Attr::Float(bits, _)), _) => self.constant(word, bits as i64),
-                (Some(_), _) => return untranslatable("this kind of constant"),
-                (None, Word::Narrow) => self.parameter(Parameter::Low(value)),
-                (None, Word::Wide) => {
-                    let [low, high] = [Parameter::Low(value), Parameter::High(value)].map(|it| self.parameter(it));
-                    self.declare(word, &format!(" = (i64({high}) << 32u) | i64(u64(u32({low})))"))
-                }
-            };
-            Value::Scalar(text, word)
-        };
+        let is_memref = self.module.type_of(value).as_memref().is_some();
+        let made = if is_memref { Value::View(self.input_view(value)?) } else { self.outer_scalar(value)? };
         self.state.values.insert(value, made.clone());
         Ok(made)
+    }
+
+    fn outer_scalar(&mut self, value: ValueId) -> Translated<Value> {
+        let (num, constant) = (self.num(value)?, self.module.constant_attr(value));
+        let (word, range) = (num.word(), constant.and_then(Attr::as_int).and_then(|number| Range::over(&[number])));
+        if let Some(range) = range.filter(|_| num == Num::INDEX) {
+            return Ok(Value::Small(self.constant(Word::Narrow, range.low), range));
+        }
+        let text = match (constant, word) {
+            (Some(&Attr::Int(number, _)), _) => self.constant(word, number),
+            (Some(&Attr::Float(bits, _)), _) => self.constant(word, bits as i64),
+            (Some(_), _) => return untranslatable("this kind of constant"),
+            (None, Word::Narrow) => self.parameter(Parameter::Low(value)),
+            (None, _) if num == Num::INDEX && !self.large.contains(&value) => {
+                return Ok(Value::Small(self.parameter(Parameter::Low(value)), SMALL_INPUTS));
+            }
+            (None, Word::Wide) => {
+                let [low, high] = [Parameter::Low(value), Parameter::High(value)].map(|it| self.parameter(it));
+                self.declare(word, &format!(" = (i64({high}) << 32u) | i64(u64(u32({low})))"))
+            }
+        };
+        Ok(Value::Scalar(text, word))
     }
 
     fn get_all(&mut self, values: &[ValueId]) -> Translated<Vec<Value>> {
@@ -291,8 +310,8 @@ impl Translator<'_> {
 
     fn scalar(&mut self, value: ValueId) -> Translated<String> {
         match self.get(value)? {
-            Value::Scalar(text, _) => Ok(text),
             Value::View(_) => untranslatable("this use of a memref"),
+            scalar => Ok(scalar.text()),
         }
     }
 
@@ -303,7 +322,7 @@ impl Translator<'_> {
     fn view(&mut self, value: ValueId) -> Translated<View> {
         match self.get(value)? {
             Value::View(view) => Ok(view),
-            Value::Scalar(..) => unreachable!("a verified op has a memref here"),
+            _ => unreachable!("a verified op has a memref here"),
         }
     }
 
@@ -342,7 +361,7 @@ impl Translator<'_> {
             }
             for ((to, word), (from, _)) in variable.parts().into_iter().zip(source.parts()) {
                 let is_overwritten = assignments.iter().any(|(earlier, _)| *earlier == from);
-                assignments.push((to, if is_overwritten { self.temporary(word, from) } else { from.to_owned() }));
+                assignments.push((to, if is_overwritten { self.temporary(word, &from) } else { from }));
             }
         }
         assignments.into_iter().for_each(|(to, from)| self.line(format!("{to} = {from};")));

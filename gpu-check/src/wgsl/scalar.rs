@@ -47,7 +47,7 @@ fn compare_floats(predicate: FloatPredicate, word: Word, a: &str, b: &str) -> St
     format!("(rank_{word}({a}) {operator} rank_{word}({b})) {join}{unordered}")
 }
 
-fn int_binary(op: IntBinary, num: Num, a: &str, b: &str) -> String {
+pub(super) fn int_binary(op: IntBinary, num: Num, a: &str, b: &str) -> String {
     use IntBinary::*;
     let (word, ua, ub) = (num.word(), num.unsigned(a), num.unsigned(b));
     num.wrapped(match op {
@@ -150,7 +150,6 @@ impl Translator<'_> {
                 self.state.has_loops |= op == IntBinary::IPowI;
                 return Ok(int_binary(op, num, a, b));
             }
-            OpKind::IndexBinary(op) => return Ok(int_binary(op.as_arith(), num, a, b)),
             OpKind::FloatBinary(AddF) => "add",
             OpKind::FloatBinary(SubF) => "subtract",
             OpKind::FloatBinary(MulF) => "multiply",
@@ -207,6 +206,7 @@ impl Translator<'_> {
         let module = self.module;
         let (kind, operands, results) = (module.kind(op), module.operands(op), module.results(op));
         match kind {
+            OpKind::Select if module.type_of(results[0]).is_scalar() && self.ranged_op(op)? => return Ok(()),
             OpKind::Select => return self.select(op),
             OpKind::UbPoison | OpKind::LlvmUndef | OpKind::LlvmPoison => return self.variables_for(results).map(drop),
             OpKind::IndexSizeof => return self.define(results[0], "64"),
@@ -217,11 +217,11 @@ impl Translator<'_> {
             _ if operands.is_empty() || results.is_empty() || !module.type_of(operands[0]).is_scalar() => {
                 return untranslatable(kind.name());
             }
+            _ if self.ranged_op(op)? => return Ok(()),
             _ => {}
         }
         let (num, texts) = (self.num(operands[0])?, self.scalars(operands)?);
         let (word, a, b) = (num.word(), &texts[0], &texts[1.min(texts.len() - 1)]);
-        let predicate = || module.attr(op, "predicate").or(module.attr(op, "pred")).expect("a verified comparison");
         let expression = match kind {
             OpKind::IntUnary(unary) => int_unary(unary, num, a),
             OpKind::FloatUnary(unary) => self.float_unary(unary, word, a)?,
@@ -229,15 +229,10 @@ impl Translator<'_> {
             OpKind::FloatClass(FloatClass::IsInf) => truth(&format!("is_infinite_{word}({a})")),
             OpKind::FloatClass(FloatClass::IsFinite) => truth(&format!("is_finite_{word}({a})")),
             OpKind::FloatClass(FloatClass::IsNormal) => truth(&format!("is_normal_{word}({a})")),
-            OpKind::CmpI | OpKind::IndexCmp => {
-                truth(&compare_ints(IntPredicate::from_attr(predicate()).expect("a verified predicate"), word, a, b))
+            OpKind::CmpF => {
+                let predicate = module.attr(op, "predicate").and_then(FloatPredicate::from_attr);
+                truth(&compare_floats(predicate.expect("a verified predicate"), word, a, b))
             }
-            OpKind::CmpF => truth(&compare_floats(
-                FloatPredicate::from_attr(predicate()).expect("a verified predicate"),
-                word,
-                a,
-                b,
-            )),
             OpKind::Cast(_) if module.attr(op, "roundingmode").is_some_and(|mode| mode.as_int() != Some(0)) => {
                 return untranslatable("a rounding mode");
             }

@@ -6,6 +6,7 @@
 use loopcheck_ir::{Attr, FloatKind, Type};
 
 use super::Translated;
+use super::small::Range;
 use crate::CannotTell;
 
 /// The WGSL integer that holds a scalar. It prints as its width, the suffix of the library's names.
@@ -49,6 +50,7 @@ pub(crate) struct Num {
 }
 
 impl Num {
+    pub(super) const I32: Self = Self { width: 32, is_float: false };
     pub(super) const INDEX: Self = Self { width: 64, is_float: false };
 
     pub fn of(ty: Type) -> Translated<Self> {
@@ -130,17 +132,30 @@ pub(super) struct View {
 #[derive(Clone, Debug)]
 pub(super) enum Value {
     Scalar(String, Word),
+    /// A 64-bit integer that is held in an `i32`.
+    Small(String, Range),
     View(View),
 }
 
 impl Value {
+    /// The word that the type of a scalar takes.
+    pub fn word(&self) -> Word {
+        if let Self::Scalar(_, word) = self { *word } else { Word::Wide }
+    }
+
+    /// A scalar, in [`Self::word`].
+    pub fn text(&self) -> String {
+        self.parts().swap_remove(0).0
+    }
+
     /// The numbers that make up the value.
-    pub fn parts(&self) -> Vec<(&str, Word)> {
+    pub fn parts(&self) -> Vec<(String, Word)> {
         match self {
-            Self::Scalar(text, word) => vec![(text, *word)],
+            Self::Scalar(text, word) => vec![(text.clone(), *word)],
+            Self::Small(text, _) => vec![(format!("i64({text})"), Word::Wide)],
             Self::View(view) => {
                 let parts = [&view.base, &view.offset].into_iter().chain(&view.sizes).chain(&view.strides);
-                parts.map(|part| (part.as_str(), Word::Narrow)).collect()
+                parts.map(|part| (part.clone(), Word::Narrow)).collect()
             }
         }
     }

@@ -30,7 +30,7 @@ impl Translator<'_> {
     fn narrow_list(&mut self, list: &[Mixed]) -> Translated<Vec<String>> {
         let entry = |entry: &Mixed| match *entry {
             Mixed::Static(literal) => Ok(Word::Narrow.literal(literal)),
-            Mixed::Dynamic(value) => self.scalar(value).map(|value| self.narrow(format!("i32({value})"))),
+            Mixed::Dynamic(value) => self.get(value).map(|value| self.narrow(value.narrow())),
         };
         list.iter().map(entry).collect()
     }

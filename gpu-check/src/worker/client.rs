@@ -18,9 +18,14 @@ use crate::{CannotTell, Config, Unavailable};
 
 const START_TIMEOUT: Duration = Duration::from_secs(60);
 
-/// Settings for Mesa, unless the user has others. Fuzzed kernels never come again, so they would only fill its
-/// disk cache.
-const DRIVER_SETTINGS: [(&str, &str); 1] = [("MESA_SHADER_CACHE_DISABLE", "true")];
+/// Settings for Mesa, unless the user has others. A fuzzed kernel is tiny and never comes again, so caching or
+/// optimising it is wasted, and narrow vectors compile faster.
+const DRIVER_SETTINGS: [(&str, &str); 4] = [
+    ("MESA_SHADER_CACHE_DISABLE", "true"),
+    ("GALLIVM_PERF", "nopt"),
+    ("LP_NATIVE_VECTOR_WIDTH", "128"),
+    ("LP_NUM_THREADS", "0"),
+];
 
 /// This program if it can serve. Otherwise a `loopcheck` that stands beside it, or one folder up as it does for
 /// Cargo's test binaries.

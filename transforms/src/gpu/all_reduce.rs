@@ -1,9 +1,8 @@
 //! Lowers `gpu.all_reduce` to shuffles, workgroup memory and barriers.
 //!
 //! Each subgroup reduces its values into its first lane, which stores them in the subgroup's slot. After a barrier
-//! every subgroup reduces the slots, and the first thread stores the total. After another, all threads load it.
-//! Every thread reaches every shuffle, no identity is needed, and operands stay in the order of their threads. The
-//! total has a cell of its own, so that in a loop the next round cannot overwrite it while it is read.
+//! every thread combines the slots for itself, and a second barrier frees them for the next trip of a loop. Every
+//! thread reaches every shuffle, no identity is needed, and operands stay in the order of their threads.
 
 use loopcheck_ir::dialect::arith::{AtomicKind, Cast, IntBinary, IntPredicate};
 use loopcheck_ir::dialect::gpu::{Dimension, GpuId, Launch, SUBGROUP_SIZE, ShuffleMode};
@@ -101,8 +100,8 @@ impl AllReduceLowering {
         mapping.get(builder.operands(builder.last_op(block).expect("a block has a terminator"))[0])
     }
 
-    /// Gives lane 0 the combination of what the first `count` lanes hold. The subgroup has `width` lanes.
-    fn reduce_lanes(&self, builder: &mut Builder, value: ValueId, [lane, width, count]: [ValueId; 3]) -> ValueId {
+    /// Gives lane 0 the combination of what the `width` lanes of its subgroup hold.
+    fn reduce_lanes(&self, builder: &mut Builder, value: ValueId, width: ValueId) -> ValueId {
         let ty = builder.type_of(value);
         let [zero, one, rounds] = [0, 1, LANES.ilog2().into()].map(|constant| builder.const_int(constant, Type::I32));
         let tree = builder.scf_for(zero, rounds, one, &[value]);
@@ -111,9 +110,8 @@ impl AllReduceLowering {
         let offset = inside.binary(IntBinary::ShLI, one, round);
         let shuffle =
             OpState::new(OpKind::GpuShuffle).attr("mode", Attr::Enum("gpu.shuffle_mode", ShuffleMode::Down.name()));
-        let other = inside.value(shuffle.operands(&[own, offset, width]).results(&[ty, Type::I1]));
-        let source = inside.binary(IntBinary::AddI, lane, offset);
-        let has_source = inside.cmpi(IntPredicate::Ult, source, count);
+        let shuffle = inside.build(shuffle.operands(&[own, offset, width]).results(&[ty, Type::I1]));
+        let &[other, has_source] = inside.results(shuffle) else { unreachable!("built with two") };
         let branch = inside.scf_if(has_source, &[ty], true);
         let [then, otherwise] = [0, 1].map(|region| inside.entry_block(branch, region).expect("built with both"));
         let combined = self.combine(&mut inside.at_end(then), own, other);
@@ -123,9 +121,21 @@ impl AllReduceLowering {
         inside.simple(OpKind::ScfYield, &[next]);
         builder.result(tree.0)
     }
+
+    fn reduce_slots(&self, builder: &mut Builder, buffer: ValueId, count: ValueId) -> ValueId {
+        let [zero, one] = [0, 1].map(|constant| builder.const_index(constant));
+        let first = builder.load(buffer, &[zero]);
+        let fold = builder.scf_for(one, count, one, &[first]);
+        let (slot, total, body) = (fold.iv(builder), fold.iter_args(builder)[0], builder.body(fold.0));
+        let inside = &mut builder.at_end(body);
+        let next = inside.load(buffer, &[slot]);
+        let total = self.combine(inside, total, next);
+        inside.simple(OpKind::ScfYield, &[total]);
+        builder.result(fold.0)
+    }
 }
 
-/// The linear id of the thread and the size of the block, as `i32`.
+/// The linear id of the thread and the size of the block.
 fn thread_and_size(builder: &mut Builder) -> [ValueId; 2] {
     let along = |builder: &mut Builder, axis| [GpuId::ThreadId, GpuId::BlockDim].map(|id| builder.gpu_id(id, axis));
     let [mut thread, mut size] = along(builder, Dimension::X);
@@ -135,21 +145,13 @@ fn thread_and_size(builder: &mut Builder) -> [ValueId; 2] {
         (thread, size) =
             (builder.binary(IntBinary::AddI, thread, skipped), builder.binary(IntBinary::MulI, size, extent));
     }
-    [thread, size].map(|value| builder.cast(Cast::IndexCast, value, Type::I32))
-}
-
-/// Stores `value` where `position` is 0, and waits for the block.
-fn publish(builder: &mut Builder, position: ValueId, value: ValueId, buffer: ValueId, slot: ValueId) {
-    let is_first = compare(builder, IntPredicate::Eq, position, 0);
-    let inside = open_if(builder, is_first);
-    builder.at(inside).store(value, buffer, &[slot]);
-    builder.simple(OpKind::GpuBarrier, &[]);
+    [thread, size]
 }
 
 impl Plan for AllReduceLowering {
     fn apply(self, module: &mut Module) {
         let value = module.operands(self.op)[0];
-        let ty = in_workgroup(Type::memref(&[SLOTS + 1], module.type_of(value)).as_memref().expect("a memref"));
+        let ty = in_workgroup(Type::memref(&[SLOTS], module.type_of(value)).as_memref().expect("a memref"));
         let buffer = add_workgroup_buffer(module, self.kernel, ty);
         let builder = &mut Builder::before(module, self.op);
         let [thread, size] = thread_and_size(builder);
@@ -157,20 +159,15 @@ impl Plan for AllReduceLowering {
         let first = builder.binary(IntBinary::SubI, thread, lane);
         let rest = builder.binary(IntBinary::SubI, size, first);
         let width = by_constant(builder, IntBinary::MinUI, rest, LANES);
-        let partial = self.reduce_lanes(builder, value, [lane, width, width]);
-        let slot = builder.cast(Cast::IndexCast, subgroup, Type::Index);
-        publish(builder, lane, partial, buffer, slot);
-
+        let width = builder.cast(Cast::IndexCast, width, Type::I32);
+        let partial = self.reduce_lanes(builder, value, width);
+        let is_first = compare(builder, IntPredicate::Eq, lane, 0);
+        let inside = open_if(builder, is_first);
+        builder.at(inside).store(partial, buffer, &[subgroup]);
+        builder.simple(OpKind::GpuBarrier, &[]);
         let subgroups = by_constant(builder, IntBinary::CeilDivUI, size, LANES);
-        let last = by_constant(builder, IntBinary::SubI, subgroups, 1);
-        let slot = builder.binary(IntBinary::MinUI, lane, last);
-        let slot = builder.cast(Cast::IndexCast, slot, Type::Index);
-        let partial = builder.load(buffer, &[slot]);
-        let count = builder.binary(IntBinary::MinUI, subgroups, width);
-        let total = self.reduce_lanes(builder, partial, [lane, width, count]);
-        let slot = builder.const_index(SLOTS);
-        publish(builder, thread, total, buffer, slot);
-        let total = builder.load(buffer, &[slot]);
+        let total = self.reduce_slots(builder, buffer, subgroups);
+        builder.simple(OpKind::GpuBarrier, &[]);
         module.replace_op(self.op, &[total]);
     }
 }
