@@ -261,6 +261,44 @@ fn a_kernel_that_takes_too_long_is_killed() {
     assert!(code == 3 && out.is_empty() && err.contains("did not end within"), "{code} {out}{err}");
 }
 
+#[cfg(unix)]
+#[test]
+fn a_process_that_dies_is_no_judgement() {
+    let Some(_) = gpu() else { return };
+    let folder = tempfile::tempdir().unwrap();
+    // It passes on the two requests that open an adapter, and ends at the first kernel. A child writes it, since a
+    // file that another thread's child has inherited open cannot be run.
+    let script = "#!/bin/sh\n(read -r a; printf '%s\\n' \"$a\"; read -r b; printf '%s\\n' \"$b\"; read -r c) | \"$REAL\" \"$@\"\nexit 9\n";
+    let worker = folder.path().join("worker");
+    let install = Command::new("sh")
+        .args(["-c", r#"printf %s "$1" > "$2" && chmod +x "$2""#, "sh", script])
+        .arg(&worker)
+        .status();
+    assert!(install.unwrap().success());
+    let settings = [("LOOPCHECK_GPU_WORKER", worker.to_str().unwrap()), ("REAL", env!("CARGO_BIN_EXE_loopcheck"))];
+    let (code, out, err) = loopcheck(&RUN, &settings, &counting(3));
+    assert!(code == 3 && out.is_empty() && err.contains("the GPU process died: exit status: 9"), "{code} {out}{err}");
+}
+
+#[test]
+fn inputs_of_any_size_reach_the_kernel() {
+    let Some(_) = gpu() else { return };
+    for input in [3i64, -16384, 16385, -2147483649, 0x1_8000_0000] {
+        let kernel = counting(1)
+            .replace(
+                "%out = memref.alloc",
+                &format!(
+                    "%given = arith.constant {input} : index\n%x = arith.muli %given, %one : index\n%out = memref.alloc"
+                ),
+            )
+            .replace(
+                "%count = arith.addi %i, %one",
+                "%square = arith.muli %x, %x : index\n%count = arith.muli %square, %x",
+            );
+        assert_eq!(loopcheck(&RUN, &[], &kernel).1, format!("{}\n", input.wrapping_pow(3) as u64));
+    }
+}
+
 #[test]
 fn a_missing_backend_says_why() {
     let no_driver = [("VK_DRIVER_FILES", "/none"), ("VK_ICD_FILENAMES", "/none"), ("WGPU_BACKEND", "vulkan")];

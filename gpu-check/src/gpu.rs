@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::launch::within;
 use crate::probe::Reliance;
@@ -63,6 +63,8 @@ pub struct Gpu {
     adapter: Adapter,
     idle: Mutex<Vec<Worker>>,
     probed: Mutex<FxHashMap<Reliance, bool>>,
+    /// The kernels that ran out of time. Each further input would cost as long again.
+    hung: Mutex<FxHashSet<String>>,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -75,11 +77,15 @@ impl Gpu {
         let position = config.choose(&adapters)?;
         worker.open(position)?;
         let adapter = adapters.swap_remove(position);
-        Ok(Self { config, adapter, idle: Mutex::new(vec![worker]), probed: Mutex::default() })
+        Ok(Self { config, adapter, idle: Mutex::new(vec![worker]), probed: Mutex::default(), hung: Mutex::default() })
     }
 
     pub fn adapter(&self) -> &Adapter {
         &self.adapter
+    }
+
+    pub fn timeout(&self) -> Duration {
+        self.config.timeout
     }
 
     /// Runs the launch and updates its buffers. After an error, their contents mean nothing.
@@ -131,8 +137,14 @@ impl Gpu {
 
     /// A process that failed in any way is dropped, which kills it.
     fn submit(&self, job: Job, memory: Vec<u8>) -> Result<Vec<u8>, CannotTell> {
-        let mut worker = self.take_worker(&job.wgsl)?;
-        let memory = worker.run(job, memory, self.config.timeout)?;
+        let (wgsl, timeout) = (job.wgsl.clone(), self.config.timeout);
+        if lock(&self.hung).contains(&wgsl) {
+            return Err(CannotTell::Timeout(timeout));
+        }
+        let mut worker = self.take_worker(&wgsl)?;
+        let memory = worker.run(job, memory, timeout).inspect_err(|error| {
+            lock(&self.hung).extend(matches!(error, CannotTell::Timeout(_)).then_some(wgsl));
+        })?;
         lock(&self.idle).push(worker);
         Ok(memory)
     }

@@ -1,5 +1,7 @@
 //! The witness that runs launches through wgpu, and the host code around them in the interpreter.
 
+use std::time::{Duration, Instant};
+
 pub(super) use loopcheck_gpu_check::serve_if_worker;
 use loopcheck_gpu_check::{Buffer, CannotTell, Config, Gpu, Input, Launch, adapters, to_wgsl};
 use loopcheck_interp::{Argument, Device, DeviceInput, DeviceLaunch, Execution, Options, Program};
@@ -38,7 +40,7 @@ pub(super) fn shader(module: &Module, kernel: OpId, block: [u32; 3]) -> Result<S
 
 impl Witness for Gpu {
     fn run(&self, program: &Program, entry: Func, input: &[Argument], options: &Options) -> Result<Execution, String> {
-        Ok(program.run_on_device(entry, input, options, &mut Offload(self)))
+        Ok(program.run_on_device(entry, input, options, &mut Offload { gpu: self, spent: Duration::ZERO }))
     }
 
     fn device(&self) -> Option<String> {
@@ -46,10 +48,17 @@ impl Witness for Gpu {
     }
 }
 
-struct Offload<'a>(&'a Gpu);
+struct Offload<'a> {
+    gpu: &'a Gpu,
+    /// A loop on the host may launch far more often than fuel would make one expect.
+    spent: Duration,
+}
 
 impl Device for Offload<'_> {
     fn launch(&mut self, launch: &mut DeviceLaunch<'_>) -> Result<(), String> {
+        if self.spent > self.gpu.timeout() {
+            return Err(format!("the launches of one run took more than {:?}", self.gpu.timeout()));
+        }
         let DeviceLaunch { module, kernel, grid, block, ref inputs, ref mut buffers } = *launch;
         let inputs = inputs.iter().map(|(value, input)| match *input {
             DeviceInput::Scalar(bits) => (*value, Input::Scalar(bits)),
@@ -59,6 +68,9 @@ impl Device for Offload<'_> {
         });
         let buffers = buffers.iter_mut().map(|it| Buffer { element: it.element, cells: &mut it.cells }).collect();
         let mut launch = Launch { module, kernel, grid, block, inputs: inputs.collect(), buffers };
-        self.0.run(&mut launch).map_err(|error| error.to_string())
+        let start = Instant::now();
+        self.gpu.run(&mut launch).map_err(|error| error.to_string())?;
+        self.spent += start.elapsed();
+        Ok(())
     }
 }

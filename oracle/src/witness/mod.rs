@@ -79,7 +79,7 @@ impl Backend {
     fn applies(self, parallelism: Parallelism) -> bool {
         match self {
             Self::Interp => false,
-            Self::Parallel => parallelism.loops,
+            Self::Parallel => parallelism.loops || parallelism.launches,
             Self::Gpu => parallelism.launches,
         }
     }
