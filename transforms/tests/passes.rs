@@ -1,0 +1,57 @@
+//! The pipeline syntax, and the manual's tables against the registry.
+
+use loopcheck_transforms::{OptionKind, Pipeline, registry};
+
+#[test]
+fn a_pipeline_prints_as_it_parses() {
+    let plain = "affine-loop-tile{tile-sizes=2,3 separate force},lower-affine";
+    for text in [
+        plain,
+        "builtin.module(func.func(affine-loop-tile{ tile-sizes={2, 3} separate=true force=1 }), lower-affine)",
+        "affine-loop-tile{tile-sizes='2,3' separate force} , lower-affine{}",
+    ] {
+        assert_eq!(Pipeline::parse(text).unwrap().to_string(), plain);
+    }
+}
+
+#[test]
+fn a_bad_pipeline_is_refused_with_its_reason() {
+    for (text, reason) in [
+        ("affine-loop-tiles", "unknown pass `affine-loop-tiles`"),
+        ("affine-loop-tile{size=2}", "it takes `tile-size`, `tile-sizes`, `separate`, `force`"),
+        ("lower-affine{force}", "it takes none"),
+        ("affine-loop-tile{tile-sizes=0}", "expected comma-separated integers of at least 1"),
+        ("affine-loop-permute{permutation-map=0,0}", "expected a permutation"),
+        ("affine-loop-tile{separate=maybe}", "expected `true` or `false`"),
+        ("affine-loop-tile{tile-size=2", "expected an option or `}` at column 29"),
+        ("func.func(lower-affine", "expected `)`"),
+        ("lower-affine,", "expected the name of a pass"),
+    ] {
+        let error = Pipeline::parse(text).unwrap_err().to_string();
+        assert!(error.contains(reason), "{text}: {error}");
+    }
+}
+
+#[test]
+fn the_manual_lists_every_pass_and_option() {
+    let manual = include_str!("../../docs/passes.md");
+    let table = |heading: &str| -> Vec<&str> {
+        let lines = manual.lines().skip_while(|line| *line != heading).skip_while(|line| !line.starts_with('|'));
+        lines.take_while(|line| line.starts_with('|')).skip(2).collect()
+    };
+    let (mut passes, mut options) = (Vec::new(), Vec::new());
+    for pass in registry() {
+        passes.push(format!("| `{}` | {} | {} |", pass.name, pass.summary, if pass.checks_legality { "yes" } else { "no" }));
+        for option in pass.options {
+            let value = match option.kind {
+                OptionKind::Flag => "",
+                OptionKind::Int { .. } => "=N",
+                OptionKind::List { .. } | OptionKind::Permutation { .. } => "=N,...",
+            };
+            options.push(format!("| `{}` | `{}{value}` | {} | {} |", pass.name, option.name, option.default, option.help));
+        }
+    }
+    for (heading, rows) in [("## Passes", passes), ("## Options", options)] {
+        assert!(table(heading) == rows, "the table under `{heading}` should be:\n{}", rows.join("\n"));
+    }
+}
