@@ -41,14 +41,20 @@ fn the_manual_lists_every_pass_and_option() {
     };
     let (mut passes, mut options) = (Vec::new(), Vec::new());
     for pass in registry() {
-        passes.push(format!("| `{}` | {} | {} |", pass.name, pass.summary, if pass.checks_legality { "yes" } else { "no" }));
+        passes.push(format!(
+            "| `{}` | {} | {} |",
+            pass.name,
+            pass.summary,
+            if pass.checks_legality { "yes" } else { "no" }
+        ));
         for option in pass.options {
             let value = match option.kind {
                 OptionKind::Flag => "",
                 OptionKind::Int { .. } => "=N",
                 OptionKind::List { .. } | OptionKind::Permutation { .. } => "=N,...",
             };
-            options.push(format!("| `{}` | `{}{value}` | {} | {} |", pass.name, option.name, option.default, option.help));
+            options
+                .push(format!("| `{}` | `{}{value}` | {} | {} |", pass.name, option.name, option.default, option.help));
         }
     }
     for (heading, rows) in [("## Passes", passes), ("## Options", options)] {

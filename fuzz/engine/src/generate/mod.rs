@@ -10,6 +10,8 @@ mod gpu;
 mod profile;
 mod scf;
 mod structured;
+#[cfg(test)]
+mod tests;
 mod text;
 
 use loopcheck_ir::Module;
