@@ -8,6 +8,9 @@ use loopcheck_transforms::Pipeline;
 use crate::source::Source;
 use crate::terminal::{Error, emit, paint, say};
 
+/// Later remarks take one line each, since quoting the source reads all of it.
+const QUOTING_REMARKS: usize = 20;
+
 /// Parse and verify a file, apply built-in passes, and print it
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  loopcheck opt gemm.mlir --passes 'affine-loop-tile{tile-size=4}'")]
@@ -31,7 +34,12 @@ impl Opt {
         if let Some(pipeline) = &self.passes {
             let mut remarks = Vec::new();
             let target = transform_in_process(&source.module, |module| remarks = pipeline.run(module).remarks);
-            remarks.iter().for_each(|remark| source.show(&remark.diagnostic()));
+            for (number, remark) in remarks.iter().enumerate() {
+                match remark.diagnostic() {
+                    remark if number < QUOTING_REMARKS => source.show(&remark),
+                    remark => say(&format!("remark: {}:{remark}", source.name)),
+                }
+            }
             match target {
                 Ok(target) => source.module = target,
                 Err(symptom) => {

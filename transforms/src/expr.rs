@@ -13,14 +13,14 @@ use smallvec::{SmallVec, smallvec};
 #[derive(Clone, Copy, Debug)]
 pub struct Overflow;
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Debug)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub enum Atom {
     Value(ValueId),
     /// Never a sum. The right side holds only symbols.
     Binary(AffineOp, Rc<[Expr; 2]>),
 }
 
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Debug, Default)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Default)]
 pub struct Expr {
     terms: SmallVec<[(Atom, i64); 2]>,
     pub constant: i64,

@@ -48,7 +48,7 @@ pub fn check(
 ) -> Result<Permutation, Refusal> {
     let band = loops::leading(module, band, positions.len())?;
     let mut plan = plan(module, band, positions)?;
-    require_permutable(&Nest::new(module, analysis, band[0]), positions)?;
+    require_permutable(&Nest::without_repeats(module, analysis, band[0]), positions)?;
     if !analysis.is_trusting() {
         plan.reductions = reduction::order_free(module, band[0])?;
     }
@@ -80,7 +80,7 @@ pub fn check_sink_sequential(module: &Module, analysis: &Analysis, band: &[Affin
         return Err(Refusal::NothingToDo);
     }
     let mut sequential = vec![false; band.len()];
-    Nest::new(module, analysis, band[0]).each_pair(|pair| {
+    Nest::without_repeats(module, analysis, band[0]).each_pair(|pair| {
         let mut distances = vec![Interval::ANY; band.len()];
         for (level, sequential) in sequential.iter_mut().enumerate() {
             distances[level] = Interval::POSITIVE;

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use crate::expr::Expr;
 
-#[derive(Clone, PartialEq, Eq, Debug)]
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub enum Buffer {
     Argument(ValueId),
     Allocation(ValueId),
@@ -22,7 +22,7 @@ pub enum Buffer {
 }
 
 /// The `length` subscripts from `start` on, along one dimension.
-#[derive(Clone, Debug)]
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub struct Span {
     pub start: Expr,
     pub length: i64,
@@ -31,7 +31,7 @@ pub struct Span {
 pub type Spans = SmallVec<[Span; 2]>;
 
 /// A box of cells in `view`, or in the buffer itself if there is no view.
-#[derive(Clone, Debug)]
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub struct Cells {
     pub view: Option<ValueId>,
     pub spans: Spans,

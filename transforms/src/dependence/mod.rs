@@ -13,6 +13,7 @@ use std::cell::OnceCell;
 
 use loopcheck_ir::dialect::affine::AffineFor;
 use loopcheck_ir::{Module, OpId, OpKind, ValueId};
+use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
 pub(crate) use order::{require_blockable, require_parallel, require_permutable};
@@ -135,10 +136,32 @@ pub(crate) struct Nest<'a> {
 impl<'a> Nest<'a> {
     /// Under a trusting analysis the nest has no accesses, so that no check fails.
     pub fn new(module: &'a Module, analysis: &'a Analysis, root: AffineFor) -> Self {
+        Self::keeping(module, analysis, root, |_| true)
+    }
+
+    /// For a check that treats all ops of a straight run alike: an access that repeats one of its run is left out.
+    pub fn without_repeats(module: &'a Module, analysis: &'a Analysis, root: AffineFor) -> Self {
+        let (mut previous, mut seen) = (None, FxHashSet::default());
+        Self::keeping(module, analysis, root, |access| {
+            let mut run = std::iter::successors(previous.replace(access.op), |&op| module.next_op(op));
+            if run.find(|&op| op == access.op || !module.regions(op).is_empty()) != Some(access.op) {
+                seen.clear();
+            }
+            seen.insert((access.writes, access.buffer.clone(), access.cells.clone()))
+        })
+    }
+
+    fn keeping(
+        module: &'a Module,
+        analysis: &'a Analysis,
+        root: AffineFor,
+        keeps: impl FnMut(&Access) -> bool,
+    ) -> Self {
         let mut accesses = Vec::new();
         if !analysis.is_trusting() {
             accesses.reserve(12);
             analysis.accesses(module, root.0, &mut accesses);
+            accesses.retain(keeps);
         }
         let loops = accesses.iter().map(|access| loops_around(module, root, access.op)).collect();
         Self { module, analysis, root, accesses, loops }

@@ -9,7 +9,7 @@ use crate::{Analysis, Interval, Refusal};
 
 /// Refuses unless the iterations of the first `depth` loops of the band at `root` are independent.
 pub fn require_parallel(module: &Module, analysis: &Analysis, root: AffineFor, depth: usize) -> Result<(), Refusal> {
-    Nest::new(module, analysis, root)
+    Nest::without_repeats(module, analysis, root)
         .each_pair(|pair| (0..depth).try_for_each(|level| pair.forbid(&carried_by(level, depth))))
 }
 
@@ -42,7 +42,7 @@ pub fn require_blockable(module: &Module, analysis: &Analysis, blocked: &[(Affin
         return Ok(());
     }
     let window = |op: OpId| blocked.iter().find(|(target, _)| target.0 == op).map(|(_, window)| *window);
-    let nest = Nest::new(module, analysis, blocked[0].0);
+    let nest = Nest::without_repeats(module, analysis, blocked[0].0);
     let runs = number_runs(&nest, |op| window(op).is_some());
     nest.each_pair(|pair| {
         let windows: smallvec::SmallVec<[i64; 4]> = pair.loops().iter().map_while(|around| window(around.0)).collect();

@@ -17,7 +17,7 @@ pub(super) use self::profiles::FAMILY;
 use self::profiles::Shape;
 use super::{Generated, Request};
 
-fn program(Request { choices, module, name, steps, legal_only, .. }: Request, shape: &Shape) -> Generated {
+fn program(Request { choices, module, name, steps, legal_only, wants_script }: Request, shape: &Shape) -> Generated {
     let seed = choices.seed();
     let shape = Shape { odds: shape.odds.mixed(choices), ..shape.fitted(steps) };
     let plan = match shape.legality.filter(|_| legal_only) {
@@ -40,7 +40,28 @@ fn program(Request { choices, module, name, steps, legal_only, .. }: Request, sh
     for input in &mut inputs {
         input.splice(0..0, (0..plan.tile_sizes).map(|_| Scalar::index(choices.pick(sizes)).into()));
     }
-    Generated { entry, inputs, script: None }
+    Generated {
+        entry,
+        inputs,
+        script: shape.script.filter(|_| wants_script).map(|op| script(op, choices.between(2, 4))),
+    }
+}
+
+/// Applies `op` to the first innermost loop, or to the loop around that one if it jams.
+fn script(op: &str, factor: i64) -> String {
+    const HANDLE: &str = "!transform.any_op";
+    let mut script = format!(
+        "%loops = transform.structured.match ops{{[\"affine.for\"]}} in %function : ({HANDLE}) -> {HANDLE}\n\
+         %inner, %rest = transform.split_handle %loops {{overflow_result = 1, fail_on_payload_too_small = false}} \
+         : ({HANDLE}) -> ({HANDLE}, {HANDLE})\n"
+    );
+    let mut target = "%inner";
+    if op == profiles::JAM {
+        script +=
+            &format!("%outer = transform.get_parent_op %inner {{op_name = \"affine.for\"}} : ({HANDLE}) -> {HANDLE}\n");
+        target = "%outer";
+    }
+    script + &format!("{op} {target} {{factor = {factor}}} : {HANDLE}\n")
 }
 
 /// The arguments that follow the tile sizes: buffers, symbols, scalars.

@@ -138,6 +138,8 @@ pub(super) struct Shape {
     pub tile_sizes: usize,
     /// What each loop must pass if the pass trusts its caller.
     pub legality: Option<Legality>,
+    /// The transform op for a script.
+    pub script: Option<&'static str>,
     pub odds: Odds,
 }
 
@@ -159,6 +161,9 @@ impl Shape {
     }
 }
 
+const UNROLL: &str = "transform.loop.unroll";
+pub(super) const JAM: &str = "transform.loop.unroll_and_jam";
+
 const ODDS: Odds = Odds::GENERAL;
 
 const GENERAL: Shape = Shape {
@@ -167,6 +172,7 @@ const GENERAL: Shape = Shape {
     elements: [8, 3, 2, 3, 2, 1],
     tile_sizes: 0,
     legality: None,
+    script: None,
     odds: ODDS,
 };
 
@@ -202,6 +208,7 @@ const ACCUMULATING: Shape = Shape {
 };
 
 const UNROLLING: Shape = Shape {
+    script: Some(UNROLL),
     depths: [5, 12, 3, 0],
     odds: Odds { iter_args: 30, step: 22, short_loop: 8, symbolic_bound: 20, ..ODDS },
     ..GENERAL
@@ -209,6 +216,7 @@ const UNROLLING: Shape = Shape {
 
 /// Upstream jams only a loop that is the first op of its function.
 const JAMMING: Shape = Shape {
+    script: Some(JAM),
     legality: Some(legal::is_jammable),
     odds: Odds { hoisted_constants: 0, temporary: 0, global: 0, iter_args: 12, imperfect: 12, ..BANDS.odds },
     ..BANDS
@@ -307,8 +315,9 @@ pub(in crate::generate) static FAMILY: Family = Family {
             program(request, &IMPERFECT)
         }),
         Profile::new("affine-accumulating", &["sink-sequential"], |request| program(request, &ACCUMULATING)),
-        Profile::new("affine-unrolling", &["affine-loop-unroll"], |request| program(request, &UNROLLING)),
-        Profile::new("affine-jamming", &["affine-loop-unroll-jam"], |request| program(request, &JAMMING)),
+        Profile::new("affine-unrolling", &["affine-loop-unroll"], |request| program(request, &UNROLLING))
+            .driving(UNROLL),
+        Profile::new("affine-jamming", &["affine-loop-unroll-jam"], |request| program(request, &JAMMING)).driving(JAM),
         Profile::new("affine-long-bodies", &["affine-loop-skew"], |request| program(request, &LONG_BODIES)),
         Profile::new("affine-odd-bounds", &["affine-loop-normalize"], |request| program(request, &ODD_BOUNDS)),
         Profile::new("affine-transfers", &["pipeline-data-transfer"], |request| program(request, &TRANSFERS)),
