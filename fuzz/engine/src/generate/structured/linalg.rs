@@ -20,7 +20,7 @@ pub fn any(text: &mut Text) {
     if text.chance(30) {
         named::simple(text, container)
     } else {
-        generic(text, container, 65)
+        generic(text, container, None)
     };
     // What such an op does depends on the order of its loops, which only the built-in passes promise to keep.
     if !text.request.steps.is_empty() && text.chance(8) {
@@ -31,9 +31,8 @@ pub fn any(text: &mut Text) {
 /// One op, and a script for it.
 pub fn scripted(text: &mut Text, script: Script) {
     let container = if script == Script::Tile || script == Script::Vectorize { container(text) } else { Type::tensor };
-    let reduction_percent = if matches!(script, Script::TileReduction | Script::SplitReduction) { 100 } else { 65 };
-    let space =
-        if text.chance(25) { named::simple(text, container) } else { generic(text, container, reduction_percent) };
+    let is_named = !script.needs_reduction() && text.chance(25);
+    let space = if is_named { named::simple(text, container) } else { generic(text, container, Some(script)) };
     text.script = script.write(text, &space);
 }
 
@@ -126,13 +125,20 @@ fn term(text: &mut Text, cells: &[Value], loops: usize) -> Value {
     value
 }
 
-fn generic(text: &mut Text, container: Container, reduction_percent: u8) -> Space {
+fn generic(text: &mut Text, container: Container, script: Option<Script>) -> Space {
     let (element, loops) = (kinds::element(text), text.pick(&[1, 2, 2, 2, 3, 3]));
-    let ranges = ranges(text, loops);
-    let reduced =
-        if text.chance(reduction_percent) { text.pick(&[1 << (loops - 1), 1 << (loops - 1), 1, 3, 5, 6]) } else { 0 };
-    let is_reduced: Vec<bool> = (0..loops).map(|level| reduced >> level & 1 == 1).collect();
-    let kinds: Vec<AtomicKind> = (0..text.pick(&[1, 1, 1, 1, 1, 2])).map(|_| kinds::kind(text, element)).collect();
+    let (mut ranges, needs_reduction) = (ranges(text, loops), script.is_some_and(Script::needs_reduction));
+    let mut is_reduced = vec![false; loops];
+    if needs_reduction || text.chance(65) {
+        let level = if text.chance(60) { loops - 1 } else { text.choices().below(loops) };
+        is_reduced[level] = true;
+        match script {
+            Some(Script::SplitReduction) => ranges[level] = Size::fixed(6),
+            _ => is_reduced[0] |= text.chance(30),
+        }
+    }
+    let outputs = if !needs_reduction && text.chance(15) { 2 } else { 1 };
+    let kinds: Vec<AtomicKind> = (0..outputs).map(|_| kinds::kind(text, element)).collect();
     let feed = if kinds.contains(&AtomicKind::MulF) { Feed::Factors } else { Feed::Any };
 
     let mut maps = vec![projected(text, &ranges, |_, _| true)];

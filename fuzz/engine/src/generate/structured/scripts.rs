@@ -58,6 +58,11 @@ impl Script {
         }
     }
 
+    /// Whether the op must reduce into a single output.
+    pub fn needs_reduction(self) -> bool {
+        matches!(self, Self::TileReduction | Self::SplitReduction)
+    }
+
     /// The script, with options that meet the transform's preconditions on `space`.
     pub fn write(self, text: &mut Text, space: &Space) -> String {
         let sizes = |text: &mut Text, applies: fn(bool) -> bool| -> Vec<i64> {
