@@ -1,5 +1,226 @@
-//! Nests of `scf` loops.
+//! Nests of `scf` loops over memrefs, views and tensors.
+//!
+//! Programs are written as text and parsed. Each index comes with its least and greatest value over the program's
+//! inputs, which keeps subscripts in bounds; each iteration of a parallel loop writes a cell of its own.
 
-use super::Family;
+mod loops;
+mod memory;
+mod pipelined;
+mod ranges;
+mod statements;
+mod tensors;
+mod writer;
 
-pub(super) static FAMILY: Family = Family { profiles: &[], passes: &[], routes: &[] };
+use self::loops::MARK;
+use self::writer::{Writer, program};
+use super::{Choices, Family, Generated, Profile, Request};
+
+macro_rules! features {
+    ($($(#[$doc:meta])* $name:ident: $percent:literal,)*) => {
+        /// Percentages, each applied wherever the feature could appear.
+        #[derive(Clone, Copy)]
+        struct Odds {
+            /// Weights for `scf.for`, `scf.while`, `scf.parallel` and `scf.forall`.
+            loops: [u8; 4],
+            /// Weights for nests of one, two and three loops.
+            depths: [u8; 3],
+            $($(#[$doc])* $name: u8,)*
+        }
+
+        const GENERAL: Odds = Odds { loops: [8, 2, 3, 2], depths: [6, 4, 1], $($name: $percent,)* };
+
+        impl Odds {
+            /// Drops each uncommon feature or doubles it, so that cases differ in kind.
+            fn mixed(self, choices: &mut Choices) -> Self {
+                let mut mix = |percent: u8| if percent >= 45 { percent } else { percent * 2 * u8::from(choices.chance(50)) };
+                Self { $($name: mix(self.$name),)* ..self }
+            }
+        }
+    };
+}
+
+features! {
+    /// A bound or a step is an argument, which some inputs set so that the loop is empty or reversed.
+    symbolic_bound: 30,
+    min_max_bound: 6,
+    triangular_bound: 15,
+    shifted_bound: 30,
+    /// Constant bounds give one trip or none, or are reversed.
+    short_loop: 8,
+    step: 35,
+    /// The counter is `i8`, `i32` or `i64`.
+    integer_counter: 12,
+    /// Such a counter compares unsigned. Releases before 22 cannot read that.
+    unsigned: 15,
+    /// Neighbouring parallel loops have the same bounds.
+    same_bounds: 20,
+    /// The variable is scaled or shifted before anything else uses it.
+    scaled_variable: 6,
+    bound_in_body: 15,
+    iter_args: 35,
+    /// A carried value is rotated, replaced, or fed the variable.
+    recurrence: 20,
+    reduction: 20,
+    unused_result: 12,
+    branch: 12,
+    /// A loop stands among other statements.
+    imperfect: 10,
+    call: 4,
+    view: 8,
+    local_buffer: 6,
+    vector_access: 3,
+    dynamic_shape: 10,
+    /// A subscript is moved even though it would fit as it is.
+    neighbour: 30,
+    /// A subscript is strided, reversed, skewed or transposed.
+    odd_subscript: 15,
+    affine_arithmetic: 15,
+}
+
+const FOR: Odds = Odds { loops: [1, 0, 0, 0], ..GENERAL };
+const STRIDED: Odds = Odds { depths: [7, 3, 0], step: 70, bound_in_body: 30, integer_counter: 18, ..FOR };
+const UNROLLED: Odds =
+    Odds { depths: [7, 3, 0], integer_counter: 30, unsigned: 25, iter_args: 50, symbolic_bound: 20, ..FOR };
+const SCALED: Odds = Odds { scaled_variable: 60, bound_in_body: 4, recurrence: 5, ..FOR };
+const CLAMPED: Odds = Odds { min_max_bound: 60, iter_args: 8, integer_counter: 0, imperfect: 4, ..FOR };
+const PERFECT: Odds = Odds { depths: [0, 8, 2], imperfect: 3, min_max_bound: 3, ..FOR };
+const WHILE: Odds = Odds { loops: [2, 8, 0, 0], scaled_variable: 2, ..GENERAL };
+const PARALLEL: Odds = Odds { loops: [1, 0, 12, 0], depths: [5, 5, 1], ..GENERAL };
+const CLAMPED_PARALLEL: Odds = Odds { min_max_bound: 70, reduction: 8, ..PARALLEL };
+const FORALL: Odds = Odds { loops: [1, 0, 0, 12], short_loop: 15, ..PARALLEL };
+const VIEWS: Odds = Odds { view: 70, dynamic_shape: 3, vector_access: 8, ..GENERAL };
+const LOCALS: Odds = Odds { local_buffer: 50, branch: 20, loops: [8, 2, 1, 1], ..GENERAL };
+const CALLS: Odds = Odds { call: 35, unused_result: 30, branch: 20, ..GENERAL };
+const TENSORS: Odds = Odds { loops: [1, 0, 0, 1], short_loop: 25, dynamic_shape: 30, recurrence: 10, ..GENERAL };
+
+const NEIGHBOURS: Odds = Odds {
+    loops: [0, 0, 1, 0],
+    depths: [6, 3, 0],
+    same_bounds: 90,
+    shifted_bound: 5,
+    symbolic_bound: 10,
+    min_max_bound: 0,
+    neighbour: 8,
+    odd_subscript: 6,
+    vector_access: 12,
+    call: 8,
+    ..GENERAL
+};
+
+fn nests(writer: &mut Writer) -> Vec<(String, String)> {
+    let mut shared = None;
+    let is_crowded = writer.odds.same_bounds >= 50;
+    for _ in 0..writer.choices.pick(if is_crowded { &[2, 2, 3] } else { &[1, 2, 2] }) {
+        if writer.choices.chance(writer.odds.view) {
+            writer.view();
+        }
+        if writer.choices.chance(writer.odds.local_buffer) {
+            writer.allocate();
+        }
+        // What one nest gives is mostly returned, and not used by the next.
+        let earlier = if writer.choices.chance(80) { std::mem::take(&mut writer.scope.pending) } else { Vec::new() };
+        let depth = 1 + writer.choices.weighted(&writer.odds.depths);
+        if writer.odds.loops[2] > 0 && writer.choices.chance(writer.odds.same_bounds) {
+            let ranges = shared.get_or_insert_with(|| writer.parallel_ranges(depth));
+            let results = writer.parallel_nest(ranges, false);
+            writer.add_results(results);
+        } else {
+            writer.any_loop(depth);
+        }
+        writer.scope.pending.extend(earlier);
+    }
+    Vec::new()
+}
+
+fn memrefs(request: Request, odds: Odds) -> Generated {
+    program(request, odds, nests)
+}
+
+/// A program with one marked loop, and a script that applies one of `ops` to it as `%loop`.
+fn scripted(request: Request, odds: Odds, fill: fn(&mut Writer) -> Vec<(String, String)>, ops: &[&str]) -> Generated {
+    let (op, number) = (request.choices.pick(ops), request.choices.between(2, 4));
+    let wants_script = request.wants_script;
+    let generated = program(request, odds, |writer| {
+        writer.wants_mark = wants_script;
+        fill(writer)
+    });
+    let script = format!(
+        "%loop = transform.structured.match attributes {{{MARK}}} in %function : (!transform.any_op) -> !transform.any_op\n{}",
+        op.replace('N', &number.to_string())
+            .replace("FOR", "!transform.op<\"scf.for\">")
+            .replace("ANY", "!transform.any_op")
+    );
+    Generated { script: wants_script.then_some(script), ..generated }
+}
+
+const PEEL: &[&str] = &[
+    "%for = transform.cast %loop : ANY to FOR\n%main, %rest = transform.loop.peel %for : (FOR) -> (ANY, ANY)",
+    "%for = transform.cast %loop : ANY to FOR\n%first, %rest = transform.loop.peel %for {peel_front = true} : (FOR) -> (ANY, ANY)",
+];
+
+/// A nest with independent iterations, written with `scf.for`.
+fn independent_nest(writer: &mut Writer) -> Vec<(String, String)> {
+    let ranges = writer.parallel_ranges(2);
+    writer.sequential_nest(&ranges);
+    Vec::new()
+}
+
+/// Any nest, unless the pass trusts its caller to know that the loops may be reordered.
+fn reorderable(request: &Request) -> fn(&mut Writer) -> Vec<(String, String)> {
+    if request.legal_only { independent_nest } else { nests }
+}
+
+pub(super) static FAMILY: Family = Family {
+    profiles: &[
+        Profile::new("scf", &["scf-", "canonicalize"], |request| memrefs(request, GENERAL)),
+        Profile::new("scf-for", &["scf-for-", "loop-invariant-code"], |request| memrefs(request, FOR)),
+        Profile::new("scf-strided", &["loop-peel"], |request| scripted(request, STRIDED, nests, PEEL))
+            .driving("transform.loop.peel"),
+        Profile::new("scf-unrolling", &["test-loop-unrolling"], |request| {
+            scripted(request, UNROLLED, nests, &["transform.loop.unroll %loop {factor = N} : ANY"])
+        })
+        .driving("transform.loop.unroll"),
+        Profile::new("scf-jamming", &["extract-fixed-outer"], |request| {
+            let fill = reorderable(&request);
+            scripted(
+                request,
+                Odds { symbolic_bound: 5, ..PERFECT },
+                fill,
+                &["transform.loop.unroll_and_jam %loop {factor = N} : ANY"],
+            )
+        })
+        .driving("transform.loop.unroll_and_jam"),
+        Profile::new("scf-scaled", &["range-folding"], |request| memrefs(request, SCALED)),
+        Profile::new("scf-clamped", &["for-loop-specialization"], |request| memrefs(request, CLAMPED)),
+        Profile::new("scf-perfect", &["affine-loop-coalescing"], |request| {
+            scripted(request, PERFECT, nests, &["%one = transform.loop.coalesce %loop : (ANY) -> ANY"])
+        })
+        .driving("transform.loop.coalesce"),
+        Profile::new("scf-while", &["scf-while", "while-to-for"], |request| memrefs(request, WHILE)),
+        Profile::new("scf-parallel", &["scf-parallel-loop", "parallel-loop-unroll"], |request| {
+            memrefs(request, PARALLEL)
+        }),
+        Profile::new("scf-parallel-pairs", &["parallel-loop-collapsing"], |request| {
+            memrefs(request, Odds { depths: [0, 1, 0], imperfect: 0, reduction: 6, ..PARALLEL })
+        }),
+        Profile::new("scf-parallel-clamped", &["parallel-loop-specialization"], |request| {
+            memrefs(request, CLAMPED_PARALLEL)
+        }),
+        Profile::new("scf-neighbours", &["scf-parallel-loop-fusion"], |request| memrefs(request, NEIGHBOURS)),
+        Profile::new("scf-forall", &["scf-forall-to"], |request| memrefs(request, FORALL)),
+        Profile::new("scf-tensors", &["subset-hoisting", "bufferize"], |request| {
+            program(request, TENSORS, |it| it.tensor_loops())
+        }),
+        Profile::new("scf-views", &["memref-alias", "strided-metadata"], |request| memrefs(request, VIEWS)),
+        Profile::new("scf-locals", &["mem2reg", "sroa", "buffer-"], |request| memrefs(request, LOCALS)),
+        Profile::new("scf-calls", &["inline", "dead-values", "sccp"], |request| memrefs(request, CALLS)),
+        Profile::new("scf-pipelined", &["scf-pipelining"], |request| {
+            program(request, Odds { dynamic_shape: 0, ..FOR }, |writer| {
+                writer.pipelined_loop();
+                Vec::new()
+            })
+        }),
+    ],
+    passes: &[],
+    routes: &[],
+};
