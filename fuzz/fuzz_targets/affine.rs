@@ -1,9 +1,7 @@
-//! Random affine nests under random pipelines of built-in passes.
+//! Affine nests under pipelines of the built-in affine passes.
 
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    if let Err(finding) = loopcheck_engine::fuzz_built_in_passes(bytes) {
-        panic!("a built-in pass failed:\n{finding}");
-    }
-});
+use loopcheck_engine::target::{Passes, expect_no_failure, fuzz_passes};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| expect_no_failure(fuzz_passes(Passes::Affine, bytes), "fuzz/artifacts/affine"));

@@ -79,6 +79,11 @@ pub fn fuzz_backends(bytes: &[u8]) -> Result<Verdict, String> {
     fuzz_with(ORACLE.as_ref()?, Passes::Gpu, bytes)
 }
 
+/// The GPU runs in a child process, which is the same binary. A target that uses it calls this first.
+pub fn serve_if_worker() {
+    Backend::serve_if_worker();
+}
+
 /// Whether the module prints alike after it was printed and parsed, in custom and in generic form.
 fn survives_printing(module: &Module) -> bool {
     let custom = print(module, &PrintOptions::default());
