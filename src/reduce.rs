@@ -48,7 +48,8 @@ fn store(path: &Path, text: &str) -> Result<(), Error> {
 
 impl Reduce {
     pub fn execute(self) -> Result<Class, Error> {
-        let (source, oracle) = (Source::read(&self.file)?, self.oracle.oracle(self.limits.limits())?);
+        let oracle = self.oracle.oracle(self.limits.limits())?;
+        let source = Source::read_within(&self.file, self.limits.max_file_bytes())?;
         // A bare name would be looked for on the search path only.
         let script = self.test.map(|script| if script.is_file() { Path::new(".").join(script) } else { script });
         let predicate = match (self.subject.start()?, &script) {

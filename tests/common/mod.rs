@@ -54,6 +54,17 @@ impl Desk {
         self.with_input(arguments, "")
     }
 
+    /// Writes a shell script, and gives its path from the desk.
+    #[cfg(unix)]
+    pub fn script(&self, name: &str, body: &str) -> String {
+        // Written by a child: a file that this process has open for writing while another test forks cannot be run.
+        let write = "printf '#!/bin/sh\\n%s\\n' \"$1\" > \"$0\" && chmod +x \"$0\"";
+        assert!(
+            Command::new("sh").args(["-c", write, name, body]).current_dir(self.0.path()).status().unwrap().success()
+        );
+        format!("./{name}")
+    }
+
     pub fn findings(&self, campaign: &str) -> BTreeMap<String, String> {
         let read = |entry: std::io::Result<fs::DirEntry>| {
             let entry = entry.unwrap();

@@ -82,7 +82,6 @@ pub struct Folder {
 pub struct Stored {
     pub settings: Settings,
     pub shard: Shard,
-    /// Of a time, what is left.
     pub limit: Limit,
     pub cases_done: u64,
 }
@@ -137,13 +136,13 @@ impl Folder {
     pub fn stored(&self) -> Option<Stored> {
         let run = self.state.as_ref()?.runs.first()?;
         let (&index, progress) = run.shards.first_key_value()?;
-        let limit = if let Limit::Time(time) = progress.limit {
-            Limit::Time(time.saturating_sub(progress.spent))
-        } else {
-            progress.limit
-        };
         let shard = Shard { index, count: run.shard_count };
-        Some(Stored { settings: run.settings.clone(), shard, limit, cases_done: run.tally.counts.cases })
+        Some(Stored {
+            settings: run.settings.clone(),
+            shard,
+            limit: progress.limit,
+            cases_done: run.tally.counts.cases,
+        })
     }
 
     pub(super) fn take_state(&mut self) -> Option<State> {

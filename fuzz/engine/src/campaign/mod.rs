@@ -71,7 +71,7 @@ pub enum CampaignError {
 pub struct Campaign<'a> {
     pub cases: Cases,
     pub oracle: Oracle,
-    /// A time counts from now, also for a campaign that is resumed.
+    /// If a campaign is resumed under the time limit that it was cut off under, what it has spent counts.
     pub limit: Limit,
     pub shard: Shard,
     pub jobs: usize,
@@ -147,12 +147,10 @@ impl Campaign<'_> {
         let Some(progress) = run.shards.get_mut(&index).filter(|_| is_one_shard) else {
             return refuse("another --shard");
         };
-        progress.is_finished = false;
-        progress.limit = if let Limit::Time(time) = self.limit {
-            Limit::Time(time.saturating_add(progress.spent))
-        } else {
-            self.limit
-        };
+        if progress.is_finished || progress.limit != self.limit {
+            progress.spent = Duration::ZERO;
+        }
+        (progress.limit, progress.is_finished) = (self.limit, false);
         state.known.extend(self.known.0.iter().cloned());
         Ok(state)
     }
@@ -209,12 +207,16 @@ impl<'a> Jobs<'a> {
 
     fn progress_in<'s>(&self, state: &'s mut State) -> &'s mut Progress {
         let progress = state.runs[0].shards.get_mut(&self.campaign.shard.index).expect("the campaign's own shard");
-        progress.spent = self.spent_before + self.started.elapsed();
+        progress.spent = self.spent();
         progress
     }
 
+    fn spent(&self) -> Duration {
+        self.spent_before.saturating_add(self.started.elapsed())
+    }
+
     fn is_late(&self) -> bool {
-        matches!(self.campaign.limit, Limit::Time(time) if self.started.elapsed() >= time)
+        matches!(self.campaign.limit, Limit::Time(time) if self.spent() >= time)
     }
 
     fn is_dropped(&self) -> bool {
@@ -289,7 +291,7 @@ impl<'a> Jobs<'a> {
         schedule.settle(lane, took, summary.findings().count() > findings);
         let share = match self.campaign.limit {
             Limit::Cases(_) => summary.counts.cases as f64 / schedule.end as f64,
-            Limit::Time(time) => self.started.elapsed().div_duration_f64(time),
+            Limit::Time(time) => self.spent().div_duration_f64(time),
         };
         (self.progress)(summary, share.min(1.0));
         Ok(())

@@ -124,7 +124,7 @@ impl Sign {
     pub fn samples(&self, number: u64, earlier: impl Iterator<Item = (u64, bool)>) -> bool {
         let earlier: Vec<_> = earlier.take_while(|&(other, _)| other < number).collect();
         // A longer campaign looks again, but ever more seldom.
-        let epoch = |number: u64| (number / 2048).checked_ilog(8);
+        let epoch = |number: u64| (number / 8192).checked_ilog(8);
         let opens_epoch = earlier.last().is_none_or(|&(last, _)| epoch(last) < epoch(number));
         match &self.suspect {
             Some(suspect) if suspect.is_empty() || is_major(suspect) => earlier.len() < 2 || opens_epoch,

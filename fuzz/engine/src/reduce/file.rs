@@ -83,8 +83,9 @@ impl<'a> Reduction<'a> {
             Predicate::Subject(_) => Test::Subject,
             Predicate::Transform(transform) => Test::Transform(transform),
         };
-        let gravest =
-            |all: Vec<Checked>| all.into_iter().rev().max_by_key(|it| oracle.class(it.judgement.symptom.verdict));
+        let gravest = |all: Vec<Checked>| {
+            all.into_iter().rev().max_by_key(|it| (oracle.class(it.judgement.symptom.verdict), it.judgement.changed))
+        };
         let mut found = gravest(check(entry)?).expect("a check gives a result");
         if oracle.class(found.judgement.symptom.verdict) != Class::Finding {
             return Err(ReduceError::NoFailure(found.judgement.symptom));

@@ -41,6 +41,8 @@ pub(super) struct Edit {
     /// The same for as long as the edit means the same.
     pub key: u64,
     change: Box<Change>,
+    /// Whether what it leaves unused goes too.
+    sweeps: bool,
 }
 
 impl Edit {
@@ -48,7 +50,7 @@ impl Edit {
     pub fn apply(&self, to: &Specimen) -> Option<Specimen> {
         let (mut edited, unused) = (to.clone(), Unused::in_program(to));
         (self.change)(&mut edited)?;
-        cleanup::sweep(&mut edited, &unused);
+        self.sweeps.then(|| cleanup::sweep(&mut edited, &unused));
         verify(&edited.module).is_ok().then_some(edited)
     }
 }
@@ -58,7 +60,7 @@ pub(super) struct Edits(Vec<Edit>);
 
 impl Edits {
     pub fn add(&mut self, key: impl Hash, change: impl Fn(&mut Specimen) -> Option<()> + 'static) {
-        self.0.push(Edit { key: FxBuildHasher.hash_one(key), change: Box::new(change) });
+        self.0.push(Edit { key: FxBuildHasher.hash_one(key), change: Box::new(change), sweeps: true });
     }
 
     /// Adds an edit that applies for as long as `op` is in the program.
@@ -102,6 +104,10 @@ impl Stage {
                 each(&mut edits, maps::simplify);
                 buffers::simplify(specimen, &ops, &mut edits);
                 each(&mut edits, values::simplify_op);
+                // A pass may fail on a value whether or not anything uses it.
+                let swept = edits.0.len();
+                each(&mut edits, ranges::last_users);
+                edits.0[swept..].iter_mut().for_each(|edit| edit.sweeps = false);
             }
             Self::Numbers => {
                 each(&mut edits, numbers::in_attributes);

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::rc::Rc;
 
-use loopcheck_ir::{Effects, Module, OpId, OpKind, Type};
+use loopcheck_ir::{Effects, Module, OpId, OpKind, Type, ValueId};
 
 use super::cleanup::{blocks, has_uses, is_quiet};
 use super::values::stand_in;
@@ -76,4 +76,11 @@ pub(super) fn of_statements(module: &Module, ops: &[OpId], edits: &mut Edits) {
         split(module, module.ops(block).filter(is_statement).collect(), &mut ranges);
     }
     add_largest_first(ranges, edits);
+}
+
+pub(super) fn last_users(module: &Module, op: OpId, edits: &mut Edits) {
+    let is_computed = |&value: &ValueId| module.defining_op(value).is_some() && module.constant_attr(value).is_none();
+    if !module.kind(op).is_terminator() && !has_uses(module, op) && module.operands(op).iter().any(is_computed) {
+        edits.on(op, "alone", move |specimen| (!has_uses(&specimen.module, op)).then(|| specimen.module.erase(op)));
+    }
 }

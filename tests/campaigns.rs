@@ -1,0 +1,265 @@
+//! Campaigns: what they find, and that jobs, shards, kills and full disks change none of it.
+
+pub mod common;
+
+use std::fs;
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use common::{Desk, is_installed};
+use serde_json::Value;
+
+const FORCED_TILING: &str = "--passes 'affine-loop-tile{tile-size=2 force}' --backend interp";
+
+fn groups(summary: &Value) -> impl Iterator<Item = &Value> {
+    summary["groups"].as_array().unwrap().iter()
+}
+
+fn stored(desk: &Desk, campaign: &str) -> Option<Value> {
+    let text = fs::read_to_string(desk.path(campaign).join("campaign.json")).ok()?;
+    Some(serde_json::from_str(&text).expect("a file is whole or not there"))
+}
+
+#[test]
+fn the_built_in_passes_survive_a_campaign() {
+    let summary = Desk::new().run("fuzz --seed 1 --cases 2000 --backend interp,parallel --json").with_code(0).json();
+    let number = |value: &Value| value.as_f64().unwrap();
+    assert_eq!([&summary["cases"], &summary["failures"], &summary["findings"]], [2000, 0, 0]);
+    assert!(number(&summary["backend_runs"]["parallel"]) > 100.0 && number(&summary["changed"]) > 1400.0, "{summary}");
+}
+
+#[test]
+fn jobs_and_shards_give_the_findings_of_one_plain_run() {
+    let desk = Desk::new();
+    let fuzz = |flags: &str| desk.run(&format!("fuzz --seed 3 --cases 600 --json {flags} {FORCED_TILING}"));
+    let mut whole = fuzz("--jobs 1 --out whole").with_code(1).json();
+    assert_eq!(fuzz("--jobs 3 --out jobs").with_code(1).json(), whole);
+    assert_eq!(desk.findings("jobs"), desk.findings("whole"));
+
+    (0..3).for_each(|shard| drop(fuzz(&format!("--shard {shard}/3 --out shard-{shard}")).with_code(1)));
+    let part = desk.run("merge shard-2 shard-0 --out part").with_code(1);
+    assert!(part.err.contains("shard 1/3 of seed 3 is missing"), "{}", part.err);
+    let mut merged = desk.run("merge part shard-1 --out merged --json").with_code(1).json();
+    assert_eq!(desk.findings("merged"), desk.findings("whole"));
+    assert_ne!(merged["shards"].take(), whole["shards"].take());
+    assert_eq!(merged, whole);
+    assert!(desk.run("merge part shard-0 --out twice").with_code(2).err.contains("shard 0/3 of seed 3 too"));
+    assert!(desk.run("merge whole shard-0 --out mixed").with_code(2).err.contains("splits seed 3"));
+    desk.run("merge whole --out merged").with_code(2);
+}
+
+#[test]
+fn a_finding_is_small_and_shows_its_failure_by_itself() {
+    let desk = Desk::new();
+    let summary = desk.run(&format!("fuzz --seed 3 --cases 300 --out out --json {FORCED_TILING}")).with_code(1).json();
+    let largest = groups(&summary).max_by_key(|group| group["cases"].as_u64()).unwrap();
+    assert_eq!([&largest["verdict"], &largest["effect"]], ["wrong-result", "reversed-dependence"]);
+    assert!(largest["ops"].as_u64().unwrap() <= 5, "{largest}");
+    let file = format!("out/{}", largest["file"].as_str().unwrap());
+    let target = desk.run(&format!("opt {file} --passes 'affine-loop-tile{{tile-size=2 force}}'")).with_code(0).out;
+    assert_ne!(desk.run(&format!("run {file}")).with_code(0).out, desk.with_input("run -", &target).with_code(0).out);
+}
+
+#[test]
+fn an_unreduced_finding_is_a_program_that_generate_prints() {
+    let desk = Desk::new();
+    desk.run(&format!("fuzz --seed 3 --cases 100 --no-reduce --out out {FORCED_TILING}")).with_code(1);
+    let programs =
+        desk.run("generate --seed 3 --cases 100 --passes 'affine-loop-tile{tile-size=2 force}'").with_code(0).out;
+    for text in desk.findings("out").values() {
+        assert!(programs.contains(text.lines().find(|line| line.contains("func.func @case_")).unwrap()));
+    }
+}
+
+fn start(desk: &Desk, arguments: &str) -> Child {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_loopcheck"));
+    command.args(shlex::split(arguments).unwrap()).current_dir(desk.path(""));
+    command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
+}
+
+/// Waits until the campaign in `out` has stored more than `cases` cases, and gives their number.
+fn wait_for_progress(desk: &Desk, campaign: &mut Child, cases: u64) -> u64 {
+    loop {
+        assert_eq!(campaign.try_wait().unwrap(), None, "the campaign ended by itself");
+        match stored(desk, "out").and_then(|summary| summary["cases"].as_u64()) {
+            Some(now) if now > cases => return now,
+            _ => std::thread::sleep(Duration::from_millis(5)),
+        }
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_campaign_that_is_killed_again_and_again_ends_as_an_unbroken_one() {
+    let desk = Desk::new();
+    let endless = format!("fuzz --seed 5 --cases 100000000 --jobs 2 --out out --resume {FORCED_TILING}");
+    let mut cases = 0;
+    for signal in ["KILL", "INT", "KILL", "TERM"] {
+        let mut campaign = start(&desk, &endless);
+        cases = wait_for_progress(&desk, &mut campaign, cases);
+        assert!(desk.run(&endless).with_code(2).err.contains("another campaign is writing"));
+        Command::new("sh").args(["-c", &format!("kill -{signal} {}", campaign.id())]).status().unwrap();
+        assert_eq!(campaign.wait().unwrap().code(), (signal != "KILL").then_some(1));
+    }
+    // Past every batch that was handed out, so that only gaps and new cases are left.
+    let state: Value = serde_json::from_slice(&fs::read(desk.path("out/state.json")).unwrap()).unwrap();
+    let total = state["runs"][0]["shards"]["0"]["done"].as_array().unwrap().last().unwrap()[1].as_u64().unwrap() + 50;
+    let resumed = desk.run(&format!("fuzz --resume out --cases {total} --backend interp --json")).with_code(1).json();
+    let whole = desk.run(&format!("fuzz --seed 5 --cases {total} --out whole --json {FORCED_TILING}")).with_code(1);
+    assert_eq!(resumed, whole.json());
+    assert_eq!(desk.findings("out"), desk.findings("whole"));
+    assert!(desk.run("fuzz --resume out --seed 6").with_code(2).err.contains("another seed"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_write_that_fails_leaves_a_campaign_that_can_be_resumed() {
+    let desk = Desk::new();
+    let fuzz = |out: &str| format!("fuzz --seed 3 --cases 300 --jobs 1 --json --out {out} --resume {FORCED_TILING}");
+    // A limit on the size of files fails a write as a full disk does. The empty campaign fits, and its samples do not.
+    let limited = format!("trap '' XFSZ; ulimit -f 10; exec \"$0\" {}", fuzz("out"));
+    let mut shell = Command::new("sh");
+    let ended =
+        shell.args(["-c", &limited, env!("CARGO_BIN_EXE_loopcheck")]).current_dir(desk.path("")).output().unwrap();
+    assert_eq!(ended.status.code(), Some(2));
+    assert!(String::from_utf8_lossy(&ended.stderr).contains("cannot write"));
+    assert!(stored(&desk, "out").is_some());
+    assert_eq!(desk.run(&fuzz("out")).with_code(1).out, desk.run(&fuzz("whole")).with_code(1).out);
+    assert_eq!(desk.findings("out"), desk.findings("whole"));
+}
+
+#[test]
+fn a_campaign_never_overwrites_another() {
+    let desk = Desk::new();
+    for folder in ["loopcheck-out/1", "loopcheck-out/2"] {
+        desk.run("fuzz --cases 40 --backend interp").with_code(0);
+        assert!(desk.path(folder).join("campaign.json").exists());
+    }
+    let before = stored(&desk, "loopcheck-out/1");
+    assert!(desk.run("fuzz --cases 9 --out loopcheck-out/1").with_code(2).err.contains("earlier campaign"));
+    assert_eq!(stored(&desk, "loopcheck-out/1"), before);
+}
+
+#[test]
+fn a_campaign_that_changes_nothing_is_no_pass() {
+    assert!(Desk::new().run("fuzz --cases 20 --passes ''").with_code(3).err.contains("nothing was tested"));
+}
+
+#[test]
+fn a_corpus_is_mutated_until_it_shows_a_fault_that_it_does_not_have() {
+    let desk = Desk::new();
+    let copy = "func.func @shift(%cells: memref<9x9xi32>) {
+      affine.for %i = 2 to 6 { affine.for %j = 2 to 6 {
+        %above = affine.load %cells[%i - 1, %j] : memref<9x9xi32>
+        affine.store %above, %cells[%i, %j] : memref<9x9xi32>
+      } }
+      return
+    }\n// -----\nthis is no MLIR";
+    fs::write(desk.path("mine.mlir"), copy).unwrap();
+    let ended = desk.run(&format!("fuzz --seed 1 --cases 400 --corpus mine.mlir --json {FORCED_TILING}")).with_code(1);
+    assert_eq!(ended.json()["inconclusive"], 0);
+    assert!(ended.err.contains("1 part cannot be used"), "{}", ended.err);
+}
+
+#[test]
+fn upstream_reads_the_programs_of_every_profile() {
+    if is_installed("mlir-opt-22") {
+        // No profile makes this pass fire, so every profile is drawn.
+        let ended =
+            Desk::new().run("fuzz --seed 2 --cases 600 --backend interp --json -- mlir-opt-22 --strip-debuginfo");
+        assert_eq!([&ended.json()["inconclusive"], &ended.json()["failures"]], [0, 0], "{}", ended.out);
+    }
+}
+
+#[test]
+fn a_tool_is_caught_and_bad_flags_leave_the_folder_free() {
+    for tool in ["mlir-opt-22", "mlir-opt-19"].into_iter().filter(|tool| is_installed(tool)) {
+        let desk = Desk::new();
+        desk.run(&format!("fuzz --cases 9 --out out -- {tool} --no-such-pass")).with_code(2);
+        let flag = "--affine-loop-tile=tile-size=2";
+        desk.run(&format!("fuzz --seed 1 --cases 100 --no-reduce --out out -- {tool} {flag}")).with_code(1);
+        let header = format!("// RUN: {tool} %s {flag}\n// VERDICT: wrong-result\n");
+        assert!(desk.findings("out").values().any(|text| text.starts_with(&header)));
+    }
+}
+
+#[test]
+fn crashes_among_sound_cases_are_one_group() {
+    if is_installed("mlir-opt-22") {
+        let fuzz = "fuzz --seed 1 --cases 40 --no-reduce --json -- mlir-opt-22 --scf-for-loop-specialization";
+        let summary = Desk::new().run(fuzz).with_code(1).json();
+        let crashes = groups(&summary).filter(|group| group["verdict"] == "crash" && group["status"] == "new");
+        assert_eq!(crashes.count(), 1, "{summary}");
+        assert!(summary["cases"] == 40 && summary["verdicts"]["agrees"].as_u64() > Some(5), "{summary}");
+    }
+}
+
+#[test]
+fn known_findings_are_counted_and_only_new_ones_fail_the_run() {
+    let desk = Desk::new();
+    let fuzz = |flags: &str| desk.run(&format!("fuzz --seed 3 --cases 300 --json {flags} {FORCED_TILING}"));
+    let first = fuzz("--out first").with_code(1).json();
+    let again = fuzz("--known first --out again").with_code(0).json();
+    assert_eq!([&again["failures"], &again["known"]], [&first["failures"]; 2]);
+    assert!(desk.findings("again").is_empty());
+
+    let rarest = groups(&first).last().unwrap();
+    fs::remove_file(desk.path("first").join(rarest["file"].as_str().unwrap())).unwrap();
+    let partly = fuzz("--known first").with_code(1).json();
+    assert_eq!([&partly["findings"], &partly["groups"][0]["file"]], [&1.into(), &rarest["file"]]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_fault_planted_behind_a_known_one_is_reported() {
+    if is_installed("mlir-opt-22") {
+        let desk = Desk::new();
+        let fuzz = |flags: &str, tool: &str| {
+            desk.run(&format!("fuzz --cases 40 --no-reduce --json {flags} -- {tool} --scf-for-loop-peeling=peel-front"))
+        };
+        fuzz("--seed 1 --out first", "mlir-opt-22").with_code(1);
+        let wrapper = "case \"$*\" in *peeling*) mlir-opt-22 \"$@\" | sed s/arith.xori/arith.ori/;; *) exec mlir-opt-22 \"$@\";; esac";
+        let planted = fuzz("--seed 2 --known first", &desk.script("wrapped-opt", wrapper)).with_code(1).json();
+        assert!(
+            groups(&planted).any(|group| group["status"] == "new" && group["effect"] == "other-value"),
+            "{planted}"
+        );
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn the_programs_that_an_unknown_pass_fires_on_are_learned() {
+    if is_installed("mlir-opt-22") {
+        let desk = Desk::new();
+        let wrapper = "exec mlir-opt-22 $(echo \"$*\" | sed s/--secret/--scf-forall-to-parallel/)";
+        let fuzz =
+            format!("fuzz --seed 1 --cases 100 --no-reduce --json -- {} --secret", desk.script("my-opt", wrapper));
+        let summary = desk.run(&fuzz).json();
+        assert!(summary["passes"]["secret"]["changed"].as_u64() > Some(60), "{summary}");
+    }
+}
+
+#[test]
+fn a_pass_that_seldom_fires_is_warned_of() {
+    let fuzz = "fuzz --seed 1 --cases 400 --profile affine-bands --passes affine-pipeline-data-transfer";
+    let said = Desk::new().run(fuzz).err;
+    assert!(said.contains("changed only") || said.contains("nothing was tested"), "{said}");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_survey_tries_the_passes_that_the_tool_lists() {
+    if is_installed("mlir-opt-22") {
+        let desk = Desk::new();
+        let help = "printf '      --cse\\n      --scf-for-loop-range-folding\\n'";
+        let wrapper = format!("case \"$1\" in --help) {help};; *) exec mlir-opt-22 \"$@\";; esac");
+        let fuzz = format!("fuzz --seed 1 --cases 400 --no-reduce --json -- {}", desk.script("my-opt", &wrapper));
+        let summary = desk.run(&fuzz).with_code(1).json();
+        assert_eq!(
+            Vec::from_iter(summary["passes"].as_object().unwrap().keys()),
+            ["cse", "scf-for-loop-range-folding"]
+        );
+        assert!(groups(&summary).all(|group| group["pass"] == "scf-for-loop-range-folding"), "{summary}");
+    }
+}
