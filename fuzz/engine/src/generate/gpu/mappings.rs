@@ -41,7 +41,7 @@ impl Mapped {
     /// Over `ids` linear ids. A mask may have more bits set than the loop has iterations.
     pub fn linear(choices: &mut Choices, level: &str, ids: i64, most_rank: i64, may_mask: bool) -> Self {
         let mask = (may_mask && ids <= 62 && choices.chance(25))
-            .then(|| (choices.seed() * 0x1_0001_0001 | 2) & ((1 << ids) - 1));
+            .then(|| (choices.seed().wrapping_mul(0x1_0001_0001) | 2) & ((1 << ids) - 1));
         let mask = mask.filter(|&mask| mask != 0);
         let mut most = mask.map_or(ids.min(MOST_ITERATIONS), |mask| mask.count_ones().into());
         let rank = choices.between(1, most_rank);
