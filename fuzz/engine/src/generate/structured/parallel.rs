@@ -15,12 +15,21 @@ struct Reduction {
     element: Type,
     /// A minimum or maximum is written as a comparison and a select.
     selects: bool,
+    /// The combiner takes its arguments in reverse.
+    is_swapped: bool,
 }
 
 pub fn reductions(text: &mut Text) {
+    // Upstream's conversion to OpenMP fails for a whole module on a combiner that it does not know.
+    let is_plain = text.request.steps.is_empty() && text.chance(85);
     let reduction = |text: &mut Text| {
-        let element = if text.chance(8) { Type::Index } else { kinds::element(text) };
-        Reduction { kind: kinds::kind(text, element), element, selects: text.chance(50) }
+        let element = if !is_plain && text.chance(8) { Type::Index } else { kinds::element(text) };
+        let kind = match kinds::kind(text, element) {
+            AtomicKind::MaxNumF if is_plain => AtomicKind::MaximumF,
+            AtomicKind::MinNumF if is_plain => AtomicKind::MinimumF,
+            kind => kind,
+        };
+        Reduction { kind, element, selects: is_plain || text.chance(50), is_swapped: !is_plain && text.chance(15) }
     };
     let reductions: Vec<_> = (0..text.pick(&[1, 1, 1, 2, 3, 0])).map(|_| reduction(text)).collect();
     let results = parallel(text, &reductions, &[]);
@@ -31,7 +40,7 @@ fn combiner(text: &mut Text, reduction: Reduction) {
     use AtomicKind::*;
     let (ty, mut both) = (reduction.element, [(); 2].map(|()| text.fresh(reduction.element)));
     put!(text, "{{\n^bb0({}: {ty}, {}: {ty}):", both[0], both[1]);
-    both.rotate_left(text.chance(15).into());
+    both.rotate_left(reduction.is_swapped.into());
     let [lhs, rhs] = both;
     // The comparisons that hold where the first operand is to be taken, and those where the second is.
     let predicates = match reduction.kind {
