@@ -3,6 +3,8 @@
 //! Control flow is flat, so a work item can stop at a barrier and go on later. Common scalar ops and
 //! accesses have instructions of their own. Every other op is [`Instr::General`], and runs from the IR.
 
+use std::sync::OnceLock;
+
 use loopcheck_ir::dialect::arith::{FloatBinary, IntBinary, IntPredicate};
 use loopcheck_ir::{AffineOp, BlockId, FloatKind, Module, OpId, SymbolTable, Type};
 use rustc_hash::FxHashMap;
@@ -11,6 +13,7 @@ use crate::Scalar;
 use crate::memory::View;
 use crate::scalar::int::IntFlags;
 use crate::scalar::{FastMath, ScalarOp};
+use crate::strip::Strip;
 
 /// An index into the frame's file of scalars, of views or of arrays.
 pub(crate) type Reg = u32;
@@ -148,6 +151,11 @@ pub(crate) enum Instr {
         counter: Counter,
         exit: Pc,
     },
+    /// Stands before the body of an innermost loop. `number` selects from [`Function::strips`].
+    Strips {
+        bounds: Loop,
+        number: u32,
+    },
     /// Ends a trip of a loop over signed 64-bit integers.
     Next {
         bounds: Loop,
@@ -200,6 +208,8 @@ pub(crate) struct Function {
     pub scalars: Vec<Scalar>,
     pub views: u32,
     pub arrays: u32,
+    /// Each is made when its loop first has enough trips.
+    pub strips: Vec<OnceLock<Option<Box<Strip>>>>,
     pub callees: Vec<u32>,
     pub has_parallel_loop: bool,
     pub has_launch: bool,

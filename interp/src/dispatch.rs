@@ -11,7 +11,8 @@ use crate::fault::Fallible;
 use crate::machine::Frame;
 use crate::memory::{Memory, View};
 use crate::scalar::float::float_binary;
-use crate::scalar::int::{IntFlags, affine_binary, compare_ints, int_binary, select};
+use crate::scalar::int::{IntFlags, affine_binary, affine_scaled_add, compare_ints, int_binary, select};
+use crate::strip::LEAST_TRIPS;
 use crate::{Resource, Scalar, Ub};
 
 /// The cell at `index`; `None` if a subscript is out of bounds or not a plain number.
@@ -134,10 +135,9 @@ pub(crate) fn dispatch<M: Memory>(frame: &mut Frame, memory: &mut M, fuel_left: 
             Instr::MulF64(operands) => binary!(operands, |a, b| float_binary(MulF, F64, a, b)),
             Instr::Float(operands, op, kind) => binary!(operands, |a, b| any_float_binary(op, kind, a, b)),
             Instr::AffineAdd(operands) => binary!(operands, |a, b| attempt!(affine_binary(AffineOp::Add, a, b))),
-            Instr::AffineScaledAdd(operands, factor) => binary!(operands, |a, b| {
-                let scaled = attempt!(affine_binary(AffineOp::Mul, b, Scalar::index(factor.into())));
-                attempt!(affine_binary(AffineOp::Add, a, scaled))
-            }),
+            Instr::AffineScaledAdd(operands, factor) => {
+                binary!(operands, |a, b| attempt!(affine_scaled_add(a, b, factor)))
+            }
             Instr::Affine(operands, op) => binary!(operands, |a, b| attempt!(affine_binary(op, a, b))),
             Instr::Load1 { to, view, ref index } => load!(to, view, index),
             Instr::Load2 { to, view, ref index } => load!(to, view, index),
@@ -161,6 +161,12 @@ pub(crate) fn dispatch<M: Memory>(frame: &mut Frame, memory: &mut M, fuel_left: 
                 }
                 scalars[iv as usize] = Scalar::from_bits(lower.bits);
                 charge!(cost);
+            }
+            Instr::Strips { bounds: Loop { iv, upper, step, .. }, .. } => {
+                let distance = scalars[upper as usize].signed().abs_diff(scalars[iv as usize].signed());
+                if distance / LEAST_TRIPS >= scalars[step as usize].bits {
+                    break Ok(());
+                }
             }
             Instr::Next { bounds: Loop { iv, upper, step, cost }, body } => {
                 let Some(next) = scalars[iv as usize].signed().checked_add(scalars[step as usize].signed()) else {

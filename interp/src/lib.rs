@@ -1,7 +1,7 @@
 //! The semantics of MLIR programs: the reference interpreter and the rayon backend.
 //!
-//! `lower` turns a module into the register form of `code`. `dispatch` runs the common instructions, and
-//! `machine` hands the others to `ops`, `parallel` and `gpu`. All of them are generic over `memory`.
+//! `lower` turns a module into the register form of `code`. `dispatch` runs the common instructions, `strip` long
+//! innermost loops, and `machine` hands the rest to `ops`, `parallel` and `gpu`. All of them are generic over `memory`.
 //!
 //! Internal to loopcheck and unstable: any item may change in any release.
 
@@ -25,6 +25,7 @@ mod scalar;
 mod shape;
 mod site;
 mod stop;
+mod strip;
 mod value;
 
 pub use device::{Device, DeviceBuffer, DeviceInput, DeviceLaunch};

@@ -13,6 +13,7 @@ use crate::memory::{Conflict, Handle, Memory, Stamp, View};
 use crate::ops::dma::Transfers;
 use crate::shape::{Dims, Elements};
 use crate::site::Watcher;
+use crate::strip::Strip;
 use crate::{Device, Options, Printed, Resource, Scalar, Stop, UbReport};
 
 /// How deep ops that run their regions as subroutines may nest. Each level takes native stack.
@@ -221,6 +222,15 @@ impl<'p, M: Memory> Machine<'p, M> {
             Instr::MoveArray { to, from, take } => {
                 let source = &mut self.frame.arrays[from as usize];
                 self.frame.arrays[to as usize] = if take { source.take() } else { source.clone() };
+            }
+            Instr::Strips { bounds, number } => {
+                let (function, start) = (self.frame.function, self.frame.pc + 1);
+                let strip = || {
+                    function.strips[number as usize].get_or_init(|| Strip::of(function, start, bounds.iv).map(Box::new))
+                };
+                if let Some((memory, Some(strip))) = self.memory.as_checked().map(|memory| (memory, strip())) {
+                    strip.run(bounds, &mut self.frame, memory, &mut self.trail.fuel);
+                }
             }
             Instr::Reach(block) => self.trail.reached[block.index()] = true,
             Instr::OpenScope(mark) => self.frame.scalars[mark as usize].bits = self.frame.stack_buffers.len() as u64,

@@ -99,6 +99,11 @@ impl Lowerer<'_, '_> {
         let bounds = Loop { iv: self.reg(iv), upper, step, cost: self.cost(block) };
         let enter = self.emit(Instr::Enter { bounds, lower, counter, exit: 0 });
         self.note_entry(block);
+        let is_plain = matches!(counter, Counter { width: 64, unsigned: false });
+        if is_plain && self.style != Style::Plain && module.ops(block).all(|op| module.regions(op).is_empty()) {
+            self.emit(Instr::Strips { bounds, number: self.function.strips.len() as u32 });
+            self.function.strips.push(Default::default());
+        }
         let body = self.here();
         self.scoped(op, |lowerer| {
             if let Some(terminator) = lowerer.block(block) {
@@ -106,10 +111,7 @@ impl Lowerer<'_, '_> {
             }
         });
         self.op = op;
-        self.emit(match counter {
-            Counter { width: 64, unsigned: false } => Instr::Next { bounds, body },
-            _ => Instr::NextNarrow { bounds, counter, body },
-        });
+        self.emit(if is_plain { Instr::Next { bounds, body } } else { Instr::NextNarrow { bounds, counter, body } });
         self.land(enter);
     }
 

@@ -10,13 +10,13 @@ use crate::machine::Machine;
 use crate::value::UNINITIALISED;
 
 #[derive(Default)]
-struct Cells {
+pub(super) struct Cells {
     /// The generation while the fast path may load, and otherwise 0.
-    load_key: u32,
-    store_key: u32,
-    bits: Vec<u64>,
-    flags: Vec<u8>,
-    shadow: Shadow,
+    pub load_key: u32,
+    pub store_key: u32,
+    pub bits: Vec<u64>,
+    pub flags: Vec<u8>,
+    pub shadow: Shadow,
     /// Empty until a scalar with a residue is stored.
     residues: Vec<u64>,
 }
@@ -35,15 +35,15 @@ impl Cells {
         }
     }
 
-    fn shadow(&mut self) -> &mut Shadow {
+    pub fn shadow(&mut self) -> &mut Shadow {
         self.shadow.prepare(self.bits.len());
         &mut self.shadow
     }
 }
 
 pub(crate) struct Checked {
-    table: Table<Cells>,
-    order: Order,
+    pub(super) table: Table<Cells>,
+    pub(super) order: Order,
 }
 
 impl Checked {
@@ -186,5 +186,9 @@ impl Memory for Checked {
 
     fn order(&mut self) -> Option<&mut Order> {
         Some(&mut self.order)
+    }
+
+    fn as_checked(&mut self) -> Option<&mut Self> {
+        Some(self)
     }
 }

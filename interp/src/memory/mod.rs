@@ -3,6 +3,7 @@
 
 mod checked;
 mod order;
+mod runs;
 mod shadow;
 mod shared;
 mod view;
@@ -12,6 +13,7 @@ use loopcheck_ir::{OpId, Type, ValueId};
 
 pub(crate) use self::checked::Checked;
 pub(crate) use self::order::{Order, Stamp};
+pub(crate) use self::runs::Run;
 pub(crate) use self::shared::Shared;
 pub(crate) use self::view::{Packing, View};
 use crate::fault::Fallible;
@@ -126,6 +128,9 @@ pub(crate) trait Memory: Sized {
 
     /// What orders the accesses, if races are being looked for.
     fn order(&mut self) -> Option<&mut Order>;
+
+    /// Only the reference runs loops in strips, so the rayon backend is a check on that too.
+    fn as_checked(&mut self) -> Option<&mut Checked>;
 }
 
 #[derive(Clone)]

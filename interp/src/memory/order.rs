@@ -86,6 +86,11 @@ impl Order {
             && (time >= self.innermost.start || self.is_concurrent_further_out(time))
     }
 
+    /// The times that are concurrent with now, if they form one span.
+    pub(super) fn concurrent_span(&self) -> Option<std::ops::Range<Stamp>> {
+        (self.outer.len() == 1 && self.block.is_none()).then_some(self.innermost.start..self.innermost.task)
+    }
+
     fn is_concurrent_further_out(&self, time: Stamp) -> bool {
         self.outer.iter().any(|level| (level.start..level.task).contains(&time))
             || self.block.as_ref().is_some_and(|block| block.is_concurrent(time))

@@ -4,6 +4,8 @@
 //! ordered after it, and whatever is concurrent with the old one is concurrent with the new one too. Work
 //! items that take turns break that argument, so in a GPU block the latest read is kept as well.
 
+use std::ops::Range;
+
 use loopcheck_ir::dialect::arith::AtomicKind;
 
 use super::{Contention, Order, Stamp};
@@ -85,9 +87,38 @@ impl Shadow {
         if let Err(earlier) = ordered(order, common.write, true) {
             return if changes || common.write & UNSTABLE != 0 { Err(earlier) } else { Ok(true) };
         }
-        let unstable = order.in_current_task(common.write) && (changes || common.write & UNSTABLE != 0);
-        common.write = order.now() | Stamp::from(unstable);
+        self.note_write(cell, changes, order);
         Ok(false)
+    }
+
+    /// For a write that is known to be no race.
+    #[inline(always)]
+    pub fn note_write(&mut self, cell: usize, changes: bool, order: &Order) {
+        let write = &mut self.common[cell].write;
+        let unstable = order.in_current_task(*write) && (changes || *write & UNSTABLE != 0);
+        *write = order.now() | Stamp::from(unstable);
+    }
+
+    #[inline(always)]
+    pub fn is_untouched_by_others(&self, cell: usize, order: &Order) -> bool {
+        let (Common { write, read }, rare) = (self.common[cell], self.rare.get(cell));
+        !(order.is_concurrent(write) || order.is_concurrent(read))
+            && rare.is_none_or(|rare| !(order.is_concurrent(rare.latest_read) || order.is_concurrent(rare.atomic)))
+    }
+
+    /// As [`Self::read`] on each of `cells`.
+    pub fn read_all(&mut self, mut cells: Range<usize>, order: &Order) -> Result<(), Earlier> {
+        if let Some(concurrent) = order.concurrent_span().filter(|_| self.rare.is_empty()) {
+            // With no branch and no early end, these loops are vectorised.
+            let is_concurrent = |time: Stamp| time.wrapping_sub(concurrent.start) < concurrent.end - concurrent.start;
+            let (stamps, now) = (&mut self.common[cells.clone()], order.now());
+            if !stamps.iter().fold(false, |any, common| any | is_concurrent(common.write)) {
+                let kept = |read| if is_concurrent(read) { read } else { now };
+                stamps.iter_mut().for_each(|common| *common = Common { read: kept(common.read), ..*common });
+                return Ok(());
+            }
+        }
+        cells.try_for_each(|cell| self.read(cell, order))
     }
 
     pub fn atomic(&mut self, cell: usize, kind: AtomicKind, order: &Order) -> Result<Contention, Earlier> {

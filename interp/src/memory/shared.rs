@@ -10,7 +10,7 @@ use loopcheck_ir::dialect::arith::AtomicKind;
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::{Allocation, Contention, Handle, Memory, Mode, Order, Table, View};
+use super::{Allocation, Checked, Contention, Handle, Memory, Mode, Order, Table, View};
 use crate::Scalar;
 use crate::fault::{Fallible, unsupported};
 use crate::machine::Machine;
@@ -143,6 +143,10 @@ impl Memory for Shared {
     }
 
     fn order(&mut self) -> Option<&mut Order> {
+        None
+    }
+
+    fn as_checked(&mut self) -> Option<&mut Checked> {
         None
     }
 }

@@ -157,6 +157,12 @@ pub(crate) fn carry(width: u32, lhs: Scalar, rhs: Scalar) -> Scalar {
     Scalar::bool(sum >> width != 0).with_flags(lhs.flags() | rhs.flags())
 }
 
+/// `lhs + rhs * factor`.
+#[inline(always)]
+pub(crate) fn affine_scaled_add(lhs: Scalar, rhs: Scalar, factor: i32) -> Fallible<Scalar> {
+    affine_binary(AffineOp::Add, lhs, affine_binary(AffineOp::Mul, rhs, Scalar::index(factor.into()))?)
+}
+
 /// One step of an affine expression. Those are over exact integers, so overflow is UB.
 #[inline(always)]
 pub(crate) fn affine_binary(op: AffineOp, lhs: Scalar, rhs: Scalar) -> Fallible<Scalar> {

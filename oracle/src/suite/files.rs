@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 pub const DEFAULT_MAX_FILE_BYTES: u64 = 1 << 30;
 
 /// `path` itself, or the `.mlir` files under it in the order of their names.
-pub(super) fn under(path: &Path) -> Vec<Result<PathBuf, String>> {
+pub fn mlir_files(path: &Path) -> Vec<Result<PathBuf, String>> {
     if !path.is_dir() {
         return vec![Ok(path.into())];
     }
@@ -39,10 +39,10 @@ pub fn read_file(path: &Path, max_bytes: u64) -> Result<Vec<u8>, String> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Chunk<'t> {
+pub struct Chunk<'t> {
     /// Counted from 1.
     pub line: usize,
-    text: &'t str,
+    pub text: &'t str,
 }
 
 impl<'t> Chunk<'t> {

@@ -16,9 +16,9 @@ use loopcheck_ir::dialect::func::Func;
 
 pub use self::document::Text;
 use self::document::{Document, Unread, text_of};
-use self::files::Chunk;
-pub use self::files::{DEFAULT_MAX_FILE_BYTES, read_file};
+pub use self::files::{Chunk, DEFAULT_MAX_FILE_BYTES, mlir_files, read_file};
 pub use self::report::{Entry, Report};
+pub use self::run_lines::{is_opt, reaching_out};
 use crate::check::{Check, entries};
 use crate::inputs::validate;
 use crate::{CheckError, Checked, Class, Oracle, Subject, Symptom, Tool, ToolError, Verdict};
@@ -53,7 +53,7 @@ impl Suite {
         mut deliver: impl FnMut(&str, Vec<Entry>) -> bool,
     ) -> io::Result<()> {
         let files: Vec<_> =
-            paths.iter().flat_map(|path| files::under(path).into_iter().map(move |found| (path, found))).collect();
+            paths.iter().flat_map(|path| mlir_files(path).into_iter().map(move |found| (path, found))).collect();
         let next = AtomicUsize::new(0);
         thread::scope(|scope| {
             let (sender, receiver) = mpsc::channel();

@@ -99,13 +99,13 @@ fn simple_commands(line: &str) -> Vec<Vec<String>> {
 }
 
 /// Whether `program` is called like `mlir-opt`, `my-opt-22` or `%my_opt`.
-fn is_opt(program: &str) -> bool {
+pub fn is_opt(program: &str) -> bool {
     let name = program.rsplit('/').next().unwrap_or(program).trim_end_matches(".exe");
     name.trim_end_matches(|letter: char| letter.is_ascii_digit() || "-}".contains(letter)).ends_with("opt")
 }
 
 /// The name in `flag` that reaches outside the tool, if there is one.
-fn reaching_out(flag: &str) -> Option<&str> {
+pub fn reaching_out(flag: &str) -> Option<&str> {
     let (name, rest) = flag.trim_start_matches('-').split_once('=').unwrap_or((flag.trim_start_matches('-'), ""));
     let has_word = |name: &str| name.split(['-', '_']).any(|word| REACHING_OUT.contains(&word));
     // A pass may have such a word in the middle of its name. A setting without `=` would take the next flag as its value.

@@ -1,0 +1,10 @@
+//! Seeded property tests of the semantics.
+
+mod scalars;
+mod strips;
+
+use proptest::test_runner::{Config, RngSeed};
+
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
