@@ -20,8 +20,8 @@ pub enum MostTrips {
     Static(i64),
     /// From the smallest of `lower` to the largest of `upper`.
     Between {
-        lower: Exprs,
-        upper: Exprs,
+        lower: Vec<Expr>,
+        upper: Vec<Expr>,
         step: Expr,
     },
 }
@@ -72,14 +72,14 @@ fn largest_constant(limits: &[Expr]) -> Option<i64> {
 
 impl Search<'_> {
     /// [`Self::limits`] that cannot overflow, since they are computed even if the loops do not run.
-    fn computable(&mut self, expr: &Expr, sign: i64) -> Option<Exprs> {
+    fn computable(&mut self, expr: &Expr, sign: i64) -> Option<Vec<Expr>> {
         let (mut limits, mut ranges) = (self.limits(expr, sign)?, Ranges::new(self.module));
         for limit in &mut limits {
             if !ranges.is_safe(limit) && limit.constant.signum() == -sign {
                 limit.constant = 0;
             }
         }
-        limits.iter().all(|limit| ranges.is_safe(limit)).then_some(limits)
+        limits.iter().all(|limit| ranges.is_safe(limit)).then(|| limits.into_vec())
     }
 
     /// Expressions without values of the nest, the largest of which is at least `expr`. If `sign` is -1, the
