@@ -3,7 +3,9 @@
 use std::ops::Range;
 
 use loopcheck_ir::{Module, PrintOptions};
-use loopcheck_oracle::{Class, Judgement, Oracle, Side, Subject, Symptom, Tool, ToolError, transform_in_process};
+use loopcheck_oracle::{
+    Class, Judgement, Oracle, Side, Subject, Symptom, Tool, ToolError, Verdict, transform_in_process,
+};
 use loopcheck_transforms::Pipeline;
 
 use super::tally::{PassCounts, Sign, Tally};
@@ -113,7 +115,14 @@ impl Batch<'_> {
         let steps = subject.steps();
         let names = steps.iter().map(|step| step.name.as_str()).collect::<Vec<_>>().join(",");
         let mut failing = Vec::new();
-        for (case, failed) in cases.iter().zip(self.ask(tool, &Vec::from_iter(cases), is_wanted)?) {
+        let judged = match self.ask(tool, &Vec::from_iter(cases), is_wanted) {
+            // These flags are the catalogue's, and another release may spell them otherwise.
+            Err(ToolError::Flags { reason, .. }) if matches!(self.cases.plan, Plan::Survey(_)) => {
+                vec![(Symptom::new(Verdict::Rejected, &reason, &reason).into(), None); cases.len()]
+            }
+            judged => judged?,
+        };
+        for (case, failed) in cases.iter().zip(judged) {
             self.count(case, &failed.0);
             let name = match (&self.cases.plan, &case.program.script) {
                 (Plan::Survey(survey), _) if survey.is_pipeline(case.number) => "(pipelines)".into(),

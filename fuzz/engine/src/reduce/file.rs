@@ -10,7 +10,7 @@ use loopcheck_oracle::{CheckError, Checked, Class, Input, Oracle, SourceFile, Su
 
 use super::edits::Stage;
 use super::search::Search;
-use super::trial::{Packing, Test, Trial, by_script};
+use super::trial::{Packing, Test, Trial, Wanted, by_script};
 use super::{Failing, passes};
 use crate::finding::{self, Finding};
 use crate::specimen::{Specimen, rename_symbols, size_of};
@@ -132,23 +132,25 @@ impl<'a> Reduction<'a> {
     /// Starts from a module for which `fails` holds. Nothing in it is run.
     pub(crate) fn of_module(oracle: &'a Oracle, module: &Module, fails: &'a dyn Fn(&Module) -> bool) -> Self {
         let specimen = Specimen { module: module.clone(), entry: None, input: Vec::new(), subject: None };
+        let wanted = Wanted { symptom: by_script(true), keeps_dependences: false };
         let trial = Trial::new(oracle, Test::Property(fails));
-        Self { search: trial.search(specimen, by_script(true), Stage::Inputs), trial, lacks_entry: false }
+        Self { search: trial.search(specimen, wanted, Stage::Inputs), trial, lacks_entry: false }
     }
 
     fn start(mut trial: Trial<'a>, specimen: Specimen, symptom: Symptom) -> Result<Self, ReduceError> {
         trial.packing = Packing::Alone;
         let (specimen, symptom) = passes::cut(&trial, &specimen)?.unwrap_or((specimen, symptom));
+        let wanted = trial.wanted(&specimen, symptom)?;
         // A tool may care for names, or fail only on reading its own output.
         for packing in [Packing::OneModule, Packing::Chunks, Packing::Alone] {
             trial.packing = packing;
-            let twice = [(&specimen, &symptom); 2];
+            let twice = [(&specimen, &wanted); 2];
             if trial.batching(&specimen).is_none() || matches!(trial.ask(&twice)?[..], [Some(_), ..]) {
                 break;
             }
         }
         let lacks_entry = specimen.entry.is_none();
-        let search = trial.search(specimen, symptom, if lacks_entry { Stage::Symbols } else { Stage::Inputs });
+        let search = trial.search(specimen, wanted, if lacks_entry { Stage::Symbols } else { Stage::Inputs });
         Ok(Self { trial, search, lacks_entry })
     }
 
@@ -179,7 +181,7 @@ impl<'a> Reduction<'a> {
 
     /// Chooses a function that runs, so that the rest of the search keeps it defined.
     fn choose_entry(&mut self) -> Result<(), ToolError> {
-        let (trial, Search { best, symptom, .. }) = (&self.trial, &self.search);
+        let (trial, Search { best, wanted, .. }) = (&self.trial, &self.search);
         let mut specimen = best.clone();
         let with_input = |function| Some((function, trial.oracle.defined_input(&best.module, function)?));
         // Callers usually stand after their callees.
@@ -188,8 +190,8 @@ impl<'a> Reduction<'a> {
             (Some((function, input)), _) => enter(&mut specimen, function, input),
             (None, _) => {}
         }
-        let still_fails = symptom.is_shown_by(&trial.alone(&specimen, Some(symptom))?.0);
-        let search = trial.search(if still_fails { specimen } else { best.clone() }, symptom.clone(), Stage::Inputs);
+        let still_fails = wanted.symptom.is_shown_by(&trial.alone(&specimen, Some(&wanted.symptom))?.0);
+        let search = trial.search(if still_fails { specimen } else { best.clone() }, wanted.clone(), Stage::Inputs);
         (self.search, self.lacks_entry) = (search, false);
         Ok(())
     }
@@ -209,12 +211,12 @@ impl<'a> Reduction<'a> {
 
     /// `None` if a script judges.
     pub fn verdict(&self) -> Option<Verdict> {
-        matches!(self.trial.test, Test::Subject | Test::Transform(_)).then_some(self.search.symptom.verdict)
+        matches!(self.trial.test, Test::Subject | Test::Transform(_)).then_some(self.search.wanted.symptom.verdict)
     }
 
     /// The best program so far, as a file.
     pub fn draft(&self) -> String {
-        let Search { best, symptom, .. } = &self.search;
+        let Search { best, wanted: Wanted { symptom, .. }, .. } = &self.search;
         match self.verdict() {
             Some(_) => {
                 finding::draft(&Failing { specimen: best.clone(), symptom: symptom.clone(), origin: ORIGIN.into() })

@@ -18,7 +18,7 @@ use self::edits::Stage;
 pub(crate) use self::edits::mutate;
 pub use self::file::{Predicate, ReduceError, Reduction};
 use self::search::{Candidate, Search};
-use self::trial::{Question, is_fatal};
+use self::trial::{Question, Wanted, is_fatal};
 pub(crate) use self::trial::{Test, Trial};
 use crate::finding::Finding;
 use crate::specimen::Specimen;
@@ -34,10 +34,10 @@ pub(crate) struct Failing {
 }
 
 impl Trial<'_> {
-    fn search(&self, specimen: Specimen, symptom: Symptom, last_stage: Stage) -> Search {
+    fn search(&self, specimen: Specimen, wanted: Wanted, last_stage: Stage) -> Search {
         // In this process a round is cheap, and ends at the first candidate that fails.
         let width = if self.batching(&specimen).is_some() { WIDTH } else { 4 };
-        Search::new(specimen, symptom, &self.oracle.limits, width, last_stage)
+        Search::new(specimen, wanted, &self.oracle.limits, width, last_stage)
     }
 
     /// Gives each search that `goes_on` one round, with as few runs of a tool as can be. Returns whether any had one.
@@ -46,7 +46,7 @@ impl Trial<'_> {
         let rounds: Vec<Vec<Candidate>> = searches.iter_mut().map(&mut next).collect();
         let mut batches: BTreeMap<_, Vec<(usize, usize)>> = BTreeMap::new();
         for (owner, round) in rounds.iter().enumerate() {
-            let wanted = &searches[owner].symptom;
+            let wanted = &searches[owner].wanted.symptom;
             for (position, Candidate { specimen, .. }) in round.iter().enumerate() {
                 let stops_early = is_fatal(wanted) || self.batching(specimen).is_none();
                 let command = self.batching(specimen).and(specimen.subject.as_ref()).map(Subject::run_line);
@@ -56,7 +56,7 @@ impl Trial<'_> {
         }
         let mut answers: Vec<Vec<_>> = rounds.iter().map(|round| vec![None; round.len()]).collect();
         for places in batches.into_values() {
-            let question = |&(owner, at): &(usize, usize)| (&rounds[owner][at].specimen, &searches[owner].symptom);
+            let question = |&(owner, at): &(usize, usize)| (&rounds[owner][at].specimen, &searches[owner].wanted);
             let replies = match self.ask(&places.iter().map(question).collect::<Vec<Question>>()) {
                 // The tool does not take the options that an edit made.
                 Err(ToolError::Flags { .. }) => vec![None; places.len()],
@@ -79,7 +79,7 @@ impl Trial<'_> {
             let failing = Failing { specimen: specimen.clone(), symptom: symptom.clone(), origin: origin.into() };
             Finding::new(self, &failing, true)
         };
-        let smallest = finding(&search.best, &search.symptom)?;
+        let smallest = finding(&search.best, &search.wanted.symptom)?;
         let last = search.history.len().saturating_sub(1);
         let mut positions = vec![last, last * 3 / 4, last / 2, 0];
         positions.dedup();
@@ -104,11 +104,12 @@ impl Trial<'_> {
         let (mut searches, mut origins) = (Vec::new(), Vec::new());
         for Failing { specimen, symptom, origin } in failing {
             let (specimen, symptom) = passes::cut(self, &specimen)?.unwrap_or((specimen, symptom));
-            searches.push(self.search(specimen, symptom, Stage::Inputs));
+            let wanted = self.wanted(&specimen, symptom)?;
+            searches.push(self.search(specimen, wanted, Stage::Inputs));
             origins.push(origin);
         }
         // One stubborn program must not hold up a campaign.
-        let has_rounds_left = |search: &Search| match search.symptom.verdict {
+        let has_rounds_left = |search: &Search| match search.wanted.symptom.verdict {
             _ if self.batching(&search.best).is_none() => search.rounds < 2000,
             Verdict::Timeout => search.rounds < 12,
             _ => search.rounds < 80,

@@ -8,11 +8,13 @@ use std::collections::VecDeque;
 use std::hash::BuildHasher;
 
 use loopcheck_interp::{Argument, Execution, Options, Value};
+use loopcheck_ir::{Attr, Effects, Module};
 use loopcheck_oracle::{Subject, Symptom};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::cost::Cost;
 use super::edits::{Edit, Stage};
+use super::trial::Wanted;
 use crate::specimen::{Specimen, size_of};
 
 /// A round's candidates have about this many ops in all. Past it, a tool's start-up no longer counts.
@@ -37,7 +39,7 @@ struct Demands {
 
 pub(super) struct Search {
     pub best: Specimen,
-    pub symptom: Symptom,
+    pub wanted: Wanted,
     /// The programs that were best before, each with its symptom; the original first.
     pub history: Vec<(Specimen, Symptom)>,
     pub rounds: usize,
@@ -63,6 +65,23 @@ fn has_poison(execution: &Execution) -> bool {
     results || arrays.flatten().any(|cell| cell.is_poison() || cell.is_order_dependent())
 }
 
+/// Counts what a GPU mapping leaves to its caller: mapped loops with no iteration, and accesses that all threads of a
+/// block or a warp would repeat. A candidate with more would fail through no fault of the pass.
+fn unmapped(module: &Module) -> usize {
+    let level = |op| match module.attr(op, "mapping").and_then(Attr::as_array) {
+        Some([Attr::Enum(level, _), ..]) => *level,
+        _ => "",
+    };
+    let is_within = |op, wanted: &str| module.ancestors(op).any(|outer| level(outer) == wanted);
+    let trips = |op| module.attr(op, "staticUpperBound").and_then(Attr::as_int_array).unwrap_or_default();
+    let is_repeated = |op| {
+        !matches!(module.kind(op).effects(), Effects::None | Effects::Nested | Effects::Terminator)
+            && is_within(op, "gpu.block")
+            && !(is_within(op, "gpu.thread") || is_within(op, "gpu.lane") && is_within(op, "gpu.warp"))
+    };
+    module.find_all(module.root(), |op| !level(op).is_empty() && trips(op).contains(&0) || is_repeated(op)).len()
+}
+
 fn fingerprint(specimen: &Specimen) -> u64 {
     let bits = |argument: &Argument| match argument {
         Argument::Value(Value::Scalar(scalar)) => vec![scalar.bits()],
@@ -75,7 +94,7 @@ fn fingerprint(specimen: &Specimen) -> u64 {
 
 impl Search {
     /// A round has at most `width` candidates.
-    pub fn new(specimen: Specimen, symptom: Symptom, limits: &Options, width: usize, last_stage: Stage) -> Self {
+    pub fn new(specimen: Specimen, wanted: Wanted, limits: &Options, width: usize, last_stage: Stage) -> Self {
         let demands = specimen.run(limits).filter(|run| run.stop.is_none()).map(|run| Demands {
             // An edit may well make a loop endless.
             limits: Options { fuel: run.ops_executed.saturating_mul(4).saturating_add(20_000), ..limits.clone() },
@@ -84,7 +103,7 @@ impl Search {
         Self {
             cost: Cost::of(&specimen),
             best: specimen,
-            symptom,
+            wanted,
             history: Vec::new(),
             rounds: 0,
             last_stage,
@@ -105,7 +124,7 @@ impl Search {
             let run = specimen.run(&demands.limits);
             run.is_some_and(|run| run.stop.is_none() && (demands.allows_poison || !has_poison(&run)))
         };
-        let specimen = edit.apply(base)?;
+        let specimen = edit.apply(base).filter(|it| unmapped(&it.module) <= unmapped(&base.module))?;
         let cost = Some(Cost::of(&specimen)).filter(|&cost| cost < limit)?;
         let fingerprint = Some(fingerprint(&specimen)).filter(|it| !self.failed_programs.contains(it))?;
         if self.demands.as_ref().is_some_and(|demands| !is_defined(&specimen, demands)) {
@@ -190,7 +209,7 @@ impl Search {
         let Some((candidate, symptom)) = simplest else { return };
         self.failed_edits.remove(&candidate.edit.key);
         let earlier = std::mem::replace(&mut self.best, candidate.specimen);
-        self.history.push((earlier, std::mem::replace(&mut self.symptom, symptom)));
+        self.history.push((earlier, std::mem::replace(&mut self.wanted.symptom, symptom)));
         (self.cost, self.has_moved_on) = (candidate.cost, true);
     }
 }

@@ -11,7 +11,10 @@ use loopcheck_oracle::{
     Class, Inputs, Oracle, Side, Subject, Symptom, Tool, ToolError, Verdict, run_limited, transform_in_process,
 };
 
-use crate::specimen::{Specimen, bare_text, rename_symbols};
+use crate::explain::{Effect, explain};
+use crate::finding::is_miscompile;
+use crate::specimen::{Specimen, bare_text, extract, rename_symbols};
+use crate::survey;
 
 /// A candidate is small, so a tool that takes longer on it is taken to hang. The result is confirmed under the full
 /// limit.
@@ -45,8 +48,16 @@ pub(crate) struct Trial<'a> {
     pub packing: Packing,
 }
 
-/// A candidate, and the failure that it should show.
-pub(super) type Question<'a> = (&'a Specimen, &'a Symptom);
+/// The failure that candidates must show.
+#[derive(Clone)]
+pub(super) struct Wanted {
+    pub symptom: Symptom,
+    /// The pass trusts its caller, and the original gave it no dependence to reverse. A candidate that does would
+    /// blame the pass for the reducer's doing.
+    pub keeps_dependences: bool,
+}
+
+pub(super) type Question<'a> = (&'a Specimen, &'a Wanted);
 
 /// Whether a failure of this kind costs a tool a process, so that candidates are tried only until one fails.
 pub(super) fn is_fatal(symptom: &Symptom) -> bool {
@@ -125,12 +136,30 @@ impl<'a> Trial<'a> {
         }
     }
 
+    fn reverses_dependence(&self, specimen: &Specimen, target: Option<&Module>) -> bool {
+        let own = target.zip(specimen.entry).map(|(target, entry)| extract(target, entry.name(&specimen.module)));
+        own.is_some_and(|own| explain(specimen, &own, &self.oracle.limits).effect == Some(Effect::ReversedDependence))
+    }
+
+    pub(super) fn wanted(&self, specimen: &Specimen, symptom: Symptom) -> Result<Wanted, ToolError> {
+        let keeps_dependences = is_miscompile(symptom.verdict)
+            && survey::trusts_caller(specimen)
+            && !self.reverses_dependence(specimen, self.alone(specimen, Some(&symptom))?.1.as_ref());
+        Ok(Wanted { symptom, keeps_dependences })
+    }
+
+    fn answer(&self, (specimen, wanted): Question, symptom: Symptom, target: Option<&Module>) -> Option<Symptom> {
+        let has_slipped = || wanted.keeps_dependences && self.reverses_dependence(specimen, target);
+        (wanted.symptom.is_shown_by(&symptom) && !has_slipped()).then_some(symptom)
+    }
+
     /// The answers to the first of `questions`: how each fails, if it does so as it should. All have one subject.
     pub(super) fn ask(&self, questions: &[Question]) -> Result<Vec<Option<Symptom>>, ToolError> {
         let mut answers = Vec::new();
         let Some(tool) = questions.first().and_then(|(specimen, _)| self.batching(specimen)) else {
             for &(specimen, wanted) in questions {
-                answers.push(Some(self.alone(specimen, Some(wanted))?.0).filter(|it| wanted.is_shown_by(it)));
+                let (symptom, target) = self.alone(specimen, Some(&wanted.symptom))?;
+                answers.push(self.answer((specimen, wanted), symptom, target.as_ref()));
                 if answers[answers.len() - 1].is_some() {
                     break;
                 }
@@ -139,7 +168,7 @@ impl<'a> Trial<'a> {
         };
         let needs_run = |wanted: &Symptom| !is_fatal(wanted) && wanted.verdict != Verdict::InvalidIr;
         let is_one_module = self.packing == Packing::OneModule
-            && questions.iter().all(|(specimen, wanted)| specimen.is_plain() && needs_run(wanted));
+            && questions.iter().all(|(specimen, wanted)| specimen.is_plain() && needs_run(&wanted.symptom));
         let rename = |(position, (specimen, _)): (usize, &Question)| {
             let mut renamed = (*specimen).clone();
             rename_symbols(&mut renamed.module, |name| is_one_module.then(|| format!("{name}_{position}")));
@@ -152,13 +181,13 @@ impl<'a> Trial<'a> {
             let target = result.map(Side::new);
             for (specimen, (_, wanted)) in specimens[positions.clone()].iter().zip(&questions[positions]) {
                 let symptom = match &target {
-                    Ok(target) => self.judge(specimen, target, Some(wanted)),
+                    Ok(target) => self.judge(specimen, target, Some(&wanted.symptom)),
                     Err(symptom) => (*symptom).clone(),
                 };
-                answers.push(wanted.is_shown_by(&symptom).then_some(symptom));
+                answers.push(self.answer((specimen, wanted), symptom, result.ok()));
             }
         };
-        let wanted = questions[0].1;
+        let wanted = &questions[0].1.symptom;
         let (may_go_on, stops_early) = (Cell::new(true), is_fatal(wanted));
         let is_wanted = &|| may_go_on.replace(!stops_early);
         match wanted.verdict {

@@ -53,6 +53,11 @@ impl Entry {
         }
     }
 
+    /// The options without a value that are always given.
+    pub fn switches(&self) -> impl Iterator<Item = &'static str> {
+        self.options.split_whitespace().filter(|pattern| !pattern.contains(['=', '?']))
+    }
+
     /// The pass with some of its options, of those that the tool `has`.
     pub fn draw(&self, choices: &mut Choices, has: impl Fn(&str) -> bool) -> PassStep {
         let option = |pattern: &str| {

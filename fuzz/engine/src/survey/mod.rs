@@ -63,8 +63,11 @@ impl Survey {
             true => passes.contains_key(INTERPRETER),
             false => entry.after.iter().chain([&entry.name]).all(|&name| passes.contains_key(name)),
         };
+        // Without its safeguard, a pass that checks would trust its caller.
+        let has_safeguards =
+            |entry: &&Entry| entry.switches().all(|it| passes.get(entry.name).is_some_and(|all| all.contains(it)));
         let fits = |entry: &&Entry| !has_own_programs || !entry.is_script() && !entry.trusts_caller;
-        let entries: Vec<_> = entries().iter().filter(is_there).filter(fits).collect();
+        let entries: Vec<_> = entries().iter().filter(is_there).filter(has_safeguards).filter(fits).collect();
         if entries.is_empty() {
             let reason = "its --help lists none of upstream's loop passes, so name the passes to test after it".into();
             return Err(ToolError::Flags { tool: tool.program().into(), reason });
@@ -117,7 +120,11 @@ impl Survey {
                 .map(|it| format!("--{it}"))
                 .collect(),
             false => {
-                PassStep::to_flags(&entries.iter().flat_map(|entry| self.steps(entry, choices)).collect::<Vec<_>>())
+                let mut steps: Vec<_> = entries.iter().flat_map(|entry| self.steps(entry, choices)).collect();
+                // Only bare flags are nested by the tool itself.
+                let anchors = steps.iter().map(|step| step.anchors.clone()).max().unwrap_or_default();
+                steps.iter_mut().for_each(|step| step.anchors.clone_from(&anchors));
+                PassStep::to_flags(&steps)
             }
         };
         Recipe {
@@ -150,11 +157,14 @@ pub(crate) fn recipe_for(subject: Subject, may_learn: bool) -> Result<Recipe, To
     Ok(Recipe { subject, source, legal_only: false, wants_script })
 }
 
+pub(crate) fn trusts_caller(specimen: &Specimen) -> bool {
+    let name = matches!(specimen.subject, Some(Subject::Tool(_))).then(|| specimen.pass_name());
+    entries().iter().any(|entry| entry.trusts_caller && Some(entry.name) == name.as_deref())
+}
+
 /// What a reader should know before reporting a failure of the specimen's pass.
 pub(crate) fn label(specimen: &Specimen) -> Option<&'static str> {
-    let name = matches!(specimen.subject, Some(Subject::Tool(_))).then(|| specimen.pass_name())?;
-    let trusts = entries().iter().any(|entry| entry.name == name && entry.trusts_caller);
-    match (name.starts_with("test-"), trusts) {
+    match (specimen.pass_name().starts_with("test-"), trusts_caller(specimen)) {
         (true, true) => Some("test pass; trusts its caller"),
         (true, false) => Some("test pass"),
         (false, true) => Some("trusts its caller"),
