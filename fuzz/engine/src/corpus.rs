@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use loopcheck_interp::Options;
 use loopcheck_ir::{Mapping, Module, Point, decode, parse};
 use loopcheck_oracle::Oracle;
+use loopcheck_oracle::suite::Chunk;
 use rustc_hash::FxBuildHasher;
 
 use crate::CampaignError;
@@ -55,8 +56,8 @@ impl Corpus {
         let (mut functions, mut skipped) = (Vec::new(), Vec::new());
         for (file, bytes) in mlir_files(path)? {
             let text = decode(&bytes).unwrap_or_default();
-            for chunk in text.split("\n// -----") {
-                let module = match parse(chunk.trim_start_matches('-')) {
+            for chunk in Chunk::all(&text).into_iter().filter(|chunk| !chunk.expects_errors()) {
+                let module = match parse(&chunk.in_place()) {
                     Ok(module) => module,
                     Err(diagnostic) => {
                         skipped.push((file.clone(), diagnostic.message));

@@ -3,30 +3,14 @@
 //! A finding may come from anyone, so its `RUN` line goes to no shell, and may neither start just any program nor make
 //! a tool load or write a file.
 
-use std::path::Path;
 use std::time::Duration;
 
 use loopcheck_ir::parse;
+use loopcheck_oracle::suite::{is_opt, reaching_out};
 use loopcheck_oracle::{CheckError, Class, Oracle, SourceFile, Subject, Symptom, Tool, ToolError, Verdict};
 use loopcheck_transforms::{Pipeline, PipelineError};
 
 use crate::finding::Header;
-
-/// Parts of the names of flags and options that take a path or a command.
-const REACHES_OUT: &[&str] = &[
-    "load-",
-    "plugin",
-    "file",
-    "path",
-    "-dir",
-    "dump",
-    "library",
-    "reproducer",
-    "output",
-    "toolkit",
-    "to-binary",
-    "log-",
-];
 
 #[derive(Debug, thiserror::Error)]
 pub enum ReplayError {
@@ -83,12 +67,8 @@ pub struct Replayer {
     timeout: Duration,
 }
 
-fn reaches_out(flag: &str) -> bool {
-    let is_word = |letter: char| letter.is_ascii_alphanumeric() || letter == '-';
-    let mut names = flag.split(|letter| !is_word(letter)).map(|word| word.trim_start_matches('-'));
-    !flag.starts_with('-')
-        || flag.contains('/')
-        || names.any(|it| it == "o" || REACHES_OUT.iter().any(|part| it.contains(part)))
+fn is_output_or_input(flag: &str) -> bool {
+    !flag.starts_with('-') || flag.trim_start_matches('-').split('=').next() == Some("o")
 }
 
 impl Replayer {
@@ -106,14 +86,13 @@ impl Replayer {
             ([_, "%s", ..], _) => (&words[0], words[2..].to_vec()),
             _ => return Err(ReplayError::BadRunLine),
         };
-        if let Some(flag) = flags.iter().find(|flag| reaches_out(flag)) {
+        if let Some(flag) = flags.iter().find(|flag| is_output_or_input(flag) || reaching_out(flag).is_some()) {
             return Err(ReplayError::StrangeFlag(flag.clone()));
         }
         if let Some(tool) = self.named.as_ref().or(self.started.iter().find(|tool| tool.program() == program)) {
             return Ok(Subject::Tool(tool.with_flags(flags)));
         }
-        let name = Path::new(program).file_name().and_then(|name| name.to_str()).unwrap_or_default();
-        if !name.split(['-', '_', '.']).any(|word| word == "opt") {
+        if !is_opt(program) {
             return Err(ReplayError::StrangeTool(program.clone()));
         }
         let tool = Tool::start(program, &flags, self.timeout)?;

@@ -6,6 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use loopcheck_oracle::Verdict;
 use serde::{Deserialize, Serialize};
 
 use super::tally::Bucket;
@@ -18,8 +19,16 @@ pub(crate) struct Kind(pub Failure, pub Option<Needs>);
 
 impl Kind {
     fn covers(&self, finding: &Finding) -> bool {
-        let needs = self.1.as_ref().zip(finding.needs.as_ref()).filter(|_| !self.0.is_told_by_cause());
-        self.0 == finding.failure && needs.is_none_or(|(ours, theirs)| ours.covers(theirs))
+        let (Self(ours, _), theirs) = (self, &finding.failure);
+        let Some((needed, needs)) = self.1.as_ref().zip(finding.needs.as_ref()) else { return ours == theirs };
+        let is_akin = (&ours.pass, ours.verdict) == (&theirs.pass, theirs.verdict) && needed.covers(needs);
+        match ours.verdict {
+            // One wrong type upsets the verifier in whichever op it reaches first.
+            Verdict::InvalidIr => ours == theirs || is_akin && needed.has_traits(),
+            _ if ours.is_told_by_cause() => ours == theirs,
+            // What a pass cannot see, it may reorder, drop or repeat.
+            _ => is_akin && ours.cause == theirs.cause && (ours.effect == theirs.effect || needed.major().is_some()),
+        }
     }
 }
 

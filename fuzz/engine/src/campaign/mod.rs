@@ -47,6 +47,7 @@ const STORE_INTERVAL: Duration = Duration::from_secs(2);
 
 /// A survey leaves the rest of a batch undone after this long, or a pass that often crashes would take all the time.
 const TURN: Duration = Duration::from_secs(2);
+const LEAST_TURN: usize = 48;
 
 #[derive(Debug, thiserror::Error)]
 pub enum CampaignError {
@@ -236,6 +237,11 @@ impl<'a> Jobs<'a> {
             let started = Instant::now();
             batch
                 .run(&numbers, &|| !(self.is_late() || self.is_dropped() || takes_turns && started.elapsed() > TURN))?;
+            let is_wanted = || !self.is_late() && !self.is_dropped();
+            // The turn may have gone on finding out that the batch as a whole fails.
+            if batch.tally.counts.cases == 0 && is_wanted() {
+                batch.run(&numbers[..numbers.len().min(LEAST_TURN)], &is_wanted)?;
+            }
             let took = started.elapsed();
             self.sample(&mut batch)?;
             // The signal that interrupted the campaign may have killed the tool too, which is no crash.

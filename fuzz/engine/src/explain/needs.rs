@@ -1,7 +1,7 @@
 //! What sets a program apart from the plainest loops.
 //!
 //! The reducer tries to take each of these traits away, so those of a reduced program are what it needs in order to
-//! fail. It always can remove a [major](MAJOR) trait that is not needed, but may get stuck on a minor one.
+//! fail. It seldom gets stuck on a [major](MAJOR) trait that is not needed, but often on another.
 
 use std::collections::BTreeSet;
 
@@ -13,13 +13,16 @@ use serde::{Deserialize, Serialize};
 use super::{Effect, Explanation};
 use crate::specimen::program_ops;
 
-/// The most telling first.
-const MAJOR: [&str; 7] =
-    [HIDDEN_ACCESS, SHARED_INIT, YIELDED_ARGUMENT, NARROW_COUNTER, ITER_ARGS, "alias", SIDE_EFFECT];
+/// What hides a dependence from a pass, the most telling first.
+const MAJOR: [&str; 3] = [HIDDEN_ACCESS, "alias", SIDE_EFFECT];
 
 /// An access that affine dependence analysis does not see.
 const HIDDEN_ACCESS: &str = "non-affine-access";
 const SIDE_EFFECT: &str = "call-or-print";
+
+/// Of the other traits, those that say most about a program that is not reduced yet.
+const TELLING: [&str; 5] = [SHARED_INIT, YIELDED_ARGUMENT, UNSIGNED, NARROW_COUNTER, ITER_ARGS];
+const UNSIGNED: &str = "unsigned-counter";
 const SHARED_INIT: &str = "shared-init";
 const YIELDED_ARGUMENT: &str = "yielded-argument";
 const NARROW_COUNTER: &str = "integer-counter";
@@ -71,6 +74,7 @@ fn of_loop(module: &Module, op: OpId, add: &mut impl FnMut(&'static str)) {
     (range[2] != Some(1)).then(|| add("step"));
     if matches!(kind, OpKind::AffineFor | OpKind::ScfFor) {
         (module.type_of(module.arguments(body)[0]) != Type::Index).then(|| add(NARROW_COUNTER));
+        module.attr(op, "unsignedCmp").is_some().then(|| add(UNSIGNED));
         (!inits.is_empty()).then(|| add(ITER_ARGS));
         let yielded = module.last_op(body).map_or(&[][..], |last| module.operands(last));
         yielded.iter().any(|value| module.arguments(body).contains(value)).then(|| add(YIELDED_ARGUMENT));
@@ -134,6 +138,11 @@ impl Needs {
         }
     }
 
+    /// Whether it needs more than certain ops.
+    pub fn has_traits(&self) -> bool {
+        self.0.iter().any(|word| !word.contains('.'))
+    }
+
     /// The options that select other code in the pass.
     fn switches(&self) -> impl Iterator<Item = &str> {
         self.0.iter().map(String::as_str).filter(|word| word.starts_with('{'))
@@ -170,5 +179,6 @@ pub(crate) fn suspect(module: &Module, explanation: &Explanation) -> String {
     let needs = Needs::of_ops(module, involved);
     // An op says more than a word.
     let minor = needs.0.iter().rev().max_by_key(|word| word.contains('.')).map(String::as_str);
-    needs.major().or(minor).unwrap_or_default().into()
+    let telling = TELLING.into_iter().find(|&word| needs.0.contains(word));
+    needs.major().or(telling).or(minor).unwrap_or_default().into()
 }

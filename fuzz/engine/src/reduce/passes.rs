@@ -6,8 +6,8 @@ use super::edits::{Edits, smaller};
 use super::trial::Trial;
 use crate::specimen::Specimen;
 
-/// Without such an option a pass trusts its caller, and a failure says much less.
-const SAFEGUARDS: [&str; 4] = ["check", "valid", "verif", "legal"];
+/// Without such an option a pass trusts its caller, and a failure says much less. Nor is an odd width simpler.
+const KEPT: [&str; 5] = ["check", "valid", "verif", "legal", "width"];
 
 /// The first pass that fails when each runs alone, on what the passes before it made; and how it fails.
 pub(super) fn cut(trial: &Trial, specimen: &Specimen) -> Result<Option<(Specimen, Symptom)>, ToolError> {
@@ -38,7 +38,7 @@ fn simpler(option: &str) -> Vec<Option<String>> {
     let (name, value) = option.split_once('=').unwrap_or((option, "true"));
     let numbers: Option<Vec<i64>> = value.split(',').map(|number| number.parse().ok()).collect();
     match numbers {
-        _ if value == "false" || SAFEGUARDS.iter().any(|word| name.contains(word)) => Vec::new(),
+        _ if value == "false" || KEPT.iter().any(|word| name.contains(word)) => Vec::new(),
         None => vec![None],
         // A list with a zero in it holds positions, not sizes.
         Some(numbers) if numbers.iter().any(|&number| number < 1) => Vec::new(),

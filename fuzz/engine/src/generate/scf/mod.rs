@@ -68,6 +68,8 @@ features! {
     call: 4,
     view: 8,
     local_buffer: 6,
+    /// An operand is a load. Upstream fuses parallel loops only if no load may alias a store.
+    load: 55,
     vector_access: 3,
     dynamic_shape: 10,
     /// A subscript is moved even though it would fit as it is.
@@ -82,7 +84,7 @@ const STRIDED: Odds = Odds { depths: [7, 3, 0], step: 70, bound_in_body: 30, int
 const UNROLLED: Odds =
     Odds { depths: [7, 3, 0], integer_counter: 30, unsigned: 25, iter_args: 50, symbolic_bound: 20, ..FOR };
 const SCALED: Odds = Odds { scaled_variable: 60, bound_in_body: 4, recurrence: 5, ..FOR };
-const CLAMPED: Odds = Odds { min_max_bound: 60, iter_args: 8, integer_counter: 0, imperfect: 4, ..FOR };
+const CLAMPED: Odds = Odds { min_max_bound: 60, iter_args: 3, integer_counter: 0, imperfect: 4, ..FOR };
 const PERFECT: Odds = Odds { depths: [0, 8, 2], imperfect: 3, min_max_bound: 3, ..FOR };
 const WHILE: Odds = Odds { loops: [2, 8, 0, 0], scaled_variable: 2, ..GENERAL };
 const PARALLEL: Odds = Odds { loops: [1, 0, 12, 0], depths: [5, 5, 1], ..GENERAL };
@@ -102,7 +104,12 @@ const NEIGHBOURS: Odds = Odds {
     min_max_bound: 0,
     neighbour: 8,
     odd_subscript: 6,
-    vector_access: 12,
+    load: 12,
+    vector_access: 45,
+    reduction: 6,
+    imperfect: 2,
+    local_buffer: 2,
+    view: 4,
     call: 8,
     ..GENERAL
 };
@@ -146,7 +153,7 @@ fn scripted(request: Request, odds: Odds, fill: fn(&mut Writer) -> Vec<(String, 
     });
     let script = format!(
         "%loop = transform.structured.match attributes {{{MARK}}} in %function : (!transform.any_op) -> !transform.any_op\n{}",
-        op.replace('N', &number.to_string())
+        op.replace("NUMBER", &number.to_string())
             .replace("FOR", "!transform.op<\"scf.for\">")
             .replace("ANY", "!transform.any_op")
     );
@@ -177,7 +184,7 @@ pub(super) static FAMILY: Family = Family {
         Profile::new("scf-strided", &["loop-peel"], |request| scripted(request, STRIDED, nests, PEEL))
             .driving("transform.loop.peel"),
         Profile::new("scf-unrolling", &["test-loop-unrolling"], |request| {
-            scripted(request, UNROLLED, nests, &["transform.loop.unroll %loop {factor = N} : ANY"])
+            scripted(request, UNROLLED, nests, &["transform.loop.unroll %loop {factor = NUMBER} : ANY"])
         })
         .driving("transform.loop.unroll"),
         Profile::new("scf-jamming", &["extract-fixed-outer"], |request| {
@@ -186,7 +193,7 @@ pub(super) static FAMILY: Family = Family {
                 request,
                 Odds { symbolic_bound: 5, ..PERFECT },
                 fill,
-                &["transform.loop.unroll_and_jam %loop {factor = N} : ANY"],
+                &["transform.loop.unroll_and_jam %loop {factor = NUMBER} : ANY"],
             )
         })
         .driving("transform.loop.unroll_and_jam"),
@@ -201,7 +208,7 @@ pub(super) static FAMILY: Family = Family {
             memrefs(request, PARALLEL)
         }),
         Profile::new("scf-parallel-pairs", &["parallel-loop-collapsing"], |request| {
-            memrefs(request, Odds { depths: [0, 1, 0], imperfect: 0, reduction: 6, ..PARALLEL })
+            memrefs(request, Odds { depths: [0, 1, 0], imperfect: 0, reduction: 2, ..PARALLEL })
         }),
         Profile::new("scf-parallel-clamped", &["parallel-loop-specialization"], |request| {
             memrefs(request, CLAMPED_PARALLEL)

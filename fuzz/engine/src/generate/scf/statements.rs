@@ -12,13 +12,13 @@ impl Writer<'_, '_> {
         if let Some(value) = self.scope.pending.pop() {
             return value;
         }
-        match self.choices.weighted(&[10, 3, 4, 1]) {
-            0 => self.load(),
-            2 if !self.scope.indices.is_empty() => {
+        match self.choices.weighted(&[3, 4, 1]) {
+            _ if self.choices.chance(self.odds.load) => self.load(),
+            1 if !self.scope.indices.is_empty() => {
                 let index = self.one_of(&self.scope.indices.clone());
                 self.cast(&index.name, Type::Index, self.element)
             }
-            3 => {
+            2 => {
                 let value = self.choices.pick(&[1, 0, 7, -3]);
                 self.constant(value, self.element).name
             }
@@ -58,7 +58,7 @@ impl Writer<'_, '_> {
         let mut value = self.expression();
         let Some(cell) = self.cell(true) else { return self.scope.pending.push(value) };
         // A store that ignored its cell would hide a repeated iteration, and all but the last of those that meet there.
-        if self.choices.chance(if cell.subscripts.len() < self.scope.loop_depth { 85 } else { 50 }) {
+        if self.choices.chance(if cell.subscripts.len() < self.scope.loop_depth { 85 } else { self.odds.load }) {
             let old = self.op(format_args!("memref.load {cell}"));
             value = self.combine(&old, &value);
         }

@@ -27,6 +27,7 @@ pub(super) fn propose(module: &Module, op: OpId, edits: &mut Edits) {
     if is_branch || is_loop {
         for (position, &result) in module.results(op).iter().enumerate() {
             edits.on(op, result, move |it| drop_result(&mut it.module, op, position));
+            edits.on(op, (result, "nest"), move |it| drop_from_nest(&mut it.module, op, position));
         }
     }
     match kind {
@@ -172,6 +173,17 @@ fn drop_result(module: &mut Module, op: OpId, position: usize) -> Option<()> {
     module.replace_all_uses(result, other);
     rebuild(module, op, state, Some(position));
     Some(())
+}
+
+/// Drops a value that a perfect nest hands down and back up from all its loops at once, which keeps the nest perfect.
+fn drop_from_nest(module: &mut Module, op: OpId, position: usize) -> Option<()> {
+    let is_alike = |&inner: &OpId| {
+        module.kind(inner) == module.kind(op) && module.results(inner).len() == module.results(op).len()
+    };
+    let nest: Vec<_> =
+        std::iter::successors(Some(op), |&outer| module.ops(module.body(outer)).find(is_alike)).collect();
+    (nest.len() > 1).then_some(())?;
+    nest.into_iter().rev().try_for_each(|op| drop_result(module, op, position))
 }
 
 pub(super) fn without<T: Clone>(items: &[T], position: usize) -> Vec<T> {
