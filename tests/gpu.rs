@@ -138,6 +138,17 @@ fn int_table(width: u32) -> Table {
             table.add(&format!("arith.{cast} %a : T to i{other}"), &format!("i{other}"));
         }
     }
+    // Drivers rewrite what they see of a widened value, above all beside a constant.
+    for cast in ["extsi", "extui"].into_iter().filter(|_| width == 32) {
+        table.body += &format!("%{cast} = arith.{cast} %a : T to i64\n%{cast}_d = arith.{cast} %d : T to i64\n");
+        table.add(&format!("arith.floordivsi %{cast}, %{cast}_d : i64"), "i64");
+        for (number, constant) in [0, -7, 1i64 << 31, -1 << 40].into_iter().enumerate() {
+            table.body += &format!("%{cast}_{number} = arith.constant {constant} : i64\n");
+            for predicate in ["slt", "sge", "ugt", "eq"] {
+                table.add(&format!("arith.cmpi {predicate}, %{cast}, %{cast}_{number} : i64"), "i1");
+            }
+        }
+    }
     for (cast, float) in [("sitofp", "f32"), ("uitofp", "f32"), ("sitofp", "f64"), ("uitofp", "f64")] {
         table.add(&format!("arith.{cast} %a : T to {float}"), float);
     }

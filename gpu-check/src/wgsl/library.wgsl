@@ -34,6 +34,11 @@ fn power_N(base: INT, exponent: INT) -> INT {
     return result;
 }
 
+// Mesa 22 finds `i64(x) < 0` false for a negative x. A zero that it does not know hides the conversion.
+fn widen(x: i32) -> i64 {
+    return i64(x) ^ i64(parameters[0].x);
+}
+
 // Bits are counted in halves: the 64-bit forms of these functions are not reliable.
 fn leading_zeros(x: u64) -> u32 {
     let high = u32(x >> 32u);

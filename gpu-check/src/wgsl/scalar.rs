@@ -90,8 +90,8 @@ fn cast(op: Cast, from: Num, to: Num, a: &str) -> String {
     let (source, word) = (from.word(), to.word());
     match op {
         Cast::Bitcast => a.into(),
-        Cast::ExtSI => format!("i{word}({a})"),
-        Cast::TruncI | Cast::IndexCast => to.wrapped(format!("i{word}({a})")),
+        Cast::ExtSI | Cast::IndexCast if (source, word) == (Word::Narrow, Word::Wide) => format!("widen({a})"),
+        Cast::ExtSI | Cast::TruncI | Cast::IndexCast => to.wrapped(format!("i{word}({a})")),
         Cast::ExtUI | Cast::IndexCastUI => to.wrapped(from.zero_extended(a, word)),
         Cast::ExtF => format!("extend({a})"),
         Cast::TruncF => format!("truncate({a})"),

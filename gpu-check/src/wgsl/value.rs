@@ -152,7 +152,8 @@ impl Value {
     pub fn parts(&self) -> Vec<(String, Word)> {
         match self {
             Self::Scalar(text, word) => vec![(text.clone(), *word)],
-            Self::Small(text, _) => vec![(format!("i64({text})"), Word::Wide)],
+            Self::Small(text, range) if range.low == range.high => vec![(format!("i64({text})"), Word::Wide)],
+            Self::Small(text, _) => vec![(format!("widen({text})"), Word::Wide)],
             Self::View(view) => {
                 let parts = [&view.base, &view.offset].into_iter().chain(&view.sizes).chain(&view.strides);
                 parts.map(|part| (part.clone(), Word::Narrow)).collect()

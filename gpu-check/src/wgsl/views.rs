@@ -51,14 +51,17 @@ impl Translator<'_> {
             OpKind::MemRefDim => {
                 let wanted = self.scalar(module.operands(op)[1])?;
                 let pick = |other, (axis, size)| format!("select({other}, {size}, {wanted} == {axis})");
-                self.define(results[0], &format!("i64({})", view.sizes.iter().enumerate().fold("0i".to_owned(), pick)))
+                self.define(
+                    results[0],
+                    &format!("widen({})", view.sizes.iter().enumerate().fold("0i".to_owned(), pick)),
+                )
             }
             _ => {
                 let numbers = [&view.offset].into_iter().chain(&view.sizes).chain(&view.strides);
                 results[1..]
                     .iter()
                     .zip(numbers)
-                    .try_for_each(|(&result, number)| self.define(result, &format!("i64({number})")))?;
+                    .try_for_each(|(&result, number)| self.define(result, &format!("widen({number})")))?;
                 let whole = View { offset: Word::Narrow.literal(0), sizes: Vec::new(), strides: Vec::new(), ..view };
                 self.state.values.insert(results[0], Value::View(whole));
                 Ok(())
