@@ -200,6 +200,12 @@ impl Cases {
         Case { number, subject, module, program }
     }
 
+    /// One program, with its entry and the inputs on which it is defined.
+    pub fn program(&self, number: u64) -> (Module, Func, Vec<Input>) {
+        let Case { module, program, .. } = self.get(number, self.recipe(number).as_deref());
+        (module, program.entry, program.inputs)
+    }
+
     /// The first `count` programs as one module. `with_main` adds a `@main` that runs each on all its inputs.
     pub fn text(&self, count: u64, with_main: bool) -> Result<String, harness::Unwritable> {
         let mut module = Module::new();

@@ -20,11 +20,22 @@ mod vector_reduce;
 use loopcheck_ir::dialect::{Mixed, Slice};
 use loopcheck_ir::{Attr, DYNAMIC, OpId, OpKind, ValueId};
 
-use crate::fault::Fallible;
+use crate::fault::{Fallible, unsupported};
 use crate::machine::Machine;
 use crate::memory::Memory;
 use crate::shape::{Dims, Window};
 use crate::{Scalar, Ub};
+
+/// The kinds that stop a run as unsupported, unless they are events.
+macro_rules! without_semantics {
+    () => {
+        OpKind::Other(_) | OpKind::MemRefExtractAlignedPointerAsIndex | OpKind::LlvmAtomicRmw
+    };
+}
+
+pub fn has_semantics(kind: OpKind) -> bool {
+    !matches!(kind, without_semantics!())
+}
 
 impl<M: Memory> Machine<'_, M> {
     pub fn execute(&mut self, op: OpId) -> Fallible {
@@ -144,7 +155,15 @@ impl<M: Memory> Machine<'_, M> {
             | GpuHostRegister
             | GpuHostUnregister => Ok(()),
 
-            _ => self.event(op, format!("the op {}", kind.name())),
+            without_semantics!() => self.event(op, format!("the op {}", kind.name())),
+
+            // These are lowered to instructions, or run as part of the op around them.
+            Module | Func | Return | MemRefGlobal | CfBr | CfCondBr | CfSwitch | AffineFor | AffineIf | AffineYield
+            | ScfFor | ScfIf | ScfWhile | ScfCondition | ScfYield | ScfReduce | ScfReduceReturn | ScfForallInParallel
+            | ScfExecuteRegion | ScfIndexSwitch | MemRefAllocaScope | MemRefAllocaScopeReturn | MemRefAtomicYield
+            | TensorParallelInsertSlice | TensorYield | VectorYield | LinalgYield | GpuModule | GpuFunc | GpuReturn
+            | GpuTerminator | GpuYield | GpuBarrier | GpuShuffle | GpuAllReduce | GpuSubgroupReduce | OmpLoopNest
+            | OmpDeclareReduction | OmpYield | OmpTerminator => Err(unsupported(format!("this use of {}", kind.name()))),
         }
     }
 

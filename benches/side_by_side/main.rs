@@ -1,0 +1,115 @@
+//! Measures the release binary beside a peer in the same run, and prints one table. `docs/performance.md` has the method.
+
+mod measure;
+mod programs;
+
+use std::fs;
+
+use measure::Bench;
+
+const UPSTREAM: &str = "mlir-opt-22 --mlir-disable-threading";
+const TO_LLVM: &str = "--lower-affine --convert-scf-to-cf --convert-vector-to-llvm --convert-to-llvm --reconcile-unrealized-casts";
+const RUNNER: &str = "mlir-runner-22 -O0 --entry-point-result=void --shared-libs=/usr/lib/llvm-22/lib/libmlir_c_runner_utils.so";
+const MEGABYTE: f64 = 1e6;
+
+/// Native code runs 20 times as long, and what compiling it takes is subtracted.
+fn interpreter(bench: &mut Bench, name: &str) -> Option<()> {
+    let text = fs::read_to_string(bench.root.join(format!("corpus/bench/{name}.mlir"))).expect("a program of the corpus");
+    bench.write("ours.mlir", &text);
+    let ours = bench.time(&format!("interpreter {name}/loopcheck"), "loopcheck run ours.mlir")?;
+    let (before, rest) = text.split_once("%reps = arith.constant ").expect("a count of repetitions");
+    let (count, after) = rest.split_once(' ').expect("its type");
+    let mut native = |times: u32| {
+        bench.write("native.mlir", &format!("{before}%reps = arith.constant {} {after}", count.parse::<u32>().ok()? * times));
+        bench.once(&format!("{UPSTREAM} native.mlir {TO_LLVM}"), "lowered.mlir");
+        bench.time(&format!("interpreter {name}/native x{times}"), &format!("{RUNNER} lowered.mlir"))
+    };
+    let native = (native(20)?.cpu - native(0)?.cpu) / 20.0;
+    bench.row(&format!("Interpreting `{name}`"), ours.cpu * 1e3, "native code at -O0", native * 1e3, "ms");
+    Some(())
+}
+
+fn campaign(bench: &mut Bench, name: &str, subject: &str, cases: u32) -> Option<()> {
+    let fuzz = format!("loopcheck fuzz --seed 1 --cases {cases} --jobs 1 --no-reduce {subject}");
+    let ours = bench.time(&format!("{name}/loopcheck"), &fuzz)?.cpu / f64::from(cases);
+    bench.once(&format!("loopcheck generate --seed 1 --cases 1000 {subject}"), "cases.mlir");
+    let theirs = bench.time(&format!("{name}/upstream"), &format!("{UPSTREAM} cases.mlir --affine-loop-tile=tile-size=3"))?;
+    bench.row(&format!("One {name}"), ours * 1e6, "mlir-opt-22 only tiling it", theirs.cpu * 1e3, "µs");
+    Some(())
+}
+
+/// The one measurement by the clock, so it needs two idle cores.
+fn two_cores(bench: &mut Bench, name: &str, line: &str) -> Option<()> {
+    let one = bench.time(&format!("cores {name}/one"), &format!("taskset -c 0 {line}"))?;
+    let two = bench.time(&format!("cores {name}/two"), &format!("taskset -c 0,1 {line}"))?;
+    bench.row(&format!("{name} on one core"), one.wall * 1e3, "on two", two.wall * 1e3, "ms");
+    Some(())
+}
+
+fn parsing(bench: &mut Bench) -> Option<()> {
+    bench.write("large.mlir", &programs::nests(57_000, false));
+    let ours = bench.time("parsing/loopcheck", "loopcheck opt large.mlir")?;
+    let theirs = bench.time("parsing/upstream", &format!("{UPSTREAM} large.mlir"))?;
+    bench.row("Reading, verifying and printing 20 MB", ours.cpu * 1e3, "mlir-opt-22", theirs.cpu * 1e3, "ms");
+    Some(())
+}
+
+fn growth(bench: &mut Bench, name: &str, arguments: &str, program: impl Fn(usize) -> String) -> Option<()> {
+    let mut at = |scale| {
+        bench.write("scaled.mlir", &program(scale));
+        bench.time(&format!("growth {name}/x{scale}"), &format!("loopcheck {arguments}"))
+    };
+    let (small, large) = (at(1)?, at(10)?);
+    bench.row(&format!("{name}, at ten times the size"), large.cpu * 1e3, "at one", small.cpu * 1e3, "ms");
+    Some(())
+}
+
+fn memory(bench: &mut Bench, name: &str, is_parallel: bool) -> Option<()> {
+    const ROWS: usize = 10_000;
+    bench.write("sweep.mlir", &programs::sweep(ROWS, is_parallel, 1));
+    let peak = bench.time(&format!("memory/{name}"), "loopcheck run sweep.mlir")?.peak_bytes;
+    bench.row(&format!("Peak memory, {name}"), peak / MEGABYTE, "the program's `i32` data", ROWS as f64 * 4000.0 / MEGABYTE, "MB");
+    Some(())
+}
+
+fn campaign_memory(bench: &mut Bench) -> Option<()> {
+    let fuzz = |cases| format!("loopcheck fuzz --seed 1 --jobs 1 --backend interp --cases {cases}");
+    let short = bench.time("memory/campaign", &fuzz(1000))?.peak_bytes;
+    let long = bench.once(&fuzz(100_000), "output").peak_bytes;
+    bench.row("Peak memory, 100,000 cases", long / MEGABYTE, "1,000 cases", short / MEGABYTE, "MB");
+    Some(())
+}
+
+fn barriers(bench: &mut Bench) -> Option<()> {
+    let mut run = |name: &str, is_block| {
+        bench.write("neighbours.mlir", &programs::neighbours(is_block));
+        bench.time(&format!("barriers/{name}"), "loopcheck run neighbours.mlir")
+    };
+    let (block, loops) = (run("block", true)?, run("loops", false)?);
+    bench.row("1,024 threads with barriers", block.cpu * 1e3, "the same work as loops", loops.cpu * 1e3, "ms");
+    Some(())
+}
+
+fn main() {
+    let bench = &mut Bench::new();
+    // First, while this process is small: a child's peak starts from its parent's.
+    memory(bench, "sequential", false);
+    memory(bench, "in a parallel loop", true);
+    campaign_memory(bench);
+    for name in ["gemm", "parallel", "stencil"] {
+        interpreter(bench, name);
+    }
+    campaign(bench, "case in process", "--passes affine-loop-tile{tile-size=3}", 3000);
+    campaign(bench, "case through the tool", "-- mlir-opt-22 --affine-loop-tile=tile-size=3", 1000);
+    two_cores(bench, "A campaign", "loopcheck fuzz --seed 1 --cases 6000 --passes affine-loop-tile");
+    bench.write("sweep.mlir", &programs::sweep(64, true, 500));
+    two_cores(bench, "The rayon backend", "loopcheck run sweep.mlir --backend parallel");
+    barriers(bench);
+    parsing(bench);
+    growth(bench, "Parsing", "opt scaled.mlir", |scale| programs::nests(2000 * scale, false));
+    growth(bench, "Checking", "check scaled.mlir --passes lower-affine", |scale| programs::nests(200 * scale, false));
+    growth(bench, "Race detection", "run scaled.mlir", |scale| programs::sweep(500 * scale, true, 4));
+    growth(bench, "Unrolling", "opt scaled.mlir --passes affine-loop-unroll", |scale| programs::nests(1000 * scale, true));
+    growth(bench, "Tiling", "opt scaled.mlir --passes affine-loop-tile", |scale| programs::nests(1000 * scale, true));
+    bench.print_table();
+}

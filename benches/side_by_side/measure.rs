@@ -1,0 +1,79 @@
+//! Runs whole commands, and gives criterion their CPU time, which a busy machine disturbs less than the clock's.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use criterion::{Criterion, SamplingMode};
+use tempfile::TempDir;
+use wait4::Wait4;
+
+#[derive(Clone, Copy)]
+pub struct Cost {
+    pub cpu: f64,
+    pub wall: f64,
+    pub peak_bytes: f64,
+}
+
+pub struct Bench {
+    criterion: Criterion,
+    desk: TempDir,
+    pub root: PathBuf,
+    rows: Vec<[String; 5]>,
+}
+
+impl Bench {
+    pub fn new() -> Self {
+        let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the project").to_owned();
+        let criterion = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(1));
+        let criterion = criterion.measurement_time(Duration::from_millis(10)).configure_from_args();
+        Self { criterion, desk: tempfile::tempdir().expect("a temporary folder"), root, rows: Vec::new() }
+    }
+
+    pub fn write(&self, name: &str, text: &str) {
+        fs::write(self.desk.path().join(name), text).expect("room for a program");
+    }
+
+    /// Runs the words of `line` in the temporary folder. Standard output goes to the file `output`.
+    pub fn once(&self, line: &str, output: &str) -> Cost {
+        let binary = std::env::var_os("LOOPCHECK").map_or(self.root.join("target/release/loopcheck"), PathBuf::from);
+        let mut words = line.split(' ').map(|word| if word == "loopcheck" { binary.clone() } else { word.into() });
+        let mut command = Command::new(words.next().expect("a program"));
+        let output = File::create(self.desk.path().join(output)).expect("room for the output");
+        command.args(words).current_dir(self.desk.path()).stdout(output).stderr(Stdio::null());
+        let started = Instant::now();
+        let ended = command.spawn().and_then(|mut child| child.wait4()).unwrap_or_else(|error| panic!("{line}: {error}"));
+        // A campaign against upstream has findings.
+        let is_fine = ended.status.success() || ended.status.code() == Some(1) && line.contains(" -- ");
+        assert!(is_fine, "{line}: {}", ended.status);
+        let cpu = (ended.rusage.utime + ended.rusage.stime).as_secs_f64();
+        Cost { cpu, wall: started.elapsed().as_secs_f64(), peak_bytes: ended.rusage.maxrss as f64 }
+    }
+
+    /// The least of each cost over criterion's samples; `None` if its filter leaves `name` out.
+    pub fn time(&mut self, name: &str, line: &str) -> Option<Cost> {
+        let (mut criterion, mut costs) = (std::mem::take(&mut self.criterion), Vec::new());
+        let (group, side) = name.split_once('/').expect("GROUP/SIDE");
+        criterion.benchmark_group(group).sampling_mode(SamplingMode::Flat).bench_function(side, |bencher| {
+            bencher.iter_custom(|runs| {
+                let earlier = costs.len();
+                costs.extend((0..runs).map(|_| self.once(line, "output")));
+                Duration::from_secs_f64(costs[earlier..].iter().map(|cost| cost.cpu).sum())
+            });
+        });
+        self.criterion = criterion;
+        let least = |a: Cost, b: Cost| Cost { cpu: a.cpu.min(b.cpu), wall: a.wall.min(b.wall), peak_bytes: a.peak_bytes.min(b.peak_bytes) };
+        costs.into_iter().reduce(least)
+    }
+
+    pub fn row(&mut self, what: &str, ours: f64, peer: &str, theirs: f64, unit: &str) {
+        let figure = |value: f64| format!("{value:.*} {unit}", if value < 10.0 { 2 } else { 0 });
+        self.rows.push([what.into(), figure(ours), peer.into(), figure(theirs), format!("{:.2}", ours / theirs)]);
+    }
+
+    pub fn print_table(&self) {
+        println!("\n| What | Cost | Peer | Its cost | Ratio |\n|---|---|---|---|---|");
+        self.rows.iter().for_each(|row| println!("| {} |", row.join(" | ")));
+    }
+}
