@@ -155,10 +155,10 @@ fn on_ir(transform: &(impl Transform + ?Sized)) -> impl Fn(&mut loopcheck_ir::Mo
 fn reduced(reduction: Result<Reduction, ReduceError>) -> Error {
     let finding = reduction.and_then(|mut reduction| {
         while reduction.step()? {}
-        reduction.finish().map_err(Into::into)
+        reduction.finish()
     });
     match finding {
-        Ok(finding) => Error::Failure(Failure(finding.into())),
+        Ok(finding) => Error::Failure(Failure(finding.expect("only a script gives no verdict").into())),
         Err(error) => Error::Input(format!("the transform failed once, and not when it ran again: {error}")),
     }
 }
@@ -175,7 +175,8 @@ pub fn fuzz(transform: &(impl Transform + ?Sized), numbers: Range<u64>) -> Resul
     let cases = cases.map_err(|error| Error::Input(error.to_string()))?;
     let mut summary = Summary::default();
     for (module, entry, inputs) in numbers.map(|number| cases.program(number)) {
-        let judge = |target| oracle.judge(&Side::new(&module), &Side::new(&target), entry, Inputs::Given(&inputs, None));
+        let judge =
+            |target| oracle.judge(&Side::new(&module), &Side::new(&target), entry, Inputs::Given(&inputs, None));
         let judgement = transform_in_process(&module, &apply).map_or_else(Judgement::from, judge);
         match oracle.class(judgement.symptom.verdict) {
             Class::Finding => {

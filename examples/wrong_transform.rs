@@ -13,7 +13,9 @@ struct ReuseLoads {
 
 fn is_same_load(module: &ir::Module, first: OpId, second: OpId) -> bool {
     let map = |op| AffineAccess(op).subscripts(module).map;
-    module.kind(first) == OpKind::AffineLoad && module.operands(first) == module.operands(second) && map(first) == map(second)
+    module.kind(first) == OpKind::AffineLoad
+        && module.operands(first) == module.operands(second)
+        && map(first) == map(second)
 }
 
 impl Transform for ReuseLoads {
@@ -22,7 +24,9 @@ impl Transform for ReuseLoads {
         for load in module.find_all(module.root(), |op| module.kind(op) == OpKind::AffineLoad) {
             let is_harmless = |&op: &OpId| matches!(module.kind(op).effects(), ir::Effects::None | ir::Effects::Read);
             let before = std::iter::successors(module.previous_op(load), |&op| module.previous_op(op));
-            let twin = before.take_while(|op| !self.minds_stores || is_harmless(op)).find(|&op| is_same_load(module, op, load));
+            let twin = before
+                .take_while(|op| !self.minds_stores || is_harmless(op))
+                .find(|&op| is_same_load(module, op, load));
             if let Some(twin) = twin {
                 module.replace_op(load, &[module.result(twin)]);
             }
@@ -63,7 +67,10 @@ mod tests {
 
         let Err(Error::Failure(failure)) = loopcheck::fuzz(&wrong, 0..2000) else { panic!("it was not caught") };
         let loads = |text: &str| text.matches("affine.load").count();
-        assert_eq!((failure.verdict(), loads(failure.source()), failure.target().map(loads)), ("wrong-result", 2, Some(1)));
+        assert_eq!(
+            (failure.verdict(), loads(failure.source()), failure.target().map(loads)),
+            ("wrong-result", 2, Some(1))
+        );
 
         let module = failure.to_string().parse().unwrap();
         assert!(matches!(loopcheck::check(&wrong, &module), Err(Error::Failure(_))));

@@ -37,7 +37,8 @@ fn each_sh_block_runs() {
             if ["mlir-opt-22", "mlir-opt-19"].iter().any(|tool| block.contains(tool) && !is_installed(tool)) {
                 continue;
             }
-            let output = Command::new("sh").args(["-ec", block]).current_dir(desk.path("")).env("PATH", &path).output().unwrap();
+            let output =
+                Command::new("sh").args(["-ec", block]).current_dir(desk.path("")).env("PATH", &path).output().unwrap();
             assert!(output.status.success(), "{}:\n{block}{}", page.display(), String::from_utf8_lossy(&output.stderr));
             blocks += 1;
         }
@@ -50,7 +51,8 @@ fn each_sh_block_runs() {
 fn each_shown_check_prints_what_is_shown() {
     let mut blocks = 0;
     for (page, text) in pages() {
-        for block in text.split("```console\n$ loopcheck check ").skip(1).map(|rest| rest.split("```").next().unwrap()) {
+        for block in text.split("```console\n$ loopcheck check ").skip(1).map(|rest| rest.split("```").next().unwrap())
+        {
             let (arguments, shown) = block.split_once('\n').unwrap();
             blocks += 1;
             if !arguments.contains("mlir-opt-22") || is_installed("mlir-opt-22") {
@@ -66,15 +68,18 @@ fn each_shown_check_prints_what_is_shown() {
 #[test]
 fn each_link_leads_somewhere() {
     let anchor = |heading: &str| -> String {
-        let letters = heading.trim_start_matches('#').trim().chars().filter(|it| it.is_alphanumeric() || " -_".contains(*it));
+        let letters =
+            heading.trim_start_matches('#').trim().chars().filter(|it| it.is_alphanumeric() || " -_".contains(*it));
         letters.map(|letter| if letter == ' ' { '-' } else { letter.to_ascii_lowercase() }).collect()
     };
     for (page, text) in pages() {
         let prose: String = text.split("```").step_by(2).collect();
-        for link in prose.split("](").skip(1).filter_map(|rest| rest.split(')').next()).filter(|it| !it.contains("://")) {
+        for link in prose.split("](").skip(1).filter_map(|rest| rest.split(')').next()).filter(|it| !it.contains("://"))
+        {
             let (file, section) = link.split_once('#').unwrap_or((link, ""));
             let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
-            let has_section = || fs::read_to_string(&target).unwrap().lines().any(|it| it.starts_with('#') && anchor(it) == section);
+            let has_section =
+                || fs::read_to_string(&target).unwrap().lines().any(|it| it.starts_with('#') && anchor(it) == section);
             assert!(target.exists() && (section.is_empty() || has_section()), "{}: {link}", page.display());
         }
     }

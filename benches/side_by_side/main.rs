@@ -8,19 +8,25 @@ use std::fs;
 use measure::Bench;
 
 const UPSTREAM: &str = "mlir-opt-22 --mlir-disable-threading";
-const TO_LLVM: &str = "--lower-affine --convert-scf-to-cf --convert-vector-to-llvm --convert-to-llvm --reconcile-unrealized-casts";
-const RUNNER: &str = "mlir-runner-22 -O0 --entry-point-result=void --shared-libs=/usr/lib/llvm-22/lib/libmlir_c_runner_utils.so";
+const TO_LLVM: &str =
+    "--lower-affine --convert-scf-to-cf --convert-vector-to-llvm --convert-to-llvm --reconcile-unrealized-casts";
+const RUNNER: &str =
+    "mlir-runner-22 -O0 --entry-point-result=void --shared-libs=/usr/lib/llvm-22/lib/libmlir_c_runner_utils.so";
 const MEGABYTE: f64 = 1e6;
 
 /// Native code runs 20 times as long, and what compiling it takes is subtracted.
 fn interpreter(bench: &mut Bench, name: &str) -> Option<()> {
-    let text = fs::read_to_string(bench.root.join(format!("corpus/bench/{name}.mlir"))).expect("a program of the corpus");
+    let text =
+        fs::read_to_string(bench.root.join(format!("corpus/bench/{name}.mlir"))).expect("a program of the corpus");
     bench.write("ours.mlir", &text);
     let ours = bench.time(&format!("interpreter {name}/loopcheck"), "loopcheck run ours.mlir")?;
     let (before, rest) = text.split_once("%reps = arith.constant ").expect("a count of repetitions");
     let (count, after) = rest.split_once(' ').expect("its type");
     let mut native = |times: u32| {
-        bench.write("native.mlir", &format!("{before}%reps = arith.constant {} {after}", count.parse::<u32>().ok()? * times));
+        bench.write(
+            "native.mlir",
+            &format!("{before}%reps = arith.constant {} {after}", count.parse::<u32>().ok()? * times),
+        );
         bench.once(&format!("{UPSTREAM} native.mlir {TO_LLVM}"), "lowered.mlir");
         bench.time(&format!("interpreter {name}/native x{times}"), &format!("{RUNNER} lowered.mlir"))
     };
@@ -33,7 +39,8 @@ fn campaign(bench: &mut Bench, name: &str, subject: &str, cases: u32) -> Option<
     let fuzz = format!("loopcheck fuzz --seed 1 --cases {cases} --jobs 1 --no-reduce {subject}");
     let ours = bench.time(&format!("{name}/loopcheck"), &fuzz)?.cpu / f64::from(cases);
     bench.once(&format!("loopcheck generate --seed 1 --cases 1000 {subject}"), "cases.mlir");
-    let theirs = bench.time(&format!("{name}/upstream"), &format!("{UPSTREAM} cases.mlir --affine-loop-tile=tile-size=3"))?;
+    let theirs =
+        bench.time(&format!("{name}/upstream"), &format!("{UPSTREAM} cases.mlir --affine-loop-tile=tile-size=3"))?;
     bench.row(&format!("One {name}"), ours * 1e6, "mlir-opt-22 only tiling it", theirs.cpu * 1e3, "µs");
     Some(())
 }
@@ -68,7 +75,13 @@ fn memory(bench: &mut Bench, name: &str, is_parallel: bool) -> Option<()> {
     const ROWS: usize = 10_000;
     bench.write("sweep.mlir", &programs::sweep(ROWS, is_parallel, 1));
     let peak = bench.time(&format!("memory/{name}"), "loopcheck run sweep.mlir")?.peak_bytes;
-    bench.row(&format!("Peak memory, {name}"), peak / MEGABYTE, "the program's `i32` data", ROWS as f64 * 4000.0 / MEGABYTE, "MB");
+    bench.row(
+        &format!("Peak memory, {name}"),
+        peak / MEGABYTE,
+        "the program's `i32` data",
+        ROWS as f64 * 4000.0 / MEGABYTE,
+        "MB",
+    );
     Some(())
 }
 
@@ -109,7 +122,9 @@ fn main() {
     growth(bench, "Parsing", "opt scaled.mlir", |scale| programs::nests(2000 * scale, false));
     growth(bench, "Checking", "check scaled.mlir --passes lower-affine", |scale| programs::nests(200 * scale, false));
     growth(bench, "Race detection", "run scaled.mlir", |scale| programs::sweep(500 * scale, true, 4));
-    growth(bench, "Unrolling", "opt scaled.mlir --passes affine-loop-unroll", |scale| programs::nests(1000 * scale, true));
+    growth(bench, "Unrolling", "opt scaled.mlir --passes affine-loop-unroll", |scale| {
+        programs::nests(1000 * scale, true)
+    });
     growth(bench, "Tiling", "opt scaled.mlir --passes affine-loop-tile", |scale| programs::nests(1000 * scale, true));
     bench.print_table();
 }

@@ -43,7 +43,8 @@ impl Bench {
         let output = File::create(self.desk.path().join(output)).expect("room for the output");
         command.args(words).current_dir(self.desk.path()).stdout(output).stderr(Stdio::null());
         let started = Instant::now();
-        let ended = command.spawn().and_then(|mut child| child.wait4()).unwrap_or_else(|error| panic!("{line}: {error}"));
+        let ended =
+            command.spawn().and_then(|mut child| child.wait4()).unwrap_or_else(|error| panic!("{line}: {error}"));
         // A campaign against upstream has findings.
         let is_fine = ended.status.success() || ended.status.code() == Some(1) && line.contains(" -- ");
         assert!(is_fine, "{line}: {}", ended.status);
@@ -63,7 +64,11 @@ impl Bench {
             });
         });
         self.criterion = criterion;
-        let least = |a: Cost, b: Cost| Cost { cpu: a.cpu.min(b.cpu), wall: a.wall.min(b.wall), peak_bytes: a.peak_bytes.min(b.peak_bytes) };
+        let least = |a: Cost, b: Cost| Cost {
+            cpu: a.cpu.min(b.cpu),
+            wall: a.wall.min(b.wall),
+            peak_bytes: a.peak_bytes.min(b.peak_bytes),
+        };
         costs.into_iter().reduce(least)
     }
 

@@ -26,7 +26,11 @@ pub fn nests(nests: usize, is_one_function: bool) -> String {
 
 /// Fills `rows` rows of 1,000 `i32`, and then doubles each cell in a loop of this kind.
 pub fn sweep(rows: usize, is_parallel: bool, repeats: usize) -> String {
-    let outer = if is_parallel { format!("affine.parallel (%i) = (0) to ({rows})") } else { format!("affine.for %i = 0 to {rows}") };
+    let outer = if is_parallel {
+        format!("affine.parallel (%i) = (0) to ({rows})")
+    } else {
+        format!("affine.for %i = 0 to {rows}")
+    };
     format!(
         "func.func @main() {{
   %cells = memref.alloc() : memref<{rows}x1000xi32>
@@ -56,12 +60,17 @@ pub fn neighbours(is_block: bool) -> String {
       %sum{to} = arith.addi %theirs{to}, %t : index
       memref.store %sum{to}, %{to}[%t] : memref<1024xindex>"
         );
-        if is_block { work + "\ngpu.barrier\n" } else { format!("scf.for %t = %c0 to %c1024 step %c1 {{\n{work}\n}}\n") }
+        if is_block {
+            work + "\ngpu.barrier\n"
+        } else {
+            format!("scf.for %t = %c0 to %c1024 step %c1 {{\n{work}\n}}\n")
+        }
     };
     let rounds = format!("scf.for %round = %c0 to %c1000 step %c1 {{\n{}{}}}\n", step("a", "b"), step("b", "a"));
     let launch = "gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1) \
                   threads(%t, %ty, %tz) in (%sx = %c1024, %sy = %c1, %sz = %c1)";
-    let constants: String = [0, 1, 1000, 1024].map(|value| format!("%c{value} = arith.constant {value} : index\n")).concat();
+    let constants: String =
+        [0, 1, 1000, 1024].map(|value| format!("%c{value} = arith.constant {value} : index\n")).concat();
     format!(
         "func.func @main() {{\n{constants}%a = memref.alloc() : memref<1024xindex>\n%b = memref.alloc() : memref<1024xindex>
         linalg.fill ins(%c1 : index) outs(%a : memref<1024xindex>)\n{}return\n}}\n",

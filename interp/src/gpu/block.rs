@@ -7,6 +7,8 @@ use loopcheck_ir::{OpId, OpKind};
 
 use super::{WorkItem, id_at};
 use crate::Ub;
+use crate::code::Instr;
+use crate::dispatch::dispatch;
 use crate::fault::{Fallible, unsupported};
 use crate::machine::{Exit, Frame, Machine};
 use crate::memory::Memory;
@@ -19,15 +21,16 @@ pub(super) struct Stack<'p> {
 
 impl Stack<'_> {
     fn is_where(&self, other: &Self) -> bool {
-        self.frame.op() == other.frame.op()
+        std::ptr::eq(self.frame.function, other.frame.function)
+            && self.frame.pc == other.frame.pc
             && self.callers.iter().map(Frame::op).eq(other.callers.iter().map(Frame::op))
     }
 }
 
 pub(super) enum State<'p> {
     Unstarted,
-    Ready(Stack<'p>),
-    Waiting(Stack<'p>),
+    Ready(Box<Stack<'p>>),
+    Waiting(Box<Stack<'p>>),
     Done,
 }
 
@@ -38,8 +41,8 @@ pub(super) struct Block<'p> {
     /// How many callers belong to the host.
     base: usize,
     pub items: Vec<State<'p>>,
-    /// The frame of an item that has finished. SSA defines each register again before it is read.
-    spare: Option<Frame<'p>>,
+    /// That of an item that has finished. SSA defines each register again before it is read.
+    spare: Option<Box<Stack<'p>>>,
 }
 
 impl<'p> Block<'p> {
@@ -124,24 +127,35 @@ impl<'p, M: Memory> Machine<'p, M> {
     }
 
     fn take_turn(&mut self, block: &mut Block<'p>, item: usize) -> Fallible {
-        if matches!(block.items[item], State::Waiting(_) | State::Done) {
-            return Ok(());
-        }
         let (mut stack, fresh) = match std::mem::replace(&mut block.items[item], State::Done) {
             State::Ready(stack) => (stack, false),
-            _ => (Stack { frame: block.spare.take().unwrap_or_else(|| block.host.clone()), callers: Vec::new() }, true),
+            State::Unstarted => {
+                let new = || Box::new(Stack { frame: block.host.clone(), callers: Vec::new() });
+                (block.spare.take().unwrap_or_else(new), true)
+            }
+            other => {
+                block.items[item] = other;
+                return Ok(());
+            }
         };
         self.memory.order().map_or(Ok(()), |order| order.resume(item))?;
-        let exit = self.as_item(block, item, &mut stack, |machine| {
-            if let Some(item) = machine.work_item.filter(|_| fresh) {
-                machine.start_item(&item)?;
-            }
-            let exit = machine.run(block.base)?;
-            if exit == Exit::Left { machine.close_scope(0).map(|()| exit) } else { Ok(exit) }
-        })?;
+        // From one barrier to the next, the inner loop often does it all, and that needs no frame in place.
+        let frame = &mut stack.frame;
+        let ran = if fresh { Ok(()) } else { dispatch(frame, &mut self.memory, &mut self.trail.fuel) };
+        let exit = match frame.function.instrs[frame.pc] {
+            Instr::Wait if !fresh && ran.is_ok() => Exit::Waiting,
+            _ => self.as_item(block, item, &mut stack, |machine| {
+                ran?;
+                if let Some(item) = machine.work_item.filter(|_| fresh) {
+                    machine.start_item(&item)?;
+                }
+                let exit = machine.run(block.base)?;
+                if exit == Exit::Left { machine.close_scope(0).map(|()| exit) } else { Ok(exit) }
+            })?,
+        };
         match exit {
             Exit::Waiting => block.items[item] = State::Waiting(stack),
-            Exit::Left => block.spare = Some(stack.frame),
+            Exit::Left => block.spare = Some(stack),
         }
         Ok(())
     }

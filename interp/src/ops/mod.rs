@@ -158,12 +158,46 @@ impl<M: Memory> Machine<'_, M> {
             without_semantics!() => self.event(op, format!("the op {}", kind.name())),
 
             // These are lowered to instructions, or run as part of the op around them.
-            Module | Func | Return | MemRefGlobal | CfBr | CfCondBr | CfSwitch | AffineFor | AffineIf | AffineYield
-            | ScfFor | ScfIf | ScfWhile | ScfCondition | ScfYield | ScfReduce | ScfReduceReturn | ScfForallInParallel
-            | ScfExecuteRegion | ScfIndexSwitch | MemRefAllocaScope | MemRefAllocaScopeReturn | MemRefAtomicYield
-            | TensorParallelInsertSlice | TensorYield | VectorYield | LinalgYield | GpuModule | GpuFunc | GpuReturn
-            | GpuTerminator | GpuYield | GpuBarrier | GpuShuffle | GpuAllReduce | GpuSubgroupReduce | OmpLoopNest
-            | OmpDeclareReduction | OmpYield | OmpTerminator => Err(unsupported(format!("this use of {}", kind.name()))),
+            Module
+            | Func
+            | Return
+            | MemRefGlobal
+            | CfBr
+            | CfCondBr
+            | CfSwitch
+            | AffineFor
+            | AffineIf
+            | AffineYield
+            | ScfFor
+            | ScfIf
+            | ScfWhile
+            | ScfCondition
+            | ScfYield
+            | ScfReduce
+            | ScfReduceReturn
+            | ScfForallInParallel
+            | ScfExecuteRegion
+            | ScfIndexSwitch
+            | MemRefAllocaScope
+            | MemRefAllocaScopeReturn
+            | MemRefAtomicYield
+            | TensorParallelInsertSlice
+            | TensorYield
+            | VectorYield
+            | LinalgYield
+            | GpuModule
+            | GpuFunc
+            | GpuReturn
+            | GpuTerminator
+            | GpuYield
+            | GpuBarrier
+            | GpuShuffle
+            | GpuAllReduce
+            | GpuSubgroupReduce
+            | OmpLoopNest
+            | OmpDeclareReduction
+            | OmpYield
+            | OmpTerminator => Err(unsupported(format!("this use of {}", kind.name()))),
         }
     }
 

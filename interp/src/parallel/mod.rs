@@ -86,6 +86,11 @@ impl<'p, M: Memory> Machine<'p, M> {
             self.in_parallel(space.count, |machine, number| run(machine, number).map(drop))?;
             return Ok(Vec::new());
         }
+        if let &[only] = yielded {
+            return Ok(vec![
+                self.in_parallel(space.count, |machine, number| run(machine, number).map(|_| machine.get(only)))?,
+            ]);
+        }
         let rows = self.in_parallel(space.count, |machine, number| {
             run(machine, number)?;
             Ok(yielded.iter().map(|&value| machine.get(value)).collect::<Objects>())

@@ -49,19 +49,23 @@ impl Cells {
         ((scattered ^ scattered >> (self.bits / 2)).wrapping_mul(0x6c07_8965) & mask) as i64
     }
 
-    #[inline]
     pub fn scalar(&mut self, ty: Type) -> Scalar {
+        self.styled(ty, self.style)
+    }
+
+    #[inline(always)]
+    fn styled(&mut self, ty: Type, style: Style) -> Scalar {
         // The 16-bit floats hold few whole numbers, and fewer of their sums.
         let bits = if matches!(ty, Type::Float(FloatKind::F16 | FloatKind::BF16)) { 4 } else { self.bits };
         let number = self.number() >> (self.bits - bits);
-        let whole = match self.style {
+        let whole = match style {
             Style::Signed if number & 3 == 0 => -number - 1,
             Style::Tiny => number >> (bits - 2),
             Style::Around(middle) => middle.saturating_add(number % 3 - 1),
             Style::Lowest | Style::Highest | Style::NotANumber => return self.extreme(ty),
             _ => number + 1,
         };
-        match (ty, self.style) {
+        match (ty, style) {
             (Type::Float(kind), Style::Signed | Style::Tiny | Style::Around(_)) => Scalar::float(whole as f64, kind),
             (Type::Float(kind), _) => Scalar::float(whole as f64 / (1u64 << bits) as f64, kind),
             _ => Scalar::int(whole, ty.int_width().unwrap_or(64)),
@@ -81,7 +85,15 @@ impl Cells {
     }
 
     pub fn array(&mut self, shape: &[usize], element: Type) -> Array {
-        let cells = (0..shape.iter().product()).map(|_: usize| self.scalar(element)).collect();
+        let count = 0..shape.iter().product::<usize>();
+        // Campaigns make many cells of these kinds. With the kind a constant, its choices compile away.
+        let cells = match (element, self.style) {
+            (Type::I32, Style::Signed) => count.map(|_| self.styled(Type::I32, Style::Signed)).collect(),
+            (Type::I64 | Type::Index, Style::Signed) => count.map(|_| self.styled(Type::I64, Style::Signed)).collect(),
+            (Type::F32, Style::Signed) => count.map(|_| self.styled(Type::F32, Style::Signed)).collect(),
+            (Type::F64, Style::Signed) => count.map(|_| self.styled(Type::F64, Style::Signed)).collect(),
+            _ => count.map(|_| self.scalar(element)).collect(),
+        };
         let mut array = Array::from_shape_vec(shape, cells).expect("one value for each cell");
         if let (Style::Dominant, Type::Float(kind), [_, _, ..]) = (self.style, element, shape) {
             let weight = shape.iter().max().map_or(1, |size| size.next_power_of_two()) as f64;
