@@ -19,6 +19,8 @@ use crate::terminal::{Error, end_tools_on_interrupt};
 #[derive(clap::Args)]
 #[command(
     group = clap::ArgGroup::new("what").required(true).args(["passes", "tool", "against"]),
+    // A function runs many times here, and a whole folder waits for it.
+    mut_arg("fuel", |fuel| fuel.default_value("500000000")),
     after_help = "Examples:\n  loopcheck check gemm.mlir -- mlir-opt --affine-loop-tile=tile-size=4\n  \
                   loopcheck check test/ --run-lines -- build/bin/my-opt\n  \
                   loopcheck check before.mlir --against after.mlir"

@@ -8,7 +8,7 @@ use crate::access::{Shaped, lane_shape};
 use crate::fault::{Fallible, unsupported};
 use crate::machine::Machine;
 use crate::memory::Memory;
-use crate::shape::{Dims, for_each_index};
+use crate::shape::{Dims, element_count, for_each_index};
 use crate::{Scalar, Ub};
 
 fn subscripts(map: &AffineMap, point: &[i64]) -> Fallible<Dims> {
@@ -66,7 +66,10 @@ impl<M: Memory> Machine<'_, M> {
         let read: Vec<usize> =
             (0..arguments.len().min(values.len())).filter(|&at| module.is_used(arguments[at])).collect();
         let outer_point = std::mem::take(&mut self.linalg_point);
-        for_each_index(&iteration_space(&maps, &operands)?, |point| {
+        let space = iteration_space(&maps, &operands)?;
+        // The accesses are paid for first, so that an op that cannot finish is refused at once.
+        self.charge(element_count(&space).unwrap_or(usize::MAX).saturating_mul(read.len() + values.len() - inputs))?;
+        for_each_index(&space, |point| {
             self.linalg_point = point.into();
             for &at in &read {
                 let element = self.read(&operands[at], &subscripts(&maps[at], point)?, 0)?;

@@ -39,8 +39,9 @@ pub struct InputOptions {
 const TRIALS: u64 = 32;
 const VARIATIONS: u64 = 600;
 
-/// Once each style has had its turn, trials stop when the source has executed this many ops in all.
+/// Trials stop when the source has executed this many ops in all; later, if some style has not had its turn.
 const EFFORT: u64 = 20_000_000;
+const FIRST_EFFORT: u64 = 200_000_000;
 
 /// A trial after the first may take this much beyond eight times what that took.
 const SPARE_FUEL: u64 = 2_000_000;
@@ -207,7 +208,7 @@ impl Iterator for Search<'_> {
     type Item = Trial;
 
     fn next(&mut self) -> Option<Trial> {
-        while self.tried < STYLES.len() as u64 || self.spent <= EFFORT {
+        while self.spent <= if self.tried < STYLES.len() as u64 { FIRST_EFFORT } else { EFFORT } {
             let planned = self.planned.pop();
             let is_lacking = !self.is_any_defined || !self.coverage.is_complete();
             let recipe = match &planned {
