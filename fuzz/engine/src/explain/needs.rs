@@ -61,6 +61,7 @@ fn of_loop(module: &Module, op: OpId, add: &mut impl FnMut(&'static str)) {
     let range = match kind {
         OpKind::AffineFor => {
             let [lower, upper] = [AffineFor(op).lower_bound(module).map, AffineFor(op).upper_bound(module).map];
+            bounds.iter().any(|&it| module.constant_int(it).is_some()).then(|| add("symbolic-bound"));
             (lower.results.len() + upper.results.len() > 2).then(|| add("min-max-bound"));
             [lower.as_const(), upper.as_const(), Some(AffineFor(op).step(module))]
         }

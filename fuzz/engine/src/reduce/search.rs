@@ -35,6 +35,8 @@ struct Demands {
     limits: Options,
     /// Poison in a result could not be printed by a reproducer.
     allows_poison: bool,
+    /// Threads that store one value to one cell are no race here, but a reader would take them for one.
+    allows_warnings: bool,
 }
 
 pub(super) struct Search {
@@ -99,6 +101,7 @@ impl Search {
             // An edit may well make a loop endless.
             limits: Options { fuel: run.ops_executed.saturating_mul(4).saturating_add(20_000), ..limits.clone() },
             allows_poison: has_poison(&run),
+            allows_warnings: !run.warnings.is_empty(),
         });
         Self {
             cost: Cost::of(&specimen),
@@ -122,7 +125,8 @@ impl Search {
         let (base, limit) = base.map_or((&self.best, self.cost), |it| (&it.specimen, it.cost));
         let is_defined = |specimen: &Specimen, demands: &Demands| {
             let run = specimen.run(&demands.limits);
-            run.is_some_and(|run| run.stop.is_none() && (demands.allows_poison || !has_poison(&run)))
+            let is_clean = |run: &Execution| demands.allows_warnings || run.warnings.is_empty();
+            run.is_some_and(|run| run.stop.is_none() && is_clean(&run) && (demands.allows_poison || !has_poison(&run)))
         };
         let specimen = edit.apply(base).filter(|it| unmapped(&it.module) <= unmapped(&base.module))?;
         let cost = Some(Cost::of(&specimen)).filter(|&cost| cost < limit)?;

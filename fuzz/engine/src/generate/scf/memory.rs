@@ -39,7 +39,7 @@ fn row_major(shape: &[i64]) -> Vec<i64> {
 }
 
 impl Writer<'_, '_> {
-    pub fn new_argument(&mut self, rank: usize) -> Buffer {
+    fn new_argument(&mut self, rank: usize) -> Buffer {
         let shape = SHAPES[rank].to_vec();
         let is_dynamic = self.choices.chance(self.odds.dynamic_shape);
         let ty = Type::memref(&if is_dynamic { vec![DYNAMIC; rank] } else { shape.clone() }, self.element);

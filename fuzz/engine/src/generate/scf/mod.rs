@@ -5,7 +5,6 @@
 
 mod loops;
 mod memory;
-mod pipelined;
 mod ranges;
 mod statements;
 mod tensors;
@@ -221,12 +220,6 @@ pub(super) static FAMILY: Family = Family {
         Profile::new("scf-views", &["memref-alias", "strided-metadata"], |request| memrefs(request, VIEWS)),
         Profile::new("scf-locals", &["mem2reg", "sroa", "buffer-"], |request| memrefs(request, LOCALS)),
         Profile::new("scf-calls", &["inline", "dead-values", "sccp"], |request| memrefs(request, CALLS)),
-        Profile::new("scf-pipelined", &["scf-pipelining"], |request| {
-            program(request, Odds { dynamic_shape: 0, ..FOR }, |writer| {
-                writer.pipelined_loop();
-                Vec::new()
-            })
-        }),
     ],
     passes: &[],
     routes: &[],

@@ -35,7 +35,8 @@ fn smaller_attrs(name: &str, attr: &Attr) -> Vec<Attr> {
             let places = values.iter().enumerate().filter(|&(_, &value)| value != DYNAMIC);
             let with = |position: usize, value| [&values[..position], &[value], &values[position + 1..]].concat();
             let lists = places.flat_map(|(at, &value)| smaller(value).into_iter().map(move |value| with(at, value)));
-            lists.map(|list| Attr::i64_array(&list)).collect()
+            // A stride of zero verifies, but is no simpler than a stride of one.
+            lists.filter(|list| name != "static_strides" || !list.contains(&0)).map(|it| Attr::i64_array(&it)).collect()
         }
         _ => Vec::new(),
     }

@@ -194,6 +194,7 @@ pub(super) fn without<T: Clone>(items: &[T], position: usize) -> Vec<T> {
 fn drop_dimension(module: &mut Module, op: OpId, iv: ValueId) -> Option<()> {
     let body = module.body(op);
     let position = module.arguments(body).iter().position(|&it| it == iv && module.type_of(it) == Type::Index)?;
+    module.arguments(body).get(1).filter(|&&second| module.type_of(second) == Type::Index)?;
     let start = first_arguments(module, op)[position];
     let mut groups: Vec<Vec<ValueId>> = (0..4).map(|group| module.segment(op, group).to_vec()).collect();
     for (group, name) in ["staticLowerBound", "staticUpperBound", "staticStep"].into_iter().enumerate() {
