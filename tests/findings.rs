@@ -182,3 +182,16 @@ fn hostile_text_stays_text_in_the_report() {
     assert!(!page.contains("<script") && !page.contains("<img"));
     assert!(page.contains("````mlir") && page.contains("class=differs"));
 }
+
+#[test]
+fn each_fault_of_upstream_is_listed_and_still_there() {
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+    let (folder, table) = (root.join("corpus/upstream"), fs::read_to_string(root.join("docs/upstream.md")).unwrap());
+    let names = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let names: Vec<_> = names.filter(|name| name.ends_with(".mlir")).collect();
+    assert_eq!(names.iter().find(|name| !table.contains(&format!("/{name})"))), None);
+    if is_installed("mlir-opt-22") {
+        let replayed = Desk::new().run(&format!("replay '{}'", folder.display())).with_code(1).out;
+        assert_eq!(replayed.lines().filter(|line| line.starts_with("still fails")).count(), names.len(), "{replayed}");
+    }
+}

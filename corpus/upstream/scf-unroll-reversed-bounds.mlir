@@ -1,0 +1,40 @@
+// RUN: mlir-opt-22 %s --test-loop-unrolling=unroll-factor=2
+// VERDICT: wrong-result
+// DETAIL: element [0] of argument 0 is 1 in the source and 0 in the target
+// WHY: its last write is none in the source, and memref.store at %arg3 = -2 in the target
+// WHY: the source writes %arg0[0] not at all, and the target once: the source has nothing like its memref.store at %arg3 = -2
+// PASS: test-loop-unrolling
+// LABEL: test pass
+// EFFECT: added-iteration
+// NEEDS: step symbolic-bound
+// FUNCTION: case_8312
+// INPUT: ([1 of 1], 0)
+// TOOL: Debian LLVM version 22.1.8
+// FOUND-BY: loopcheck 0.1.0, seed 1, case 8312
+// FORMAT: 1
+
+module {
+  func.func @case_8312(%arg0: memref<1xi32>, %arg1: index) {
+    %c0_i32 = arith.constant 0 : i32
+    %c2 = arith.constant 2 : index
+    %c0 = arith.constant 0 : index
+    scf.for %arg2 = %c2 to %arg1 step %c2 {
+      memref.store %c0_i32, %arg0[%c0] : memref<1xi32>
+    }
+    return
+  }
+  memref.global "private" @input_0 : memref<1xi32> = dense<1>
+  func.func @main() {
+    %0 = memref.get_global @input_0 : memref<1xi32>
+    %c0 = arith.constant 0 : index
+    func.call @case_8312(%0, %c0) : (memref<1xi32>, index) -> ()
+    %1 = arith.constant 0 : index
+    %c1 = arith.constant 1 : index
+    %2 = arith.constant 1 : index
+    scf.for %arg0 = %1 to %2 step %c1 {
+      %3 = memref.load %0[%arg0] : memref<1xi32>
+      vector.print %3 : i32
+    }
+    return
+  }
+}
