@@ -101,3 +101,11 @@ func.func @main() {
   vector.print %sum : index // prints: 1540
   return
 }
+
+// -----
+
+func.func @main() {
+  omp.parallel {}
+  vector.print str "done\n" // prints: done
+  return
+}

@@ -30,6 +30,12 @@ impl Ended {
 /// A folder to run in.
 pub struct Desk(TempDir);
 
+impl Default for Desk {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl Desk {
     pub fn new() -> Self {
         Self(tempfile::tempdir().unwrap())

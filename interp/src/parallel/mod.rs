@@ -31,10 +31,11 @@ impl Space {
     fn new(lower: Dims, upper: &[i64], steps: Dims) -> Fallible<Self> {
         let mut trips = Dims::new();
         for ((&lower, &upper), &step) in lower.iter().zip(upper).zip(&steps) {
-            if step <= 0 {
+            // As in the nest of loops that this stands for, an empty dimension hides the steps of those after it.
+            if step <= 0 && !trips.contains(&0) {
                 return Err(Ub::NonPositiveStep(step).into());
             }
-            let count = if lower < upper { upper.abs_diff(lower).div_ceil(step as u64) } else { 0 };
+            let count = if lower < upper && step > 0 { upper.abs_diff(lower).div_ceil(step as u64) } else { 0 };
             trips.push(i64::try_from(count).map_err(|_| Resource::Fuel)?);
         }
         Ok(Self { count: element_count(&trips).map_err(|_| Resource::Fuel)?, lower, steps, trips })

@@ -30,7 +30,7 @@ impl<M: Memory> Machine<'_, M> {
     /// Every thread runs the region, which comes to the same as one doing so while nothing but the
     /// worksharing loops has an effect.
     pub fn omp_parallel(&mut self, op: OpId) -> Fallible {
-        let (module, body) = (self.module, self.module.body(op));
+        let (module, Some(body)) = (self.module, self.module.entry_block(op, 0)) else { return Ok(()) };
         let replicable = |op| {
             module.kind(op) == OpKind::OmpWsloop
                 || matches!(module.kind(op).effects(), Effects::None | Effects::Terminator)
@@ -95,7 +95,7 @@ impl<M: Memory> Machine<'_, M> {
     }
 
     pub fn omp_wsloop(&mut self, op: OpId) -> Fallible {
-        let (module, wrapper) = (self.module, self.module.body(op));
+        let (module, Some(wrapper)) = (self.module, self.module.entry_block(op, 0)) else { return Ok(()) };
         let symbols = module.attr(op, "reduction_syms").and_then(Attr::as_array).unwrap_or(&[]);
         let only_reductions =
             module.operands(op).len() == symbols.len() && module.arguments(wrapper).len() == symbols.len();

@@ -63,7 +63,7 @@ impl Suite {
                     let numbers = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
                     numbers.take_while(|&number| number < files.len()).try_for_each(|number| {
                         let (path, entries) = match &files[number] {
-                            (_, Ok(file)) => (file, self.file(file)),
+                            (_, Ok(file)) => (file, self.guarded(file)),
                             (path, Err(error)) => (*path, vec![Entry::Error(error.clone())]),
                         };
                         sender.send((number, (path.display().to_string(), entries))).ok()
@@ -90,6 +90,14 @@ impl Suite {
             Plan::Subject(Subject::Tool(tool)) | Plan::RunLines(tool) => Some(tool),
             _ => None,
         }
+    }
+
+    /// A bug of ours in one file must not cost the results of all the others.
+    fn guarded(&self, path: &Path) -> Vec<Entry> {
+        let checked = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| self.file(path)));
+        checked.unwrap_or_else(|_| {
+            vec![Entry::Error(format!("{}: loopcheck has a bug; please report it", path.display()))]
+        })
     }
 
     fn file(&self, path: &Path) -> Vec<Entry> {
