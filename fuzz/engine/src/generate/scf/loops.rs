@@ -154,8 +154,8 @@ impl Writer<'_, '_> {
         let types = |count: usize| format!("{ty}{}", format!(", {}", self.element).repeat(count));
         let (inputs, outputs) = (types(count), types(passed));
         let starts = assignments(
-            &[&[counter.clone()], &before[..]].concat(),
-            &[&[range.lower.name.clone()], &inits[..]].concat(),
+            &[std::slice::from_ref(&counter), &before[..]].concat(),
+            &[std::slice::from_ref(&range.lower.name), &inits[..]].concat(),
         );
         let mut results = self.op_with(1 + passed, format_args!("scf.while ({starts}) : ({inputs}) -> ({outputs}) {{"));
         self.nested(|this| {
