@@ -4,4 +4,7 @@
 
 use loopcheck_engine::target::{Passes, expect_no_failure, fuzz_passes};
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| expect_no_failure(fuzz_passes(Passes::Affine, bytes), "fuzz/artifacts/affine"));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| expect_no_failure(
+    fuzz_passes(Passes::Affine, bytes),
+    "fuzz/artifacts/affine"
+));
