@@ -215,7 +215,7 @@ fn a_fault_planted_behind_a_known_one_is_reported() {
     if is_installed("mlir-opt-22") {
         let desk = Desk::new();
         let fuzz = |flags: &str, tool: &str| {
-            desk.run(&format!("fuzz --cases 40 --no-reduce --json {flags} -- {tool} --scf-for-loop-peeling=peel-front"))
+            desk.run(&format!("fuzz --cases 40 --json {flags} -- {tool} --scf-for-loop-peeling=peel-front"))
         };
         fuzz("--seed 1 --out first", "mlir-opt-22").with_code(1);
         let wrapper = "case \"$*\" in *peeling*) mlir-opt-22 \"$@\" | sed s/arith.xori/arith.ori/;; *) exec mlir-opt-22 \"$@\";; esac";
