@@ -183,13 +183,19 @@ fn a_tool_is_caught_and_bad_flags_leave_the_folder_free() {
     }
 }
 
+/// The crash is planted: upstream's use freed memory, and so differ from run to run.
+#[cfg(unix)]
 #[test]
 fn crashes_among_sound_cases_are_one_group() {
     if is_installed("mlir-opt-22") {
-        let fuzz = "fuzz --seed 1 --cases 40 --no-reduce --json -- mlir-opt-22 --scf-for-loop-specialization";
-        let summary = Desk::new().run(fuzz).with_code(1).json();
-        let crashes = groups(&summary).filter(|group| group["verdict"] == "crash" && group["status"] == "new");
-        assert_eq!(crashes.count(), 1, "{summary}");
+        let desk = Desk::new();
+        let wrapper = "case \"$*\" in *lower-affine*) ;; *) exec mlir-opt-22 \"$@\";; esac
+            input=$(cat); case $input in *affine.if*) kill -SEGV $$;; esac; echo \"$input\" | mlir-opt-22 \"$@\"";
+        let tool = desk.script("my-opt", wrapper);
+        let fuzz = format!("fuzz --seed 1 --cases 40 --no-reduce --json -- {tool} --lower-affine");
+        let summary = desk.run(&fuzz).with_code(1).json();
+        let crashes: Vec<_> = groups(&summary).filter(|group| group["verdict"] == "crash").collect();
+        assert!(matches!(crashes[..], [it] if it["status"] == "new" && it["cases"].as_u64() > Some(1)), "{summary}");
         assert!(summary["cases"] == 40 && summary["verdicts"]["agrees"].as_u64() > Some(5), "{summary}");
     }
 }

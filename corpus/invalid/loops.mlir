@@ -64,7 +64,7 @@ func.func @f(%n: index) {
 // -----
 
 func.func @f(%x: i8) {
-  %r = affine.parallel (%i) = (0) to (4) reduce ("maxs") -> i8 { // error: cannot reduce i8 with `maxs`
+  %r = affine.parallel (%i) = (0) to (4) reduce ("maximumf") -> i8 { // error: cannot reduce i8 with `maximumf`
     affine.yield %x : i8
   }
   return

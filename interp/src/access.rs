@@ -194,12 +194,27 @@ impl<M: Memory> Machine<'_, M> {
         })
     }
 
-    pub fn load(&mut self, view: &View, index: &[i64], lane: usize) -> Fallible<Scalar> {
-        self.load_at(view, self.cell(view, index, lane)?)
+    /// The cell to try the fast path on. That path carries no residues, and shows a watcher nothing.
+    #[inline(always)]
+    fn plain_cell(&self, view: &View, index: &[i64]) -> Option<usize> {
+        let is_allowed = !self.options.exact_floats && self.watcher.is_none();
+        view.element(index.iter().copied()).filter(|_| is_allowed).map(|offset| offset as usize)
     }
 
+    #[inline(always)]
+    pub fn load(&mut self, view: &View, index: &[i64], lane: usize) -> Fallible<Scalar> {
+        match self.plain_cell(view, index).and_then(|cell| self.memory.try_load(view, cell)) {
+            Some(value) => Ok(value),
+            None => self.load_at(view, self.cell(view, index, lane)?),
+        }
+    }
+
+    #[inline(always)]
     pub fn store(&mut self, view: &View, index: &[i64], lane: usize, value: Scalar) -> Fallible {
-        self.store_at(view, self.cell(view, index, lane)?, value)
+        match self.plain_cell(view, index).and_then(|cell| self.memory.try_store(view, cell, value)) {
+            Some(()) => Ok(()),
+            None => self.store_at(view, self.cell(view, index, lane)?, value),
+        }
     }
 
     /// Every scalar of a memref, in row-major order.

@@ -42,14 +42,17 @@ pub(crate) fn for_each_index(shape: &[i64], mut visit: impl FnMut(&[i64]) -> Fal
     if shape.iter().any(|&size| size <= 0) {
         return Ok(());
     }
-    let mut index = Dims::from_elem(0, shape.len());
-    loop {
-        visit(&index)?;
-        let Some(dimension) = (0..shape.len()).rfind(|&dimension| index[dimension] + 1 < shape[dimension]) else {
-            return Ok(());
-        };
-        index[dimension] += 1;
-        index[dimension + 1..].fill(0);
+    let index = &mut Dims::from_elem(0, shape.len())[..];
+    'next: loop {
+        visit(index)?;
+        for (at, &size) in index.iter_mut().zip(shape).rev() {
+            *at += 1;
+            if *at < size {
+                continue 'next;
+            }
+            *at = 0;
+        }
+        return Ok(());
     }
 }
 
@@ -72,10 +75,15 @@ pub(crate) struct Elements {
 
 impl Elements {
     pub fn position(&self, index: &[i64]) -> Fallible<usize> {
+        self.position_of(index.iter().copied())
+    }
+
+    #[inline(always)]
+    pub fn position_of(&self, index: impl Iterator<Item = i64> + Clone) -> Fallible<usize> {
         let mut position = 0;
-        for (&at, &size) in index.iter().zip(&self.shape) {
+        for (at, &size) in index.clone().zip(&self.shape) {
             if !(0..size).contains(&at) {
-                return Err(Ub::ElementOutOfBounds { index: index.to_vec(), shape: self.shape.to_vec() }.into());
+                return Err(Ub::ElementOutOfBounds { index: index.collect(), shape: self.shape.to_vec() }.into());
             }
             position = position * size + at;
         }

@@ -98,7 +98,11 @@ impl Attr {
         Self::IntArray(64, values.into())
     }
 
-    pub fn dense(ty: Type, bits: Vec<u64>) -> Self {
+    /// Equal elements become a splat, so that equal attributes compare and print alike.
+    pub fn dense(ty: Type, mut bits: Vec<u64>) -> Self {
+        if bits.iter().all(|&element| element == bits[0]) {
+            bits.truncate(1);
+        }
         Self::Dense(Arc::new(DenseElements { ty, bits }))
     }
 

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::dialect::affine::Applied;
 use crate::ops::{self, Op};
-use crate::{AffineExpr, Attr, BlockId, Module, NamedAttr, OpId, OpKind, ValueId};
+use crate::{AffineExpr, BlockId, Module, NamedAttr, OpId, OpKind, ValueId};
 
 /// Structural equality. It ignores locations, the names of values, the order of attributes, attributes at their
 /// default, and how affine subscripts number their operands. It does not simplify affine expressions.
@@ -36,19 +36,10 @@ fn inlined_maps(kind: OpKind) -> &'static [(&'static str, usize)] {
     }
 }
 
-fn same_attr(lhs: &Attr, rhs: &Attr) -> bool {
-    match (lhs, rhs) {
-        (Attr::Dense(lhs), Attr::Dense(rhs)) if lhs.ty == rhs.ty && lhs.bits.len().min(rhs.bits.len()) == 1 => {
-            lhs.bits.iter().chain(&rhs.bits).all(|&element| element == lhs.bits[0])
-        }
-        _ => lhs == rhs,
-    }
-}
-
 /// Whether `other` has each attribute of `op` that matters.
 fn has_attrs_of(other: Op, op: Op) -> bool {
     op.attrs().iter().all(|NamedAttr { name, value }| match other.attr(name) {
-        Some(theirs) => same_attr(value, theirs) || inlined_maps(op.kind()).iter().any(|(map, _)| map == name),
+        Some(theirs) => value == theirs || inlined_maps(op.kind()).iter().any(|(map, _)| map == name),
         None => ops::of(op.kind()).is_some_and(|spec| spec.is_default(name, value)),
     })
 }

@@ -59,6 +59,18 @@ fn each_fault_of_a_tool_has_its_verdict() {
 }
 
 #[test]
+fn a_crash_is_named_after_its_top_frame_unless_that_is_in_the_printer() {
+    for (frames, cause) in [
+        (["mlir::IntegerAttr::getValue()", "mlir::PassManager::run()"], "signal 11 in mlir::IntegerAttr::getValue"),
+        (["mlir::Type::getContext()", "mlir::Operation::print(int)"], "signal 11 in mlir::Operation::print"),
+    ] {
+        let dump = frames.map(|frame| format!("echo '1 libMLIR.so 0x01 {frame} + 8'; ")).concat();
+        let symptom = check(&format!("{{ echo 'Stack dump:'; {dump} }} >&2; kill -SEGV $$"), "cat").unwrap();
+        assert_eq!(symptom.cause, cause);
+    }
+}
+
+#[test]
 fn a_missing_tool_and_an_unknown_flag_are_errors() {
     let unknown = check("echo \"opt: Unknown command line argument '--pass'.\" >&2; exit 1", "cat");
     assert!(matches!(unknown, Err(CheckError::Tool(ToolError::Flags { .. }))), "{unknown:?}");

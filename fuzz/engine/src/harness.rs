@@ -145,9 +145,7 @@ impl Harness<'_> {
 
     fn array(&mut self, array: &Array, ty: Type) -> Result<ValueId, Unwritable> {
         let (element, shape) = (ty.element(), array.shape().iter().map(|&size| size as i64).collect::<Vec<_>>());
-        let is_splat = array.iter().all(|cell| Some(cell) == array.first());
-        let cells = array.iter().take(if is_splat { 1 } else { array.len() });
-        let contents = |ty| Attr::dense(ty, cells.clone().map(|cell| cell.bits()).collect());
+        let contents = |ty| Attr::dense(ty, array.iter().map(|cell| cell.bits()).collect());
         let (value, cast) = match ty {
             _ if !element.is_scalar() => return Err(Unwritable(ty)),
             Type::Vector(_) => return Ok(self.builder.constant(contents(ty))),

@@ -65,7 +65,12 @@ pub(crate) fn rename_symbols(module: &mut Module, new_name: impl Fn(&str) -> Opt
 
 /// A function and the symbols that it leads to, as a module of their own.
 pub(crate) fn extract(from: &Module, function: &str) -> Module {
-    let (symbols, mut module) = (SymbolTable::new(from), Module::new());
+    extract_with(from, &SymbolTable::new(from), function)
+}
+
+/// As [`extract`], for taking many functions out of one module.
+pub(crate) fn extract_with(from: &Module, symbols: &SymbolTable, function: &str) -> Module {
+    let mut module = Module::new();
     let mut wanted = Vec::from_iter(symbols.get(from.root(), function));
     let mut next = 0;
     while let Some(&op) = wanted.get(next) {

@@ -173,15 +173,16 @@ impl Memory for Checked {
         machine: &mut Machine<'p, Self>,
         count: usize,
         task: impl Fn(&mut Machine<'p, Self>, usize) -> Fallible<T> + Sync,
-    ) -> Fallible<Vec<T>> {
+        mut take: impl FnMut(&mut Machine<'p, Self>, T) -> Fallible,
+    ) -> Fallible {
         machine.memory.order.fork();
-        let mut results = Vec::new();
         for number in 0..count {
             machine.memory.order.next_task()?;
-            results.push(task(machine, number)?);
+            let result = task(machine, number)?;
+            take(machine, result)?;
         }
         machine.memory.order.join();
-        Ok(results)
+        Ok(())
     }
 
     fn order(&mut self) -> Option<&mut Order> {

@@ -119,12 +119,14 @@ pub(crate) trait Memory: Sized {
         update: impl FnOnce(&mut Machine<'p, Self>, Contention) -> Fallible<T>,
     ) -> Fallible<T>;
 
-    /// Runs `task` for each number below `count`, with no order among them, and returns the results in order.
+    /// Runs `task` for each number below `count`, with no order among them, and gives `take` the results in order.
+    /// `take` may run between two tasks, so it must not touch memory.
     fn fork_join<'p, T: Send>(
         machine: &mut Machine<'p, Self>,
         count: usize,
         task: impl Fn(&mut Machine<'p, Self>, usize) -> Fallible<T> + Sync,
-    ) -> Fallible<Vec<T>>;
+        take: impl FnMut(&mut Machine<'p, Self>, T) -> Fallible,
+    ) -> Fallible;
 
     /// What orders the accesses, if races are being looked for.
     fn order(&mut self) -> Option<&mut Order>;

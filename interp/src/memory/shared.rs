@@ -26,6 +26,9 @@ static POOL: LazyLock<Result<ThreadPool, String>> = LazyLock::new(|| {
 /// More pieces than threads, so that uneven iterations still balance.
 const PIECES_PER_THREAD: usize = 4;
 
+/// The results of at most this many iterations wait to be taken.
+const WAVE: usize = 1 << 18;
+
 struct Cell {
     bits: AtomicU64,
     flags: AtomicU8,
@@ -120,26 +123,29 @@ impl Memory for Shared {
         machine: &mut Machine<'p, Self>,
         count: usize,
         task: impl Fn(&mut Machine<'p, Self>, usize) -> Fallible<T> + Sync,
-    ) -> Fallible<Vec<T>> {
+        mut take: impl FnMut(&mut Machine<'p, Self>, T) -> Fallible,
+    ) -> Fallible {
         if count < 2 {
-            return (0..count).map(|number| task(machine, number)).collect();
+            return (0..count).try_for_each(|number| task(machine, number).and_then(|it| take(machine, it)));
         }
         let pool = POOL.as_ref().map_err(|error| unsupported(format!("threads, which did not start: {error}")))?;
-        let length = count.div_ceil(pool.current_num_threads() * PIECES_PER_THREAD);
-        let fork = machine.fork();
-        let piece = |number: usize| {
-            let mut worker = fork.start();
-            let numbers = number * length..count.min((number + 1) * length);
-            let results: Fallible<Vec<T>> = numbers.map(|number| task(&mut worker, number)).collect();
-            (results, worker.trail)
-        };
-        let pieces: Vec<_> = pool.install(|| (0..count.div_ceil(length)).into_par_iter().map(piece).collect());
-        let mut all = Vec::new();
-        for (results, trail) in pieces {
-            all.extend(results?);
-            machine.absorb(trail, &fork)?;
+        for first in (0..count).step_by(WAVE) {
+            let end = count.min(first + WAVE);
+            let length = (end - first).div_ceil(pool.current_num_threads() * PIECES_PER_THREAD);
+            let fork = machine.fork();
+            let piece = |start: usize| {
+                let mut worker = fork.start();
+                let numbers = start..end.min(start + length);
+                let results: Fallible<Vec<T>> = numbers.map(|number| task(&mut worker, number)).collect();
+                (results, worker.trail)
+            };
+            let pieces: Vec<_> = pool.install(|| (first..end).into_par_iter().step_by(length).map(piece).collect());
+            for (results, trail) in pieces {
+                results?.into_iter().try_for_each(|result| take(machine, result))?;
+                machine.absorb(trail, &fork)?;
+            }
         }
-        Ok(all)
+        Ok(())
     }
 
     fn order(&mut self) -> Option<&mut Order> {

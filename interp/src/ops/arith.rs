@@ -10,7 +10,7 @@ use crate::fault::{Fallible, unsupported};
 use crate::machine::Machine;
 use crate::memory::{Memory, View};
 use crate::registers::Object;
-use crate::scalar::float::is_exactly_specified;
+use crate::scalar::float::{float_binary, is_exactly_specified};
 use crate::scalar::{FastMath, Num, ScalarOp, exact};
 use crate::shape::{Elements, require_shape};
 use crate::value::POISON;
@@ -48,8 +48,15 @@ impl<M: Memory> Machine<'_, M> {
         Ok(if self.options.exact_floats { exact::follow(op, operands, result) } else { result })
     }
 
+    #[inline(always)]
     pub fn combine(&mut self, op: ScalarOp, lhs: Scalar, rhs: Scalar) -> Fallible<Scalar> {
-        self.apply(op, FastMath::NONE, [lhs, rhs, rhs])
+        match op {
+            // Most of a contraction, and they leave nothing open.
+            ScalarOp::Float(binary @ (FloatBinary::AddF | FloatBinary::MulF), kind) if !self.options.exact_floats => {
+                Ok(float_binary(binary, kind, lhs, rhs))
+            }
+            _ => self.apply(op, FastMath::NONE, [lhs, rhs, rhs]),
+        }
     }
 
     pub(super) fn elementwise(&mut self, op: OpId) -> Fallible {

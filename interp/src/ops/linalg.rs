@@ -11,13 +11,17 @@ use crate::memory::Memory;
 use crate::shape::{Dims, element_count, for_each_index};
 use crate::{Scalar, Ub};
 
-fn subscripts(map: &AffineMap, point: &[i64]) -> Fallible<Dims> {
+/// Writes the results of `map` at `point` to the start of `room`.
+#[inline(always)]
+fn subscripts<'r>(map: &AffineMap, point: &[i64], room: &'r mut [i64]) -> Fallible<&'r [i64]> {
     let leaf = |leaf: &AffineExpr| if let AffineExpr::Dim(at) = *leaf { point[at as usize] } else { 0 };
-    let subscript = |expr: &AffineExpr| match expr {
-        AffineExpr::Dim(_) => Ok(leaf(expr)),
-        _ => evaluate(expr, &|expr| Scalar::index(leaf(expr))).map(Scalar::signed),
-    };
-    map.results.iter().map(subscript).collect()
+    for (subscript, expr) in room.iter_mut().zip(map.results.iter()) {
+        *subscript = match expr {
+            AffineExpr::Dim(_) => leaf(expr),
+            _ => evaluate(expr, &|expr| Scalar::index(leaf(expr)))?.signed(),
+        };
+    }
+    Ok(&room[..map.results.len()])
 }
 
 /// Each loop's range is the size of a dimension that it indexes directly. UB if two of those differ.
@@ -69,15 +73,19 @@ impl<M: Memory> Machine<'_, M> {
         let space = iteration_space(&maps, &operands)?;
         // The accesses are paid for first, so that an op that cannot finish is refused at once.
         self.charge(element_count(&space).unwrap_or(usize::MAX).saturating_mul(read.len() + values.len() - inputs))?;
+        let room = &mut Dims::from_elem(0, maps.iter().map(|map| map.results.len()).max().unwrap_or(0))[..];
+        let asks_for_point = !module.find_all(op, |op| module.kind(op) == OpKind::LinalgIndex).is_empty();
         for_each_index(&space, |point| {
-            self.linalg_point = point.into();
+            if asks_for_point {
+                self.linalg_point = Dims::from_slice(point);
+            }
             for &at in &read {
-                let element = self.read(&operands[at], &subscripts(&maps[at], point)?, 0)?;
+                let element = self.read(&operands[at], subscripts(&maps[at], point, room)?, 0)?;
                 self.set_scalar(arguments[at], element);
             }
             let terminator = self.run_region(payload)?;
             module.operands(terminator).iter().zip(inputs..values.len()).try_for_each(|(&yielded, at)| {
-                self.write(&mut operands[at], &subscripts(&maps[at], point)?, 0, self.scalar(yielded))
+                self.write(&mut operands[at], subscripts(&maps[at], point, room)?, 0, self.scalar(yielded))
             })
         })?;
         self.linalg_point = outer_point;

@@ -13,6 +13,8 @@ use crate::shape::{Dims, Elements, element_count, for_each_index};
 /// Where the lanes of a `vector.transfer_read` or `vector.transfer_write` lie.
 struct Transfer {
     start: Dims,
+    /// Room for a source index. It is `start` in the dimensions that the vector does not run along.
+    latest: Dims,
     source_shape: Dims,
     /// The vector's dimensions that the permutation map covers. Any others belong to the element.
     shape: &'static [i64],
@@ -27,17 +29,17 @@ struct Transfer {
 
 impl Transfer {
     /// The source index of the lane at `index`; `None` if the lane is masked off or may be, and is, past the end.
-    fn source_index(&self, index: &[i64]) -> Fallible<Option<Dims>> {
+    fn source_index(&mut self, index: &[i64]) -> Fallible<Option<&[i64]>> {
         if let Some(mask) = &self.mask {
-            let at: Dims = self.mask_order.iter().map(|&dimension| index[dimension]).collect();
-            if mask.get(&at)?.decisive("the mask")? == 0 {
+            let position = mask.position_of(self.mask_order.iter().map(|&dimension| index[dimension]))?;
+            if mask.data[position].decisive("the mask")? == 0 {
                 return Ok(None);
             }
         }
-        let mut at = self.start.clone();
+        let at = &mut self.latest[..];
         for (dimension, &step) in index.iter().enumerate() {
             let Some(along) = self.along[dimension] else { continue };
-            at[along] = at[along].saturating_add(step);
+            at[along] = self.start[along].saturating_add(step);
             if !self.in_bounds[dimension] && at[along] >= self.source_shape[along] {
                 return Ok(None);
             }
@@ -65,8 +67,10 @@ impl<M: Memory> Machine<'_, M> {
         let promises = module.attr(op, "in_bounds").and_then(Attr::as_array).unwrap_or(&[]);
         let mut mask_order: Vec<usize> = (0..along.len()).filter(|&dimension| along[dimension].is_some()).collect();
         mask_order.sort_by_key(|&dimension| along[dimension]);
+        let start = self.decisive(module.segment(op, first), "a subscript")?;
         Ok(Transfer {
-            start: self.decisive(module.segment(op, first), "a subscript")?,
+            latest: start.clone(),
+            start,
             source_shape: self.shaped(source).shape(),
             shape,
             lanes_per_element: element_count(element)?,
@@ -82,14 +86,14 @@ impl<M: Memory> Machine<'_, M> {
     pub(super) fn transfer_read(&mut self, op: OpId) -> Fallible {
         let (module, result) = (self.module, self.module.result(op));
         let source = module.operands(op)[0];
-        let transfer = self.transfer(op, source, result, 1)?;
+        let mut transfer = self.transfer(op, source, result, 1)?;
         let (source, padding) = (self.shaped(source), self.array(module.segment(op, 2)[0]));
         let mut data = self.buffer_for(self.result_shape(op))?;
+        let lanes = transfer.lanes_per_element;
         for_each_index(transfer.shape, |index| match transfer.source_index(index)? {
-            Some(at) => (0..transfer.lanes_per_element)
-                .try_for_each(|lane| self.read(&source, &at, lane).map(|value| data.push(value))),
+            Some(at) => (0..lanes).try_for_each(|lane| self.read(&source, at, lane).map(|value| data.push(value))),
             None => {
-                data.extend(padding.data.iter().cycle().take(transfer.lanes_per_element));
+                data.extend(padding.data.iter().cycle().take(lanes));
                 Ok(())
             }
         })?;
@@ -98,14 +102,14 @@ impl<M: Memory> Machine<'_, M> {
 
     pub(super) fn transfer_write(&mut self, op: OpId) -> Fallible {
         let operands = self.module.operands(op);
-        let transfer = self.transfer(op, operands[1], operands[0], 2)?;
+        let mut transfer = self.transfer(op, operands[1], operands[0], 2)?;
         let (vector, mut destination) = (self.array(operands[0]), self.shaped_to_update(operands[1], op)?);
         self.charge(vector.data.len())?;
         let mut elements = vector.data.chunks(transfer.lanes_per_element);
         for_each_index(transfer.shape, |index| {
             let element = elements.next().expect("as many as the shape has");
             let Some(at) = transfer.source_index(index)? else { return Ok(()) };
-            element.iter().enumerate().try_for_each(|(lane, &value)| self.write(&mut destination, &at, lane, value))
+            element.iter().enumerate().try_for_each(|(lane, &value)| self.write(&mut destination, at, lane, value))
         })?;
         self.set_updated(op, [destination])
     }

@@ -12,9 +12,11 @@ use crate::scalar::int::select;
 use crate::scalar::{FastMath, Num, ScalarOp};
 use crate::shape::{Dims, Elements, element_count, for_each_index};
 
-/// The index that a projected permutation makes of `point`.
-fn project(map: &AffineMap, point: &[i64]) -> Dims {
-    map.results.iter().map(|expr| if let AffineExpr::Dim(at) = *expr { point[at as usize] } else { 0 }).collect()
+/// The position of the lane that a projected permutation picks for `point`.
+#[inline(always)]
+fn project(lanes: &Elements, map: &AffineMap, point: &[i64]) -> Fallible<usize> {
+    let subscript = |expr: &AffineExpr| if let AffineExpr::Dim(at) = *expr { point[at as usize] } else { 0 };
+    lanes.position_of(map.results.iter().map(subscript))
 }
 
 /// The mask's lane at `index`, or true if there is no mask.
@@ -95,13 +97,14 @@ impl<M: Memory> Machine<'_, M> {
                 space[at as usize] = size;
             }
         }
-        self.charge(element_count(&space)?)?;
+        // As much as the same work costs in loops: three loads, two ops and a store.
+        self.charge(element_count(&space)?.saturating_mul(6))?;
         for_each_index(&space, |point| {
-            let product =
-                self.combine(multiply, lhs.get(&project(maps[0], point))?, rhs.get(&project(maps[1], point))?)?;
-            let at = project(maps[2], point);
-            let old = result.get(&at)?;
-            result.set(&at, select(lane_of(mask.as_deref(), point)?, self.combine(combiner, old, product)?, old))
+            let (a, b) = (lhs.data[project(&lhs, maps[0], point)?], rhs.data[project(&rhs, maps[1], point)?]);
+            let (product, at) = (self.combine(multiply, a, b)?, project(&result, maps[2], point)?);
+            let old = result.data[at];
+            result.data[at] = select(lane_of(mask.as_deref(), point)?, self.combine(combiner, old, product)?, old);
+            Ok(())
         })?;
         self.set_array(self.module.result(op), result)
     }

@@ -31,7 +31,7 @@ impl<M: Memory> Machine<'_, M> {
         let upper = self.mixed(&forall.upper_bounds(module), "an upper bound")?;
         let space = Space::new(lower, &upper, self.mixed(&forall.steps(module), "a step")?)?;
         if module.results(op).is_empty() {
-            return self.gather_yields(module.body(op), &space).map(drop);
+            return self.run_reducing(module.body(op), &space, &mut []);
         }
         let initial: Vec<_> = forall.outputs(module).iter().map(|&output| self.array(output)).collect();
         let touches = self.in_parallel(space.count, |machine, number| {

@@ -1,5 +1,5 @@
 //! Parallel loops. The memory decides how their iterations run: one after the other under the eye of the
-//! race detector, or on threads. Either way their values are combined afterwards, in order.
+//! race detector, or on threads. Either way their values are combined in order.
 
 mod forall;
 mod omp;
@@ -10,6 +10,7 @@ use loopcheck_ir::dialect::arith::IntBinary;
 use loopcheck_ir::dialect::scf::ScfParallel;
 use loopcheck_ir::{BlockId, OpId, ValueId};
 
+use self::reduction::Reduction;
 pub(crate) use self::reduction::{Combiner, recognise_combiner};
 use crate::fault::Fallible;
 use crate::machine::Machine;
@@ -51,52 +52,66 @@ impl Space {
 }
 
 impl<'p, M: Memory> Machine<'p, M> {
-    /// Runs `task` for each number below `count`, in no order. Each takes at least one unit of fuel.
+    /// Runs `task` for each number below `count`, in no order, and gives `take` the results in order. Each takes at
+    /// least one unit of fuel.
+    fn for_each_task<T: Send>(
+        &mut self,
+        count: usize,
+        task: impl Fn(&mut Self, usize) -> Fallible<T> + Sync,
+        take: impl FnMut(&mut Self, T) -> Fallible,
+    ) -> Fallible {
+        if count as u64 > self.trail.fuel.max(0) as u64 {
+            return Err(Resource::Fuel.into());
+        }
+        let outer = self.unordered;
+        self.parallel_runs += u32::from(outer.is_none());
+        self.unordered = outer.or(Some(self.parallel_runs));
+        M::fork_join(self, count, task, take)?;
+        self.unordered = outer;
+        Ok(())
+    }
+
+    /// As [`Self::for_each_task`], and keeps the results.
     pub fn in_parallel<T: Send>(
         &mut self,
         count: usize,
         task: impl Fn(&mut Self, usize) -> Fallible<T> + Sync,
     ) -> Fallible<Vec<T>> {
-        if count as u64 > self.trail.fuel.max(0) as u64 {
-            return Err(Resource::Fuel.into());
-        }
-        let results = count.saturating_mul(size_of::<T>()) / size_of::<u64>();
-        self.reserve(results)?;
-        let outer = self.unordered;
-        self.parallel_runs += u32::from(outer.is_none());
-        self.unordered = outer.or(Some(self.parallel_runs));
-        let done = M::fork_join(self, count, task)?;
-        self.unordered = outer;
-        self.live_cells = self.live_cells.saturating_sub(results);
-        Ok(done)
+        let (room, mut results) = (count.saturating_mul(size_of::<T>()) / size_of::<u64>(), Vec::new());
+        self.reserve(room)?;
+        self.for_each_task(count, task, |_, result| {
+            results.push(result);
+            Ok(())
+        })?;
+        self.live_cells = self.live_cells.saturating_sub(room);
+        Ok(results)
     }
 
     fn set_point(&mut self, ivs: &[ValueId], space: &Space, number: usize) {
         ivs.iter().zip(space.point(number)).for_each(|(&iv, at)| self.set_scalar(iv, Scalar::index(at)));
     }
 
-    /// Runs `body` at each point, and returns per operand of its terminator the values that it had.
-    fn gather_yields(&mut self, body: BlockId, space: &Space) -> Fallible<Vec<Vec<Object>>> {
+    /// Runs `body` at each point, and adds each operand of its terminator to its reduction.
+    fn run_reducing(&mut self, body: BlockId, space: &Space, reductions: &mut [Reduction]) -> Fallible {
         let module = self.module;
         let yielded = module.operands(module.last_op(body).expect("a verified body has a terminator"));
         let run = |machine: &mut Self, number| {
             machine.set_point(module.arguments(body), space, number);
-            machine.run_region(body)
+            machine.run_region(body).map(drop)
         };
         if yielded.is_empty() {
-            self.in_parallel(space.count, |machine, number| run(machine, number).map(drop))?;
-            return Ok(Vec::new());
+            return self.for_each_task(space.count, run, |_, ()| Ok(()));
         }
-        if let &[only] = yielded {
-            return Ok(vec![
-                self.in_parallel(space.count, |machine, number| run(machine, number).map(|_| machine.get(only)))?,
-            ]);
-        }
-        let rows = self.in_parallel(space.count, |machine, number| {
-            run(machine, number)?;
-            Ok(yielded.iter().map(|&value| machine.get(value)).collect::<Objects>())
-        })?;
-        Ok((0..yielded.len()).map(|column| rows.iter().map(|row| row[column].clone()).collect()).collect())
+        let kept = reductions.iter().filter(|reduction| reduction.keeps_values).count();
+        let room = space.count.saturating_mul(kept * size_of::<Object>()) / size_of::<u64>();
+        self.reserve(room)?;
+        self.for_each_task(
+            space.count,
+            |machine, number| run(machine, number).map(|()| yielded.iter().map(|&value| machine.get(value)).collect()),
+            |machine, row: Objects| reductions.iter_mut().zip(row).try_for_each(|(it, value)| it.add(machine, value)),
+        )?;
+        self.live_cells = self.live_cells.saturating_sub(room);
+        Ok(())
     }
 
     pub fn affine_parallel(&mut self, op: OpId) -> Fallible {
@@ -106,21 +121,22 @@ impl<'p, M: Memory> Machine<'p, M> {
         };
         let lower = bounds(parallel.lower_bounds(module), IntBinary::MaxSI, "a lower bound")?;
         let upper = bounds(parallel.upper_bounds(module), IntBinary::MinSI, "an upper bound")?;
-        let columns =
-            self.gather_yields(module.body(op), &Space::new(lower, &upper, parallel.steps(module).into())?)?;
-        for ((mut values, kind), &result) in
-            columns.into_iter().zip(parallel.reductions(module)).zip(module.results(op))
-        {
+        let space = Space::new(lower, &upper, parallel.steps(module).into())?;
+        let mut reductions = Vec::new();
+        for (kind, &result) in parallel.reductions(module).into_iter().zip(module.results(op)) {
             let ty = module.type_of(result);
             let num = Num::within(ty)?;
-            if kind.combiner().is_some() || values.len() != 1 {
-                let identity = self.filled(ty.shape().unwrap_or(&[]), num.identity(kind))?;
-                self.set_array(result, identity)?;
-                // `assign` has no result unless there is exactly one trip.
-                values.truncate(if kind.combiner().is_some() { usize::MAX } else { 0 });
-                values.insert(0, self.get(result));
-            }
-            let total = self.reduce(&values, &Combiner::Kind(kind, num))?;
+            let identity = self.filled(ty.shape().unwrap_or(&[]), num.identity(kind))?;
+            self.set_array(result, identity)?;
+            reductions.push(Reduction::new(module, Combiner::Kind(kind, num), self.get(result)));
+        }
+        self.run_reducing(module.body(op), &space, &mut reductions)?;
+        self.set_totals(op, reductions)
+    }
+
+    fn set_totals(&mut self, op: OpId, reductions: Vec<Reduction>) -> Fallible {
+        for (reduction, &result) in reductions.into_iter().zip(self.module.results(op)) {
+            let total = reduction.total(self)?;
             self.set(result, total);
         }
         Ok(())
@@ -132,12 +148,12 @@ impl<'p, M: Memory> Machine<'p, M> {
         let upper = self.decisive(parallel.upper_bounds(module), "an upper bound")?;
         let space = Space::new(lower, &upper, self.decisive(parallel.steps(module), "a step")?)?;
         let reduce = module.last_op(module.body(op)).expect("a verified body has a terminator");
-        for (number, mut values) in self.gather_yields(module.body(op), &space)?.into_iter().enumerate() {
-            values.insert(0, self.get(parallel.inits(module)[number]));
+        let reduction = |(number, &init)| {
             let combiner = module.entry_block(reduce, number).expect("a verified scf.reduce has a region per operand");
-            let total = self.reduce(&values, &Combiner::Region(combiner))?;
-            self.set(module.results(op)[number], total);
-        }
-        Ok(())
+            Reduction::new(module, Combiner::Region(combiner), self.get(init))
+        };
+        let mut reductions: Vec<_> = parallel.inits(module).iter().enumerate().map(reduction).collect();
+        self.run_reducing(module.body(op), &space, &mut reductions)?;
+        self.set_totals(op, reductions)
     }
 }

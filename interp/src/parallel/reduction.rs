@@ -26,6 +26,45 @@ pub(crate) enum Combiner {
     Region(BlockId),
 }
 
+impl Combiner {
+    fn is_known(&self, module: &Module) -> bool {
+        let &Self::Region(block) = self else { return true };
+        let arguments = module.arguments(block);
+        recognise_combiner(module, block, arguments[0], |other| other == arguments[1]).is_some()
+    }
+}
+
+/// One result of a parallel loop, while the loop runs.
+pub(super) struct Reduction {
+    combiner: Combiner,
+    /// The start and every value since, or only their total.
+    values: Vec<Object>,
+    pub keeps_values: bool,
+}
+
+impl Reduction {
+    pub fn new(module: &Module, combiner: Combiner, start: Object) -> Self {
+        let keeps_values = !combiner.is_known(module) || matches!(combiner, Combiner::Kind(AtomicKind::Assign, _));
+        Self { combiner, values: vec![start], keeps_values }
+    }
+
+    pub fn add<M: Memory>(&mut self, machine: &mut Machine<M>, mut value: Object) -> Fallible {
+        if !self.keeps_values {
+            value = machine.combine_objects(&self.combiner, self.values.swap_remove(0), value)?;
+        }
+        self.values.push(value);
+        Ok(())
+    }
+
+    pub fn total<M: Memory>(mut self, machine: &mut Machine<M>) -> Fallible<Object> {
+        match self.combiner {
+            // It has no result unless there is exactly one trip.
+            Combiner::Kind(AtomicKind::Assign, _) => Ok(self.values.swap_remove(usize::from(self.values.len() == 2))),
+            _ => machine.reduce(&self.values, &self.combiner),
+        }
+    }
+}
+
 /// The kind of a block that does nothing but combine `current` with a value that passes `is_other`: by one
 /// op, or by an integer comparison and a select.
 pub(crate) fn recognise_combiner(
@@ -127,9 +166,7 @@ impl<M: Memory> Machine<'_, M> {
     pub fn reduce(&mut self, values: &[Object], combiner: &Combiner) -> Fallible<Object> {
         let mut total = self.fold(values.iter(), combiner)?;
         let (module, &Combiner::Region(block)) = (self.module, combiner) else { return Ok(total) };
-        let arguments = module.arguments(block);
-        if values.len() == 1 || recognise_combiner(module, block, arguments[0], |other| other == arguments[1]).is_some()
-        {
+        if values.len() == 1 || combiner.is_known(module) {
             return Ok(total);
         }
         if !is_pure(module, block) {

@@ -287,7 +287,7 @@ fn print_parallel(printer: &mut Printer, op: Op) -> Option<()> {
     Some(())
 }
 
-/// Whether `affine.parallel` or `memref.atomic_rmw` may combine values of type `ty` in this way.
+/// Whether `affine.parallel` or `memref.atomic_rmw` may combine values of type `ty` in this way, in MLIR 19 and 22.
 pub(crate) fn reduction_fits(op: OpKind, kind: AtomicKind, ty: Type) -> bool {
     use AtomicKind::*;
     let (float, parallel) = (super::arith::float_width(ty).is_some(), op == OpKind::AffineParallel);
@@ -318,7 +318,9 @@ fn check_parallel(op: Op) -> Checked {
     ensure!(op.array("reductions").len() == op.results.len(), "needs one reduction for each result");
     for (attr, ty) in op.array("reductions").iter().zip(op.types(op.results)) {
         let kind = attr.as_int().and(AtomicKind::from_attr(attr)).ok_or("has an unknown kind of reduction")?;
-        ensure!(reduction_fits(op.kind(), kind, ty), "cannot reduce {ty} with `{}`", kind.name());
+        // Releases after 22 take here what `memref.atomic_rmw` takes.
+        let fits = reduction_fits(op.kind(), kind, ty) || reduction_fits(OpKind::MemRefAtomicRmw, kind, ty);
+        ensure!(fits, "cannot reduce {ty} with `{}`", kind.name());
     }
     Ok(())
 }

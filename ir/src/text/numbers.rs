@@ -141,9 +141,6 @@ impl<'t> Parser<'t> {
         }
         self.expect(">")?;
         self.cursor = after;
-        if bits.iter().all(|&element| element == bits[0]) {
-            bits.truncate(1);
-        }
         Ok(Attr::dense(ty, bits))
     }
 

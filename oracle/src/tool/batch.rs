@@ -69,7 +69,8 @@ enum Attempt {
 
 impl Batch<'_, '_> {
     fn together(&self, range: Range<usize>) -> Result<Attempt, ToolError> {
-        Ok(match self.tool.ask(Request::Transform, self.programs[range.clone()].concat(), range.len().max(1))? {
+        let text = self.programs[range.clone()].concat();
+        Ok(match self.tool.ask(Request::TransformBatch, text, range.len().max(1))? {
             Reply::Output(output) => self.tool.read(&output).map_or(Attempt::Failed, |it| Attempt::Sound(it.into())),
             Reply::Died(symptom) if symptom.verdict == Verdict::Timeout => Attempt::Hung,
             Reply::Died(_) | Reply::Declined(_) => Attempt::Failed,

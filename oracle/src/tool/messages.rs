@@ -48,9 +48,16 @@ pub(super) fn first_error(stderr: &str) -> String {
     errors(stderr).next().map(|(_, message)| message).or_else(any_line).unwrap_or(NO_MESSAGE.into())
 }
 
+const PRINTER: &str = "mlir::Operation::print";
+
 /// The function at the top of a stack dump, below the signal handler. Addresses are left out: they vary.
 fn top_of_stack(stderr: &str) -> Option<&str> {
-    let frames = stderr.rsplit_once("Stack dump")?.1.lines();
+    let dump = stderr.rsplit_once("Stack dump")?.1;
+    // A dangling value kills the printer wherever freed memory leads it, which is another place in each run.
+    if dump.contains(PRINTER) {
+        return Some(PRINTER);
+    }
+    let frames = dump.lines();
     let mut names = frames.filter_map(|frame| frame.split_once(" 0x")?.1.split_once(' ')?.1.split(['(', '<']).next());
     names.find(|name| name.contains("mlir::")).and_then(|name| name.rsplit(' ').next())
 }

@@ -1,8 +1,9 @@
 //! Runs some cases, and sorts the failing ones by what can be seen of them at once.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
-use loopcheck_ir::{Module, PrintOptions};
+use loopcheck_ir::{Module, PrintOptions, SymbolTable};
 use loopcheck_oracle::{
     Class, Judgement, Oracle, Side, Subject, Symptom, Tool, ToolError, Verdict, transform_in_process,
 };
@@ -13,7 +14,7 @@ use crate::cases::{Case, Cases, Plan};
 use crate::explain::{explain, suspect};
 use crate::finding::{Failure, is_miscompile};
 use crate::reduce::Failing;
-use crate::specimen::{extract, pass_name, size_of};
+use crate::specimen::{extract_with, pass_name, size_of};
 
 pub(super) struct Batch<'a> {
     pub cases: &'a Cases,
@@ -89,12 +90,18 @@ impl Batch<'_> {
         let texts: Vec<_> = cases.iter().map(|case| case.text(&options)).collect();
         let mut judged = Vec::new();
         let deliver = &mut |positions: Range<usize>, result: Result<&Module, &Symptom>| {
-            let side = result.map(Side::new);
+            let (side, symbols) = (result.map(Side::new), OnceCell::new());
             for case in &cases[positions] {
                 let judgement =
                     side.as_ref().map_or_else(|&it| it.clone().into(), |side| case.judge(self.oracle, side));
-                let target = result.ok().filter(|_| self.fails(&judgement));
-                judged.push((judgement, target.map(|batch| extract(batch, case.entry().name(&case.module)))));
+                let target = result.ok().filter(|_| self.fails(&judgement)).map(|batch| {
+                    extract_with(
+                        batch,
+                        symbols.get_or_init(|| SymbolTable::new(batch)),
+                        case.entry().name(&case.module),
+                    )
+                });
+                judged.push((judgement, target));
             }
         };
         // A module has one script.
