@@ -56,6 +56,7 @@ pub struct Generate {
 
 impl Generate {
     pub fn execute(self) -> Result<Class, Error> {
+        crate::interrupt::end_tools()?;
         let cases = Cases::new(self.seed, self.subject.start()?, self.programs.read()?)?;
         emit(&cases.text(self.cases, self.main)?).map(|()| Class::Clean)
     }

@@ -9,6 +9,7 @@ use crate::terminal::{Error, emit, emit_line, warn};
 
 /// List GPU adapters, or show the WGSL that kernels run as
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  loopcheck gpu adapters\n  loopcheck gpu wgsl kernels.mlir")]
 pub struct Gpu {
     #[command(subcommand)]
     command: Command,
@@ -17,7 +18,10 @@ pub struct Gpu {
 #[derive(clap::Subcommand)]
 enum Command {
     /// List the adapters, with a * at the one in use
-    #[command(after_help = "LOOPCHECK_GPU_ADAPTER chooses one for every command, by its number or a part of its line.")]
+    #[command(
+        after_help = "LOOPCHECK_GPU_ADAPTER chooses one for every command, by its number or a part of its line.\n\n\
+        Example:\n  LOOPCHECK_GPU_ADAPTER=llvmpipe loopcheck gpu adapters"
+    )]
     Adapters,
     /// Print the WGSL of each launch in a file
     #[command(after_help = "Example:\n  loopcheck opt nest.mlir --passes gpu-pipeline | loopcheck gpu wgsl -")]

@@ -1,4 +1,4 @@
-//! Lets long work end in good order on Ctrl-C, or when a scheduler asks it to.
+//! Lets work end in good order on Ctrl-C, or when a scheduler asks it to.
 
 use std::io;
 use std::sync::atomic::AtomicBool;
@@ -13,4 +13,20 @@ pub fn flag() -> io::Result<&'static AtomicBool> {
     flag::register_conditional_default(SIGINT, FLAG.clone())?;
     [SIGINT, SIGTERM].into_iter().try_for_each(|signal| flag::register(signal, FLAG.clone()).map(drop))?;
     Ok(&FLAG)
+}
+
+/// A tool leads a process group of its own, so it does not get the signal that ends us.
+pub fn end_tools() -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        use signal_hook::consts::SIGHUP;
+        let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGHUP])?;
+        std::thread::Builder::new().spawn(move || {
+            if let Some(signal) = signals.forever().next() {
+                let _no_new_tools = loopcheck_oracle::kill_running_tools();
+                _ = signal_hook::low_level::emulate_default_handler(signal);
+            }
+        })?;
+    }
+    Ok(())
 }

@@ -36,7 +36,8 @@ const STACK_BYTES: usize = 256 << 20;
 #[command(
     name = "loopcheck",
     version,
-    after_help = "Exit codes: 0 nothing is wrong, 1 a finding, 2 bad usage or input, 3 no judgement."
+    after_help = "Exit codes: 0 nothing is wrong, 1 a finding, 2 bad usage or input, 3 no judgement.\n\n\
+        Examples:\n  loopcheck check test/ --run-lines -- build/bin/my-opt\n  loopcheck fuzz -- build/bin/my-opt --my-pass"
 )]
 enum Command {
     Run(run::Run),
@@ -48,6 +49,7 @@ enum Command {
     Replay(replay::Replay),
     Merge(merge::Merge),
     /// List the built-in passes and their options
+    #[command(after_help = "Example:\n  loopcheck passes | grep -A4 affine-loop-tile")]
     Passes,
     Gpu(gpu::Gpu),
     Completions(completions::Completions),

@@ -28,6 +28,7 @@ pub struct Replay {
 
 impl Replay {
     pub fn execute(self) -> Result<Class, Error> {
+        crate::interrupt::end_tools()?;
         let files = self.paths.iter().map(|path| finding_files(path)).collect::<Result<Vec<_>, _>>()?.concat();
         let tool = self.tool.split_first().map(|(program, flags)| Tool::start(program, flags, self.tool_timeout));
         let oracle = Oracle { witnesses: Witnesses::select(&[])?, ..Oracle::default() };

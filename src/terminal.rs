@@ -83,19 +83,3 @@ pub fn printable(text: &str) -> String {
     let shown = |letter: char| if letter.is_control() { letter.escape_default().to_string() } else { letter.into() };
     text.chars().map(shown).collect()
 }
-
-/// A tool leads a process group of its own, so it does not get the signal that ends us.
-pub fn end_tools_on_interrupt() -> io::Result<()> {
-    #[cfg(unix)]
-    {
-        use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
-        let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGHUP])?;
-        std::thread::Builder::new().spawn(move || {
-            if let Some(signal) = signals.forever().next() {
-                let _no_new_tools = loopcheck_oracle::kill_running_tools();
-                _ = signal_hook::low_level::emulate_default_handler(signal);
-            }
-        })?;
-    }
-    Ok(())
-}

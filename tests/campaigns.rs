@@ -3,6 +3,7 @@
 pub mod common;
 
 use std::fs;
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
@@ -126,6 +127,23 @@ fn a_write_that_fails_leaves_a_campaign_that_can_be_resumed() {
     assert!(stored(&desk, "out").is_some());
     assert_eq!(desk.run(&fuzz("out")).with_code(1).out, desk.run(&fuzz("whole")).with_code(1).out);
     assert_eq!(desk.findings("out"), desk.findings("whole"));
+}
+
+/// `tests/stored` has a folder in each format that was ever released. None of them may be written anew.
+#[test]
+fn a_stored_campaign_of_each_format_opens_whole() {
+    for folder in Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored").read_dir().unwrap() {
+        let (desk, folder) = (Desk::new(), folder.unwrap().path().into_os_string().into_string().unwrap());
+        let (before, quoted) = (stored(&desk, &folder).unwrap(), shlex::try_quote(&folder).unwrap());
+        let after = desk.run(&format!("merge {quoted} --out out --json")).with_code(1).json();
+        for field in ["cases", "failures", "findings", "verdicts", "passes"] {
+            assert_eq!(after[field], before[field], "{field}");
+        }
+        assert_eq!(desk.findings("out"), desk.findings(&folder));
+        let known = desk.run(&format!("merge {quoted} --known {quoted} --out known --json")).with_code(0).json();
+        assert_eq!(known["known"], before["failures"]);
+        assert_eq!(desk.run(&format!("replay {quoted} --json")).with_code(1).json()["status"], "still-fails");
+    }
 }
 
 #[test]

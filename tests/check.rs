@@ -201,6 +201,12 @@ fn files_as_people_save_them_give_the_same_result() {
 }
 
 #[test]
+fn a_parallel_sum_needs_no_room_for_its_terms() {
+    let program = include_str!("../corpus/semantics/large-buffers.mlir").rsplit("// -----").next().unwrap();
+    assert_eq!(Desk::new().with_input("run - --max-memory 64KiB", program).with_code(0).out, "44999850000\n");
+}
+
+#[test]
 fn each_limit_is_adjustable_and_named() {
     let recursion =
         "func.func @main() {\n %m = memref.alloc() : memref<999xf32>\n call @main() : () -> ()\n return\n}\n";

@@ -3,9 +3,11 @@
 pub mod common;
 
 use std::fs;
+use std::process::Command;
 
 use common::Desk;
 
+const LOOPCHECK: &str = env!("CARGO_BIN_EXE_loopcheck");
 const FORCED_TILING: &str = "affine-loop-tile{tile-size=2 force}";
 
 /// Its dependence has the distance (1, -1), which tiling reverses.
@@ -102,4 +104,38 @@ fn bad_usage_exits_2_and_names_the_word() {
 fn passes_lists_options() {
     let listing = Desk::new().run("passes").with_code(0).out;
     assert!(listing.contains("affine-loop-tile\n") && listing.contains("tile-size=N") && listing.contains("force"));
+}
+
+#[test]
+fn each_help_has_an_example() {
+    let (desk, mut pending, mut seen) = (Desk::new(), vec![String::new()], 0);
+    while let Some(command) = pending.pop() {
+        let help = desk.run(&format!("{command} --help")).with_code(0).out;
+        assert!(help.split_once("\nExample").is_some_and(|(_, examples)| examples.contains("loopcheck ")), "{help}");
+        let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
+        let names = listed.map_while(|line| line.split_whitespace().next()).filter(|name| *name != "help");
+        pending.extend(names.map(|name| format!("{command} {name}")));
+        seen += 1;
+    }
+    assert!(seen > 12);
+}
+
+#[test]
+fn a_closed_pipe_ends_a_command_quietly() {
+    for arguments in ["generate --cases 300", "passes", "completions bash", "--help"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let ended = Command::new(LOOPCHECK).args(arguments.split(' ')).stdout(writer).output().unwrap();
+        assert_eq!((ended.status.code(), &*String::from_utf8_lossy(&ended.stderr)), (Some(0), ""), "{arguments}");
+    }
+}
+
+#[test]
+fn no_color_outranks_a_wish_for_colour() {
+    let has_colour = |no_color: &str| {
+        let mut command = Command::new(LOOPCHECK);
+        command.args(["run", "no-such-file"]).env("CLICOLOR_FORCE", "1").env("NO_COLOR", no_color);
+        command.output().unwrap().stderr.contains(&0x1b)
+    };
+    assert_eq!([has_colour(""), has_colour("1")], [true, false]);
 }

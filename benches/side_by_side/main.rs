@@ -71,17 +71,13 @@ fn growth(bench: &mut Bench, name: &str, arguments: &str, program: impl Fn(usize
     Some(())
 }
 
-fn memory(bench: &mut Bench, name: &str, is_parallel: bool) -> Option<()> {
-    const ROWS: usize = 10_000;
-    bench.write("sweep.mlir", &programs::sweep(ROWS, is_parallel, 1));
-    let peak = bench.time(&format!("memory/{name}"), "loopcheck run sweep.mlir")?.peak_bytes;
-    bench.row(
-        &format!("Peak memory, {name}"),
-        peak / MEGABYTE,
-        "the program's `i32` data",
-        ROWS as f64 * 4000.0 / MEGABYTE,
-        "MB",
-    );
+fn memory(bench: &mut Bench, name: &str, is_parallel: bool, width: usize) -> Option<()> {
+    const MEGABYTES: usize = 40;
+    let program = programs::sweep(MEGABYTES * 8000 / width, is_parallel, 1);
+    bench.write("sweep.mlir", &program.replace("i32", &format!("i{width}")));
+    let peak = bench.time(&format!("memory/i{width} {name}"), "loopcheck run sweep.mlir")?.peak_bytes;
+    let what = format!("Peak memory, `i{width}`, {name}");
+    bench.row(&what, peak / MEGABYTE, "the program's data", MEGABYTES as f64, "MB");
     Some(())
 }
 
@@ -106,8 +102,10 @@ fn barriers(bench: &mut Bench) -> Option<()> {
 fn main() {
     let bench = &mut Bench::new();
     // First, while this process is small: a child's peak starts from its parent's.
-    memory(bench, "sequential", false);
-    memory(bench, "in a parallel loop", true);
+    for width in [8, 16, 32] {
+        memory(bench, "sequential", false, width);
+        memory(bench, "in a parallel loop", true, width);
+    }
     campaign_memory(bench);
     for name in ["gemm", "parallel", "stencil"] {
         interpreter(bench, name);

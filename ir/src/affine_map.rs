@@ -33,10 +33,6 @@ impl AffineExpr {
         Self::binary(AffineOp::FloorDiv, self, divisor)
     }
 
-    pub fn ceil_div(self, divisor: impl Into<Self>) -> Self {
-        Self::binary(AffineOp::CeilDiv, self, divisor)
-    }
-
     pub fn modulo(self, divisor: impl Into<Self>) -> Self {
         Self::binary(AffineOp::Mod, self, divisor)
     }

@@ -356,14 +356,6 @@ impl Module {
         self.copy_op(Some(from), op, point, mapping)
     }
 
-    /// Copies the blocks of `region` into a new region that belongs to no op yet.
-    pub fn clone_region(&mut self, region: RegionId, mapping: &mut Mapping) -> RegionId {
-        let mut copier = Copier { from: None, mapping, unresolved: Vec::new() };
-        let copy = copier.region(self, region);
-        copier.resolve(self);
-        copy
-    }
-
     fn copy_op(&mut self, from: Option<&Module>, op: OpId, point: Point, mapping: &mut Mapping) -> OpId {
         let mut copier = Copier { from, mapping, unresolved: Vec::new() };
         let copy = copier.op(self, op);

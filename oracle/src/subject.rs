@@ -16,11 +16,6 @@ pub enum Subject {
 }
 
 impl Subject {
-    /// The names of the passes, in order. For a tool they are read off its flags, so other options may be among them.
-    pub fn pass_names(&self) -> Vec<String> {
-        self.steps().into_iter().map(|step| step.name).collect()
-    }
-
     /// How to print a module for the subject to read.
     pub fn print_options(&self) -> PrintOptions {
         match self {

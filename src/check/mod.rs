@@ -13,7 +13,7 @@ use self::junit::Junit;
 use self::listing::Listing;
 use crate::options::{InputFlags, LimitOptions, OracleOptions, SubjectOptions};
 use crate::source::Source;
-use crate::terminal::{Error, end_tools_on_interrupt};
+use crate::terminal::Error;
 
 /// Check that passes keep the meaning of your files
 #[derive(clap::Args)]
@@ -101,7 +101,7 @@ impl Check {
     }
 
     pub fn execute(self) -> Result<Class, Error> {
-        end_tools_on_interrupt()?;
+        crate::interrupt::end_tools()?;
         let suite = self.suite()?;
         let mut listing = Listing::new(self.json);
         let mut junit = self.junit.as_deref().map(|path| Junit::new(path, self.allow_inconclusive)).transpose()?;

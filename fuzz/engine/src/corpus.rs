@@ -11,7 +11,7 @@ use loopcheck_oracle::suite::Chunk;
 use rustc_hash::FxBuildHasher;
 
 use crate::CampaignError;
-use crate::campaign::mlir_files;
+use crate::campaign::read_programs;
 use crate::generate::{Choices, Generated};
 use crate::reduce::mutate;
 use crate::specimen::{Specimen, extract, rename_symbols};
@@ -54,7 +54,7 @@ impl Corpus {
     /// Reads a file, or the `.mlir` files in a folder, each in its `// -----` chunks.
     pub fn read(path: &Path) -> Result<Self, CampaignError> {
         let (mut functions, mut skipped) = (Vec::new(), Vec::new());
-        for (file, bytes) in mlir_files(path)? {
+        for (file, bytes) in read_programs(path)? {
             let text = decode(&bytes).unwrap_or_default();
             for chunk in Chunk::all(&text).into_iter().filter(|chunk| !chunk.expects_errors()) {
                 let module = match parse(&chunk.in_place()) {

@@ -2,6 +2,7 @@
 
 use loopcheck_ir::dialect::arith::AtomicKind;
 
+use super::bits::Bits;
 use super::shadow::{Earlier, Shadow};
 use super::{Allocation, Conflict, Contention, Handle, Memory, Mode, Order, Origin, Table, View};
 use crate::Scalar;
@@ -14,7 +15,7 @@ pub(super) struct Cells {
     /// The generation while the fast path may load, and otherwise 0.
     pub load_key: u32,
     pub store_key: u32,
-    pub bits: Vec<u64>,
+    pub bits: Bits,
     pub flags: Vec<u8>,
     pub shadow: Shadow,
     /// Empty until a scalar with a residue is stored.
@@ -24,19 +25,20 @@ pub(super) struct Cells {
 impl Cells {
     fn get(&self, cell: usize) -> Scalar {
         let residue = self.residues.get(cell).copied().unwrap_or(0);
-        Scalar { bits: self.bits[cell], tag: residue << 8 | u64::from(self.flags[cell]) }
+        Scalar { bits: self.bits.get(cell), tag: residue << 8 | u64::from(self.flags[cell]) }
     }
 
     fn set(&mut self, cell: usize, value: Scalar) {
-        (self.bits[cell], self.flags[cell]) = (value.bits, value.flags());
+        self.bits.set(cell, value.bits);
+        self.flags[cell] = value.flags();
         if value.residue() != 0 || !self.residues.is_empty() {
-            self.residues.resize(self.bits.len(), 0);
+            self.residues.resize(self.flags.len(), 0);
             self.residues[cell] = value.residue();
         }
     }
 
     pub fn shadow(&mut self) -> &mut Shadow {
-        self.shadow.prepare(self.bits.len());
+        self.shadow.prepare(self.flags.len());
         &mut self.shadow
     }
 }
@@ -60,11 +62,12 @@ fn race(buffer: Handle, cell: usize, later_writes: bool) -> impl FnOnce(Earlier)
 
 impl Memory for Checked {
     fn allocate(&mut self, allocation: Allocation, contents: Option<&[Scalar]>) -> Handle {
-        let mut cells = Cells::default();
-        (cells.bits, cells.flags) = match contents {
-            Some(contents) => (contents.iter().map(|s| s.bits).collect(), contents.iter().map(|s| s.flags()).collect()),
-            None => (vec![0; allocation.cells], vec![UNINITIALISED; allocation.cells]),
+        let flags = match contents {
+            Some(contents) => contents.iter().map(|scalar| scalar.flags()).collect(),
+            None => vec![UNINITIALISED; allocation.cells],
         };
+        let cells =
+            Cells { bits: Bits::new(allocation.element, allocation.cells, contents), flags, ..Cells::default() };
         let constant = matches!(allocation.origin, Origin::Global { constant: true, .. });
         self.table.insert(allocation, |key| Cells { load_key: key, store_key: if constant { 0 } else { key }, ..cells })
     }
@@ -73,7 +76,7 @@ impl Memory for Checked {
         let cells = self.table.cells(buffer);
         // Ending a buffer races with every concurrent access to it.
         if self.order.is_parallel() && cells.shadow.covers(0) {
-            for cell in 0..cells.bits.len() {
+            for cell in 0..cells.flags.len() {
                 cells.shadow.write(cell, true, &self.order).map_err(race(buffer, cell, true))?;
             }
         }
@@ -96,7 +99,7 @@ impl Memory for Checked {
     fn store(&mut self, buffer: Handle, cell: usize, value: Scalar, mode: Mode) -> Fallible {
         let cells = self.table.cells(buffer);
         if self.order.is_parallel() && mode == Mode::Plain {
-            let changes = (cells.bits[cell], cells.flags[cell]) != (value.bits, value.flags());
+            let changes = (cells.bits.get(cell), cells.flags[cell]) != (value.bits, value.flags());
             let benign = cells.shadow().write(cell, changes, &self.order).map_err(race(buffer, cell, true))?;
             self.order.benign_race |= benign;
         }
@@ -113,7 +116,7 @@ impl Memory for Checked {
         if self.order.is_parallel() && (!cells.shadow.covers(cell) || cells.shadow.read(cell, &self.order).is_err()) {
             return None;
         }
-        Some(Scalar { bits: *cells.bits.get(cell)?, tag: (*cells.flags.get(cell)?).into() })
+        Some(Scalar { tag: (*cells.flags.get(cell)?).into(), bits: cells.bits.get(cell) })
     }
 
     #[inline(always)]
@@ -122,9 +125,9 @@ impl Memory for Checked {
         if cells.store_key != view.key {
             return None;
         }
-        let (bits, flags) = (cells.bits.get_mut(cell)?, cells.flags.get_mut(cell)?);
+        let flags = cells.flags.get_mut(cell)?;
         if self.order.is_parallel() {
-            let changes = (*bits, *flags) != (value.bits, value.flags());
+            let changes = (cells.bits.get(cell), *flags) != (value.bits, value.flags());
             if !cells.shadow.covers(cell) {
                 return None;
             }
@@ -133,21 +136,17 @@ impl Memory for Checked {
                 return None;
             }
         }
-        (*bits, *flags) = (value.bits, value.flags());
+        *flags = value.flags();
+        cells.bits.set(cell, value.bits);
         Some(())
     }
 
     fn snapshot(&self, buffer: Handle) -> Vec<Scalar> {
         let cells = &self.table.slots[buffer.slot as usize].cells;
-        if cells.residues.is_empty() {
-            return cells
-                .bits
-                .iter()
-                .zip(&cells.flags)
-                .map(|(&bits, &flags)| Scalar { bits, tag: flags.into() })
-                .collect();
+        if let Some(words) = cells.bits.words().filter(|_| cells.residues.is_empty()) {
+            return words.iter().zip(&cells.flags).map(|(&bits, &flags)| Scalar { bits, tag: flags.into() }).collect();
         }
-        (0..cells.bits.len()).map(|cell| cells.get(cell)).collect()
+        (0..cells.flags.len()).map(|cell| cells.get(cell)).collect()
     }
 
     fn guard(&mut self, buffer: Handle) {

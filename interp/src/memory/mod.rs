@@ -1,6 +1,7 @@
 //! Buffers. Every op is written once against [`Memory`]: the reference runs on [`Checked`] memory, which
 //! sees races, and the rayon backend on [`Shared`] memory, which threads can really share.
 
+mod bits;
 mod checked;
 mod order;
 mod runs;

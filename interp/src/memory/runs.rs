@@ -51,7 +51,7 @@ impl Checked {
         self.table.slots.get(run.slot as usize).map(|slot| &slot.cells).is_some_and(|cells| {
             run.key == if is_store { cells.store_key } else { cells.load_key }
                 && low >= 0
-                && (high as usize) < cells.bits.len()
+                && (high as usize) < cells.flags.len()
         })
     }
 
@@ -77,10 +77,10 @@ impl Checked {
     pub fn load_run(&mut self, run: Run, values: &mut [u64]) -> Option<()> {
         self.clear_for_loading(run, values.len())?;
         let bits = &self.table.slots[run.slot as usize].cells.bits;
-        match run.stride {
-            0 => values.fill(bits[run.cell(0)]),
-            1 => values.copy_from_slice(&bits[run.cell(0)..][..values.len()]),
-            _ => run.cells(values.len()).zip(values).for_each(|(cell, value)| *value = bits[cell]),
+        match (run.stride, bits.words()) {
+            (0, _) => values.fill(bits.get(run.cell(0))),
+            (1, Some(words)) => values.copy_from_slice(&words[run.cell(0)..][..values.len()]),
+            _ => run.cells(values.len()).zip(values).for_each(|(cell, value)| *value = bits.get(cell)),
         }
         Some(())
     }
@@ -99,21 +99,22 @@ impl Checked {
             return values.iter().enumerate().for_each(|(number, &value)| self.store_cleared(&run, number, value));
         }
         let (cells, range) = (&mut self.table.slots[run.slot as usize].cells, run.cell(0)..run.cell(values.len()));
-        cells.bits[range.clone()].copy_from_slice(values);
+        cells.bits.set_all(range.start, values);
         cells.flags[range].fill(0);
     }
 
     #[inline(always)]
     pub fn load_cleared(&self, run: &Run, number: usize) -> u64 {
-        self.table.slots[run.slot as usize].cells.bits[run.cell(number)]
+        self.table.slots[run.slot as usize].cells.bits.get(run.cell(number))
     }
 
     #[inline(always)]
     pub fn store_cleared(&mut self, run: &Run, number: usize, value: u64) {
         let (cells, cell) = (&mut self.table.slots[run.slot as usize].cells, run.cell(number));
-        let old = (std::mem::replace(&mut cells.bits[cell], value), std::mem::take(&mut cells.flags[cell]));
         if self.order.is_parallel() {
-            cells.shadow.note_write(cell, old != (value, 0), &self.order);
+            cells.shadow.note_write(cell, (cells.bits.get(cell), cells.flags[cell]) != (value, 0), &self.order);
         }
+        cells.bits.set(cell, value);
+        cells.flags[cell] = 0;
     }
 }

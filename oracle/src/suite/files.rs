@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 
 pub const DEFAULT_MAX_FILE_BYTES: u64 = 1 << 30;
 
-/// `path` itself, or the `.mlir` files under it in the order of their names.
+/// `path` itself, or the `.mlir` files under it in the order of their names. Links to folders are not followed.
 pub fn mlir_files(path: &Path) -> Vec<Result<PathBuf, String>> {
     if !path.is_dir() {
         return vec![Ok(path.into())];
@@ -16,8 +16,7 @@ pub fn mlir_files(path: &Path) -> Vec<Result<PathBuf, String>> {
     let is_mlir = |path: &Path| path.extension().is_some_and(|it| it == "mlir") && path.is_file();
     let entries = WalkDir::new(path).sort_by_file_name().into_iter();
     let found = entries.map(|entry| entry.map(walkdir::DirEntry::into_path).map_err(|error| error.to_string()));
-    let found: Vec<_> = found.filter(|found| found.as_ref().map_or(true, |path| is_mlir(path))).collect();
-    if found.is_empty() { vec![Err(format!("there is no .mlir file under {}", path.display()))] } else { found }
+    found.filter(|found| found.as_ref().map_or(true, |path| is_mlir(path))).collect()
 }
 
 /// `-` is standard input. An error names the file.

@@ -52,8 +52,12 @@ impl Suite {
         jobs: usize,
         mut deliver: impl FnMut(&str, Vec<Entry>) -> bool,
     ) -> io::Result<()> {
-        let files: Vec<_> =
-            paths.iter().flat_map(|path| mlir_files(path).into_iter().map(move |found| (path, found))).collect();
+        let mut files = Vec::new();
+        for path in paths {
+            let mut found = mlir_files(path);
+            found.extend(found.is_empty().then(|| Err(format!("there is no .mlir file under {}", path.display()))));
+            files.extend(found.into_iter().map(|found| (path, found)));
+        }
         let next = AtomicUsize::new(0);
         thread::scope(|scope| {
             let (sender, receiver) = mpsc::channel();

@@ -1,8 +1,10 @@
 //! Reads earlier findings.
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
+
+use loopcheck_oracle::suite::mlir_files;
 
 use super::{CampaignError, Kind};
 use crate::finding::Header;
@@ -12,30 +14,24 @@ use crate::finding::Header;
 pub struct Known(pub(super) BTreeSet<Kind>);
 
 /// A file, or the `.mlir` files at any depth in a folder, with their bytes. Unconfirmed findings are passed over.
-pub(crate) fn mlir_files(path: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>, CampaignError> {
-    let (mut pending, mut files) = (vec![path.to_owned()], Vec::new());
-    while let Some(next) = pending.pop() {
-        let unreadable = |error: io::Error| CampaignError::Read(next.clone(), error.to_string());
-        if !next.is_dir() {
-            files.push((next.clone(), fs::read(&next).map_err(unreadable)?));
-            continue;
-        }
-        for entry in fs::read_dir(&next).map_err(unreadable)? {
-            let entry = entry.map_err(unreadable)?;
-            // A link to a folder could lead in a circle.
-            let is_folder = entry.file_type().is_ok_and(|it| it.is_dir()) && entry.file_name() != "unconfirmed";
-            let is_program = entry.path().extension().is_some_and(|it| it == "mlir") && entry.path().is_file();
-            pending.extend((is_folder || is_program).then(|| entry.path()));
+pub(crate) fn read_programs(path: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>, CampaignError> {
+    let is_unconfirmed =
+        |file: &Path| file.strip_prefix(path).is_ok_and(|inner| inner.iter().any(|name| name == "unconfirmed"));
+    let mut programs = Vec::new();
+    for file in mlir_files(path) {
+        let file = file.map_err(|why| CampaignError::Read(path.into(), why))?;
+        if !is_unconfirmed(&file) {
+            let bytes = fs::read(&file).map_err(|error| CampaignError::Read(file.clone(), error.to_string()))?;
+            programs.push((file, bytes));
         }
     }
-    files.sort();
-    Ok(files)
+    Ok(programs)
 }
 
 /// The findings among the files at `path`, each with its text.
 pub fn finding_files(path: &Path) -> Result<Vec<(PathBuf, String)>, CampaignError> {
     let mut findings = Vec::new();
-    for (file, bytes) in mlir_files(path)? {
+    for (file, bytes) in read_programs(path)? {
         let text = loopcheck_ir::decode(&bytes).unwrap_or_default();
         let header = Header::of(&text);
         if header.is_too_new() {

@@ -26,7 +26,7 @@ use self::batch::Batch;
 pub use self::folder::{Folder, Stored, write_atomically};
 pub(crate) use self::groups::Kind;
 pub use self::groups::{Group, Status};
-pub(crate) use self::known::mlir_files;
+pub(crate) use self::known::read_programs;
 pub use self::known::{Known, finding_files};
 pub use self::merge::merge;
 use self::schedule::Schedule;
