@@ -126,15 +126,19 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--mutants", type=int, default=40)
     parser.add_argument("--cases", type=int, default=50_000)
+    parser.add_argument("--only", type=int, nargs="+", help="run only the mutants with these numbers")
     parser.add_argument("--work", type=Path, default=ROOT / "target/mutants")
     args = parser.parse_args()
     tree = args.work.resolve()
-    shutil.copytree(ROOT, tree, ignore=shutil.ignore_patterns("target", ".git"), dirs_exist_ok=True)
+    ignored = shutil.ignore_patterns("target", ".git")
+    shutil.copytree(ROOT, tree, ignore=ignored, dirs_exist_ok=True, copy_function=shutil.copy)
     mutants = sample(tree, args.seed, args.mutants)
     switched = build(tree, behind_switches(mutants), "switched")
     if (control := fate(switched, len(mutants), args.cases)) != "survived":
         raise SystemExit(f"the campaign fails with no mutant at all: {control}")
     for number, mutant in enumerate(mutants):
+        if args.only and number not in args.only:
+            continue
         binary = switched if mutant.body else build(tree, alone(mutant), "alone")
         print(number, fate(binary, number, args.cases), mutant.name, sep="\t", flush=True)
 

@@ -12,6 +12,13 @@ pub fn flag() -> io::Result<&'static AtomicBool> {
     static FLAG: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
     flag::register_conditional_default(SIGINT, FLAG.clone())?;
     [SIGINT, SIGTERM].into_iter().try_for_each(|signal| flag::register(signal, FLAG.clone()).map(drop))?;
+    // What a running tool would still give is dropped anyway, and it may be hanging.
+    #[cfg(unix)]
+    {
+        let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM])?;
+        let end_tools = move || signals.forever().for_each(|_| drop(loopcheck_oracle::kill_running_tools()));
+        std::thread::Builder::new().spawn(end_tools)?;
+    }
     Ok(&FLAG)
 }
 

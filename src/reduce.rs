@@ -82,13 +82,13 @@ impl Reduce {
             }
             draft = reduction.draft();
         }
+        let size = reduction.size();
+        let finding = if is_interrupted.load(Ordering::Relaxed) { None } else { reduction.finish()? };
         spinner.finish_and_clear();
         if is_interrupted.load(Ordering::Relaxed) {
             warn("interrupted; the result is the best so far");
             return output.map_or_else(|| emit(&draft), |_| Ok(())).map(|()| Class::Inconclusive);
         }
-        let size = reduction.size();
-        let finding = reduction.finish()?;
         let text = finding.as_ref().map_or(&draft, |finding| &finding.text);
         output.as_ref().map_or_else(|| emit(text), |path| store(path, text))?;
         let after = counted(finding.as_ref().map_or(size, |finding| finding.ops), "op");

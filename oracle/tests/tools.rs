@@ -71,6 +71,15 @@ fn a_crash_is_named_after_its_top_frame_unless_that_is_in_the_printer() {
 }
 
 #[test]
+fn a_dying_tool_is_not_waited_for_where_only_targets_count() {
+    let script = "echo 'Stack dump without symbol names' >&2; exec sleep 600";
+    with_tool(script, "cat", Duration::from_secs(60), |tool, _| {
+        let symptom = tool.for_targets_only().transform(PROGRAM).unwrap().err().unwrap();
+        assert_eq!(symptom.verdict, Verdict::Crash);
+    });
+}
+
+#[test]
 fn a_missing_tool_and_an_unknown_flag_are_errors() {
     let unknown = check("echo \"opt: Unknown command line argument '--pass'.\" >&2; exit 1", "cat");
     assert!(matches!(unknown, Err(CheckError::Tool(ToolError::Flags { .. }))), "{unknown:?}");

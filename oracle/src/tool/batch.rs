@@ -70,7 +70,7 @@ enum Attempt {
 impl Batch<'_, '_> {
     fn together(&self, range: Range<usize>) -> Result<Attempt, ToolError> {
         let text = self.programs[range.clone()].concat();
-        Ok(match self.tool.ask(Request::TransformBatch, text, range.len().max(1))? {
+        Ok(match self.tool.for_targets_only().ask(Request::TransformBatch, text, range.len().max(1))? {
             Reply::Output(output) => self.tool.read(&output).map_or(Attempt::Failed, |it| Attempt::Sound(it.into())),
             Reply::Died(symptom) if symptom.verdict == Verdict::Timeout => Attempt::Hung,
             Reply::Died(_) | Reply::Declined(_) => Attempt::Failed,
@@ -127,20 +127,20 @@ impl Batch<'_, '_> {
         command.arg("--split-input-file").arg(format!("--output-split-marker={MARKER}{:MARKER_PADDING$}", ""));
         // A chunk takes milliseconds, and a time-out is confirmed alone, under the full limit.
         let silence = self.tool.limits.time / 4;
-        let finished = self.tool.run(&mut command, texts.join("\n// -----\n"), silence, texts.len() as u32)?;
+        // An empty chunk goes first. If no marker follows even that, this tool does not show how far it got.
+        let input = [&[""], texts].concat().join("\n// -----\n");
+        let finished = self.tool.run(&mut command, input, silence, texts.len() as u32)?;
         let death = messages::death(&finished);
-        let mut outputs: Vec<&str> = finished.stdout.split(MARKER).take(texts.len()).collect();
-        if outputs.len() == 1 {
-            let alone = self.tool.ask(request, texts[0], 1)?;
-            // If the first chunk is not to blame, this tool does not show how far it got.
-            self.can_split = matches!(alone, Reply::Died(_));
-            return Ok(vec![alone]);
+        let mut outputs: Vec<&str> = finished.stdout.split(MARKER).skip(1).take(texts.len()).collect();
+        if outputs.is_empty() || outputs.len() == 1 && death.is_none() {
+            self.can_split = false;
+            return Ok(vec![self.tool.ask(request, texts[0], 1)?]);
         }
         if death.is_some() || outputs.len() < texts.len() {
             outputs.pop();
         }
         let errors: Vec<_> = messages::errors(&finished.stderr).collect();
-        let mut first_line = 1;
+        let mut first_line = 3;
         let reply = |(output, text): (&&str, &&str)| {
             // From the separator before the chunk, which is where MLIR 19 places its errors.
             let lines = first_line - 1..first_line + text.matches('\n').count() + 1;

@@ -48,6 +48,9 @@ pub(super) fn first_error(stderr: &str) -> String {
     errors(stderr).next().map(|(_, message)| message).or_else(any_line).unwrap_or(NO_MESSAGE.into())
 }
 
+/// LLVM says this before it looks up the frames, which takes longer than starting the tool.
+pub(super) const BEFORE_FRAMES: &str = "Stack dump without symbol names";
+
 const PRINTER: &str = "mlir::Operation::print";
 
 /// The function at the top of a stack dump, below the signal handler. Addresses are left out: they vary.
@@ -72,6 +75,7 @@ pub(super) fn death(finished: &Finished) -> Option<Symptom> {
         End::TimedOut => return endless("the tool did not end within its time limit"),
         End::TooMuchOutput => return endless("the tool writes without end"),
         End::TooMuchMemory => return endless("the tool went over its limit on memory"),
+        End::SaidLastWords => return Some(Symptom::new(Verdict::Crash, "", "the tool died")),
         End::Exit(0 | 1) if fatal.is_none() && !stderr.contains("Stack dump") => return None,
         End::Signal(signal) => format!("signal {signal}"),
         // So a shell reports the signal of the tool that it wraps.

@@ -62,6 +62,8 @@ pub struct Tool {
     /// The line of `--version` that names LLVM's release.
     version: Option<String>,
     release: Option<Release>,
+    /// Whether it matters how a run failed, and not only that it did.
+    tells_why: bool,
     /// By op name, as far as it has been asked.
     unregistered: Arc<Mutex<FxHashMap<String, bool>>>,
 }
@@ -99,7 +101,8 @@ impl Tool {
 
     pub fn start_within(program: &str, flags: &[String], limits: ToolLimits) -> Result<Self, ToolError> {
         let (program, flags) = (program.into(), flags.to_vec());
-        let mut tool = Self { program, flags, limits, version: None, release: None, unregistered: Arc::default() };
+        let unregistered = Arc::default();
+        let mut tool = Self { program, flags, limits, version: None, release: None, tells_why: true, unregistered };
         let said = tool.run(Command::new(&tool.program).arg("--version"), String::new(), limits.time, 1)?.stdout;
         if let Some((line, number)) = said.lines().find_map(|line| Some((line, line.split_once("LLVM version ")?.1))) {
             let major = number.split('.').next().and_then(|major| major.parse::<u32>().ok());
@@ -116,6 +119,11 @@ impl Tool {
 
     pub fn version(&self) -> Option<&str> {
         self.version.as_deref()
+    }
+
+    /// The same tool, where only targets count. The symptom of a run that gives none is not to be trusted.
+    pub fn for_targets_only(&self) -> Self {
+        Self { tells_why: false, ..self.clone() }
     }
 
     pub fn has_flags(&self) -> bool {
@@ -205,8 +213,9 @@ impl Tool {
         command.env("LLVM_DISABLE_SYMBOLIZATION", "1").env("LLVM_DISABLE_CRASH_REPORT", "1");
         let input = input.into();
         let bytes = self.limits.output_bytes.saturating_add(OUTPUT_GROWTH * input.len());
-        let limits =
-            Limits { silence, total: silence.saturating_mul(programs), bytes, memory: self.limits.memory_bytes };
+        let (total, last_words) =
+            (silence.saturating_mul(programs), (!self.tells_why).then_some(messages::BEFORE_FRAMES));
+        let limits = Limits { silence, total, bytes, memory: self.limits.memory_bytes, last_words };
         let cannot_start = |reason| ToolError::Start { tool: self.program.clone(), reason };
         let finished = process::run(command, input, limits).map_err(|error| cannot_start(error.to_string()))?;
         match finished.end {
@@ -273,6 +282,9 @@ impl Tool {
                     module.map_err(|why| Symptom::from_message(Verdict::Unsupported, &unreadable(why)))
                 }
             });
+        }
+        if !self.tells_why {
+            return Ok(results);
         }
         let (positions, texts): (Vec<_>, Vec<_>) = declined.into_iter().unzip();
         for (position, reply) in positions.into_iter().zip(ask_each(Request::TransformUnverified, &texts)?) {

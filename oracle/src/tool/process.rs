@@ -20,6 +20,8 @@ pub(super) struct Limits {
     /// For both streams together.
     pub bytes: usize,
     pub memory: u64,
+    /// Words on standard error after which nothing is of interest.
+    pub last_words: Option<&'static str>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -29,6 +31,7 @@ pub(super) enum End {
     TimedOut,
     TooMuchOutput,
     TooMuchMemory,
+    SaidLastWords,
 }
 
 pub(super) struct Finished {
@@ -149,7 +152,13 @@ pub(super) fn run(command: &mut Command, input: Vec<u8>, limits: Limits) -> io::
     let end = loop {
         match receiver.recv_timeout(POLL) {
             Ok((stream, bytes)) => {
-                streams[stream].extend(bytes);
+                streams[stream].extend(&bytes);
+                if let Some(words) = limits.last_words.filter(|_| stream == 1) {
+                    let mut recent = streams[1].windows(words.len()).rev().take(bytes.len());
+                    if recent.any(|window| window == words.as_bytes()) {
+                        break End::SaidLastWords;
+                    }
+                }
                 last_output = if stream == 0 { Instant::now() } else { last_output };
             }
             Err(RecvTimeoutError::Disconnected) => match child.try_wait()? {
@@ -184,6 +193,7 @@ pub(super) fn run(command: &mut Command, input: Vec<u8>, limits: Limits) -> io::
 /// The exit code of a command that reads no input; `None` if it was killed, or took longer than `timeout`.
 pub fn run_limited(command: &mut Command, timeout: Duration) -> io::Result<Option<i32>> {
     let super::ToolLimits { memory_bytes, output_bytes, .. } = Default::default();
-    let limits = Limits { silence: timeout, total: timeout, bytes: output_bytes, memory: memory_bytes };
+    let limits =
+        Limits { silence: timeout, total: timeout, bytes: output_bytes, memory: memory_bytes, last_words: None };
     Ok(if let End::Exit(code) = run(command, Vec::new(), limits)?.end { Some(code) } else { None })
 }

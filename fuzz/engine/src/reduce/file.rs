@@ -132,7 +132,7 @@ impl<'a> Reduction<'a> {
     /// Starts from a module for which `fails` holds. Nothing in it is run.
     pub(crate) fn of_module(oracle: &'a Oracle, module: &Module, fails: &'a dyn Fn(&Module) -> bool) -> Self {
         let specimen = Specimen { module: module.clone(), entry: None, input: Vec::new(), subject: None };
-        let wanted = Wanted { symptom: by_script(true), keeps_dependences: false };
+        let wanted = Wanted { symptom: by_script(true), keeps_dependences: false, stray_deaths: 0.into() };
         let trial = Trial::new(oracle, Test::Property(fails));
         Self { search: trial.search(specimen, wanted, Stage::Inputs), trial, lacks_entry: false }
     }

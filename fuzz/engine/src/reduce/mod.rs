@@ -112,7 +112,7 @@ impl Trial<'_> {
         let has_rounds_left = |search: &Search| match search.wanted.symptom.verdict {
             _ if self.batching(&search.best).is_none() => search.rounds < 2000,
             Verdict::Timeout => search.rounds < 12,
-            _ => search.rounds < 80,
+            _ => search.rounds < 80 && search.wanted.stray_deaths.get() < 64,
         };
         while self.round(&mut searches, &has_rounds_left)? {
             if !is_wanted() {

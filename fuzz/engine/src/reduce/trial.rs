@@ -55,6 +55,8 @@ pub(super) struct Wanted {
     /// The pass trusts its caller, and the original gave it no dependence to reverse. A candidate that does would
     /// blame the pass for the reducer's doing.
     pub keeps_dependences: bool,
+    /// The candidates that killed the tool in another way, each at the cost of a process.
+    pub stray_deaths: Cell<usize>,
 }
 
 pub(super) type Question<'a> = (&'a Specimen, &'a Wanted);
@@ -145,12 +147,14 @@ impl<'a> Trial<'a> {
         let keeps_dependences = is_miscompile(symptom.verdict)
             && survey::trusts_caller(specimen)
             && !self.reverses_dependence(specimen, self.alone(specimen, Some(&symptom))?.1.as_ref());
-        Ok(Wanted { symptom, keeps_dependences })
+        Ok(Wanted { symptom, keeps_dependences, stray_deaths: Cell::new(0) })
     }
 
     fn answer(&self, (specimen, wanted): Question, symptom: Symptom, target: Option<&Module>) -> Option<Symptom> {
         let has_slipped = || wanted.keeps_dependences && self.reverses_dependence(specimen, target);
-        (wanted.symptom.is_shown_by(&symptom) && !has_slipped()).then_some(symptom)
+        let is_shown = wanted.symptom.is_shown_by(&symptom);
+        wanted.stray_deaths.update(|count| count + usize::from(!is_shown && is_fatal(&symptom)));
+        (is_shown && !has_slipped()).then_some(symptom)
     }
 
     /// The answers to the first of `questions`: how each fails, if it does so as it should. All have one subject.
@@ -191,7 +195,10 @@ impl<'a> Trial<'a> {
         let (may_go_on, stops_early) = (Cell::new(true), is_fatal(wanted));
         let is_wanted = &|| may_go_on.replace(!stops_early);
         match wanted.verdict {
-            _ if is_one_module => tool.transform_all(&texts, is_wanted, deliver)?,
+            _ if is_one_module => tool.for_targets_only().transform_all(&texts, is_wanted, deliver)?,
+            _ if questions.iter().all(|(_, wanted)| needs_run(&wanted.symptom)) => {
+                tool.for_targets_only().transform_each(&texts, is_wanted, deliver)?
+            }
             Verdict::Timeout => tool.hurried(HANGING).transform_each(&texts, is_wanted, deliver)?,
             _ => tool.transform_each(&texts, is_wanted, deliver)?,
         }

@@ -245,6 +245,10 @@ impl Drawer<'_, '_> {
             self.for_loop(&[], &mut statements);
         }
         let yields = match threads_through {
+            // It looks like a band, but the inner results come out in other places, and the first not at all.
+            true if is_recurrence && self.choices.chance(30) => {
+                results.skip(1).chain([0]).map(Expression::Value).collect()
+            }
             true => results.map(Expression::Value).collect(),
             false => self.next_values(own, is_recurrence),
         };

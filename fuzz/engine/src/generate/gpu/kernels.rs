@@ -1,4 +1,4 @@
-//! Launches in which each thread carries one value through barriers, shuffles, reductions and branches.
+//! Launches in which each thread carries one value through barriers, shuffles, reductions, calls and branches.
 
 use loopcheck_ir::dialect::arith::{Cast, IntBinary, IntPredicate};
 use loopcheck_ir::dialect::gpu::{SUBGROUP_SIZE, ShuffleMode};
@@ -106,8 +106,8 @@ impl Writer<'_, '_> {
     fn advance(&mut self, thread: Thread, value: ValueId, may_nest: bool) -> ValueId {
         // Older releases shuffle nothing narrower.
         let shuffles = u8::from(self.element.bit_width() >= Some(32));
-        let other = match self.choices.weighted(&[8, 2, 1, 2 * shuffles, shuffles, 1, 1, 1, 1, 3 * u8::from(may_nest)])
-        {
+        let odds = [8, 2, 1, 2 * shuffles, shuffles, 1, 1, 1, 1, 2, 3 * u8::from(may_nest)];
+        let other = match self.choices.weighted(&odds) {
             0 => self.reduce(OpKind::GpuAllReduce, value),
             1 => self.hand_over(thread, value, thread.tile),
             2 => self.hand_over(thread, value, self.rows[0]),
@@ -124,6 +124,7 @@ impl Writer<'_, '_> {
                 self.add_to_total(value, cell);
                 return value;
             }
+            9 => self.vary_in_callee(value, true),
             _ => {
                 let [zero, one] = [0, 1].map(|constant| self.builder.const_index(constant));
                 let repeat = self.builder.scf_for(zero, self.extent, one, &[value]);

@@ -32,6 +32,7 @@ pub(super) struct Writer<'a, 'b> {
     totals: ValueId,
     total_kind: AtomicKind,
     pub entry: Func,
+    callees: usize,
 }
 
 impl<'a, 'b> Writer<'a, 'b> {
@@ -52,7 +53,7 @@ impl<'a, 'b> Writer<'a, 'b> {
         };
         let rows = buffers.iter().map(|&memref| Row { memref, block: None, length }).collect();
         let total_kind = reduction_kind(choices, element);
-        Self { builder, choices, element, rows, scalars: vec![scalar], extent, totals, total_kind, entry }
+        Self { builder, choices, element, rows, scalars: vec![scalar], extent, totals, total_kind, entry, callees: 0 }
     }
 
     /// There is one input for each of `extents`.
@@ -189,6 +190,28 @@ impl<'a, 'b> Writer<'a, 'b> {
                 self.builder.binary(op, value, constant)
             }
         }
+    }
+
+    /// As [`Self::vary`], in a new function, which may call another.
+    pub fn vary_in_callee(&mut self, value: ValueId, may_call: bool) -> ValueId {
+        self.callees += 1;
+        let name = format!("{}_callee_{}", self.entry.name(&self.builder), self.callees);
+        let top = Point::End(self.builder.top());
+        let callee = self.builder.at(top).func(&name, &[self.element; 2], &[self.element]);
+        let body = self.builder.body(callee.0);
+        let &[mut inner, scalar] = self.builder.arguments(body) else { unreachable!("built with two") };
+        let outer_scalars = std::mem::replace(&mut self.scalars, vec![scalar]);
+        self.inside(body, |this| {
+            if may_call && this.choices.chance(40) {
+                inner = this.vary_in_callee(inner, false);
+            }
+            let result = this.vary(inner);
+            this.builder.simple(OpKind::Return, &[result]);
+        });
+        self.scalars = outer_scalars;
+        let operands = [value, self.choices.pick(&self.scalars)];
+        let call = self.builder.call(&name, &operands, &[self.element]);
+        self.builder.result(call)
     }
 
     /// `value`, or for a float sum a small whole number made of its bits, so that the sum is exact in any order.

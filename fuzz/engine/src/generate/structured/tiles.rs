@@ -99,9 +99,14 @@ fn update(text: &mut Text, input: Value, output: Value, mirrored: bool) -> Value
     )
 }
 
+/// An op between a pad and its slices keeps the padding from being carried.
+fn at_times_changed(text: &mut Text, tile: Value) -> Value {
+    if text.chance(5) { update(text, tile, tile, false) } else { tile }
+}
+
 /// Opens a loop that carries `init`, and returns its result, induction variable and `iter_arg`.
-fn open(text: &mut Text, [lower, upper]: [Value; 2], step: Size, init: Value) -> [Value; 3] {
-    let (step, iv, carried) = (text.index(step), text.fresh(Type::Index), text.fresh(init.ty));
+fn open(text: &mut Text, [lower, upper]: [Value; 2], step: Value, init: Value) -> [Value; 3] {
+    let (iv, carried) = (text.fresh(Type::Index), text.fresh(init.ty));
     let result = op!(
         text,
         init.ty,
@@ -157,8 +162,8 @@ fn packed(text: &mut Text, rank: usize, element: Type) {
     };
     for level in levels {
         let Some(dimension) = level else {
-            let limit = text.index(repeats);
-            outer = Some(enter(text, [zero, limit], Size::fixed(1)));
+            let [limit, one] = [repeats, Size::fixed(1)].map(|size| text.index(size));
+            outer = Some(enter(text, [zero, limit], one));
             continue;
         };
         let (most, number) = (extents[dimension].most, text.constant(dimension as i64, Type::Index));
@@ -174,7 +179,8 @@ fn packed(text: &mut Text, rank: usize, element: Type) {
                 [zero, op!(text, Type::Index, "affine.min affine_map<(d0, d1) -> (d0 * 2 + 3, d1)>({outer}, {size})")]
             }
             (11, _) => {
-                let block = enter(text, [zero, size], Size::fixed(2 * most));
+                let step = text.constant(2 * most, Type::Index);
+                let block = enter(text, [zero, size], step);
                 [
                     block,
                     op!(
@@ -187,7 +193,11 @@ fn packed(text: &mut Text, rank: usize, element: Type) {
             }
             _ => [zero, size],
         };
-        let step = if text.chance(8) { Size([most, 1, 2]) } else { Size::fixed(most) };
+        let step = match (text.choices().below(12), outer) {
+            (10, _) => text.index(Size([most, 1, 2])),
+            (11, Some(outer)) => op!(text, Type::Index, "affine.min affine_map<(d0) -> (d0 + 1, {most})>({outer})"),
+            _ => text.constant(most, Type::Index),
+        };
         let iv = enter(text, bounds, step);
         let rest = op!(text, Type::Index, "affine.min affine_map<(d0, d1) -> (d1 - d0, {most})>({iv}, {size})");
         (extents[dimension].offset, extents[dimension].size, outer) = (iv.to_string(), Some(rest), outer.or(Some(iv)));
@@ -215,9 +225,10 @@ fn carried(text: &mut Text, rank: usize, element: Type) {
     extents[0].high = 1;
     let (init, padding) = (text.array(Type::tensor, &sizes, element, Feed::Any), padding(text, element));
     let shape: Vec<Size> = extents.iter().map(|it| Size::fixed(it.padded())).collect();
-    let bounds = [Size::fixed(0), trips].map(|bound| text.index(bound));
-    let [result, _, whole] = open(text, bounds, Size::fixed(1), init);
+    let [lower, upper, step] = [Size::fixed(0), trips, Size::fixed(1)].map(|bound| text.index(bound));
+    let [result, _, whole] = open(text, [lower, upper], step, init);
     let partial = if is_whole { whole } else { extract(text, whole, &extents, |it| it.offset.clone()) };
+    let partial = at_times_changed(text, partial);
     let mut tile = pad(text, partial, &extents, padding);
     for _ in 0..text.between(1, 2) {
         let other = text.array(Type::tensor, &shape, element, Feed::Any);
@@ -225,7 +236,8 @@ fn carried(text: &mut Text, rank: usize, element: Type) {
     }
     // At times the cut is not where the padding put the data.
     let shift = i64::from(text.chance(6));
-    let mut yielded = extract(text, tile, &extents, |it| (it.low + shift.min(it.high)).to_string());
+    let cut = extract(text, tile, &extents, |it| (it.low + shift.min(it.high)).to_string());
+    let mut yielded = at_times_changed(text, cut);
     if !is_whole {
         let (place, ty) = slice(&extents, |it| it.offset.clone(), element);
         yielded = op!(text, whole.ty, "tensor.insert_slice {yielded} into {whole}{place} : {ty} into {}", whole.ty);
