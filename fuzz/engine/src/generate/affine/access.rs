@@ -194,11 +194,12 @@ impl Drawer<'_, '_> {
         }
         match self.choices.weighted(&weights) {
             0 => Form::Applied,
+            1 if rank > 0 && self.choices.chance(25) => Form::Copied,
             1 => Form::Plain,
             2 => Form::Call,
             _ if rank == 0 => Form::Affine,
             3 => Form::Vector { kind: self.choices.pick(&VECTOR_LOADS), lanes: self.choices.pick(&[2, 2, 3, 4]) },
-            _ => Form::Dma { lanes: self.choices.pick(&[1, 1, 2, 3]) },
+            _ => Form::Dma { lanes: self.choices.pick(&[1, 1, 2, 3]), is_dynamic: self.choices.chance(8) },
         }
     }
 
@@ -208,12 +209,12 @@ impl Drawer<'_, '_> {
         let odds =
             if buffer.storage == Storage::Global { self.odds.alias.max(self.odds.global * 2) } else { self.odds.alias };
         if buffer.reach.is_empty()
-            || matches!(form, Form::Vector { .. } | Form::Dma { .. })
+            || matches!(form, Form::Vector { .. } | Form::Dma { .. } | Form::Copied)
             || !self.choices.chance(odds)
         {
             return false;
         }
-        let kinds = [Alias::Cast, Alias::Cast, Alias::Offset, Alias::Paired, Alias::Transposed, Alias::Flat];
+        let kinds = [Alias::Cast, Alias::Plane, Alias::Offset, Alias::Paired, Alias::Transposed, Alias::Flat];
         buffer.alias = buffer.alias.or(Some(match buffer.storage {
             Storage::Global => Alias::Handle,
             _ if buffer.is_dynamic => Alias::Cast,

@@ -19,6 +19,15 @@ fn strides(shape: &[i64]) -> Vec<i64> {
     (1..=shape.len()).map(|inner| shape[inner..].iter().product()).collect()
 }
 
+fn strided(element: Type, shape: Vec<i64>, strides: Vec<i64>, offset: i64) -> Type {
+    MemRefType { shape: Some(shape), element, layout: Layout::Strided { strides, offset }, space: None }.into()
+}
+
+fn slice(offsets: impl Iterator<Item = Mixed>, sizes: &[i64]) -> Slice {
+    let (strides, sizes) = (vec![Mixed::Static(1); sizes.len()], sizes.iter().copied().map(Mixed::Static).collect());
+    Slice { offsets: offsets.collect(), sizes, strides }
+}
+
 pub(super) fn memref_type(buffer: &Buffer, element: Type, is_dynamic: bool) -> Type {
     let mut shape = sizes(buffer);
     shape.first_mut().into_iter().filter(|_| is_dynamic).for_each(|size| *size = DYNAMIC);
@@ -38,6 +47,7 @@ fn aliased(buffer: &Buffer, subscripts: &[AffineExpr]) -> Vec<AffineExpr> {
             let last = subscripts.pop().expect("a buffer with an alias has a dimension");
             subscripts.extend([last.clone().floor_div(2), last.modulo(2)]);
         }
+        Some(Alias::Plane) => subscripts.insert(0, AffineExpr::Const(0)),
         _ => {}
     }
     subscripts
@@ -96,14 +106,7 @@ impl Lowering<'_, '_> {
     fn alias(&mut self, buffer: &Buffer, alias: Alias, memref: ValueId) -> ValueId {
         let (element, mut shape) = (self.plan.element, sizes(buffer).to_vec());
         let (rank, mut strides) = (shape.len(), strides(&shape));
-        let strided = |shape, strides, offset| {
-            Type::from(MemRefType {
-                shape: Some(shape),
-                element,
-                layout: Layout::Strided { strides, offset },
-                space: None,
-            })
-        };
+        let strided = |shape, strides, offset| strided(element, shape, strides, offset);
         let group = |dimensions: std::ops::Range<usize>| Attr::array(dimensions.map(|at| Attr::i64(at as i64)));
         let view = |kind| OpState::new(kind).operands(&[memref]);
         let state = match alias {
@@ -115,13 +118,20 @@ impl Lowering<'_, '_> {
             }
             Alias::Offset => {
                 shape[0] -= 1;
-                let slice = Slice {
-                    offsets: (0..rank).map(|dimension| Mixed::Static((dimension == 0).into())).collect(),
-                    sizes: shape.iter().copied().map(Mixed::Static).collect(),
-                    strides: vec![Mixed::Static(1); rank],
-                };
+                let slice = slice((0..rank).map(|dimension| Mixed::Static((dimension == 0).into())), &shape);
                 let offset = strides[0];
                 slice.state(OpKind::MemRefSubview, &[memref]).result(strided(shape, strides, offset))
+            }
+            Alias::Plane => {
+                strides.insert(0, shape.iter().product());
+                shape.insert(0, 1);
+                let groups = (1..=rank).map(|last| group(if last == 1 { 0 } else { last }..last + 1));
+                let expand = view(OpKind::MemRefExpandShape)
+                    .attr("reassociation", Attr::array(groups))
+                    .attr("static_output_shape", Attr::i64_array(&shape));
+                let expanded = self.builder.value(expand.result(Type::memref(&shape, element)));
+                let slice = slice((0..=rank).map(|_| Mixed::Static(0)), &shape);
+                slice.state(OpKind::MemRefSubview, &[expanded]).result(strided(shape, strides, 0))
             }
             Alias::Transposed => {
                 shape.reverse();
@@ -170,6 +180,10 @@ impl Lowering<'_, '_> {
                 let indices = indices();
                 self.plain_access(memref, &indices, value)
             }
+            Form::Copied => {
+                let indices = indices();
+                self.copied(buffer, memref, &indices, value)
+            }
             Form::Call => {
                 let indices = indices();
                 self.call(memref, &indices, value)
@@ -182,8 +196,8 @@ impl Lowering<'_, '_> {
                 let indices = indices();
                 self.vector_access(OpState::new(kind).operands(&[memref]).operands(&indices), lanes, value)
             }
-            Form::Dma { lanes } => {
-                self.staged(memref, subscripts, if value.is_some() { 1 } else { lanes.into() }, value)
+            Form::Dma { lanes, is_dynamic } => {
+                self.staged((memref, subscripts), if value.is_some() { 1 } else { lanes.into() }, is_dynamic, value)
             }
         }
     }
@@ -198,6 +212,17 @@ impl Lowering<'_, '_> {
         let Some(value) = value else { return self.builder.load(memref, indices) };
         self.builder.store(value, memref, indices);
         value
+    }
+
+    fn copied(&mut self, buffer: &Buffer, memref: ValueId, indices: &[ValueId], value: Option<ValueId>) -> ValueId {
+        let (element, ones) = (self.plan.element, vec![1; indices.len()]);
+        let subview = slice(indices.iter().copied().map(Mixed::Dynamic), &ones).state(OpKind::MemRefSubview, &[memref]);
+        let cell = self.builder.value(subview.result(strided(element, ones.clone(), strides(&sizes(buffer)), DYNAMIC)));
+        let spare = self.builder.alloc(OpKind::MemRefAlloca, Type::memref(&ones, element), &[]);
+        let first = vec![self.builder.const_index(0); indices.len()];
+        value.into_iter().for_each(|value| _ = self.builder.store(value, spare, &first));
+        self.builder.simple(OpKind::MemRefCopy, &if value.is_some() { [spare, cell] } else { [cell, spare] });
+        value.unwrap_or_else(|| self.builder.load(spare, &first))
     }
 
     fn call(&mut self, memref: ValueId, indices: &[ValueId], value: Option<ValueId>) -> ValueId {
@@ -245,15 +270,17 @@ impl Lowering<'_, '_> {
     }
 
     /// Moves `lanes` cells to or from a buffer in fast memory, and accesses the last of them there.
-    fn staged(&mut self, memref: ValueId, subscripts: Applied, lanes: i64, value: Option<ValueId>) -> ValueId {
+    fn staged(&mut self, slow: (ValueId, Applied), lanes: i64, is_dynamic: bool, value: Option<ValueId>) -> ValueId {
         let (element, space) = (self.plan.element, Some(Attr::i64(1)));
-        let ty = MemRefType { shape: Some(vec![lanes]), element, layout: Layout::Identity, space }.into();
+        let shape = Some(vec![if is_dynamic { DYNAMIC } else { lanes }]);
+        let ty = MemRefType { shape, element, layout: Layout::Identity, space }.into();
         let mut early = self.early();
-        let [fast, tag] = [ty, Type::memref(&[1], Type::I32)].map(|ty| early.alloc(OpKind::MemRefAlloc, ty, &[]));
         let count = early.const_index(lanes);
+        let fast = early.alloc(OpKind::MemRefAlloc, ty, &[count][..is_dynamic.into()]);
+        let tag = early.alloc(OpKind::MemRefAlloc, Type::memref(&[1], Type::I32), &[]);
         let [first, last] = [0, lanes - 1].map(AffineMap::constant);
         let (first, last) = (Applied::new(&first, &[]), Applied::new(&last, &[]));
-        let [mut source, mut destination] = [(memref, subscripts), (fast, first)];
+        let [mut source, mut destination] = [slow, (fast, first)];
         if value.is_some() {
             self.affine_access(fast, last, value);
             std::mem::swap(&mut source, &mut destination);

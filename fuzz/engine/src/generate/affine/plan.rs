@@ -63,6 +63,8 @@ pub(super) enum Alias {
     Flat,
     /// The last dimension expanded into pairs.
     Paired,
+    /// A subview with a further first dimension, of size 1.
+    Plane,
     /// Another `memref.get_global`.
     Handle,
 }
@@ -165,6 +167,8 @@ pub(super) enum Form {
     Applied,
     /// Through the `memref` dialect, where affine analyses do not look.
     Plain,
+    /// By a `memref.copy` between a subview of the one cell and a buffer on the stack.
+    Copied,
     /// In a function of its own.
     Call,
     /// Of `lanes` neighbouring cells, by the load op `kind` or its store.
@@ -175,6 +179,7 @@ pub(super) enum Form {
     /// By way of a buffer of `lanes` cells in fast memory.
     Dma {
         lanes: u8,
+        is_dynamic: bool,
     },
 }
 
@@ -182,7 +187,7 @@ impl Form {
     /// How many cells it touches, along the last dimension.
     pub fn lanes(self) -> i64 {
         match self {
-            Self::Vector { lanes, .. } | Self::Dma { lanes } => lanes.into(),
+            Self::Vector { lanes, .. } | Self::Dma { lanes, .. } => lanes.into(),
             _ => 1,
         }
     }

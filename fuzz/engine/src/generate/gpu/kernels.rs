@@ -164,11 +164,13 @@ impl Writer<'_, '_> {
     }
 }
 
-pub(super) fn program(Request { choices, module, name, .. }: Request) -> Generated {
+pub(super) fn program(Request { choices, module, name, steps, .. }: Request) -> Generated {
     let grid = [choices.pick(&[1, 1, 2]), choices.pick(&[1, 1, 2]), 1];
     let block = match choices.weighted(&[20, 10, 1]) {
         0 => [choices.pick(&[4, 1, 2, 7, 31, 32, 33, 40, 64, 65, 96, 100, 160]), 1, 1],
         1 => [choices.pick(&[2, 3, 8, 11]), choices.between(1, 5), choices.between(1, 3)],
+        // No device has such blocks, so only the built-in passes, which must refuse them, get one.
+        _ if !steps.is_empty() && choices.chance(15) => [33, 32, 1],
         _ => [choices.pick(&[32, 31, 17]), choices.pick(&[32, 31, 9]), 1],
     };
     let mut writer = Writer::new(module, choices, name, grid[0] * grid[1], block.iter().product());

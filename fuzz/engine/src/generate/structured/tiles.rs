@@ -239,8 +239,13 @@ fn carried(text: &mut Text, rank: usize, element: Type) {
     let cut = extract(text, tile, &extents, |it| (it.low + shift.min(it.high)).to_string());
     let mut yielded = at_times_changed(text, cut);
     if !is_whole {
-        let (place, ty) = slice(&extents, |it| it.offset.clone(), element);
+        // At times the slice goes back to another place, or the loop looks at the whole tensor too.
+        let is_moved = text.chance(5);
+        let (place, ty) = slice(&extents, |it| if is_moved { "1".into() } else { it.offset.clone() }, element);
         yielded = op!(text, whole.ty, "tensor.insert_slice {yielded} into {whole}{place} : {ty} into {}", whole.ty);
+        if text.chance(4) {
+            yielded = update(text, whole, yielded, false);
+        }
     }
     close(text, yielded);
     text.results.push(result);
