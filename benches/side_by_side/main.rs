@@ -45,11 +45,12 @@ fn campaign(bench: &mut Bench, name: &str, subject: &str, cases: u32) -> Option<
     Some(())
 }
 
-/// The one measurement by the clock, so it needs two idle cores.
-fn two_cores(bench: &mut Bench, name: &str, line: &str) -> Option<()> {
+/// The one measurement by the clock, so it needs two idle cores. `before` does only what precedes the work in question.
+fn two_cores(bench: &mut Bench, name: &str, line: &str, before: &str) -> Option<()> {
+    let before = bench.time(&format!("cores {name}/before"), before)?.wall;
     let one = bench.time(&format!("cores {name}/one"), &format!("taskset -c 0 {line}"))?;
     let two = bench.time(&format!("cores {name}/two"), &format!("taskset -c 0,1 {line}"))?;
-    bench.row(&format!("{name} on one core"), one.wall * 1e3, "on two", two.wall * 1e3, "ms");
+    bench.row(&format!("{name} on one core"), (one.wall - before) * 1e3, "on two", (two.wall - before) * 1e3, "ms");
     Some(())
 }
 
@@ -112,9 +113,14 @@ fn main() {
     }
     campaign(bench, "case in process", "--passes affine-loop-tile{tile-size=3}", 3000);
     campaign(bench, "case through the tool", "-- mlir-opt-22 --affine-loop-tile=tile-size=3", 1000);
-    two_cores(bench, "A campaign", "loopcheck fuzz --seed 1 --cases 6000 --passes affine-loop-tile");
+    two_cores(
+        bench,
+        "A campaign",
+        "loopcheck fuzz --seed 1 --cases 6000 --passes affine-loop-tile",
+        "loopcheck passes",
+    );
     bench.write("sweep.mlir", &programs::sweep(64, true, 500));
-    two_cores(bench, "The rayon backend", "loopcheck run sweep.mlir --backend parallel");
+    two_cores(bench, "The rayon backend", "loopcheck run sweep.mlir --backend parallel", "loopcheck run sweep.mlir");
     barriers(bench);
     parsing(bench);
     growth(bench, "Parsing", "opt scaled.mlir", |scale| programs::nests(2000 * scale, false));
