@@ -49,6 +49,16 @@ impl Failure {
         Self { pass, verdict: symptom.verdict, cause: one_line(&symptom.cause).trim().into(), effect }
     }
 
+    pub(crate) fn is_misplaced_work(&self) -> bool {
+        let is_stray = self.cause.ends_with("OutOfBounds") || self.cause == "DivisionByZero";
+        self.verdict == Verdict::WrongResult || self.verdict == Verdict::NewUb && is_stray
+    }
+
+    /// A crash with no assertion or other message.
+    pub(crate) fn is_bare_signal(&self) -> bool {
+        self.verdict == Verdict::Crash && !self.cause.contains(": ")
+    }
+
     /// Whether the cause alone tells this failure from others, whatever the program.
     pub(crate) fn is_told_by_cause(&self) -> bool {
         !is_miscompile(self.verdict)

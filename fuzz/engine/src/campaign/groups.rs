@@ -23,6 +23,14 @@ impl Kind {
         let Some((needed, needs)) = self.1.as_ref().zip(finding.needs.as_ref()) else { return ours == theirs };
         let is_akin = (&ours.pass, ours.verdict) == (&theirs.pass, theirs.verdict) && needed.covers(needs);
         match ours.verdict {
+            // An iteration too many, or in the wrong place, changes a value in one program and leaves a buffer in another.
+            _ if ours.is_misplaced_work() && theirs.is_misplaced_work() && needed.is_telling() => {
+                ours.pass == theirs.pass && needed.covers(needs)
+            }
+            // Where a pass has corrupted memory, the tool dies wherever it next touches that.
+            Verdict::Crash if ours.is_bare_signal() && theirs.is_bare_signal() => {
+                ours == theirs || is_akin && needed.is_telling()
+            }
             // One wrong type upsets the verifier in whichever op it reaches first.
             Verdict::InvalidIr => ours == theirs || is_akin && needed.has_traits(),
             _ if ours.is_told_by_cause() => ours == theirs,
@@ -124,4 +132,36 @@ pub(crate) fn groups<'a>(buckets: impl Iterator<Item = &'a Bucket>, known: &[Kin
     }
     groups.sort_by_cached_key(|it| (it.status, it.finding.failure.pass.clone(), Reverse(it.cases), it.kind.clone()));
     groups
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn kind(verdict: Verdict, cause: &str, needs: &str) -> Kind {
+        let needs = Needs(needs.split_whitespace().map(Into::into).collect());
+        Kind(Failure { pass: "peel".into(), verdict, cause: cause.into(), effect: None }, Some(needs))
+    }
+
+    #[test]
+    fn one_misplaced_iteration_is_one_group_however_it_shows() {
+        let covers = |ours: Kind, Kind(failure, needs): Kind| {
+            let (text, source) = (String::new(), String::new());
+            ours.covers(&Finding {
+                failure,
+                needs,
+                text,
+                is_confirmed: true,
+                ops: 1,
+                source,
+                target: None,
+                picture: None,
+            })
+        };
+        let wrong = |needs| kind(Verdict::WrongResult, "", needs);
+        assert!(covers(wrong("symbolic-bound"), kind(Verdict::NewUb, "OutOfBounds", "empty-loop step")));
+        assert!(!covers(wrong("symbolic-bound"), kind(Verdict::NewUb, "Poison", "symbolic-bound")));
+        assert!(!covers(wrong("symbolic-bound"), wrong("iter_args")));
+        assert!(!covers(wrong(""), kind(Verdict::NewUb, "OutOfBounds", "")));
+    }
 }

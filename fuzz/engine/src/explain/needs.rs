@@ -28,6 +28,10 @@ const YIELDED_ARGUMENT: &str = "yielded-argument";
 const NARROW_COUNTER: &str = "integer-counter";
 const ITER_ARGS: &str = "iter_args";
 
+/// The ways to give a loop a range that is empty or reversed. The reducer often cannot turn one into another.
+const ODD_RANGE: [&str; 6] =
+    ["empty-loop", "symbolic-bound", "triangular-bound", "min-max-bound", "affine.min", "affine.max"];
+
 /// Each is a word, or the name of an op.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Default, Debug, Serialize, Deserialize)]
 pub(crate) struct Needs(pub BTreeSet<String>);
@@ -135,8 +139,17 @@ impl Needs {
     pub fn covers(&self, others: &Self) -> bool {
         match self.major() {
             Some(_) => self.essence() == others.essence(),
-            None => others.major().is_none() && self.switches().eq(others.switches()) && self.0.is_subset(&others.0),
+            None => {
+                let has_odd_range = ODD_RANGE.iter().any(|&word| others.0.contains(word));
+                let is_met = |word: &String| others.0.contains(word) || has_odd_range && ODD_RANGE.contains(&&**word);
+                others.major().is_none() && self.switches().eq(others.switches()) && self.0.iter().all(is_met)
+            }
         }
+    }
+
+    /// Whether it needs anything of the program, and not only of the options.
+    pub fn is_telling(&self) -> bool {
+        self.0.len() > self.switches().count()
     }
 
     /// Whether it needs more than certain ops.
