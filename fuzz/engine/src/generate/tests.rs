@@ -73,7 +73,7 @@ fn a_profile_that_drives_an_op_gives_programs_for_a_tool_with_a_script() {
 
 #[test]
 fn each_pass_fires_on_half_of_its_cases() {
-    const CASES: usize = 400;
+    const CASES: usize = 1200;
     for pass in registry() {
         let mut fired = 0;
         for judgement in suited(pass.name, "", false).take(CASES) {
