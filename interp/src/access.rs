@@ -89,7 +89,10 @@ impl<M: Memory> Machine<'_, M> {
             }
             _ => self.memory.allocate(allocation, contents),
         };
-        let view = View::scalar(buffer).packed(placed.packing()).reshaped(offset, shape, &strides)?;
+        if self.watcher.is_some() {
+            self.memory.guard(buffer);
+        }
+        let view = placed.of_buffer(buffer);
         if matches!(origin, Origin::Stack(_)) {
             self.frame.stack_buffers.push(buffer);
         }
@@ -194,11 +197,10 @@ impl<M: Memory> Machine<'_, M> {
         })
     }
 
-    /// The cell to try the fast path on. That path carries no residues, and shows a watcher nothing.
+    /// The cell to try the fast path on. That path carries no residues.
     #[inline(always)]
     fn plain_cell(&self, view: &View, index: &[i64]) -> Option<usize> {
-        let is_allowed = !self.options.exact_floats && self.watcher.is_none();
-        view.element(index.iter().copied()).filter(|_| is_allowed).map(|offset| offset as usize)
+        view.element(index.iter().copied()).filter(|_| !self.options.exact_floats).map(|offset| offset as usize)
     }
 
     #[inline(always)]

@@ -215,7 +215,29 @@ pub(crate) struct Function {
     pub has_launch: bool,
 }
 
+/// Any of the instructions that load or store.
+pub(crate) struct ScalarAccess<'f> {
+    pub value: Reg,
+    pub view: Reg,
+    pub index: &'f [Subscript],
+    pub is_store: bool,
+}
+
 impl Function {
+    pub fn access(&self, pc: usize) -> Option<ScalarAccess<'_>> {
+        let listed = |first: u32, rank: u8| &self.subscripts[first as usize..][..rank.into()];
+        let (value, view, index, is_store) = match self.instrs[pc] {
+            Instr::Load1 { to, view, ref index } => (to, view, &index[..], false),
+            Instr::Load2 { to, view, ref index } => (to, view, &index[..], false),
+            Instr::Load { to, view, first, rank } => (to, view, listed(first, rank), false),
+            Instr::Store1 { from, view, ref index } => (from, view, &index[..], true),
+            Instr::Store2 { from, view, ref index } => (from, view, &index[..], true),
+            Instr::Store { from, view, first, rank } => (from, view, listed(first, rank), true),
+            _ => return None,
+        };
+        Some(ScalarAccess { value, view, index, is_store })
+    }
+
     /// The size of a frame, in the unit of the limit on memory.
     pub fn frame_cells(&self) -> usize {
         (self.scalars.len() * size_of::<Scalar>() + self.views as usize * size_of::<View>()) / size_of::<u64>()

@@ -17,7 +17,7 @@ use crate::{Resource, Scalar, Ub};
 
 /// The cell at `index`; `None` if a subscript is out of bounds or not a plain number.
 #[inline(always)]
-fn cell(scalars: &[Scalar], view: &View, index: &[Subscript]) -> Option<usize> {
+pub(crate) fn cell(scalars: &[Scalar], view: &View, index: &[Subscript]) -> Option<usize> {
     let mut tags = 0;
     let offset = view.element(index.iter().map(|subscript| {
         let at = scalars[subscript.reg as usize];

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use loopcheck_ir::{Diagnostic, Type, ValueId};
+use loopcheck_ir::{Diagnostic, Type};
 use rustc_hash::FxHashSet;
 
-use crate::{Array, BufferName, Scalar, Site, Stop, Value};
+use crate::{Array, Scalar, Stop, Value};
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -107,18 +107,4 @@ pub struct Global {
     pub name: String,
     pub element: Type,
     pub contents: Array,
-}
-
-/// A load or store of one cell.
-#[derive(Clone, PartialEq, Debug)]
-pub struct Access {
-    pub site: Site,
-    pub buffer: BufferName,
-    /// For a local buffer, the value that its allocation gave.
-    pub made_by: Option<ValueId>,
-    /// The cell, in the shape that the buffer was allocated with.
-    pub index: Vec<i64>,
-    pub is_write: bool,
-    /// What was read or written.
-    pub value: Scalar,
 }

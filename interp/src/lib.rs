@@ -27,12 +27,15 @@ mod site;
 mod stop;
 mod strip;
 mod value;
+mod watch;
 
 pub use device::{Device, DeviceBuffer, DeviceInput, DeviceLaunch};
-pub use execution::{Access, EventOrder, Events, Execution, Global, Options, Printed};
+pub use execution::{EventOrder, Events, Execution, Global, Options, Printed};
 pub use format::{format_result, format_scalar};
+pub use memory::Origin;
 pub use ops::event::event_name;
 pub use ops::has_semantics;
 pub use program::{Parallelism, Program};
 pub use stop::{BufferName, Race, RaceEnd, Resource, Site, Stop, Ub, UbReport, Variable};
 pub use value::{Argument, Array, Scalar, Value};
+pub use watch::{Access, Sites};

@@ -4,16 +4,16 @@ use std::sync::Arc;
 
 use loopcheck_ir::{BlockId, Diagnostic, Module, OpId, Severity};
 
-use crate::code::{Code, Function, Instr};
-use crate::dispatch::dispatch;
+use crate::code::{Code, Function, Instr, ScalarAccess};
+use crate::dispatch::{cell, dispatch};
 use crate::fault::{Fallible, Fault, FaultKind, unsupported};
 use crate::gpu::WorkItem;
 use crate::lower::is_supported;
-use crate::memory::{Conflict, Handle, Memory, Stamp, View};
+use crate::memory::{Conflict, Handle, Memory, Mode, Stamp, View};
 use crate::ops::dma::Transfers;
 use crate::shape::{Dims, Elements};
-use crate::site::Watcher;
 use crate::strip::Strip;
+use crate::watch::Watcher;
 use crate::{Device, Options, Printed, Resource, Scalar, Stop, UbReport};
 
 /// How deep ops that run their regions as subroutines may nest. Each level takes native stack.
@@ -98,7 +98,7 @@ pub(crate) struct Machine<'p, M> {
     pub unordered: Option<u32>,
     pub parallel_runs: u32,
     pub device: Option<&'p mut dyn Device>,
-    pub watcher: Option<Watcher>,
+    pub watcher: Option<Box<Watcher>>,
     /// The race that ended the run.
     pub conflict: Option<Conflict>,
     region_depth: u32,
@@ -223,6 +223,7 @@ impl<'p, M: Memory> Machine<'p, M> {
                 let source = &mut self.frame.arrays[from as usize];
                 self.frame.arrays[to as usize] = if take { source.take() } else { source.clone() };
             }
+            Instr::Strips { .. } if self.watcher.is_some() => {}
             Instr::Strips { bounds, number } => {
                 let (function, start) = (self.frame.function, self.frame.pc + 1);
                 let strip = || {
@@ -241,11 +242,24 @@ impl<'p, M: Memory> Machine<'p, M> {
                 let ty = ty.expect("the lowering saw such a type");
                 return Err(unsupported(format!("the type {ty} in {}", module.kind(op).name())));
             }
-            // A general op, or an access that the fast path declined.
-            _ => self.execute(op)?,
+            Instr::General => self.execute(op)?,
+            _ => self.access_with_care(op)?,
         }
         self.frame.pc += 1;
         Ok(None)
+    }
+
+    /// Runs an access that the inner loop declined. Its subscripts are known, and only a bad one needs the op itself.
+    fn access_with_care(&mut self, op: OpId) -> Fallible {
+        let ScalarAccess { value, view, index, is_store } =
+            self.frame.function.access(self.frame.pc).expect("the inner loop leaves no other instruction");
+        let view = &self.frame.views[view as usize];
+        let buffer = view.buffer;
+        match cell(&self.frame.scalars, view, index).filter(|_| view.key == buffer.generation) {
+            Some(cell) if is_store => self.store_cell(buffer, cell, self.frame.scalars[value as usize], Mode::Plain),
+            Some(cell) => self.load_cell(buffer, cell, Mode::Plain).map(|it| self.frame.scalars[value as usize] = it),
+            None => self.execute(op),
+        }
     }
 
     /// Gives a fault the place of the running op, unless it has one.

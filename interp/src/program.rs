@@ -9,8 +9,8 @@ use crate::code::{Code, Function};
 use crate::lower::{Style, lower};
 use crate::machine::{Frame, Machine};
 use crate::memory::{Checked, Memory, Shared};
-use crate::site::{Watched, Watcher};
-use crate::{Access, Argument, Device, Execution, Global, Options, Stop};
+use crate::watch::{Watched, Watcher};
+use crate::{Access, Argument, Device, Execution, Global, Options, Sites, Stop};
 
 /// The module must verify.
 pub struct Program<'m> {
@@ -39,8 +39,8 @@ impl<'m> Program<'m> {
         self.fast.module
     }
 
-    fn plain(&self) -> &Code<'m> {
-        self.plain.get_or_init(|| lower(self.module(), Style::Plain))
+    fn code(&self, options: &Options) -> &Code<'m> {
+        if options.exact_floats { self.plain.get_or_init(|| lower(self.module(), Style::Plain)) } else { &self.fast }
     }
 
     fn no_body(&self, function: Func) -> Execution {
@@ -50,8 +50,7 @@ impl<'m> Program<'m> {
 
     /// Runs the reference: sequential, with every check.
     pub fn run(&self, function: Func, arguments: &[Argument], options: &Options) -> Execution {
-        let code = if options.exact_floats { self.plain() } else { &self.fast };
-        self.run_checked(code, function, arguments, options, 0)
+        self.run_checked(self.code(options), function, arguments, options, 0)
     }
 
     /// As [`Self::run`], without exact floats, and fills [`Execution::reached`].
@@ -86,13 +85,14 @@ impl<'m> Program<'m> {
         arguments: &[Argument],
         options: &Options,
         watched: Watched,
-    ) -> (Execution, Vec<Access>) {
-        let Some(mut machine) = start(self.plain(), function, options, Checked::new()) else {
-            return (self.no_body(function), Vec::new());
+    ) -> (Execution, Vec<Access>, Sites) {
+        let Some(mut machine) = start(self.code(options), function, options, Checked::new()) else {
+            return (self.no_body(function), Vec::new(), Sites::default());
         };
-        machine.watcher = Some(Watcher { watched, accesses: Vec::new() });
+        machine.watcher = Some(Watcher::new(watched));
         let execution = machine.call_entry(function, arguments);
-        (execution, machine.watcher.map(|watcher| watcher.accesses).unwrap_or_default())
+        let Watcher { accesses, sites, .. } = *machine.watcher.expect("the watcher that was set");
+        (execution, accesses, sites)
     }
 
     /// A run of the reference, with its first `limit` loads and stores in order.
@@ -102,7 +102,7 @@ impl<'m> Program<'m> {
         arguments: &[Argument],
         options: &Options,
         limit: usize,
-    ) -> (Execution, Vec<Access>) {
+    ) -> (Execution, Vec<Access>, Sites) {
         self.watch(function, arguments, options, Watched::All(limit))
     }
 

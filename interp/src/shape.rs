@@ -32,7 +32,8 @@ pub(crate) fn index_at(shape: &[i64], mut position: usize) -> Dims {
     let mut index = Dims::from_elem(0, shape.len());
     for (at, &size) in index.iter_mut().zip(shape).rev() {
         let size = size.max(1) as usize;
-        (*at, position) = ((position % size) as i64, position / size);
+        (*at, position) =
+            if position < size { (position as i64, 0) } else { ((position % size) as i64, position / size) };
     }
     index
 }

@@ -59,8 +59,6 @@ pub struct Site {
 
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub struct Variable {
-    /// The loop or launch that it belongs to.
-    pub owner: OpId,
     pub name: String,
     pub value: i64,
 }

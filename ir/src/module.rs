@@ -124,24 +124,29 @@ pub struct Module {
 
 impl Module {
     /// The outermost `builtin.module` op.
+    #[inline]
     pub fn root(&self) -> OpId {
         OpId::new(0)
     }
 
     /// The block that holds the top-level ops.
+    #[inline]
     pub fn top(&self) -> BlockId {
         self.body(self.root())
     }
 
     /// One more than the largest index of an op, erased ones included.
+    #[inline]
     pub fn op_capacity(&self) -> usize {
         self.ops.len()
     }
 
+    #[inline]
     pub fn value_capacity(&self) -> usize {
         self.values.len()
     }
 
+    #[inline]
     pub fn block_capacity(&self) -> usize {
         self.blocks.len()
     }
@@ -261,23 +266,28 @@ impl Module {
         self.ops[op.index()].parent
     }
 
+    #[inline]
     pub fn block_region(&self, block: BlockId) -> Option<RegionId> {
         self.blocks[block.index()].parent
     }
 
+    #[inline]
     pub fn region_owner(&self, region: RegionId) -> Option<OpId> {
         self.regions[region.index()].parent
     }
 
+    #[inline]
     pub fn block_owner(&self, block: BlockId) -> Option<OpId> {
         self.region_owner(self.block_region(block)?)
     }
 
+    #[inline]
     pub fn parent_op(&self, op: OpId) -> Option<OpId> {
         self.block_owner(self.parent_block(op)?)
     }
 
     /// The ops around `op`, innermost first.
+    #[inline]
     pub fn ancestors(&self, op: OpId) -> impl Iterator<Item = OpId> + '_ {
         successors(self.parent_op(op), |&op| self.parent_op(op))
     }
@@ -341,6 +351,7 @@ impl Module {
         }
     }
 
+    #[inline]
     pub fn defining_block(&self, value: ValueId) -> Option<BlockId> {
         match self.def(value) {
             ValueDef::Result(op, _) => self.parent_block(op),
@@ -356,6 +367,7 @@ impl Module {
         })
     }
 
+    #[inline]
     pub fn is_used(&self, value: ValueId) -> bool {
         self.values[value.index()].first_use.is_some()
     }

@@ -11,7 +11,8 @@ use crate::fault::{Fallible, require, unsupported};
 use crate::machine::Machine;
 use crate::memory::{Memory, Origin};
 use crate::shape::element_count;
-use crate::{Resource, Scalar, Ub, Variable};
+use crate::site::Name;
+use crate::{Resource, Scalar, Ub};
 
 /// x, y and z.
 type Triple = [i64; 3];
@@ -42,15 +43,11 @@ impl WorkItem {
     }
 
     /// The ids along x and along every other dimension that has more than one.
-    pub fn variables(self) -> impl Iterator<Item = Variable> {
+    pub fn variables(self) -> impl Iterator<Item = (Name, i64)> {
         [("block", self.block, self.grid_size), ("thread", self.thread, self.block_size)].into_iter().flat_map(
             move |(level, id, size)| {
                 let shown = (0..3).filter(move |&at| at == 0 || size[at] > 1);
-                shown.map(move |at| Variable {
-                    owner: self.kernel,
-                    name: format!("{level}.{}", Dimension::ALL[at].name()),
-                    value: id[at],
-                })
+                shown.map(move |at| (Name::GpuId(level, Dimension::ALL[at]), id[at]))
             },
         )
     }

@@ -17,7 +17,7 @@ pub(crate) enum Style {
     Fast,
     /// As fast, but notes each block that is entered.
     Covering,
-    /// Every op goes the general way, which alone follows residues and watches cells.
+    /// Every op goes the general way, which alone follows residues.
     Plain,
 }
 

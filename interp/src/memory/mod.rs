@@ -35,12 +35,13 @@ impl Handle {
 
 /// Who made a buffer, which decides how it may end.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(crate) enum Origin {
+pub enum Origin {
     Argument(usize),
     Global {
         op: OpId,
         constant: bool,
     },
+    /// With the value that the allocation gave.
     Heap(ValueId),
     /// Ends with its scope.
     Stack(ValueId),

@@ -78,6 +78,11 @@ impl View {
         Self { packing, key, ..self }
     }
 
+    /// The same window on another buffer.
+    pub fn of_buffer(self, buffer: Handle) -> Self {
+        Self { buffer, ..self }.packed(self.packing)
+    }
+
     pub fn packing(&self) -> Packing {
         self.packing
     }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::lanes::COLUMNS;
-use crate::code::{Binary, Function, Instr, Reg, Subscript};
+use crate::code::{Binary, Function, Instr, Reg, ScalarAccess, Subscript};
 use crate::scalar::{FastMath, ScalarOp};
 
 pub(super) type Column = u8;
@@ -169,7 +169,7 @@ impl Reader {
         Some(())
     }
 
-    fn access(&mut self, value: Reg, view: Reg, index: &[Subscript], is_store: bool) -> Option<()> {
+    fn access(&mut self, ScalarAccess { value, view, index, is_store }: ScalarAccess) -> Option<()> {
         let mut subscripts = SmallVec::new();
         for &Subscript { reg, plus } in index {
             subscripts.push((self.read(reg).filter(|&column| self.growth[usize::from(column)] != Growth::Any)?, plus));
@@ -185,17 +185,11 @@ impl Reader {
         Some(())
     }
 
-    fn instr(&mut self, instr: Instr, function: &Function) -> Option<()> {
-        let listed = |first: u32, rank: u8| &function.subscripts[first as usize..][..rank.into()];
-        match instr {
-            Instr::Move { to, from } => self.read(from).map(|column| _ = self.columns.insert(to, column)),
-            Instr::Load1 { to, view, index } => self.access(to, view, &index, false),
-            Instr::Load2 { to, view, index } => self.access(to, view, &index, false),
-            Instr::Load { to, view, first, rank } => self.access(to, view, listed(first, rank), false),
-            Instr::Store1 { from, view, index } => self.access(from, view, &index, true),
-            Instr::Store2 { from, view, index } => self.access(from, view, &index, true),
-            Instr::Store { from, view, first, rank } => self.access(from, view, listed(first, rank), true),
-            _ => computation(instr).and_then(|(to, work, operands)| self.compute(to, work, operands)),
+    fn instr(&mut self, function: &Function, pc: usize) -> Option<()> {
+        match (function.instrs[pc], function.access(pc)) {
+            (_, Some(access)) => self.access(access),
+            (Instr::Move { to, from }, _) => self.read(from).map(|column| _ = self.columns.insert(to, column)),
+            (instr, _) => computation(instr).and_then(|(to, work, operands)| self.compute(to, work, operands)),
         }
     }
 
@@ -238,7 +232,7 @@ impl Strip {
             incoming: Vec::new(),
             written: body.iter().filter_map(moved_to).collect(),
         };
-        body.iter().try_for_each(|&instr| reader.instr(instr, function))?;
+        (start..start + body.len()).try_for_each(|pc| reader.instr(function, pc))?;
         Some(reader.finish())
     }
 }

@@ -87,7 +87,7 @@ impl Difference {
         });
         arguments.chain(globals).find_map(|(buffer, ours, theirs)| {
             let (index, picture) = compare(source.buffer_name(&buffer), ours, theirs, source.element(&buffer))?;
-            Some(Self { cell: Some((buffer, index)), picture: Some(picture) })
+            Some(Self { cell: Some((buffer, index.into())), picture: Some(picture) })
         })
     }
 }

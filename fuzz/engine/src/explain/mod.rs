@@ -82,15 +82,15 @@ impl Comparison<'_> {
         let (ours, theirs) = (self.source.accesses(cell, is_write), self.target.accesses(cell, is_write));
         let (verb, name) = (if is_write { "writes" } else { "reads" }, self.source.name(cell));
         let counts = format!("the source {verb} {name} {}, and the target {}", times(ours.len()), times(theirs.len()));
-        let near = ours.first().map_or_else(|| self.source.stores_near(cell), |access| vec![access.site.op]);
+        let near = ours.first().map_or_else(|| self.source.stores_near(cell), |access| vec![access.op]);
         match ours.len().cmp(&theirs.len()) {
             std::cmp::Ordering::Equal => None,
             std::cmp::Ordering::Greater => {
-                let site = &surplus(&ours, &theirs).site;
+                let site = self.source.site(surplus(&ours, &theirs));
                 Some((Effect::LostIteration, format!("{counts}: it lacks the source's {site}"), vec![site.op]))
             }
             std::cmp::Ordering::Less => {
-                let site = &surplus(&theirs, &ours).site;
+                let site = self.target.site(surplus(&theirs, &ours));
                 Some((Effect::AddedIteration, format!("{counts}: the source has nothing like its {site}"), near))
             }
         }
@@ -109,9 +109,10 @@ impl Comparison<'_> {
         let (write, words) = match due.cmp(&done) {
             std::cmp::Ordering::Greater => (writes[due - 1], ["writes", "reads"]),
             std::cmp::Ordering::Less => (writes[due], ["reads", "overwrites"]),
-            std::cmp::Ordering::Equal => return self.by_order_of_writes(cell, vec![read.site.op]),
+            std::cmp::Ordering::Equal => return self.by_order_of_writes(cell, vec![read.op]),
         };
-        let [first, second] = if due > done { [write, read] } else { [read, write] }.map(|access| &access.site);
+        let [first, second] =
+            if due > done { [write, read] } else { [read, write] }.map(|access| self.source.site(access));
         let order = format!("in the source, {first} {} {name} and then {second} {} it", words[0], words[1]);
         let line = format!("{order}; the target runs them the other way round, so {sees}");
         (Effect::ReversedDependence, line, vec![first.op, second.op])
@@ -122,14 +123,14 @@ impl Comparison<'_> {
         let name = self.source.name(cell);
         let early = theirs.iter().zip(&ours).position(|(theirs, ours)| !is_same(theirs.value, ours.value));
         let place = |early: usize| ours[early..].iter().find(|ours| is_same(ours.value, theirs[early].value));
-        match early.and_then(|early| Some((&ours[early].site, &place(early)?.site))) {
-            Some((first, second)) => {
+        match early.and_then(|early| Some([ours[early], place(early)?].map(|it| self.source.site(it)))) {
+            Some([first, second]) => {
                 suspects.extend([first.op, second.op]);
                 let order = format!("in the source, {first} writes {name} and then {second} overwrites it");
                 (Effect::ReversedDependence, format!("{order}; the target runs them the other way round"), suspects)
             }
             None => {
-                suspects.extend(ours.last().map(|access| access.site.op));
+                suspects.extend(ours.last().map(|access| access.op));
                 (
                     Effect::OtherValue,
                     format!("both sides write {name} equally often, but not the same values"),
@@ -164,14 +165,14 @@ impl Comparison<'_> {
             (None, None) if twins.len() != 1 && writes.len() > 1 && source.is_reordering_of(target) => {
                 let (first, later) = (nth.unwrap_or(writes[0]), writes[writes.len() - 1]);
                 let line = format!("the target updates {} in another order than the source", source.name(cell));
-                (Effect::ReversedDependence, line, [first, later].map(|at| source.at(at).1.site.op).into())
+                (Effect::ReversedDependence, line, [first, later].map(|at| source.at(at).1.op).into())
             }
             (None, None) => {
                 let ours = source.at(twins.first().copied().or(nth).unwrap_or(writes[0])).1;
                 let [stored, instead] = [ours.value, write.value].map(|value| source.show(cell, value));
-                let (name, site) = (source.name(cell), &write.site);
+                let (name, site) = (source.name(cell), target.site(write));
                 let line = format!("the target's {site} writes {instead} to {name}, where the source writes {stored}");
-                (Effect::OtherValue, line, vec![ours.site.op])
+                (Effect::OtherValue, line, vec![ours.op])
             }
         }
     }
@@ -203,9 +204,10 @@ impl Comparison<'_> {
             let second = self.source.at(overtaker?).1;
             let (early, late) =
                 (if first.is_write { "writes" } else { "reads" }, if second.is_write { "overwrites" } else { "reads" });
-            let order = format!("{} {early} {} and then {} {late} it", first.site, self.source.name(cell), second.site);
+            let [first, second] = [first, second].map(|access| self.source.site(access));
+            let order = format!("{first} {early} {} and then {second} {late} it", self.source.name(cell));
             let line = format!("in the source, {order}; the target runs them the other way round");
-            Some((Effect::ReversedDependence, line, vec![first.site.op, second.site.op]))
+            Some((Effect::ReversedDependence, line, vec![first.op, second.op]))
         })
     }
 
@@ -243,7 +245,7 @@ impl Comparison<'_> {
     }
 
     fn last_writes(&self, cell: &Cell) -> String {
-        let last = |trace: &Trace| trace.accesses(cell, true).last().map(|access| access.site.to_string());
+        let last = |trace: &Trace| trace.last_write(cell).map(|site| site.to_string());
         let [ours, theirs] = [&self.source, &self.target].map(|trace| last(trace).unwrap_or("none".into()));
         format!("its last write is {ours} in the source, and {theirs} in the target")
     }

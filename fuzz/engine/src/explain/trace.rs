@@ -1,12 +1,14 @@
 //! The loads and stores of one run, by cell.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
-use loopcheck_interp::{Access, BufferName, Execution, Options, Program, Scalar};
+use loopcheck_interp::{Access, Execution, Options, Origin, Program, Scalar, Site, Sites};
 use loopcheck_ir::dialect::func::Func;
 use loopcheck_ir::{Module, OpId, Type, ValueId};
 use loopcheck_oracle::{Input, show_scalar};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 /// A longer run is not explained.
 const MAX_ACCESSES: usize = 200_000;
@@ -20,7 +22,7 @@ pub(super) enum Buffer {
     Local(usize),
 }
 
-pub(super) type Cell = (Buffer, Vec<i64>);
+pub(super) type Cell = (Buffer, SmallVec<[i64; 4]>);
 
 pub(super) struct Trace<'m> {
     pub module: &'m Module,
@@ -29,8 +31,9 @@ pub(super) struct Trace<'m> {
     pub is_whole: bool,
     locals: Vec<ValueId>,
     events: Vec<(Cell, Access)>,
-    /// The positions of the reads and of the writes.
-    by_cell: FxHashMap<Cell, [Vec<usize>; 2]>,
+    sites: Sites,
+    /// The positions of the reads and of the writes. Most failures are explained without it.
+    by_cell: OnceCell<FxHashMap<Cell, [Vec<usize>; 2]>>,
 }
 
 pub(super) fn is_same(source: Scalar, target: Scalar) -> bool {
@@ -39,36 +42,51 @@ pub(super) fn is_same(source: Scalar, target: Scalar) -> bool {
 
 impl<'m> Trace<'m> {
     pub fn new(module: &'m Module, entry: Func, input: &Input, limits: &Options) -> Self {
-        let (execution, accesses) = Program::new(module).accesses(entry, input, limits, MAX_ACCESSES);
+        let (execution, accesses, sites) = Program::new(module).accesses(entry, input, limits, MAX_ACCESSES);
         let (is_whole, mut locals) = (accesses.len() < MAX_ACCESSES, Vec::new());
         let event = |mut access: Access| {
-            let buffer = match (&access.buffer, access.made_by) {
-                (BufferName::Argument(position), _) => Buffer::Argument(*position),
-                (BufferName::Global(name), _) => Buffer::Global(name.clone()),
-                (_, made_by) => {
-                    locals.extend(made_by.filter(|value| !locals.contains(value)));
-                    Buffer::Local(locals.iter().position(|&value| Some(value) == made_by)?)
+            let buffer = match access.buffer {
+                Origin::Argument(position) => Buffer::Argument(position),
+                Origin::Global { op, .. } => Buffer::Global(module.symbol_name(op).unwrap_or_default().into()),
+                Origin::Heap(made) | Origin::Stack(made) => {
+                    Buffer::Local(locals.iter().position(|&value| value == made).unwrap_or_else(|| {
+                        locals.push(made);
+                        locals.len() - 1
+                    }))
                 }
             };
-            Some(((buffer, std::mem::take(&mut access.index)), access))
+            ((buffer, std::mem::take(&mut access.index)), access)
         };
-        let events = accesses.into_iter().filter_map(event).collect();
-        Self { module, entry, execution, is_whole, locals, events, by_cell: FxHashMap::default() }
+        let events = accesses.into_iter().map(event).collect();
+        Self { module, entry, execution, is_whole, locals, events, sites, by_cell: OnceCell::new() }
     }
 
-    /// Leaves out the local buffers, unless both sides have the same; and makes the index by cell.
-    pub fn align(source: &mut Self, target: &mut Trace) {
-        let types = |trace: &Trace| trace.module.types_of(&trace.locals);
-        let keeps_locals = types(source) == types(target);
-        source.index(keeps_locals);
-        target.index(keeps_locals);
-    }
-
-    fn index(&mut self, keeps_locals: bool) {
-        self.events.retain(|((buffer, _), _)| keeps_locals || !matches!(buffer, Buffer::Local(_)));
-        for (position, (cell, access)) in self.events.iter().enumerate() {
-            self.by_cell.entry(cell.clone()).or_default()[usize::from(access.is_write)].push(position);
+    /// Leaves out the local buffers, unless both sides have the same.
+    pub fn align(source: &mut Self, target: &mut Self) {
+        if source.module.types_of(&source.locals) != target.module.types_of(&target.locals) {
+            for trace in [source, target] {
+                trace.events.retain(|((buffer, _), _)| !matches!(buffer, Buffer::Local(_)));
+                trace.by_cell.take();
+            }
         }
+    }
+
+    fn by_cell(&self) -> &FxHashMap<Cell, [Vec<usize>; 2]> {
+        self.by_cell.get_or_init(|| {
+            let mut by_cell = FxHashMap::<_, [Vec<usize>; 2]>::default();
+            for (position, (cell, access)) in self.events.iter().enumerate() {
+                by_cell.entry(cell.clone()).or_default()[usize::from(access.is_write)].push(position);
+            }
+            by_cell
+        })
+    }
+
+    pub fn site(&self, access: &Access) -> Site {
+        self.sites.site(self.module, access)
+    }
+
+    pub fn last_write(&self, cell: &Cell) -> Option<Site> {
+        self.events.iter().rfind(|(it, access)| access.is_write && it == cell).map(|(_, access)| self.site(access))
     }
 
     pub fn at(&self, position: usize) -> (&Cell, &Access) {
@@ -76,12 +94,19 @@ impl<'m> Trace<'m> {
         (cell, access)
     }
 
+    /// The access at `position`, as far as the innermost `depth` variables tell it from others.
+    fn key(&self, position: usize, depth: usize) -> (&Cell, bool, &[i64]) {
+        let (cell, access) = self.at(position);
+        let values = self.sites.values(access);
+        (cell, access.is_write, &values[values.len().saturating_sub(depth)..])
+    }
+
     pub fn last_cell(&self) -> Option<&Cell> {
         self.events.last().map(|(cell, _)| cell)
     }
 
     pub fn positions(&self, cell: &Cell, is_write: bool) -> &[usize] {
-        self.by_cell.get(cell).map_or(&[], |positions| &positions[usize::from(is_write)])
+        self.by_cell().get(cell).map_or(&[], |positions| &positions[usize::from(is_write)])
     }
 
     pub fn accesses(&self, cell: &Cell, is_write: bool) -> Vec<&Access> {
@@ -129,14 +154,14 @@ impl<'m> Trace<'m> {
         let is_as_often =
             |cell| [false, true].map(|it| self.positions(cell, it).len() == other.positions(cell, it).len());
         self.events.len() == other.events.len()
-            && self.by_cell.keys().flat_map(is_as_often).all(|it| it)
+            && self.by_cell().keys().flat_map(is_as_often).all(|it| it)
             && self.events.iter().zip(&other.events).any(|(ours, theirs)| ours.0 != theirs.0)
     }
 
     /// The ops that write to the buffer of `cell`.
     pub fn stores_near(&self, cell: &Cell) -> Vec<OpId> {
         let writes = self.events.iter().filter(|((buffer, _), access)| access.is_write && *buffer == cell.0);
-        let mut ops: Vec<_> = writes.map(|(_, access)| access.site.op).collect();
+        let mut ops: Vec<_> = writes.map(|(_, access)| access.op).collect();
         ops.sort_unstable();
         ops.dedup();
         ops
@@ -180,16 +205,18 @@ impl<'m> Trace<'m> {
 /// certain: then this gives `true` too. Otherwise the reads of a cell are taken to keep their order, and so the writes.
 pub(super) fn pair_up(source: &Trace, target: &Trace) -> Option<(Vec<usize>, bool)> {
     let by_variables = |depth: usize| {
-        let key = |trace: &Trace, position: usize, depth: usize| {
-            let (cell, access) = trace.at(position);
-            let values = access.site.variables.iter().rev().take(depth).map(|variable| variable.value);
-            (cell.clone(), access.is_write, values.collect::<Vec<_>>())
-        };
-        let mut waiting: FxHashMap<_, Vec<usize>> = FxHashMap::default();
-        (0..source.events.len()).rev().for_each(|ours| waiting.entry(key(source, ours, depth)).or_default().push(ours));
+        // The source's accesses that are still to be paired: the first of each key, and the next after each.
+        let mut first = FxHashMap::with_capacity_and_hasher(source.events.len(), Default::default());
+        let mut next = vec![None; source.events.len()];
+        for ours in (0..source.events.len()).rev() {
+            next[ours] = first.insert(source.key(ours, depth), Some(ours)).flatten();
+        }
         let twin = |theirs: usize| {
-            let deepest = depth.min(target.at(theirs).1.site.variables.len());
-            (0..=deepest).rev().find_map(|depth| waiting.get_mut(&key(target, theirs, depth))?.pop())
+            let deepest = depth.min(target.sites.values(target.at(theirs).1).len());
+            (0..=deepest).rev().find_map(|depth| {
+                let waiting = first.get_mut(&target.key(theirs, depth))?;
+                std::mem::replace(waiting, next[(*waiting)?])
+            })
         };
         (0..target.events.len()).map(twin).collect::<Option<Vec<_>>>()
     };

@@ -1,0 +1,104 @@
+//! Records the loads and stores of a run.
+//!
+//! A race is noticed at its later access, when the earlier one is only a time stamp. Keeping more for every
+//! access would be slow, so the run is repeated with a watch on the one cell instead.
+
+use std::ops::Range;
+
+use loopcheck_ir::{Module, OpId};
+
+use crate::machine::Machine;
+use crate::memory::{Conflict, Handle, Memory, Origin};
+use crate::shape::{Dims, index_at};
+use crate::site::Name;
+use crate::{Scalar, Site};
+
+/// A load or store of one cell.
+#[derive(Clone, Debug)]
+pub struct Access {
+    pub op: OpId,
+    pub buffer: Origin,
+    /// The cell, in the shape that the buffer was allocated with.
+    pub index: Dims,
+    pub is_write: bool,
+    /// What was read or written.
+    pub value: Scalar,
+    variables: Range<usize>,
+}
+
+/// The variables around each access of a run. Few are ever shown, so no name is spelled out before that.
+#[derive(Default, Debug)]
+pub struct Sites {
+    names: Vec<Name>,
+    values: Vec<i64>,
+}
+
+impl Sites {
+    /// The values of [`Site::variables`].
+    pub fn values(&self, access: &Access) -> &[i64] {
+        &self.values[access.variables.clone()]
+    }
+
+    pub fn site(&self, module: &Module, access: &Access) -> Site {
+        Site::new(module, access.op, access.variables.clone().map(|at| (self.names[at], self.values[at])))
+    }
+}
+
+pub(crate) enum Watched {
+    /// The earlier end of this race.
+    Conflict(Conflict),
+    /// The first accesses to any cell, this many at most.
+    All(usize),
+}
+
+pub(crate) struct Watcher {
+    watched: Watched,
+    pub accesses: Vec<Access>,
+    pub sites: Sites,
+}
+
+impl Watcher {
+    pub fn new(watched: Watched) -> Box<Self> {
+        Box::new(Self { watched, accesses: Vec::new(), sites: Sites::default() })
+    }
+
+    pub fn last_site(&self, module: &Module) -> Option<Site> {
+        self.accesses.last().map(|access| self.sites.site(module, access))
+    }
+}
+
+impl<M: Memory> Machine<'_, M> {
+    /// Records an access that has just been made, if it is one that the watcher wants.
+    #[inline]
+    pub fn note_access(&mut self, place: (Handle, usize), is_write: bool, value: Scalar) {
+        if self.watcher.is_some() {
+            self.record_access(place, is_write, value);
+        }
+    }
+
+    fn record_access(&mut self, (buffer, cell): (Handle, usize), is_write: bool, value: Scalar) {
+        let Some(mut watcher) = self.watcher.take() else { return };
+        let is_wanted = match watcher.watched {
+            Watched::All(limit) => watcher.accesses.len() < limit,
+            Watched::Conflict(conflict) => {
+                let is_it = (conflict.buffer, conflict.cell, conflict.earlier_writes) == (buffer, cell, is_write)
+                    && self.memory.order().map(|order| order.now()) == Some(conflict.earlier);
+                if is_it {
+                    (watcher.accesses, watcher.sites) = Default::default();
+                }
+                is_it
+            }
+        };
+        if is_wanted && let Ok(allocation) = self.memory.allocation(buffer) {
+            let Watcher { accesses, sites: Sites { names, values }, .. } = &mut *watcher;
+            let first = names.len();
+            self.visit_variables(&mut |name, value| {
+                names.push(name);
+                values.push(value);
+            });
+            let (op, index, variables) = (self.frame.op(), index_at(&allocation.shape, cell), first..names.len());
+            accesses.push(Access { op, buffer: allocation.origin, index, is_write, value, variables });
+        }
+        self.watcher = Some(watcher);
+    }
+}
