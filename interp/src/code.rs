@@ -213,6 +213,7 @@ pub(crate) struct Function {
     pub callees: Vec<u32>,
     pub has_parallel_loop: bool,
     pub has_launch: bool,
+    pub has_linalg_index: bool,
 }
 
 /// Any of the instructions that load or store.

@@ -76,6 +76,7 @@ impl Scalar {
     }
 
     /// The bits are those of one legal order of a reduction or of atomics, and another order gives others.
+    #[inline]
     pub fn is_order_dependent(self) -> bool {
         self.flags() & ORDER_DEPENDENT != 0
     }

@@ -217,6 +217,7 @@ impl Lowerer<'_, '_> {
                 self.function.has_parallel_loop = true;
             }
             OpKind::GpuLaunch | OpKind::GpuLaunchFunc => self.function.has_launch = true,
+            OpKind::LinalgIndex => self.function.has_linalg_index = true,
             _ => {}
         }
         let supported = values().all(|&value| is_supported(module.type_of(value)));

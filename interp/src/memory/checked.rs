@@ -36,11 +36,6 @@ impl Cells {
             self.residues[cell] = value.residue();
         }
     }
-
-    pub fn shadow(&mut self) -> &mut Shadow {
-        self.shadow.prepare(self.flags.len());
-        &mut self.shadow
-    }
 }
 
 pub(crate) struct Checked {
@@ -66,8 +61,8 @@ impl Memory for Checked {
             Some(contents) => contents.iter().map(|scalar| scalar.flags()).collect(),
             None => vec![UNINITIALISED; allocation.cells],
         };
-        let cells =
-            Cells { bits: Bits::new(allocation.element, allocation.cells, contents), flags, ..Cells::default() };
+        let (bits, shadow) = (Bits::new(allocation.element, allocation.cells, contents), Shadow::new(allocation.cells));
+        let cells = Cells { bits, flags, shadow, ..Cells::default() };
         let constant = matches!(allocation.origin, Origin::Global { constant: true, .. });
         self.table.insert(allocation, |key| Cells { load_key: key, store_key: if constant { 0 } else { key }, ..cells })
     }
@@ -75,9 +70,9 @@ impl Memory for Checked {
     fn release(&mut self, buffer: Handle) -> Fallible {
         let cells = self.table.cells(buffer);
         // Ending a buffer races with every concurrent access to it.
-        if self.order.is_parallel() && cells.shadow.covers(0) {
+        if self.order.is_parallel() && !cells.shadow.is_blank() {
             for cell in 0..cells.flags.len() {
-                cells.shadow.write(cell, true, &self.order).map_err(race(buffer, cell, true))?;
+                cells.shadow.check_write(cell, true, &self.order).map_err(race(buffer, cell, true))?;
             }
         }
         self.table.remove(buffer);
@@ -91,7 +86,7 @@ impl Memory for Checked {
     fn load(&mut self, buffer: Handle, cell: usize, mode: Mode) -> Fallible<Scalar> {
         let cells = self.table.cells(buffer);
         if self.order.is_parallel() && mode == Mode::Plain {
-            cells.shadow().read(cell, &self.order).map_err(race(buffer, cell, false))?;
+            cells.shadow.read(cell, &self.order).map_err(race(buffer, cell, false))?;
         }
         Ok(cells.get(cell))
     }
@@ -100,7 +95,7 @@ impl Memory for Checked {
         let cells = self.table.cells(buffer);
         if self.order.is_parallel() && mode == Mode::Plain {
             let changes = (cells.bits.get(cell), cells.flags[cell]) != (value.bits, value.flags());
-            let benign = cells.shadow().write(cell, changes, &self.order).map_err(race(buffer, cell, true))?;
+            let benign = cells.shadow.write(cell, changes, &self.order).map_err(race(buffer, cell, true))?;
             self.order.benign_race |= benign;
         }
         cells.set(cell, value);
@@ -113,10 +108,11 @@ impl Memory for Checked {
         if cells.load_key != view.key {
             return None;
         }
-        if self.order.is_parallel() && (!cells.shadow.covers(cell) || cells.shadow.read(cell, &self.order).is_err()) {
-            return None;
+        let flags = *cells.flags.get(cell)?;
+        if self.order.is_parallel() {
+            cells.shadow.read(cell, &self.order).ok()?;
         }
-        Some(Scalar { tag: (*cells.flags.get(cell)?).into(), bits: cells.bits.get(cell) })
+        Some(Scalar { tag: flags.into(), bits: cells.bits.get(cell) })
     }
 
     #[inline(always)]
@@ -128,9 +124,6 @@ impl Memory for Checked {
         let flags = cells.flags.get_mut(cell)?;
         if self.order.is_parallel() {
             let changes = (cells.bits.get(cell), *flags) != (value.bits, value.flags());
-            if !cells.shadow.covers(cell) {
-                return None;
-            }
             // The full path gives the first harmless race its place.
             if cells.shadow.write(cell, changes, &self.order).ok()? && !self.order.benign_race {
                 return None;
@@ -162,7 +155,7 @@ impl Memory for Checked {
     ) -> Fallible<T> {
         let Self { table, order } = &mut machine.memory;
         let contention = match order.is_parallel() {
-            true => table.cells(buffer).shadow().atomic(cell, kind, order).map_err(race(buffer, cell, true))?,
+            true => table.cells(buffer).shadow.atomic(cell, kind, order).map_err(race(buffer, cell, true))?,
             false => Contention::Alone,
         };
         update(machine, contention)

@@ -39,6 +39,11 @@ impl Run {
         self.slot == other.slot && low <= other_high && other_low <= high && !interleave
     }
 
+    /// Whether each of its cells is the one that `other` touched an iteration earlier.
+    pub fn trails(self, other: Self) -> bool {
+        self.stride != 0 && Self { first: self.cell(1) as i64, ..self } == other
+    }
+
     pub fn advance(&mut self, cells: usize) {
         self.first = self.cell(cells) as i64;
     }
@@ -66,23 +71,18 @@ impl Checked {
         (flags == 0).then_some(())?;
         match run.stride {
             _ if !self.order.is_parallel() => Some(()),
-            0 | 1 => cells.shadow().read_all(run.cell(0)..run.cell(length - 1) + 1, &self.order).ok(),
-            _ => {
-                let shadow = cells.shadow();
-                run.cells(length).try_for_each(|cell| shadow.read(cell, &self.order).ok())
-            }
+            0 | 1 => cells.shadow.read_all(run.cell(0)..run.cell(length - 1) + 1, &self.order).ok(),
+            _ => run.cells(length).try_for_each(|cell| cells.shadow.read(cell, &self.order).ok()),
         }
     }
 
-    pub fn load_run(&mut self, run: Run, values: &mut [u64]) -> Option<()> {
-        self.clear_for_loading(run, values.len())?;
+    pub fn load_run(&self, run: Run, values: &mut [u64]) {
         let bits = &self.table.slots[run.slot as usize].cells.bits;
         match (run.stride, bits.words()) {
             (0, _) => values.fill(bits.get(run.cell(0))),
             (1, Some(words)) => values.copy_from_slice(&words[run.cell(0)..][..values.len()]),
             _ => run.cells(values.len()).zip(values).for_each(|(cell, value)| *value = bits.get(cell)),
         }
-        Some(())
     }
 
     /// Checks that storing to the cells is no race, not even a harmless one.
@@ -90,8 +90,8 @@ impl Checked {
         if !self.order.is_parallel() {
             return Some(());
         }
-        let shadow = self.table.slots[run.slot as usize].cells.shadow();
-        run.cells(length).all(|cell| shadow.is_untouched_by_others(cell, &self.order)).then_some(())
+        let shadow = &self.table.slots[run.slot as usize].cells.shadow;
+        run.cells(length).all(|cell| shadow.check_write(cell, true, &self.order).is_ok()).then_some(())
     }
 
     pub fn store_run(&mut self, run: Run, values: &[u64]) {

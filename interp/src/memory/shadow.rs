@@ -15,12 +15,6 @@ use super::{Contention, Order, Stamp};
 const UNSTABLE: Stamp = 1;
 
 #[derive(Clone, Copy, Default)]
-struct Common {
-    write: Stamp,
-    read: Stamp,
-}
-
-#[derive(Clone, Copy, Default)]
 struct Rare {
     latest_read: Stamp,
     atomic: Stamp,
@@ -33,11 +27,30 @@ pub(super) struct Earlier {
     pub writes: bool,
 }
 
-/// Both parts are made on first need.
+/// Each list is made on first need, since most parallel work only reads a buffer or only writes it.
 #[derive(Default)]
 pub(super) struct Shadow {
-    common: Vec<Common>,
+    cells: usize,
+    writes: Vec<Stamp>,
+    reads: Vec<Stamp>,
     rare: Vec<Rare>,
+}
+
+#[inline(always)]
+fn made<T: Clone + Default>(list: &mut Vec<T>, cells: usize) -> &mut [T] {
+    #[cold]
+    fn make<T: Clone + Default>(list: &mut Vec<T>, cells: usize) {
+        *list = vec![T::default(); cells];
+    }
+    if list.is_empty() {
+        make(list, cells);
+    }
+    list
+}
+
+#[inline(always)]
+fn stamp(list: &[Stamp], cell: usize) -> Stamp {
+    list.get(cell).copied().unwrap_or(0)
 }
 
 #[inline(always)]
@@ -46,64 +59,64 @@ fn ordered(order: &Order, time: Stamp, writes: bool) -> Result<(), Earlier> {
 }
 
 impl Shadow {
-    #[inline(always)]
-    pub fn covers(&self, cell: usize) -> bool {
-        cell < self.common.len()
+    pub fn new(cells: usize) -> Self {
+        Self { cells, ..Self::default() }
     }
 
-    pub fn prepare(&mut self, cells: usize) {
-        self.common.resize(cells, Common::default());
+    pub fn is_blank(&self) -> bool {
+        self.writes.is_empty() && self.reads.is_empty() && self.rare.is_empty()
     }
 
     fn rare(&mut self, cell: usize) -> &mut Rare {
-        self.rare.resize(self.common.len(), Rare::default());
-        &mut self.rare[cell]
+        &mut made(&mut self.rare, self.cells)[cell]
     }
 
     #[inline(always)]
     pub fn read(&mut self, cell: usize, order: &Order) -> Result<(), Earlier> {
-        let common = &mut self.common[cell];
-        ordered(order, common.write, true)?;
+        ordered(order, stamp(&self.writes, cell), true)?;
         if let Some(rare) = self.rare.get(cell) {
             ordered(order, rare.atomic, true)?;
         }
-        if !order.is_concurrent(common.read) {
-            common.read = order.now();
+        let read = &mut made(&mut self.reads, self.cells)[cell];
+        if !order.is_concurrent(*read) {
+            *read = order.now();
         } else if order.in_block() {
             self.rare(cell).latest_read = order.now();
         }
         Ok(())
     }
 
-    /// `changes` says whether the cell held another value. Returns whether the write is a harmless race.
+    /// `changes` says whether the cell holds another value. Returns whether the write would be a harmless race.
     #[inline(always)]
-    pub fn write(&mut self, cell: usize, changes: bool, order: &Order) -> Result<bool, Earlier> {
-        let common = &mut self.common[cell];
-        ordered(order, common.read, false)?;
+    pub fn check_write(&self, cell: usize, changes: bool, order: &Order) -> Result<bool, Earlier> {
+        ordered(order, stamp(&self.reads, cell), false)?;
         if let Some(rare) = self.rare.get(cell) {
             ordered(order, rare.latest_read, false)?;
             ordered(order, rare.atomic, true)?;
         }
-        if let Err(earlier) = ordered(order, common.write, true) {
-            return if changes || common.write & UNSTABLE != 0 { Err(earlier) } else { Ok(true) };
+        let write = stamp(&self.writes, cell);
+        match ordered(order, write, true) {
+            Err(earlier) if changes || write & UNSTABLE != 0 => Err(earlier),
+            outcome => Ok(outcome.is_err()),
         }
-        self.note_write(cell, changes, order);
-        Ok(false)
+    }
+
+    /// As [`Self::check_write`], and notes the write.
+    #[inline(always)]
+    pub fn write(&mut self, cell: usize, changes: bool, order: &Order) -> Result<bool, Earlier> {
+        let is_harmless_race = self.check_write(cell, changes, order)?;
+        if !is_harmless_race {
+            self.note_write(cell, changes, order);
+        }
+        Ok(is_harmless_race)
     }
 
     /// For a write that is known to be no race.
     #[inline(always)]
     pub fn note_write(&mut self, cell: usize, changes: bool, order: &Order) {
-        let write = &mut self.common[cell].write;
+        let write = &mut made(&mut self.writes, self.cells)[cell];
         let unstable = order.in_current_task(*write) && (changes || *write & UNSTABLE != 0);
         *write = order.now() | Stamp::from(unstable);
-    }
-
-    #[inline(always)]
-    pub fn is_untouched_by_others(&self, cell: usize, order: &Order) -> bool {
-        let (Common { write, read }, rare) = (self.common[cell], self.rare.get(cell));
-        !(order.is_concurrent(write) || order.is_concurrent(read))
-            && rare.is_none_or(|rare| !(order.is_concurrent(rare.latest_read) || order.is_concurrent(rare.atomic)))
     }
 
     /// As [`Self::read`] on each of `cells`.
@@ -111,10 +124,10 @@ impl Shadow {
         if let Some(concurrent) = order.concurrent_span().filter(|_| self.rare.is_empty()) {
             // With no branch and no early end, these loops are vectorised.
             let is_concurrent = |time: Stamp| time.wrapping_sub(concurrent.start) < concurrent.end - concurrent.start;
-            let (stamps, now) = (&mut self.common[cells.clone()], order.now());
-            if !stamps.iter().fold(false, |any, common| any | is_concurrent(common.write)) {
-                let kept = |read| if is_concurrent(read) { read } else { now };
-                stamps.iter_mut().for_each(|common| *common = Common { read: kept(common.read), ..*common });
+            let writes = self.writes.get(cells.clone()).unwrap_or(&[]);
+            if !writes.iter().fold(false, |any, &write| any | is_concurrent(write)) {
+                let (reads, now) = (&mut made(&mut self.reads, self.cells)[cells], order.now());
+                reads.iter_mut().for_each(|read| *read = if is_concurrent(*read) { *read } else { now });
                 return Ok(());
             }
         }
@@ -122,8 +135,8 @@ impl Shadow {
     }
 
     pub fn atomic(&mut self, cell: usize, kind: AtomicKind, order: &Order) -> Result<Contention, Earlier> {
-        ordered(order, self.common[cell].write, true)?;
-        ordered(order, self.common[cell].read, false)?;
+        ordered(order, stamp(&self.writes, cell), true)?;
+        ordered(order, stamp(&self.reads, cell), false)?;
         let rare = self.rare(cell);
         ordered(order, rare.latest_read, false)?;
         let same_kind = std::mem::replace(&mut rare.atomic_kind, kind as u8) == kind as u8;

@@ -74,9 +74,8 @@ impl<M: Memory> Machine<'_, M> {
         // The accesses are paid for first, so that an op that cannot finish is refused at once.
         self.charge(element_count(&space).unwrap_or(usize::MAX).saturating_mul(read.len() + values.len() - inputs))?;
         let room = &mut Dims::from_elem(0, maps.iter().map(|map| map.results.len()).max().unwrap_or(0))[..];
-        let asks_for_point = !module.find_all(op, |op| module.kind(op) == OpKind::LinalgIndex).is_empty();
         for_each_index(&space, |point| {
-            if asks_for_point {
+            if self.frame.function.has_linalg_index {
                 self.linalg_point = Dims::from_slice(point);
             }
             for &at in &read {

@@ -51,6 +51,8 @@ macro_rules! with_function {
             Work::AndI => $run!(|a, b, _| int(IntBinary::AndI, 64, a, b)),
             Work::OrI => $run!(|a, b, _| int(IntBinary::OrI, 64, a, b)),
             Work::XOrI => $run!(|a, b, _| int(IntBinary::XOrI, 64, a, b)),
+            Work::MinSI => $run!(|a, b, _| int(IntBinary::MinSI, 64, a, b)),
+            Work::MaxSI => $run!(|a, b, _| int(IntBinary::MaxSI, 64, a, b)),
             Work::Less => $run!(|a, b, _| Ok(compare_ints(IntPredicate::Slt, a, b))),
             Work::Select => $run!(|a, b, c| Ok(select(a, b, c))),
             Work::Resize(width) => $run!(|a: Scalar, _, _| Ok(Scalar::int(a.signed(), width.into()))),
@@ -109,17 +111,7 @@ impl Columns {
 
     /// No step may be one that can fail, and the accesses must have been cleared.
     pub fn run_serially(&mut self, steps: &[Step], runs: &[Run], memory: &mut Checked, lanes: usize) {
-        let lanes = if steps.is_empty() { 0 } else { lanes.min(LANES) };
-        // A reduction: what the one op gives is its own operand in the next lane, and can stay in a register.
-        if let [step, Step { work: Work::Carry, to: carried, operands: [from, ..] }] = *steps
-            && from == step.to
-            && !matches!(step.work, Work::Load(_) | Work::Store(_) | Work::Carry | Work::Select)
-            && let [a, b, _] = step.operands
-            && (a == carried) != (b == carried)
-        {
-            return self.fold(&step, carried, if a == carried { b } else { a }, lanes);
-        }
-        for lane in 0..lanes {
+        for lane in 0..lanes.min(LANES) {
             for step in steps {
                 let [a, b, c] = step.operands;
                 macro_rules! on_this_lane {
@@ -137,21 +129,65 @@ impl Columns {
         }
     }
 
-    /// `other` is the operand of `step` that is not `carried`.
-    fn fold(&mut self, step: &Step, carried: Column, other: Column, lanes: usize) {
-        let mut values: Lanes = self[other];
+    /// As [`Self::run_serially`] for the steps of a chain, whose value can stay in a register.
+    pub fn run_chain(&mut self, steps: &[Step], carried: Column, lanes: usize) {
+        match *steps {
+            [only] => self.fold(&only, carried, lanes),
+            [first, second] => self.fold_through([first, second], carried, lanes),
+            [first, second, third] => self.fold_through([first, second, third], carried, lanes),
+            _ => unreachable!("a chain has one to three steps"),
+        }
+        let (last, lanes) = (self[steps[steps.len() - 1].to], lanes.min(LANES));
+        self[carried][1..=lanes].copy_from_slice(&last[..lanes]);
+    }
+
+    fn fold(&mut self, step: &Step, carried: Column, lanes: usize) {
+        let (other, is_left) = other_operand(step, carried);
         let mut value = self[carried][0];
         macro_rules! along_the_lanes {
             ($function:expr) => {
-                for lane in &mut values[..lanes] {
-                    let (a, b) = if step.operands[0] == carried { (value, *lane) } else { (*lane, value) };
+                for lane in 0..lanes.min(LANES) {
+                    let (a, b) = if is_left { (value, self[other][lane]) } else { (self[other][lane], value) };
                     value = apply($function, [a, b, a]).unwrap_or(0);
-                    *lane = value;
+                    self[step.to][lane] = value;
                 }
             };
         }
         with_function!(step.work, along_the_lanes, Work::Load(_) | Work::Store(_) | Work::Carry => {});
-        self[step.to][..lanes].copy_from_slice(&values[..lanes]);
-        self[carried][1..=lanes].copy_from_slice(&values[..lanes]);
     }
+
+    /// The steps are written out, so that each has a jump of its own that always goes one way.
+    fn fold_through<const N: usize>(&mut self, steps: [Step; N], carried: Column, lanes: usize) {
+        let others: [_; N] =
+            std::array::from_fn(|at| other_operand(&steps[at], at.checked_sub(1).map_or(carried, |it| steps[it].to)));
+        let mut value = self[carried][0];
+        for lane in 0..lanes.min(LANES) {
+            macro_rules! link {
+                ($($at:literal)*) => {$(
+                    if let (Some(step), Some(&(other, is_left))) = (steps.get($at), others.get($at)) {
+                        let (a, b) = if is_left { (value, self[other][lane]) } else { (self[other][lane], value) };
+                        value = compute_one(&step.work, a, b);
+                        self[step.to][lane] = value;
+                    }
+                )*};
+            }
+            link!(0 1 2);
+        }
+    }
+}
+
+/// The operand of `step` beside `carried`, and whether `carried` is the left one.
+fn other_operand(step: &Step, carried: Column) -> (Column, bool) {
+    let [a, b, _] = step.operands;
+    if a == carried { (b, true) } else { (a, false) }
+}
+
+#[inline(always)]
+fn compute_one(work: &Work, a: u64, b: u64) -> u64 {
+    macro_rules! once {
+        ($function:expr) => {
+            apply($function, [a, b, a]).unwrap_or(0)
+        };
+    }
+    with_function!(*work, once, Work::Load(_) | Work::Store(_) | Work::Carry => 0)
 }

@@ -1,12 +1,13 @@
 //! Runs a long innermost loop in strips of iterations, each instruction on a whole strip at once where that is safe.
 //!
 //! Bounds are checked once for the loop, and no value carries flags. A strip has three phases: what depends on no
-//! earlier iteration runs first, on all lanes; then the rest, lane by lane; then the stores that nothing in the strip
+//! earlier iteration runs first, on all lanes; then each recurrence, lane by lane; then the stores that nothing in the strip
 //! reads back. Only the first phase can fail, and it changes nothing. So wherever a check does not come out clean, the
 //! loop simply goes on in `dispatch` from the start of that strip, and any report comes from there.
 
 mod lanes;
 mod plan;
+mod schedule;
 
 use std::cell::RefCell;
 
@@ -14,7 +15,8 @@ use smallvec::SmallVec;
 
 use self::lanes::{Columns, LANES};
 pub(crate) use self::plan::Strip;
-use self::plan::{Access, Step, Work};
+use self::plan::{Access, Work};
+use self::schedule::{Role, Schedule, Stage};
 use crate::Scalar;
 use crate::code::Loop;
 use crate::machine::Frame;
@@ -25,14 +27,6 @@ pub(crate) const LEAST_TRIPS: u64 = 16;
 
 thread_local! {
     static COLUMNS: RefCell<Columns> = RefCell::new(Columns::new());
-}
-
-/// The steps of each phase.
-#[derive(Default)]
-struct Schedule {
-    wide: SmallVec<[Step; 16]>,
-    serial: SmallVec<[Step; 16]>,
-    stores: SmallVec<[Step; 4]>,
 }
 
 /// The cells that an access touches in `trips` iterations, given its subscripts in the first, second and last of them.
@@ -51,38 +45,6 @@ fn locate(access: &Access, frame: &Frame, columns: &Columns, trips: i64) -> Opti
 }
 
 impl Strip {
-    /// `None` if a step that can fail would have to run lane by lane.
-    fn schedule(&self, runs: &[Run], trips: i64) -> Option<Schedule> {
-        // An access may leave its place in the loop if it meets others only within one iteration, and then moves
-        // away from them: a load before all that follow it, a store after all that precede it.
-        let is_free = |number: usize| {
-            let is_store = self.accesses[number].is_store;
-            let others =
-                (0..runs.len()).filter(|&other| other != number && (is_store || self.accesses[other].is_store));
-            let mut met = others.filter(|&other| runs[number].may_meet(runs[other], trips));
-            met.all(|other| runs[other] == runs[number] && runs[number].stride != 0 && (other < number) == is_store)
-        };
-        let mut schedule = Schedule::default();
-        let mut is_serial = self.carried.iter().fold(0u128, |all, &(_, column)| all | 1 << column);
-        for &step in &self.steps {
-            match step.work {
-                Work::Load(number) if is_free(number.into()) => schedule.wide.push(step),
-                Work::Store(number) if is_free(number.into()) => schedule.stores.push(step),
-                Work::Load(_) | Work::Store(_) | Work::Carry => {
-                    is_serial |= 1 << step.to;
-                    schedule.serial.push(step);
-                }
-                _ if step.operands.iter().all(|column| is_serial >> column & 1 == 0) => schedule.wide.push(step),
-                work if work.can_fail() => return None,
-                _ => {
-                    is_serial |= 1 << step.to;
-                    schedule.serial.push(step);
-                }
-            }
-        }
-        Some(schedule)
-    }
-
     /// Runs as many trips as it safely can, but never the last, whose end has checks of its own. The first has been
     /// paid for; afterwards, so has the one that the frame stands at.
     pub fn run(&self, bounds: Loop, frame: &mut Frame, memory: &mut Checked, fuel: &mut i64) {
@@ -116,7 +78,9 @@ impl Strip {
         let located =
             |access| locate(access, frame, columns, trips).filter(|run| memory.holds(run, trips, access.is_store));
         let mut runs: SmallVec<[Run; 8]> = self.accesses.iter().map(located).collect::<Option<_>>()?;
-        let schedule = self.schedule(&runs, trips)?;
+        let roles = self.roles(&runs, trips);
+        let (usual_roles, usual) = self.usual.get_or_init(|| (roles.clone(), self.schedule(&roles)));
+        let schedule = if *usual_roles == roles { usual.as_ref()? } else { &self.schedule(&roles)? };
 
         let mut done = 0;
         while done < trips {
@@ -124,7 +88,7 @@ impl Strip {
             if self.uses_iv {
                 (done..).zip(&mut columns[Self::IV][..lanes]).for_each(|(trip, lane)| *lane = iv(trip));
             }
-            if schedule.run(&runs, memory, columns, lanes).is_none() {
+            if schedule.run(&runs, &roles, memory, columns, lanes).is_none() {
                 break;
             }
             self.carried.iter().for_each(|&(_, column)| columns[column][0] = columns[column][lanes]);
@@ -139,21 +103,38 @@ impl Strip {
 }
 
 impl Schedule {
-    fn run(&self, runs: &[Run], memory: &mut Checked, columns: &mut Columns, lanes: usize) -> Option<()> {
+    fn run(
+        &self,
+        runs: &[Run],
+        roles: &[Role],
+        memory: &mut Checked,
+        columns: &mut Columns,
+        lanes: usize,
+    ) -> Option<()> {
         for step in &self.wide {
-            match step.work {
-                Work::Load(number) => memory.load_run(runs[usize::from(number)], &mut columns[step.to][..lanes])?,
-                _ => columns.compute(step, lanes)?,
-            }
+            let Work::Load(number) = step.work else {
+                columns.compute(step, lanes)?;
+                continue;
+            };
+            let (run, is_free) = (runs[usize::from(number)], roles[usize::from(number)] == Role::Free);
+            memory.clear_for_loading(run, lanes)?;
+            memory.load_run(run, &mut columns[step.to][..if is_free { lanes } else { 1 }]);
         }
-        for step in self.serial.iter().chain(&self.stores) {
+        let serial = self.stages.iter().flat_map(|it| if let Stage::Serial(steps) = it { &steps[..] } else { &[] });
+        for step in serial.chain(&self.stores) {
             match step.work {
                 Work::Load(number) => memory.clear_for_loading(runs[usize::from(number)], lanes)?,
                 Work::Store(number) => memory.clear_for_storing(runs[usize::from(number)], lanes)?,
                 _ => {}
             }
         }
-        columns.run_serially(&self.serial, runs, memory, lanes);
+        for stage in &self.stages {
+            match stage {
+                Stage::Wide(step) => columns.compute(step, lanes).expect("a step that cannot fail"),
+                Stage::Chain { steps, carried } => columns.run_chain(steps, *carried, lanes),
+                Stage::Serial(steps) => columns.run_serially(steps, runs, memory, lanes),
+            }
+        }
         for step in &self.stores {
             if let Work::Store(number) = step.work {
                 memory.store_run(runs[usize::from(number)], &columns[step.operands[0]][..lanes]);

@@ -1,5 +1,7 @@
 //! Reads a loop's instructions into the steps of a strip, where each value has a column of its own.
 
+use std::sync::OnceLock;
+
 use loopcheck_ir::AffineOp;
 use loopcheck_ir::dialect::arith::IntBinary;
 use loopcheck_ir::dialect::math::FloatUnary;
@@ -7,6 +9,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::lanes::COLUMNS;
+use super::schedule::{Roles, Schedule};
 use crate::code::{Binary, Function, Instr, Reg, ScalarAccess, Subscript};
 use crate::scalar::{FastMath, ScalarOp};
 
@@ -25,6 +28,8 @@ pub(super) enum Work {
     AndI,
     OrI,
     XOrI,
+    MinSI,
+    MaxSI,
     Less,
     Select,
     Resize(u8),
@@ -39,11 +44,19 @@ pub(super) enum Work {
 }
 
 impl Work {
+    pub fn is_access(self) -> bool {
+        matches!(self, Self::Load(_) | Self::Store(_))
+    }
+
+    /// Whether it computes from its first two operands alone.
+    pub fn is_binary(self) -> bool {
+        !self.is_access() && !matches!(self, Self::Carry | Self::Select)
+    }
+
     /// By UB, or by giving poison.
     pub fn can_fail(self) -> bool {
-        use IntBinary::{MaxSI, MaxUI, MinSI, MinUI};
         match self {
-            Self::Other(ScalarOp::Int(op, ..)) => !matches!(op, MinSI | MaxSI | MinUI | MaxUI),
+            Self::Other(ScalarOp::Int(op, ..)) => !matches!(op, IntBinary::MinUI | IntBinary::MaxUI),
             Self::Other(ScalarOp::Cast(_)) | Self::Affine(_) | Self::AffineScaledAdd(_) => true,
             _ => false,
         }
@@ -77,6 +90,8 @@ pub(crate) struct Strip {
     pub(super) steps: Vec<Step>,
     pub(super) accesses: Vec<Access>,
     pub(super) uses_iv: bool,
+    /// For the first run of the loop. In most of the others, the accesses meet in the same way.
+    pub(super) usual: OnceLock<(Roles, Option<Schedule>)>,
 }
 
 /// How a value goes from trip to trip.
@@ -108,6 +123,8 @@ fn computation(instr: Instr) -> Option<(Reg, Work, [Reg; 3])> {
         Instr::AndI(operands) => binary(operands, Work::AndI),
         Instr::OrI(operands) => binary(operands, Work::OrI),
         Instr::XOrI(operands) => binary(operands, Work::XOrI),
+        Instr::Int(operands, IntBinary::MinSI, ..) => binary(operands, Work::MinSI),
+        Instr::Int(operands, IntBinary::MaxSI, ..) => binary(operands, Work::MaxSI),
         Instr::Int(operands, op, width, flags) => binary(operands, Work::Other(ScalarOp::Int(op, width, flags))),
         Instr::Less(operands) => binary(operands, Work::Less),
         Instr::CmpI(operands, predicate) => binary(operands, Work::Other(ScalarOp::CmpI(predicate))),
@@ -149,8 +166,19 @@ impl Reader {
         self.columns.get(&reg).copied()
     }
 
+    /// A select between the two sides of its own comparison is one step, which a chain can hold.
+    fn as_extreme(&self, work: Work, [condition, a, b]: [Column; 3]) -> Option<(Work, [Column; 3])> {
+        let comparison = self.strip.steps.iter().find(|step| step.to == condition)?;
+        match (work, comparison.work, &comparison.operands[..2]) {
+            (Work::Select, Work::Less, sides) if sides == [a, b] => Some((Work::MinSI, [a, b, a])),
+            (Work::Select, Work::Less, sides) if sides == [b, a] => Some((Work::MaxSI, [a, b, a])),
+            _ => None,
+        }
+    }
+
     fn compute(&mut self, to: Reg, work: Work, [a, b, c]: [Reg; 3]) -> Option<()> {
         let operands = [self.read(a)?, self.read(b)?, self.read(c)?];
+        let (work, operands) = self.as_extreme(work, operands).unwrap_or((work, operands));
         let [a, b, c] = operands.map(|column| self.growth[usize::from(column)]);
         let growth = match work {
             Work::AddI(64)
@@ -205,7 +233,9 @@ impl Reader {
         let mut is_used = [false; COLUMNS];
         strip.steps.reverse();
         strip.steps.retain(|step| {
-            let is_needed = is_used[usize::from(step.to)] || growth[usize::from(step.to)] == Growth::Any;
+            let may_fail = step.work.can_fail() && growth[usize::from(step.to)] == Growth::Any;
+            let is_needed =
+                is_used[usize::from(step.to)] || may_fail || step.work.is_access() || matches!(step.work, Work::Carry);
             step.operands.iter().for_each(|&column| is_used[usize::from(column)] |= is_needed);
             is_needed
         });
