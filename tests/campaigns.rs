@@ -78,12 +78,12 @@ fn start(desk: &Desk, arguments: &str) -> Child {
     command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
 }
 
-/// Waits until the campaign in `out` has stored more than `cases` cases, and gives their number.
-fn wait_for_progress(desk: &Desk, campaign: &mut Child, cases: u64) -> u64 {
+/// Waits until the campaign in `out` has stored a count of `field` that is above `before`, and gives it.
+fn wait_for_more(desk: &Desk, campaign: &mut Child, field: &str, before: u64) -> u64 {
     loop {
         assert_eq!(campaign.try_wait().unwrap(), None, "the campaign ended by itself");
-        match stored(desk, "out").and_then(|summary| summary["cases"].as_u64()) {
-            Some(now) if now > cases => return now,
+        match stored(desk, "out").and_then(|summary| summary[field].as_u64()) {
+            Some(now) if now > before => return now,
             _ => std::thread::sleep(Duration::from_millis(5)),
         }
     }
@@ -97,7 +97,7 @@ fn a_campaign_that_is_killed_again_and_again_ends_as_an_unbroken_one() {
     let mut cases = 0;
     for signal in ["KILL", "INT", "KILL", "TERM"] {
         let mut campaign = start(&desk, &endless);
-        cases = wait_for_progress(&desk, &mut campaign, cases);
+        cases = wait_for_more(&desk, &mut campaign, "cases", cases);
         assert!(desk.run(&endless).with_code(2).err.contains("another campaign is writing"));
         Command::new("sh").args(["-c", &format!("kill -{signal} {}", campaign.id())]).status().unwrap();
         assert_eq!(campaign.wait().unwrap().code(), (signal != "KILL").then_some(1));
@@ -110,6 +110,30 @@ fn a_campaign_that_is_killed_again_and_again_ends_as_an_unbroken_one() {
     assert_eq!(resumed, whole.json());
     assert_eq!(desk.findings("out"), desk.findings("whole"));
     assert!(desk.run("fuzz --resume out --seed 6").with_code(2).err.contains("another seed"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_finding_is_stored_before_the_crashes_of_its_batch_are_looked_into() {
+    if is_installed("mlir-opt-22") {
+        let desk = Desk::new();
+        // It miscompiles one op and crashes on another. While `gate` is there, it stalls after the first finding.
+        let wrapper = "case \"$*\" in *lower-affine*) ;; *) exec mlir-opt-22 \"$@\";; esac
+            while [ -e gate ] && [ -n \"$(ls out/findings)\" ]; do sleep 0.1; done
+            input=$(cat); case $input in *affine.if*) kill -SEGV $$;; esac
+            echo \"$input\" | mlir-opt-22 \"$@\" | sed s/arith.xori/arith.ori/";
+        let tool = desk.script("my-opt", wrapper);
+        let fuzz =
+            |out| format!("fuzz --seed 1 --cases 40 --no-reduce --json --resume --out {out} -- {tool} --lower-affine");
+        fs::write(desk.path("gate"), "").unwrap();
+        let mut campaign = start(&desk, &fuzz("out"));
+        wait_for_more(&desk, &mut campaign, "findings", 0);
+        campaign.kill().and_then(|()| campaign.wait()).unwrap();
+        fs::remove_file(desk.path("gate")).unwrap();
+        assert_eq!(stored(&desk, "out").unwrap()["cases"], 0);
+        assert_eq!(desk.run(&fuzz("out")).with_code(1).out, desk.run(&fuzz("whole")).with_code(1).out);
+        assert_eq!(desk.findings("out"), desk.findings("whole"));
+    }
 }
 
 #[cfg(unix)]

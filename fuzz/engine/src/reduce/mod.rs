@@ -18,8 +18,8 @@ use self::edits::Stage;
 pub(crate) use self::edits::mutate;
 pub use self::file::{Predicate, ReduceError, Reduction};
 use self::search::{Candidate, Search};
-use self::trial::{Question, Wanted, is_fatal};
-pub(crate) use self::trial::{Test, Trial};
+use self::trial::{Question, Wanted};
+pub(crate) use self::trial::{Test, Trial, is_fatal};
 use crate::finding::Finding;
 use crate::specimen::Specimen;
 

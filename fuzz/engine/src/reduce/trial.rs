@@ -62,7 +62,7 @@ pub(super) struct Wanted {
 pub(super) type Question<'a> = (&'a Specimen, &'a Wanted);
 
 /// Whether a failure of this kind costs a tool a process, so that candidates are tried only until one fails.
-pub(super) fn is_fatal(symptom: &Symptom) -> bool {
+pub(crate) fn is_fatal(symptom: &Symptom) -> bool {
     matches!(symptom.verdict, Verdict::Crash | Verdict::Timeout)
 }
 
