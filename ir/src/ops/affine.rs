@@ -287,17 +287,14 @@ fn print_parallel(printer: &mut Printer, op: Op) -> Option<()> {
     Some(())
 }
 
-/// Whether `affine.parallel` or `memref.atomic_rmw` may combine values of type `ty` in this way, in MLIR 19 and 22.
-pub(crate) fn reduction_fits(op: OpKind, kind: AtomicKind, ty: Type) -> bool {
+/// Whether `affine.parallel` and `memref.atomic_rmw` may combine values of type `ty` in this way, in any release.
+pub(crate) fn reduction_fits(kind: AtomicKind, ty: Type) -> bool {
     use AtomicKind::*;
-    let (float, parallel) = (super::arith::float_width(ty).is_some(), op == OpKind::AffineParallel);
+    let float = super::arith::float_width(ty).is_some();
     match kind {
         Assign => true,
         AddF | MulF | MaximumF | MinimumF => float,
-        MaxNumF | MinNumF | XOrI if parallel => false,
-        MaxNumF | MinNumF => float || !parallel && ty.int_width().is_none(),
-        MaxS | MinS if parallel => matches!(ty, Type::SignedInt(_)),
-        MaxU | MinU if parallel => matches!(ty, Type::UnsignedInt(_)),
+        MaxNumF | MinNumF => float || ty.int_width().is_none(),
         AddI | MulI | AndI | OrI | XOrI | MaxS | MinS | MaxU | MinU => ty.int_width().is_some() && ty != Type::Index,
     }
 }
@@ -318,9 +315,7 @@ fn check_parallel(op: Op) -> Checked {
     ensure!(op.array("reductions").len() == op.results.len(), "needs one reduction for each result");
     for (attr, ty) in op.array("reductions").iter().zip(op.types(op.results)) {
         let kind = attr.as_int().and(AtomicKind::from_attr(attr)).ok_or("has an unknown kind of reduction")?;
-        // Releases after 22 take here what `memref.atomic_rmw` takes.
-        let fits = reduction_fits(op.kind(), kind, ty) || reduction_fits(OpKind::MemRefAtomicRmw, kind, ty);
-        ensure!(fits, "cannot reduce {ty} with `{}`", kind.name());
+        ensure!(reduction_fits(kind, ty), "cannot reduce {ty} with `{}`", kind.name());
     }
     Ok(())
 }

@@ -55,7 +55,7 @@ pub(super) fn rows() -> Vec<Row> {
         )
         .check(|op| {
             let (kind, ty) = (AtomicKind::ALL[op.int("kind") as usize], op.result(0));
-            ensure!(super::reduction_fits(op.kind(), kind, ty), "cannot combine {ty} with `{}`", kind.name());
+            ensure!(super::reduction_fits(kind, ty), "cannot combine {ty} with `{}`", kind.name());
             check_indices(op, 1)
         }),
         row(

@@ -42,13 +42,24 @@ fn renumbered(attr: &Attr, renumber: &impl Fn(usize) -> Option<usize>) -> Attr {
     }
 }
 
+/// MLIR 19 and 22 take fewer reductions in an `affine.parallel` than later releases do.
+fn fits_up_to_22(op: OpKind, kind: AtomicKind, ty: Type) -> bool {
+    use AtomicKind::*;
+    match (op, kind) {
+        (OpKind::AffineParallel, MaxNumF | MinNumF | XOrI) => false,
+        (OpKind::AffineParallel, MaxS | MinS) => matches!(ty, Type::SignedInt(_)),
+        (OpKind::AffineParallel, MaxU | MinU) => matches!(ty, Type::UnsignedInt(_)),
+        _ => ops::reduction_fits(kind, ty),
+    }
+}
+
 /// The op's reduction kinds under one numbering, if they all fit their types.
 fn reading(module: &Module, op: OpId, numbering: &[AtomicKind]) -> Option<Vec<AtomicKind>> {
     let attr = module.attr(op, kinds_attr(module.kind(op)))?;
     let numbers = attr.as_array().unwrap_or(std::slice::from_ref(attr));
     let kind = |(number, &result): (&Attr, &ValueId)| {
         let kind = *numbering.get(number.as_int()? as usize)?;
-        ops::reduction_fits(module.kind(op), kind, module.type_of(result)).then_some(kind)
+        fits_up_to_22(module.kind(op), kind, module.type_of(result)).then_some(kind)
     };
     numbers.iter().zip(module.results(op)).map(kind).collect()
 }
