@@ -3,13 +3,16 @@
 //! An input on which the source has UB is dropped. The first input that shows a failure settles the matter.
 //! Otherwise, if the two sides could not be compared on some input, the verdict says so, however many others agreed.
 
+mod refinement;
+mod testimony;
+
 use std::ops::ControlFlow;
 
-use loopcheck_interp::{Execution, Options, Resource, Stop};
+use loopcheck_interp::{Execution, Options, Stop};
+use loopcheck_ir::Module;
 use loopcheck_ir::dialect::func::Func;
-use loopcheck_ir::{Effects, Module};
 
-use crate::compare::{Comparison, Difference, Mismatch, Observed, compare, scalar_type};
+use crate::compare::Observed;
 use crate::events;
 use crate::inputs::{Search, is_degenerate};
 use crate::side::{Runner, signatures_match};
@@ -18,9 +21,6 @@ use crate::{Backend, Class, Input, InputOptions, Judgement, Side, Symptom, Verdi
 /// A target gets this many times the ops that the source took, and at least `LEAST_TARGET_FUEL`.
 const TARGET_SLOWDOWN: u64 = 1000;
 const LEAST_TARGET_FUEL: u64 = 20_000_000;
-
-/// Where the limit on fuel cuts that short, a target is still called endless if it had this many times.
-const ENDLESS_SLOWDOWN: u64 = 100;
 
 /// An unchanged function runs only to see whether it is defined, which is not worth more than this.
 const UNCHANGED_FUEL: u64 = 20_000_000;
@@ -53,14 +53,6 @@ struct Entry<'a> {
 impl<'a> Entry<'a> {
     fn new(side: &'a Side, function: Func) -> Self {
         Self { module: side.module, program: side.program(), function }
-    }
-
-    /// Whether any op may compute a float. If none does, rounding explains no difference.
-    fn has_floats(self) -> bool {
-        let module = self.module;
-        let is_float = |&value: &_| scalar_type(module.type_of(value)).float_kind().is_some();
-        let may_compute = |op| module.kind(op).effects() == Effects::Unknown || module.results(op).iter().any(is_float);
-        !module.find_all(self.function.0, may_compute).is_empty()
     }
 
     fn run(self, input: &Input, options: &Options) -> Execution {
@@ -163,15 +155,6 @@ fn stopped(verdict: Verdict, side: &str, stop: &Stop) -> Symptom {
 }
 
 impl Hearing<'_> {
-    fn summon_witnesses(&mut self, case: Option<u64>) {
-        for witness in self.oracle.witnesses.applying(self.target.program.parallelism(self.target.function), case) {
-            match witness {
-                Ok(witness) => self.witnesses.push(witness),
-                Err(missing) => self.judgement.left_out.push((missing.backend, missing.reason.clone())),
-            }
-        }
-    }
-
     fn try_given(&mut self, inputs: &[Input], case: Option<u64>) {
         self.summon_witnesses(case);
         self.is_informative = true;
@@ -268,129 +251,6 @@ impl Hearing<'_> {
     fn note_backend(&mut self, backend: Backend) {
         if !self.judgement.backends.contains(&backend) {
             self.judgement.backends.push(backend);
-        }
-    }
-
-    /// `None` if the target refines the source on this input.
-    fn refinement(&self, input: &Input, before: &Execution, after: &Execution, options: &Options) -> Option<Symptom> {
-        if let Some(stop) = &after.stop {
-            let is_endless = before.ops_executed.saturating_mul(ENDLESS_SLOWDOWN) <= options.fuel;
-            return Some(match stop {
-                Stop::Ub(_) => stopped(Verdict::NewUb, "target", stop),
-                Stop::Race(_) | Stop::OrderDependent(_) => stopped(Verdict::Race, "target", stop),
-                Stop::OutOf(Resource::Fuel, _) if is_endless => {
-                    let (fuel, needed) = (options.fuel, before.ops_executed);
-                    let detail = format!("the target is still running after {fuel} ops; the source took {needed}");
-                    Symptom::new(Verdict::Timeout, "the target does not end", detail)
-                }
-                _ => stopped(verdict_of_limit(stop), "target", stop),
-            });
-        }
-        let Difference { mismatch, detail } = match self.compare(input, before, after, options) {
-            Ok(Comparison::Refines) => return None,
-            Ok(Comparison::Reassociated(detail)) => return Some(Symptom::new(Verdict::Reassociated, "", detail)),
-            Ok(Comparison::Differs(difference)) => difference,
-            Err(reason) => {
-                return Some(Symptom::new(
-                    Verdict::Unsupported,
-                    "floats differ, and another rounding may be allowed",
-                    reason,
-                ));
-            }
-        };
-        let (verdict, cause) = match mismatch {
-            Mismatch::Value | Mismatch::LastDigits | Mismatch::Form => (Verdict::WrongResult, ""),
-            Mismatch::Poison => (Verdict::NewUb, "Poison"),
-            Mismatch::Deallocated => (Verdict::NewUb, "Deallocated"),
-            Mismatch::TargetOrder => (Verdict::Race, "a result depends on order"),
-            Mismatch::SourceOrder => (Verdict::Unsupported, "the source's result depends on order"),
-        };
-        Some(Symptom::new(verdict, cause, detail))
-    }
-
-    /// If rounding could be behind a difference, both sides run again with exact floats. An error says why that
-    /// did not settle it.
-    fn compare(
-        &self,
-        input: &Input,
-        before: &Execution,
-        after: &Execution,
-        options: &Options,
-    ) -> Result<Comparison, String> {
-        let signature = self.source.function.signature(self.source.module);
-        let comparison = |before: &Execution, after: &Execution, is_exact| {
-            compare(signature, self.source.observed("source", before), self.target.observed("target", after), is_exact)
-        };
-        let plain = comparison(before, after, false);
-        let Comparison::Differs(Difference { mismatch: Mismatch::Value, detail }) = &plain else { return Ok(plain) };
-        if !self.source.has_floats() {
-            return Ok(plain);
-        }
-        let undecided = |why: &dyn std::fmt::Display| format!("{detail}, and rounding may be why: {why}");
-        let exact = |fuel| Options { exact_floats: true, fuel, ..options.clone() };
-        let before = self.source.run(input, &exact(self.oracle.limits.fuel));
-        let after = self.target.run(input, &exact(options.fuel.saturating_mul(2)));
-        if let Some(stop) = before.stop.as_ref().or(after.stop.as_ref()) {
-            return Err(undecided(stop));
-        }
-        match comparison(&before, &after, true) {
-            Comparison::Differs(Difference { mismatch: Mismatch::Value, .. }) if before.rounding_is_free => {
-                Err(undecided(&"fastmath flags allow another result"))
-            }
-            Comparison::Differs(Difference { mismatch: Mismatch::LastDigits, .. }) => {
-                Err(undecided(&"functions such as math.exp differ in their last digits between implementations"))
-            }
-            decided => Ok(decided),
-        }
-    }
-
-    fn hear_witnesses(&mut self, input: &Input, reference: &Execution, options: &Options) -> ControlFlow<()> {
-        for position in 0..self.witnesses.len() {
-            let (backend, witness) = self.witnesses[position];
-            match self.testimony(backend, witness, input, reference, options) {
-                Ok(None) => self.note_backend(backend),
-                Ok(Some(detail)) => {
-                    self.note_backend(backend);
-                    let detail =
-                        witness.device().map_or_else(|| detail.clone(), |device| format!("{detail} (on {device})"));
-                    self.record(Symptom::new(Verdict::BackendMismatch, backend.name(), detail), input)?;
-                }
-                Err(_) if self.judgement.left_out.iter().any(|(known, _)| *known == backend) => {}
-                Err(reason) => self.judgement.left_out.push((backend, reason)),
-            }
-        }
-        ControlFlow::Continue(())
-    }
-
-    /// How the witness contradicts the reference, if it does. An error says why it could not tell.
-    fn testimony(
-        &self,
-        backend: Backend,
-        witness: &dyn Witness,
-        input: &Input,
-        reference: &Execution,
-        options: &Options,
-    ) -> Result<Option<String>, String> {
-        let Entry { module, program, function } = self.target;
-        let name = format!("{backend} backend");
-        let execution = program.run_on(witness, function, input, options)?;
-        match &execution.stop {
-            Some(stop) if stop.is_undefined() => return Ok(Some(format!("in the {name} only, {stop}"))),
-            Some(Stop::Device(reason)) => return Err(reason.clone()),
-            Some(stop) => return Err(stop.to_string()),
-            None => {}
-        }
-        let floats_are_free = reference.float_order_is_free
-            || backend == Backend::Gpu && (reference.rounding_is_free || reference.used_approximate_function);
-        let (reference, execution) =
-            (self.target.observed("reference", reference), self.target.observed(&name, &execution));
-        match compare(function.signature(module), reference, execution, false) {
-            Comparison::Differs(Difference { mismatch: Mismatch::Value, .. }) if floats_are_free => {
-                Err("values differ, in a program whose floats may round otherwise".into())
-            }
-            Comparison::Refines | Comparison::Reassociated(_) => Ok(None),
-            Comparison::Differs(Difference { mismatch: Mismatch::SourceOrder, detail }) => Err(detail),
-            Comparison::Differs(difference) => Ok(Some(difference.detail)),
         }
     }
 
