@@ -5,6 +5,7 @@
 //!
 //! Internal to loopcheck and unstable: any item may change in any release.
 
+pub mod cause;
 mod check;
 mod compare;
 mod events;

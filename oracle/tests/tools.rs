@@ -8,6 +8,7 @@ use std::time::Duration;
 use std::{fs, process, thread};
 
 use loopcheck_ir::parse;
+use loopcheck_oracle::cause::crash_has_message;
 use loopcheck_oracle::{CheckError, Oracle, SourceFile, Subject, Symptom, Tool, ToolError, Verdict};
 use tempfile::TempDir;
 
@@ -67,7 +68,15 @@ fn a_crash_is_named_after_its_top_frame_unless_that_is_in_the_printer() {
         let dump = frames.map(|frame| format!("echo '1 libMLIR.so 0x01 {frame} + 8'; ")).concat();
         let symptom = check(&format!("{{ echo 'Stack dump:'; {dump} }} >&2; kill -SEGV $$"), "cat").unwrap();
         assert_eq!(symptom.cause, cause);
+        assert!(!crash_has_message(cause));
     }
+}
+
+#[test]
+fn the_cause_of_a_crash_tells_whether_the_tool_left_a_message() {
+    let has_message = |script| crash_has_message(&check(script, "cat").unwrap().cause);
+    assert!(has_message("echo 'LLVM ERROR out of luck' >&2; kill -ABRT $$"));
+    assert!(!has_message("kill -SEGV $$"));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use loopcheck_ir::{Module, PrintOptions, SymbolTable, parse, parse_unverified, print, print_op, verify};
-use loopcheck_oracle::{Side, Subject, Symptom, ToolError, Verdict, describe_input};
+use loopcheck_oracle::{Side, Subject, Symptom, ToolError, Verdict, cause, describe_input};
 use serde::{Deserialize, Serialize};
 
 use crate::campaign::Kind;
@@ -50,13 +50,12 @@ impl Failure {
     }
 
     pub(crate) fn is_misplaced_work(&self) -> bool {
-        let is_stray = self.cause.ends_with("OutOfBounds") || self.cause == "DivisionByZero";
-        self.verdict == Verdict::WrongResult || self.verdict == Verdict::NewUb && is_stray
+        self.verdict == Verdict::WrongResult || self.verdict == Verdict::NewUb && cause::is_stray_ub(&self.cause)
     }
 
     /// A crash with no assertion or other message.
     pub(crate) fn is_bare_signal(&self) -> bool {
-        self.verdict == Verdict::Crash && !self.cause.contains(": ")
+        self.verdict == Verdict::Crash && !cause::crash_has_message(&self.cause)
     }
 
     /// Whether the cause alone tells this failure from others, whatever the program.

@@ -13,10 +13,10 @@ use loopcheck_ir::Module;
 use loopcheck_ir::dialect::func::Func;
 
 use crate::compare::Observed;
-use crate::events;
 use crate::inputs::{Search, is_degenerate};
 use crate::side::{Runner, signatures_match};
 use crate::{Backend, Class, Input, InputOptions, Judgement, Side, Symptom, Verdict, Witness, Witnesses};
+use crate::{cause, events};
 
 /// A target gets this many times the ops that the source took, and at least `LEAST_TARGET_FUEL`.
 const TARGET_SLOWDOWN: u64 = 1000;
@@ -146,8 +146,7 @@ fn verdict_of_limit(stop: &Stop) -> Verdict {
 
 fn stopped(verdict: Verdict, side: &str, stop: &Stop) -> Symptom {
     let cause = match stop {
-        // The variant's name, without what is in it.
-        Stop::Ub(report) => format!("{:?}", report.ub).chars().take_while(char::is_ascii_alphabetic).collect(),
+        Stop::Ub(report) => cause::of_ub(&report.ub).into(),
         Stop::Race(_) => String::new(),
         _ => stop.diagnostic().message,
     };
