@@ -21,13 +21,18 @@ pub fn show(diagnostic: &Diagnostic, name: &str, text: &str) {
 impl Source {
     /// `-` is standard input.
     pub fn read(path: &Path) -> Result<Self, Error> {
-        Self::read_within(path, DEFAULT_MAX_FILE_BYTES)
+        Self::of(path, read_file(path, DEFAULT_MAX_FILE_BYTES).map_err(|error| error.to_string()))
     }
 
+    /// `max_bytes` is what `--max-file-size` gave.
     pub fn read_within(path: &Path, max_bytes: u64) -> Result<Self, Error> {
+        Self::of(path, read_file(path, max_bytes).map_err(|error| error.naming_flag()))
+    }
+
+    fn of(path: &Path, bytes: Result<Vec<u8>, String>) -> Result<Self, Error> {
         let name = path.display().to_string();
-        let bytes = read_file(path, max_bytes).map_err(Error::Message)?;
-        let text = decode(&bytes).map_err(|diagnostic| Error::Message(format!("cannot read {name}: {diagnostic}")))?;
+        let text = bytes.and_then(|bytes| decode(&bytes).map_err(|diagnostic| diagnostic.to_string()));
+        let text = text.map_err(|why| Error::Message(format!("cannot read {name}: {why}")))?;
         match parse(&text) {
             Ok(module) => {
                 module.warnings.iter().for_each(|warning| show(warning, &name, &text));

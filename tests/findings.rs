@@ -195,3 +195,13 @@ fn each_fault_of_upstream_is_listed_and_still_there() {
         assert_eq!(replayed.lines().filter(|line| line.starts_with("still fails")).count(), names.len(), "{replayed}");
     }
 }
+
+#[test]
+fn findings_and_a_corpus_are_read_within_the_limit_on_files() {
+    let desk = Desk::new();
+    std::fs::File::create(desk.path("huge.mlir")).unwrap().set_len((1 << 30) + 1).unwrap();
+    for command in ["replay", "fuzz --cases 1 --known", "fuzz --cases 1 --corpus", "opt"] {
+        let error = desk.run(&format!("{command} huge.mlir")).with_code(2).err;
+        assert_eq!(error, "error: cannot read huge.mlir: it is larger than the limit of 1073741824 bytes\n");
+    }
+}

@@ -19,22 +19,35 @@ pub fn mlir_files(path: &Path) -> Vec<Result<PathBuf, String>> {
     found.filter(|found| found.as_ref().map_or(true, |path| is_mlir(path))).collect()
 }
 
-/// `-` is standard input. An error names the file.
-pub fn read_file(path: &Path, max_bytes: u64) -> Result<Vec<u8>, String> {
-    let unreadable = |why: &dyn std::fmt::Display| format!("cannot read {}: {why}", path.display());
-    let too_large = || unreadable(&format_args!("it is larger than the limit of {max_bytes} bytes (--max-file-size)"));
+#[derive(Debug, thiserror::Error)]
+pub enum ReadError {
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error("it is larger than the limit of {0} bytes")]
+    TooLarge(u64),
+}
+
+impl ReadError {
+    /// The message, for a command in which a flag sets the limit.
+    pub fn naming_flag(&self) -> String {
+        if matches!(self, Self::TooLarge(_)) { format!("{self} (--max-file-size)") } else { self.to_string() }
+    }
+}
+
+/// `-` is standard input.
+pub fn read_file(path: &Path, max_bytes: u64) -> Result<Vec<u8>, ReadError> {
     let reader: Box<dyn Read> = if path == Path::new("-") {
         Box::new(io::stdin())
     } else {
-        let file = File::open(path).map_err(|error| unreadable(&error))?;
+        let file = File::open(path)?;
         if file.metadata().is_ok_and(|metadata| metadata.len() > max_bytes) {
-            return Err(too_large());
+            return Err(ReadError::TooLarge(max_bytes));
         }
         Box::new(file)
     };
     let mut bytes = Vec::new();
-    reader.take(max_bytes.saturating_add(1)).read_to_end(&mut bytes).map_err(|error| unreadable(&error))?;
-    if bytes.len() as u64 > max_bytes { Err(too_large()) } else { Ok(bytes) }
+    reader.take(max_bytes.saturating_add(1)).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > max_bytes { Err(ReadError::TooLarge(max_bytes)) } else { Ok(bytes) }
 }
 
 #[derive(Clone, Copy)]

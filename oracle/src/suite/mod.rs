@@ -16,7 +16,7 @@ use loopcheck_ir::dialect::func::Func;
 
 pub use self::document::Text;
 use self::document::{Document, Unread, text_of};
-pub use self::files::{Chunk, DEFAULT_MAX_FILE_BYTES, mlir_files, read_file};
+pub use self::files::{Chunk, DEFAULT_MAX_FILE_BYTES, ReadError, mlir_files, read_file};
 pub use self::report::{Entry, Report};
 pub use self::run_lines::{is_opt, reaching_out};
 use crate::check::{Check, entries};
@@ -106,10 +106,10 @@ impl Suite {
 
     fn file(&self, path: &Path) -> Vec<Entry> {
         let name = path.display().to_string();
-        let decoded = |bytes| text_of(bytes, self.tool()).map_err(|why| format!("cannot read {name}: {why}"));
-        let text = match read_file(path, self.max_file_bytes).and_then(decoded) {
+        let bytes = read_file(path, self.max_file_bytes).map_err(|error| error.naming_flag());
+        let text = match bytes.and_then(|bytes| text_of(bytes, self.tool())) {
             Ok(text) => text,
-            Err(error) => return vec![Entry::Error(error)],
+            Err(why) => return vec![Entry::Error(format!("cannot read {name}: {why}"))],
         };
         let mut file =
             FileCheck { suite: self, name: &name, subjects: Vec::new(), entries: Vec::new(), met_entry: false };

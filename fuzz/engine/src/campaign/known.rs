@@ -1,10 +1,9 @@
 //! Reads earlier findings.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use loopcheck_oracle::suite::mlir_files;
+use loopcheck_oracle::suite::{DEFAULT_MAX_FILE_BYTES, mlir_files, read_file};
 
 use super::{CampaignError, Kind};
 use crate::finding::Header;
@@ -21,7 +20,8 @@ pub(crate) fn read_programs(path: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>, Camp
     for file in mlir_files(path) {
         let file = file.map_err(|why| CampaignError::Read(path.into(), why))?;
         if !is_unconfirmed(&file) {
-            let bytes = fs::read(&file).map_err(|error| CampaignError::Read(file.clone(), error.to_string()))?;
+            let bytes = read_file(&file, DEFAULT_MAX_FILE_BYTES)
+                .map_err(|error| CampaignError::Read(file.clone(), error.to_string()))?;
             programs.push((file, bytes));
         }
     }
