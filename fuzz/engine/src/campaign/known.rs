@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use loopcheck_oracle::suite::{DEFAULT_MAX_FILE_BYTES, mlir_files, read_file};
 
-use super::{CampaignError, Kind};
+use super::CampaignError;
+use super::folder::UNCONFIRMED;
+use super::groups::Kind;
 use crate::finding::Header;
 
 /// The kinds of failure that are counted, but do not fail a run.
@@ -52,7 +54,10 @@ impl Known {
     pub fn read(paths: &[PathBuf]) -> Result<Self, CampaignError> {
         let mut kinds = BTreeSet::new();
         for path in paths {
-            kinds.extend(finding_files(path)?.iter().filter_map(|(_, text)| Header::of(text).kind()));
+            for (_, text) in finding_files(path)? {
+                let header = Header::of(&text);
+                kinds.extend(header.failure().map(|failure| Kind(failure, header.needs())));
+            }
         }
         Ok(Self(kinds))
     }

@@ -22,7 +22,6 @@ use std::time::Duration;
 use loopcheck_oracle::{Oracle, Subject, ToolError};
 
 pub use self::folder::{Folder, Stored, write_atomically};
-pub(crate) use self::groups::Kind;
 pub use self::groups::{Group, Status};
 pub(crate) use self::known::read_programs;
 pub use self::known::{Known, finding_files};

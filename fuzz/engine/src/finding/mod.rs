@@ -1,72 +1,24 @@
 //! A failing program in the form that is stored: one `.mlir` file that upstream's tools alone reproduce.
 
-use std::collections::BTreeMap;
+mod failure;
+mod header;
 
 use loopcheck_ir::{Module, PrintOptions, SymbolTable, parse, parse_unverified, print, print_op, verify};
-use loopcheck_oracle::{Side, Subject, Symptom, ToolError, Verdict, cause, describe_input};
+use loopcheck_oracle::{Side, Subject, Symptom, ToolError, Verdict};
 use serde::{Deserialize, Serialize};
 
-use crate::campaign::Kind;
+pub use self::failure::Failure;
+pub(crate) use self::failure::is_miscompile;
+pub(crate) use self::header::FORMAT;
+pub use self::header::Header;
+use self::header::header;
 use crate::explain::{Effect, Explanation, Needs, Picture, explain};
 use crate::harness::{self, Printing};
 use crate::reduce::{Failing, Trial};
 use crate::specimen::{Specimen, is_script, size_of};
-use crate::survey;
-
-/// The version of a finding's header and of a campaign's folder. It changes when a reader would misread them.
-pub(crate) const FORMAT: u32 = 1;
 
 /// A crash that corrupts memory comes and goes, and a finding must not.
 const RUNS_OF_A_CRASH: usize = 3;
-
-const NOTHING: &str = "nothing";
-
-/// How a pass fails, as far as one run shows.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Serialize, Deserialize)]
-pub struct Failure {
-    pub pass: String,
-    #[serde(with = "verdict_name")]
-    pub verdict: Verdict,
-    pub cause: String,
-    pub effect: Option<Effect>,
-}
-
-mod verdict_name {
-    use loopcheck_oracle::Verdict;
-    use serde::{Deserialize, Deserializer, Serializer, de};
-
-    pub fn serialize<S: Serializer>(verdict: &Verdict, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(verdict.name())
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Verdict, D::Error> {
-        Verdict::from_name(&String::deserialize(deserializer)?).ok_or_else(|| de::Error::custom("unknown verdict"))
-    }
-}
-
-impl Failure {
-    pub(crate) fn new(pass: String, symptom: &Symptom, effect: Option<Effect>) -> Self {
-        Self { pass, verdict: symptom.verdict, cause: one_line(&symptom.cause).trim().into(), effect }
-    }
-
-    pub(crate) fn is_misplaced_work(&self) -> bool {
-        self.verdict == Verdict::WrongResult || self.verdict == Verdict::NewUb && cause::is_stray_ub(&self.cause)
-    }
-
-    /// A crash with no assertion or other message.
-    pub(crate) fn is_bare_signal(&self) -> bool {
-        self.verdict == Verdict::Crash && !cause::crash_has_message(&self.cause)
-    }
-
-    /// Whether the cause alone tells this failure from others, whatever the program.
-    pub(crate) fn is_told_by_cause(&self) -> bool {
-        !is_miscompile(self.verdict)
-    }
-}
-
-pub(crate) fn is_miscompile(verdict: Verdict) -> bool {
-    matches!(verdict, Verdict::WrongResult | Verdict::NewUb | Verdict::Race | Verdict::Reassociated)
-}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Finding {
@@ -83,52 +35,6 @@ pub struct Finding {
     pub source: String,
     pub target: Option<String>,
     pub picture: Option<Picture>,
-}
-
-/// A line break in a tool's message or in a flag would end a comment.
-fn one_line(text: &str) -> String {
-    text.replace(char::is_control, " ")
-}
-
-/// The fields of the comments at the top of a file.
-pub struct Header<'t>(BTreeMap<&'t str, Vec<&'t str>>);
-
-impl<'t> Header<'t> {
-    pub fn of(text: &'t str) -> Self {
-        let mut fields: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for (name, value) in
-            text.lines().map_while(|line| line.strip_prefix("// ")).filter_map(|it| it.split_once(": "))
-        {
-            fields.entry(name).or_default().push(value.trim());
-        }
-        Self(fields)
-    }
-
-    /// Empty if the field is absent.
-    pub fn get(&self, name: &str) -> &'t str {
-        self.all(name).first().copied().unwrap_or_default()
-    }
-
-    pub fn all(&self, name: &str) -> &[&'t str] {
-        self.0.get(name).map_or(&[], Vec::as_slice)
-    }
-
-    pub fn verdict(&self) -> Option<Verdict> {
-        Verdict::from_name(self.get("VERDICT").split(' ').next()?).filter(|_| !self.get("RUN").is_empty())
-    }
-
-    /// Whether a later release wrote it, in a format that this one would misread.
-    pub(crate) fn is_too_new(&self) -> bool {
-        self.get("FORMAT").parse().is_ok_and(|format: u32| format > FORMAT)
-    }
-
-    pub(crate) fn kind(&self) -> Option<Kind> {
-        let effect = Effect::ALL.into_iter().find(|effect| effect.name() == self.get("EFFECT"));
-        let (pass, cause) = (self.get("PASS").into(), self.get("CAUSE").into());
-        let words = |line: &&str| Needs(line.split_whitespace().filter(|&it| it != NOTHING).map(Into::into).collect());
-        let needs = self.all("NEEDS").first().map(words);
-        Some(Kind(Failure { pass, verdict: self.verdict()?, cause, effect }, needs))
-    }
 }
 
 /// `name`, or that with a number, such that the module has no symbol of that name.
@@ -153,34 +59,6 @@ fn needs(specimen: &Specimen) -> Needs {
     let switches = options.map(|option| option.trim_end_matches("=true").to_owned()).filter(|it| !it.contains('='));
     needs.0.extend(switches.map(|switch| format!("{{{switch}}}")));
     needs
-}
-
-fn header(failing: &Failing, symptom: &Symptom, explanation: &Explanation, needs: Option<&Needs>) -> String {
-    let Failing { specimen, origin, .. } = failing;
-    let words =
-        |needs: &Needs| if needs.0.is_empty() { NOTHING.into() } else { Vec::from_iter(needs.0.clone()).join(" ") };
-    let tool = if let Some(Subject::Tool(tool)) = &specimen.subject { tool.version() } else { None };
-    let signature = specimen.entry.map(|entry| entry.signature(&specimen.module));
-    let mut fields = vec![
-        ("RUN", specimen.subject.as_ref().map(Subject::run_line).unwrap_or_default()),
-        ("VERDICT", symptom.verdict.to_string()),
-        ("DETAIL", symptom.detail.clone()),
-    ];
-    fields.extend(explanation.lines.iter().map(|line| ("WHY", line.clone())));
-    fields.extend([
-        ("PASS", specimen.pass_name()),
-        ("LABEL", survey::label(specimen).unwrap_or_default().into()),
-        ("CAUSE", symptom.cause.clone()),
-        ("EFFECT", explanation.effect.map(Effect::name).unwrap_or_default().into()),
-        ("NEEDS", needs.map(words).unwrap_or_default()),
-        ("FUNCTION", specimen.entry.map(|entry| entry.name(&specimen.module)).unwrap_or_default().into()),
-        ("INPUT", signature.map(|it| describe_input(&specimen.input, &it.inputs)).unwrap_or_default()),
-        ("TOOL", tool.unwrap_or_default().into()),
-        ("FOUND-BY", format!("loopcheck {}, {origin}", env!("CARGO_PKG_VERSION"))),
-        ("FORMAT", FORMAT.to_string()),
-    ]);
-    let line = |(name, value): &(&str, String)| format!("// {name}: {}\n", one_line(value));
-    fields.iter().filter(|(_, value)| !value.is_empty()).map(line).collect()
 }
 
 /// A finding's file, neither confirmed nor explained.
