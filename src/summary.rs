@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::path::Path;
 use std::time::Duration;
 
-use loopcheck_engine::{Counts, Group, PassCounts, Status, Summary};
+use loopcheck_engine::{Counts, FINDINGS, Group, PassCounts, REPORT, Status, Summary};
 use loopcheck_oracle::{Backend, Class};
 
 use crate::terminal::{Error, counted, emit, emit_line, paint, warn};
@@ -78,7 +78,7 @@ pub fn show(summary: &Summary, folder: &Path, time: Option<Duration>, as_json: b
         if !summary.groups.is_empty() {
             lines.extend([String::new(), table(&summary.groups).join("\n"), String::new()]);
         }
-        let (findings, report) = (folder.join("findings"), folder.join("report.html"));
+        let (findings, report) = (folder.join(FINDINGS), folder.join(REPORT));
         lines.push(match (summary.findings().count(), summary.class()) {
             (0, Class::Clean) if summary.groups.is_empty() => paint(Class::Clean, "no findings"),
             (0, Class::Clean) => paint(Class::Clean, "no new findings"),

@@ -16,10 +16,11 @@ mod report;
 mod specimen;
 mod survey;
 pub mod target;
+mod write;
 
 pub use campaign::{
-    Campaign, CampaignError, Counts, Folder, Group, Known, Limit, PassCounts, Settings, Shard, Status, Stored, Summary,
-    finding_files, merge, write_atomically,
+    Campaign, CampaignError, Counts, FINDINGS, Folder, Group, Known, Limit, PassCounts, REPORT, Settings, Shard,
+    Status, Stored, Summary, finding_files, merge,
 };
 pub use cases::{Cases, CasesError, Programs};
 pub use corpus::Corpus;
@@ -28,4 +29,4 @@ pub use finding::{Failure, Finding, Header};
 pub use harness::Unwritable;
 pub use reduce::{Predicate, ReduceError, Reduction};
 pub use replay::{Fate, ReplayError, Replayer};
-pub use target::fuzz_built_in_passes;
+pub use write::write_atomically;

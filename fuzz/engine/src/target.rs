@@ -66,10 +66,6 @@ pub fn fuzz_passes(passes: Passes, bytes: &[u8]) -> Result<Verdict, String> {
     fuzz_with(&ORACLE, passes, bytes)
 }
 
-pub fn fuzz_built_in_passes(bytes: &[u8]) -> Result<Verdict, String> {
-    fuzz_passes(Passes::All, bytes)
-}
-
 /// The same for the GPU passes, with every backend as a witness. It is an error if one is missing.
 pub fn fuzz_backends(bytes: &[u8]) -> Result<Verdict, String> {
     static ORACLE: LazyLock<Result<Oracle, String>> = LazyLock::new(|| {

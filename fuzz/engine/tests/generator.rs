@@ -1,6 +1,7 @@
 //! The generator's promises, and the body of the cargo-fuzz target.
 
-use loopcheck_engine::{Cases, fuzz_built_in_passes};
+use loopcheck_engine::Cases;
+use loopcheck_engine::target::{Passes, fuzz_passes};
 use loopcheck_interp::{Options, Program};
 use loopcheck_ir::{PrintOptions, parse, print};
 use loopcheck_oracle::Verdict;
@@ -13,7 +14,7 @@ fn any_bytes_give_a_defined_program_that_the_built_in_passes_keep() {
     let config = Config { cases: 1500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
     let agreed = std::cell::Cell::new(0);
     let property = |bytes: Vec<u8>| {
-        let verdict = fuzz_built_in_passes(&bytes).map_err(TestCaseError::fail)?;
+        let verdict = fuzz_passes(Passes::All, &bytes).map_err(TestCaseError::fail)?;
         agreed.set(agreed.get() + u32::from(verdict == Verdict::Agrees));
         Ok(())
     };
@@ -24,7 +25,7 @@ fn any_bytes_give_a_defined_program_that_the_built_in_passes_keep() {
 #[test]
 fn constant_bytes_give_a_defined_program() {
     for byte in 0..=u8::MAX {
-        assert_eq!(fuzz_built_in_passes(&[byte; 2048]).err(), None, "for byte {byte}");
+        assert_eq!(fuzz_passes(Passes::All, &[byte; 2048]).err(), None, "for byte {byte}");
     }
 }
 

@@ -4,18 +4,20 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use super::state::{Limit, Settings, Shard, State};
 use super::{CampaignError, Summary};
 use crate::finding::FORMAT;
 use crate::report;
+use crate::write::fill;
 
 const STATE: &str = "state.json";
 const SUMMARY: &str = "campaign.json";
-const REPORT: &str = "report.html";
-const FINDINGS: &str = "findings";
+pub const REPORT: &str = "report.html";
+pub const FINDINGS: &str = "findings";
+pub(super) const UNCONFIRMED: &str = "unconfirmed";
 const LOCK: &str = ".lock";
 
 /// Files are written under this name, outside `findings`, and then moved.
@@ -23,28 +25,6 @@ const UNFINISHED: &str = ".unfinished";
 
 /// Campaigns that name no folder get the next free number under this one.
 const DEFAULT_PARENT: &str = "loopcheck-out";
-
-fn fill(mut file: &File, contents: &str) -> io::Result<()> {
-    file.write_all(contents.as_bytes())?;
-    // A full disk or a network file system may report an error only now.
-    file.sync_data()
-}
-
-/// Replaces the file at `path`, which keeps its old contents if that fails.
-pub fn write_atomically(path: &Path, contents: &str) -> io::Result<()> {
-    // A device or a pipe cannot be replaced, and a link should stay one.
-    let path = fs::canonicalize(path).unwrap_or(path.into());
-    let existing = fs::metadata(&path).ok();
-    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
-        return fs::write(path, contents);
-    }
-    let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    // Created like any other file, and not for its owner alone.
-    let file = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
-    fill(file.as_file(), contents)?;
-    existing.map_or(Ok(()), |metadata| file.as_file().set_permissions(metadata.permissions()))?;
-    file.persist(path).map(drop).map_err(|error| error.error)
-}
 
 pub(super) fn read_state(folder: &Path) -> Result<Option<State>, CampaignError> {
     #[derive(serde::Deserialize)]
@@ -58,7 +38,7 @@ pub(super) fn read_state(folder: &Path) -> Result<Option<State>, CampaignError> 
         text => text.map_err(|error| unreadable(&error))?,
     };
     if serde_json::from_str(&text).is_ok_and(|it: Versioned| it.format > FORMAT) {
-        return Err(unreadable(&"a later release of loopcheck wrote it"));
+        return Err(CampaignError::TooNew(path));
     }
     let state: State = serde_json::from_str(&text).map_err(|error| unreadable(&error))?;
     let stays_inside = |file: &String| Path::new(file).components().all(|part| matches!(part, Component::Normal(_)));

@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use loopcheck_oracle::Verdict;
 use serde::{Deserialize, Serialize};
 
+use super::folder::{FINDINGS, UNCONFIRMED};
 use super::tally::Bucket;
 use crate::explain::Needs;
 use crate::finding::{Failure, Finding};
@@ -81,8 +82,8 @@ impl Group {
         let safe = |letter: char| if letter.is_ascii_alphanumeric() { letter } else { '-' };
         let name = format!("{}-{verdict}-{hash:08x}.mlir", pass.chars().take(60).map(safe).collect::<String>());
         match self.status {
-            Status::New => Some(format!("findings/{name}")),
-            Status::Unconfirmed => Some(format!("unconfirmed/{name}")),
+            Status::New => Some(format!("{FINDINGS}/{name}")),
+            Status::Unconfirmed => Some(format!("{UNCONFIRMED}/{name}")),
             Status::Known => None,
         }
     }

@@ -17,7 +17,7 @@ pub struct Known(pub(super) BTreeSet<Kind>);
 /// A file, or the `.mlir` files at any depth in a folder, with their bytes. Unconfirmed findings are passed over.
 pub(crate) fn read_programs(path: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>, CampaignError> {
     let is_unconfirmed =
-        |file: &Path| file.strip_prefix(path).is_ok_and(|inner| inner.iter().any(|name| name == "unconfirmed"));
+        |file: &Path| file.strip_prefix(path).is_ok_and(|inner| inner.iter().any(|name| name == UNCONFIRMED));
     let mut programs = Vec::new();
     for file in mlir_files(path) {
         let file = file.map_err(|why| CampaignError::Read(path.into(), why))?;
@@ -37,7 +37,7 @@ pub fn finding_files(path: &Path) -> Result<Vec<(PathBuf, String)>, CampaignErro
         let text = loopcheck_ir::decode(&bytes).unwrap_or_default();
         let header = Header::of(&text);
         if header.is_too_new() {
-            return Err(CampaignError::Read(file, "a later release of loopcheck wrote it".into()));
+            return Err(CampaignError::TooNew(file));
         } else if header.verdict().is_some() {
             findings.push((file, text));
         } else if file == path {

@@ -21,7 +21,7 @@ use std::time::Duration;
 
 use loopcheck_oracle::{Oracle, Subject, ToolError};
 
-pub use self::folder::{Folder, Stored, write_atomically};
+pub use self::folder::{FINDINGS, Folder, REPORT, Stored};
 pub use self::groups::{Group, Status};
 pub(crate) use self::known::read_programs;
 pub use self::known::{Known, finding_files};
@@ -48,6 +48,8 @@ pub enum CampaignError {
     CannotMerge(PathBuf, String),
     #[error("cannot read {}: {}", .0.display(), .1)]
     Read(PathBuf, String),
+    #[error("cannot read {}: a later release of loopcheck wrote it", .0.display())]
+    TooNew(PathBuf),
     #[error("cannot write {}: {source}", path.display())]
     Write { path: PathBuf, source: io::Error },
     #[error("cannot start a job: {0}")]
