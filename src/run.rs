@@ -31,7 +31,7 @@ impl Run {
         let oracle = Oracle { limits: self.limits.limits(), inputs: self.inputs.options(false), ..Oracle::default() };
         let source = Source::read_within(&self.file, self.limits.max_file_bytes())?;
         let (module, name) = (&source.module, self.entry.trim_start_matches('@'));
-        let entry = module.functions().into_iter().find(|it| it.name(module) == name && it.body(module).is_some());
+        let entry = module.defined_functions().into_iter().find(|it| it.name(module) == name);
         let entry = entry.ok_or_else(|| Error::Message(format!("{} has no function @{name} to run", source.name)))?;
         let signature = entry.signature(module);
         let input = match (signature.inputs.is_empty(), oracle.inputs.fixed.len()) {

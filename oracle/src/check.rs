@@ -34,8 +34,7 @@ pub enum CheckError {
 
 /// The function called `entry`; or else `@main`; or else every function with a body.
 pub(crate) fn entries(module: &Module, entry: Option<&str>) -> Result<Vec<Func>, CheckError> {
-    let mut functions = module.functions();
-    functions.retain(|function| function.body(module).is_some());
+    let functions = module.defined_functions();
     let entry = entry.map(|name| name.trim_start_matches('@'));
     let named: Vec<_> = functions.iter().copied().filter(|it| it.name(module) == entry.unwrap_or("main")).collect();
     match entry {

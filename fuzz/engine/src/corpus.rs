@@ -64,7 +64,7 @@ impl Corpus {
                         continue;
                     }
                 };
-                for function in module.functions().into_iter().filter(|it| it.body(&module).is_some()) {
+                for function in module.defined_functions() {
                     match specimen(&module, function.name(&module)) {
                         Ok(specimen) => functions.push(specimen),
                         Err(why) => skipped.push((file.clone(), format!("@{}: {why}", function.name(&module)))),

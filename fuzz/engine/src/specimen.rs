@@ -88,6 +88,11 @@ pub(crate) fn extract_with(from: &Module, symbols: &SymbolTable, function: &str)
 }
 
 impl Specimen {
+    /// With no entry and no subject yet.
+    pub fn of(module: &Module) -> Self {
+        Self { module: module.clone(), entry: None, input: Vec::new(), subject: None }
+    }
+
     pub fn print_options(&self) -> PrintOptions {
         self.subject.as_ref().map(Subject::print_options).unwrap_or_default()
     }

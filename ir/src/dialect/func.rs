@@ -41,6 +41,11 @@ impl Module {
         found
     }
 
+    /// The [functions](Self::functions) that have a body.
+    pub fn defined_functions(&self) -> Vec<Func> {
+        self.functions().into_iter().filter(|function| function.body(self).is_some()).collect()
+    }
+
     /// The first function called `name`. For many look-ups use a [`SymbolTable`](crate::SymbolTable).
     pub fn function(&self, name: &str) -> Option<Func> {
         self.functions().into_iter().find(|function| function.name(self) == name)

@@ -64,7 +64,7 @@ impl CallGraph {
         if pending.is_empty() {
             return graph;
         }
-        for function in module.functions().into_iter().filter(|function| function.body(module).is_some()) {
+        for function in module.defined_functions() {
             graph
                 .functions
                 .insert((enclosing(module, function.0, OpKind::Module), function.name(module).into()), function.0);

@@ -48,10 +48,6 @@ pub struct Reduction<'a> {
 
 const ORIGIN: &str = "reduce";
 
-fn runnable(module: &Module) -> Vec<Func> {
-    module.functions().into_iter().filter(|function| function.body(module).is_some()).collect()
-}
-
 /// Makes `entry` the specimen's, and frees the name `main` for the function that will feed it.
 fn enter(specimen: &mut Specimen, entry: Func, input: Input) {
     let module = &mut specimen.module;
@@ -69,7 +65,7 @@ impl<'a> Reduction<'a> {
         entry: Option<&str>,
         predicate: Predicate<'a>,
     ) -> Result<Self, ReduceError> {
-        let mut specimen = Specimen { module: source.module.clone(), entry: None, input: Vec::new(), subject: None };
+        let mut specimen = Specimen::of(source.module);
         let check = |entry: Option<&str>| match &predicate {
             Predicate::Subject(subject) => oracle.check(source, subject, entry),
             Predicate::Transform(transform) => match loopcheck_oracle::transform_in_process(source.module, transform) {
@@ -93,7 +89,8 @@ impl<'a> Reduction<'a> {
         // The code with which `@main` feeds and prints would stay in the result, so a callee is the better entry.
         let name = |function: Func| function.name(source.module);
         if entry.is_none() && found.judgement.input.is_some() && found.function.map(name) == Some("main") {
-            for callee in runnable(source.module).into_iter().map(name).filter(|&name| name != "main").take(4) {
+            for callee in source.module.defined_functions().into_iter().map(name).filter(|&name| name != "main").take(4)
+            {
                 let is_alike = |it: &Checked| found.judgement.symptom.is_shown_by(&it.judgement.symptom);
                 if let Some(inner) = gravest(check(Some(callee))?).filter(is_alike) {
                     found = inner;
@@ -118,7 +115,7 @@ impl<'a> Reduction<'a> {
         input: Input,
         transform: &'a dyn Fn(&mut Module),
     ) -> Result<Self, ReduceError> {
-        let mut specimen = Specimen { module: module.clone(), entry: None, input: Vec::new(), subject: None };
+        let mut specimen = Specimen::of(module);
         enter(&mut specimen, entry, input);
         let trial = Trial::new(oracle, Test::Transform(transform));
         let (symptom, _) = trial.alone(&specimen, None)?;
@@ -131,7 +128,7 @@ impl<'a> Reduction<'a> {
 
     /// Starts from a module for which `fails` holds. Nothing in it is run.
     pub(crate) fn of_module(oracle: &'a Oracle, module: &Module, fails: &'a dyn Fn(&Module) -> bool) -> Self {
-        let specimen = Specimen { module: module.clone(), entry: None, input: Vec::new(), subject: None };
+        let specimen = Specimen::of(module);
         let wanted = Wanted { symptom: by_script(true), keeps_dependences: false, stray_deaths: 0.into() };
         let trial = Trial::new(oracle, Test::Property(fails));
         Self { search: trial.search(specimen, wanted, Stage::Inputs), trial, lacks_entry: false }
@@ -167,8 +164,11 @@ impl<'a> Reduction<'a> {
             return Err(ReduceError::ScriptAcceptsAnything);
         }
         let name = entry.map(|name| name.trim_start_matches('@'));
-        let function =
-            runnable(&specimen.module).into_iter().find(|it| it.name(&specimen.module) == name.unwrap_or("main"));
+        let function = specimen
+            .module
+            .defined_functions()
+            .into_iter()
+            .find(|it| it.name(&specimen.module) == name.unwrap_or("main"));
         if let (Some(name), None) = (name, function) {
             return Err(CheckError::NoEntry(name.into()).into());
         }
@@ -185,7 +185,7 @@ impl<'a> Reduction<'a> {
         let mut specimen = best.clone();
         let with_input = |function| Some((function, trial.oracle.defined_input(&best.module, function)?));
         // Callers usually stand after their callees.
-        match (runnable(&best.module).into_iter().rev().find_map(with_input), trial.test) {
+        match (best.module.defined_functions().into_iter().rev().find_map(with_input), trial.test) {
             (Some((function, input)), Test::Script(..)) => (specimen.entry, specimen.input) = (Some(function), input),
             (Some((function, input)), _) => enter(&mut specimen, function, input),
             (None, _) => {}
@@ -210,7 +210,7 @@ impl<'a> Reduction<'a> {
     }
 
     /// `None` if a script judges.
-    pub fn verdict(&self) -> Option<Verdict> {
+    fn verdict(&self) -> Option<Verdict> {
         matches!(self.trial.test, Test::Subject | Test::Transform(_)).then_some(self.search.wanted.symptom.verdict)
     }
 
