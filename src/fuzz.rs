@@ -10,8 +10,7 @@ use loopcheck_engine::{Campaign, Cases, Folder, Known, Limit, Shard, Stored, Sum
 use loopcheck_interp::Options;
 use loopcheck_oracle::{Class, Subject};
 
-use crate::generate::ProgramOptions;
-use crate::options::{OracleOptions, SubjectOptions, duration};
+use crate::options::{OracleOptions, ProgramOptions, SubjectOptions, duration, jobs};
 use crate::terminal::{Error, counted, paint, say, warn};
 use crate::{interrupt, summary};
 
@@ -102,7 +101,7 @@ impl Fuzz {
             oracle,
             limit: limit.or(stored.as_ref().map(|it| it.limit)).unwrap_or(Limit::Time(DEFAULT_TIME)),
             shard: self.shard.or(stored.as_ref().map(|it| it.shard)).unwrap_or(Shard::WHOLE),
-            jobs: self.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get),
+            jobs: jobs(self.jobs),
             reduces: !self.no_reduce && stored.as_ref().is_none_or(|it| it.settings.reduces),
             known,
             is_interrupted: interrupt::flag()?,

@@ -1,38 +1,8 @@
-use std::path::PathBuf;
-
-use loopcheck_engine::{Cases, Corpus, Programs};
+use loopcheck_engine::Cases;
 use loopcheck_oracle::Class;
 
-use crate::options::SubjectOptions;
-use crate::terminal::{Error, counted, emit, say, warn};
-
-#[derive(clap::Args)]
-pub struct ProgramOptions {
-    /// Mutate the functions in these .mlir files, and generate none
-    #[arg(long, value_name = "DIR", conflicts_with = "profile")]
-    corpus: Option<PathBuf>,
-    /// Generate only these kinds of program, or those with scripts for these transform ops
-    #[arg(long, value_name = "LIST", value_delimiter = ',')]
-    profile: Vec<String>,
-}
-
-impl ProgramOptions {
-    pub fn read(self) -> Result<Programs, Error> {
-        let Some(path) = self.corpus else {
-            return Ok(if self.profile.is_empty() { Programs::Suited } else { Programs::Profiles(self.profile) });
-        };
-        let corpus = Corpus::read(&path)?;
-        say(&format!("mutating {} from {}", counted(corpus.functions(), "function"), path.display()));
-        if let Some((file, why)) = corpus.skipped.first() {
-            warn(&format!(
-                "{} cannot be used, such as {}: {why}",
-                counted(corpus.skipped.len(), "part"),
-                file.display()
-            ));
-        }
-        Ok(Programs::Mutants(corpus))
-    }
-}
+use crate::options::{ProgramOptions, SubjectOptions};
+use crate::terminal::{Error, emit};
 
 /// Print, as one module, the programs that `fuzz` would try
 #[derive(clap::Args)]

@@ -85,8 +85,3 @@ fn wgsl(file: &Path) -> Result<Class, Error> {
     }
     Ok(class)
 }
-
-/// Does not return in the child process that runs kernels.
-pub fn serve_if_worker() {
-    Backend::serve_if_worker();
-}

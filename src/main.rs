@@ -1,4 +1,4 @@
-//! The `loopcheck` command line. Each subcommand has a file, and none has logic of its own.
+//! The `loopcheck` command line. Each subcommand has a file, which reads its flags and shows its results.
 
 mod check;
 mod completions;
@@ -21,7 +21,7 @@ use std::process::ExitCode;
 use std::thread;
 
 use clap::{CommandFactory, Parser};
-use loopcheck_oracle::Class;
+use loopcheck_oracle::{Backend, Class};
 
 use crate::terminal::Error;
 
@@ -72,7 +72,7 @@ fn execute(command: Command) -> Result<Class, Error> {
 }
 
 fn main() -> ExitCode {
-    gpu::serve_if_worker();
+    Backend::serve_if_worker();
     let command = Command::parse();
     let ended = match thread::Builder::new().stack_size(STACK_BYTES).spawn(|| execute(command)) {
         Ok(work) => work.join().unwrap_or_else(|payload| std::panic::resume_unwind(payload)),

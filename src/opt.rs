@@ -50,8 +50,7 @@ impl Opt {
         }
         let text = print(&source.module, &PrintOptions { generic: self.generic, ..PrintOptions::default() });
         match self.out.filter(|path| path != Path::new("-")) {
-            Some(path) => write_atomically(&path, &text)
-                .map_err(|error| Error::Message(format!("cannot write {}: {error}", path.display())))?,
+            Some(path) => write_atomically(&path, &text).map_err(|error| Error::unwritable(&path, error))?,
             None => emit(&text)?,
         }
         Ok(Class::Clean)

@@ -1,16 +1,19 @@
 //! The options that several subcommands share.
 
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use bytesize::ByteSize;
 use clap::Args;
+use loopcheck_engine::{Corpus, Programs};
 use loopcheck_interp::Options;
 use loopcheck_ir::{DEFAULT_MAX_NESTING, set_max_nesting};
 use loopcheck_oracle::suite::DEFAULT_MAX_FILE_BYTES;
 use loopcheck_oracle::{Backend, FixedArgument, InputOptions, Oracle, Subject, Tool, ToolLimits, Witnesses};
 use loopcheck_transforms::Pipeline;
 
-use crate::terminal::Error;
+use crate::terminal::{Error, counted, say, warn};
 
 /// Reads `90`, `90s`, `1.5m`, `2h` or `1d`.
 pub fn duration(text: &str) -> Result<Duration, &'static str> {
@@ -19,6 +22,11 @@ pub fn duration(text: &str) -> Result<Duration, &'static str> {
     let (number, seconds) = unit.unwrap_or((text, 1.0));
     let duration = number.parse::<f64>().ok().and_then(|number| Duration::try_from_secs_f64(number * seconds).ok());
     duration.filter(|duration| !duration.is_zero()).ok_or("expected a time such as 90s, 5m or 2h")
+}
+
+/// What `--jobs` gave, or else one for each core.
+pub fn jobs(given: Option<NonZeroUsize>) -> usize {
+    given.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
 }
 
 #[derive(Args)]
@@ -65,6 +73,34 @@ impl SubjectOptions {
 
 fn size(bytes: ByteSize) -> usize {
     bytes.0.try_into().unwrap_or(usize::MAX)
+}
+
+#[derive(Args)]
+pub struct ProgramOptions {
+    /// Mutate the functions in these .mlir files, and generate none
+    #[arg(long, value_name = "DIR", conflicts_with = "profile")]
+    corpus: Option<PathBuf>,
+    /// Generate only these kinds of program, or those with scripts for these transform ops
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    profile: Vec<String>,
+}
+
+impl ProgramOptions {
+    pub fn read(self) -> Result<Programs, Error> {
+        let Some(path) = self.corpus else {
+            return Ok(if self.profile.is_empty() { Programs::Suited } else { Programs::Profiles(self.profile) });
+        };
+        let corpus = Corpus::read(&path)?;
+        say(&format!("mutating {} from {}", counted(corpus.functions(), "function"), path.display()));
+        if let Some((file, why)) = corpus.skipped.first() {
+            warn(&format!(
+                "{} cannot be used, such as {}: {why}",
+                counted(corpus.skipped.len(), "part"),
+                file.display()
+            ));
+        }
+        Ok(Programs::Mutants(corpus))
+    }
 }
 
 #[derive(Args)]

@@ -43,7 +43,7 @@ pub struct Reduce {
 }
 
 fn store(path: &Path, text: &str) -> Result<(), Error> {
-    write_atomically(path, text).map_err(|error| Error::Message(format!("cannot write {}: {error}", path.display())))
+    write_atomically(path, text).map_err(|error| Error::unwritable(path, error))
 }
 
 impl Reduce {

@@ -1,6 +1,7 @@
 //! Results go to standard output; progress and diagnostics to standard error.
 
 use std::io::{self, Write};
+use std::path::Path;
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
@@ -20,6 +21,10 @@ impl<E: std::error::Error> From<E> for Error {
 }
 
 impl Error {
+    pub fn unwritable(path: &Path, why: impl std::fmt::Display) -> Self {
+        Self::Message(format!("cannot write {}: {why}", path.display()))
+    }
+
     pub fn report(&self) {
         if let Self::Message(message) = self {
             say(&format!("{}: {message}", paint(Class::Finding, "error")));

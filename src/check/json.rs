@@ -1,4 +1,4 @@
-//! `check --json`. Fields are only ever added; `docs/checking.md` lists them.
+//! `check --json`. Fields are only ever added; `docs/formats.md` lists them.
 
 use loopcheck_oracle::suite::Report;
 use serde_json::{Value, json};

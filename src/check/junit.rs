@@ -19,17 +19,16 @@ pub struct Junit {
     suites: Vec<TestSuite>,
 }
 
-fn unwritable(path: &Path, why: impl std::fmt::Display) -> Error {
-    Error::Message(format!("cannot write {}: {why}", path.display()))
-}
-
 impl Junit {
     /// The file is made at once, so that a wrong path costs no run and an earlier report is not taken for this one.
     pub fn new(path: &Path, allows_inconclusive: bool) -> Result<Self, Error> {
         if path.extension().is_some_and(|extension| extension == "mlir") {
-            return Err(unwritable(path, "--junit takes the name of the report, and this is that of an MLIR file"));
+            return Err(Error::unwritable(
+                path,
+                "--junit takes the name of the report, and this is that of an MLIR file",
+            ));
         }
-        let file = File::create(path).map_err(|error| unwritable(path, error))?;
+        let file = File::create(path).map_err(|error| Error::unwritable(path, error))?;
         Ok(Self { path: path.into(), file, allows_inconclusive, suites: Vec::new() })
     }
 
@@ -70,7 +69,8 @@ impl Junit {
 
     pub fn write(mut self) -> Result<(), Error> {
         let mut report = Report::new("loopcheck");
-        let text = report.add_test_suites(self.suites).to_string().map_err(|error| unwritable(&self.path, error))?;
-        self.file.write_all(text.as_bytes()).map_err(|error| unwritable(&self.path, error))
+        let text =
+            report.add_test_suites(self.suites).to_string().map_err(|error| Error::unwritable(&self.path, error))?;
+        self.file.write_all(text.as_bytes()).map_err(|error| Error::unwritable(&self.path, error))
     }
 }

@@ -11,7 +11,7 @@ use loopcheck_oracle::{Class, Oracle, Subject};
 
 use self::junit::Junit;
 use self::listing::Listing;
-use crate::options::{InputFlags, LimitOptions, OracleOptions, SubjectOptions};
+use crate::options::{InputFlags, LimitOptions, OracleOptions, SubjectOptions, jobs};
 use crate::source::Source;
 use crate::terminal::Error;
 
@@ -106,8 +106,7 @@ impl Check {
         let mut listing = Listing::new(self.json);
         let mut junit = self.junit.as_deref().map(|path| Junit::new(path, self.allow_inconclusive)).transpose()?;
         let (mut has_error, mut classes, mut shown) = (false, Vec::new(), Ok(()));
-        let jobs = self.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZero::get);
-        suite.run(&self.files, jobs, |file, entries| {
+        suite.run(&self.files, jobs(self.jobs), |file, entries| {
             shown = entries.iter().try_for_each(|entry| {
                 let class = match entry {
                     Entry::Function(report) => Some(suite.oracle.class(report.judgement.symptom.verdict)),
