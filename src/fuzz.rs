@@ -69,7 +69,10 @@ pub struct Fuzz {
 fn stored_subject(stored: &Stored) -> Result<Option<Subject>, Error> {
     match &stored.settings.tool[..] {
         [] => Ok(stored.settings.passes.as_deref().map(str::parse).transpose()?.map(Subject::BuiltIn)),
-        tool => Err(Error::Message(format!("to resume, name the tool again: -- {}", tool.join(" ")))),
+        tool => {
+            let command = shlex::try_join(tool.iter().map(String::as_str))?;
+            Err(Error::Message(format!("to resume, name the tool again: -- {command}")))
+        }
     }
 }
 

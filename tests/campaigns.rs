@@ -138,6 +138,17 @@ fn a_finding_is_stored_before_the_crashes_of_its_batch_are_looked_into() {
 
 #[cfg(unix)]
 #[test]
+fn the_tool_that_a_refused_resume_names_can_be_pasted() {
+    let desk = Desk::new();
+    let tool = desk.script("my-opt", "cat");
+    desk.run(&format!("fuzz --cases 1 --profile affine --out out -- {tool} '--pass=a=1 b=2'"));
+    let refusal = desk.run("fuzz --resume out").with_code(2).err;
+    let (_, command) = refusal.split_once("again: ").unwrap();
+    assert_eq!(desk.run(&format!("fuzz --cases 2 --profile affine --resume out --json {command}")).json()["cases"], 2);
+}
+
+#[cfg(unix)]
+#[test]
 fn a_write_that_fails_leaves_a_campaign_that_can_be_resumed() {
     let desk = Desk::new();
     let fuzz = |out: &str| format!("fuzz --seed 3 --cases 300 --jobs 1 --json --out {out} --resume {FORCED_TILING}");
