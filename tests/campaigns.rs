@@ -322,3 +322,10 @@ fn a_survey_tries_the_passes_that_the_tool_lists() {
         assert!(groups(&summary).all(|group| group["pass"] == "scf-for-loop-range-folding"), "{summary}");
     }
 }
+
+#[test]
+fn bytecode_in_a_corpus_is_named() {
+    let desk = Desk::new();
+    fs::write(desk.path("code.mlir"), b"ML\xefR").unwrap();
+    assert!(desk.run("generate --corpus code.mlir").with_code(2).err.contains("code.mlir: this is MLIR bytecode"));
+}

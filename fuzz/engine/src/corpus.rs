@@ -55,7 +55,10 @@ impl Corpus {
     pub fn read(path: &Path) -> Result<Self, CampaignError> {
         let (mut functions, mut skipped) = (Vec::new(), Vec::new());
         for (file, bytes) in read_programs(path)? {
-            let text = decode(&bytes).unwrap_or_default();
+            let text = decode(&bytes).unwrap_or_else(|diagnostic| {
+                skipped.push((file.clone(), diagnostic.message));
+                String::new()
+            });
             for chunk in Chunk::all(&text).into_iter().filter(|chunk| !chunk.expects_errors()) {
                 let module = match parse(&chunk.in_place()) {
                     Ok(module) => module,
