@@ -30,7 +30,7 @@ pub enum Refusal {
     /// The loop is already as the transform would leave it. Passes give no remark for this.
     #[error("there is nothing to do")]
     NothingToDo,
-    /// `distances` has one entry per loop, outermost first: the index at `sink` minus the index at `source`.
+    /// `distances` has one entry per loop, outermost first: the index at `to` minus the index at `from`.
     #[error("it may break a dependence from {from} to {to} at distance ({})", list(distances))]
     Dependence { from: Site, to: Site, distances: Vec<Interval> },
     #[error("{other} may touch the memory of {access}, and cannot be redirected with it")]
