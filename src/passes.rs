@@ -7,7 +7,7 @@ pub fn execute() -> Result<Class, Error> {
     let mut text = String::new();
     for pass in registry() {
         text += &format!("{}\n    {}\n", pass.name, pass.summary);
-        for option in pass.options {
+        for option in pass.all_options() {
             let (value, default) = match option.kind {
                 OptionKind::Flag => ("", option.default.trim_start_matches("false")),
                 OptionKind::Int { .. } => ("=N", option.default),
@@ -15,9 +15,6 @@ pub fn execute() -> Result<Class, Error> {
             };
             let default = if default.is_empty() { String::new() } else { format!(" [default: {default}]") };
             text += &format!("    {:28} {}{default}\n", format!("{}{value}", option.name), option.help);
-        }
-        if pass.checks_legality {
-            text += &format!("    {:28} Skip the legality check\n", "force");
         }
     }
     emit(&text).map(|()| Class::Clean)

@@ -5,7 +5,6 @@ use std::fmt;
 use loopcheck_ir::Module;
 
 use crate::pass::Context;
-use crate::registry::FORCE;
 use crate::{OptionInfo, OptionValue, PassInfo, Remark, registry};
 
 #[derive(Clone, PartialEq, Eq, Debug, thiserror::Error)]
@@ -70,9 +69,10 @@ impl Step {
 
     fn set(&mut self, name: &str, text: Option<&str>) -> Result<(), PipelineError> {
         let pass = self.info.name;
-        let known = || self.info.options.iter().chain(self.info.checks_legality.then_some(&FORCE));
-        let Some(&OptionInfo { name: option, ref kind, .. }) = known().find(|option| option.name == name) else {
-            let names: Vec<_> = known().map(|option| format!("`{}`", option.name)).collect();
+        let Some(&OptionInfo { name: option, ref kind, .. }) =
+            self.info.all_options().find(|option| option.name == name)
+        else {
+            let names: Vec<_> = self.info.all_options().map(|option| format!("`{}`", option.name)).collect();
             let known = if names.is_empty() { "none".into() } else { names.join(", ") };
             return Err(PipelineError::UnknownOption { pass, option: name.into(), known });
         };

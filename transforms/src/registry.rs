@@ -16,6 +16,13 @@ pub struct PassInfo {
     pub(crate) run: fn(&mut Context),
 }
 
+impl PassInfo {
+    /// With `force`, if the pass takes it.
+    pub fn all_options(&self) -> impl Iterator<Item = &'static OptionInfo> {
+        self.options.iter().chain(self.checks_legality.then_some(&FORCE))
+    }
+}
+
 pub(crate) const fn flag(name: &'static str, help: &'static str) -> OptionInfo {
     OptionInfo { name, kind: OptionKind::Flag, default: "false", help }
 }
@@ -24,7 +31,7 @@ pub(crate) const SIZE: OptionKind = OptionKind::Int { allowed: 1..=i64::MAX, typ
 pub(crate) const SIZES: OptionKind =
     OptionKind::List { allowed: 1..=i64::MAX, typical: &[1, 2, 2, 3, 4, 5], lengths: 1..=3 };
 
-pub(crate) static FORCE: OptionInfo = flag("force", "Skip the legality check");
+static FORCE: OptionInfo = flag("force", "Skip the legality check");
 
 /// Every built-in pass.
 pub fn registry() -> &'static [&'static PassInfo] {
