@@ -65,7 +65,7 @@ pub enum CasesError {
     Tool(#[from] ToolError),
     #[error("there is no profile `{0}`; there are {names}", names = Vec::from_iter(Profile::all().map(|it| it.name)).join(", "))]
     UnknownProfile(String),
-    #[error("--profile needs the passes to be named")]
+    #[error("--profile needs the passes to be named, by --passes or as flags of the tool")]
     ProfileWithoutPasses,
 }
 
