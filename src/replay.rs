@@ -6,7 +6,7 @@ use loopcheck_oracle::{Class, Oracle, Tool, Verdict, Witnesses};
 use serde_json::json;
 
 use crate::options::duration;
-use crate::terminal::{Error, counted, emit, emit_line, paint};
+use crate::terminal::{Error, counted, emit, emit_line, paint, printable};
 
 /// Run findings again, and say which still fail and which are fixed
 #[derive(clap::Args)]
@@ -53,7 +53,8 @@ impl Replay {
             } else {
                 let status = paint(fate.class(), format!("{:15}", fate.name().replace('-', " ")));
                 let why = if fate == Fate::Inconclusive { format!(": {}", symptom.detail) } else { String::new() };
-                emit_line(&format!("{status} {} ({}{why})", path.display(), symptom.verdict))?;
+                let rest = printable(&format!("{} ({}{why})", path.display(), symptom.verdict));
+                emit_line(&format!("{status} {rest}"))?;
             }
         }
         if !self.json {

@@ -47,6 +47,7 @@ fn jobs_and_shards_give_the_findings_of_one_plain_run() {
     assert!(desk.run("merge part shard-0 --out twice").with_code(2).err.contains("shard 0/3 of seed 3 too"));
     assert!(desk.run("merge whole shard-0 --out mixed").with_code(2).err.contains("splits seed 3"));
     desk.run("merge whole --out merged").with_code(2);
+    assert!(desk.run("fuzz --resume part").with_code(2).err.contains("started with `loopcheck merge`"));
 }
 
 #[test]

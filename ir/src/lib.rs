@@ -35,5 +35,5 @@ pub use text::{
     DEFAULT_MAX_NESTING, PrintOptions, Release, decode, is_bytecode, parse, parse_unverified, print, print_op,
     set_max_nesting,
 };
-pub use types::{DYNAMIC, FloatKind, FunctionType, Layout, MemRefType, TensorType, Type, VectorType, intern};
-pub use verify::{verify, verify_op};
+pub use types::{DYNAMIC, FloatKind, FunctionType, Layout, MemRefType, Shaped, TensorType, Type, VectorType, intern};
+pub use verify::verify;

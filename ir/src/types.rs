@@ -1,6 +1,10 @@
 //! Types. They are interned for the whole process, so they are `Copy` and compare across modules.
 
+use std::hash::Hash;
+use std::ops::Deref;
+
 use internment::Intern;
+use smallvec::SmallVec;
 
 use crate::Attr;
 
@@ -82,18 +86,52 @@ pub enum Type {
     UnsignedInt(u32),
     Index,
     Float(FloatKind),
-    MemRef(Intern<MemRefType>),
-    Tensor(Intern<TensorType>),
+    MemRef(Shaped<MemRefType>),
+    Tensor(Shaped<TensorType>),
     Vector(Intern<VectorType>),
     Function(Intern<FunctionType>),
     /// Any other type, as its text with aliases expanded: `!llvm.ptr`, `complex<f32>`, `none`.
     Opaque(Intern<str>),
 }
 
+pub trait Internable: Clone + Eq + Hash + Send + Sync + 'static {}
+
+impl<T: Clone + Eq + Hash + Send + Sync + 'static> Internable for T {}
+
+/// A shape and the rest of a type. Nothing interned is ever freed, and a campaign meets far fewer of each than of their
+/// pairs, so they are interned apart.
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub struct Shaped<T: Internable> {
+    /// `None` when unranked.
+    shape: Option<Intern<SmallVec<[i64; 3]>>>,
+    rest: Intern<T>,
+}
+
+impl<T: Internable> Copy for Shaped<T> {}
+
+impl<T: Internable> Shaped<T> {
+    fn new(shape: Option<&[i64]>, rest: Intern<T>) -> Self {
+        Self { shape: shape.map(|shape| Intern::new(SmallVec::from_slice(shape))), rest }
+    }
+
+    #[inline]
+    fn shape(&self) -> Option<&'static [i64]> {
+        self.shape.map(|shape| &shape.as_ref()[..])
+    }
+}
+
+impl<T: Internable> Deref for Shaped<T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        &self.rest
+    }
+}
+
+/// All but the shape.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub struct MemRefType {
-    /// `None` when unranked.
-    pub shape: Option<Vec<i64>>,
     pub element: Type,
     pub layout: Layout,
     /// `None` is the default space, which MLIR also writes as 0.
@@ -111,10 +149,9 @@ pub enum Layout {
     Other(Attr),
 }
 
+/// All but the shape.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub struct TensorType {
-    /// `None` when unranked.
-    pub shape: Option<Vec<i64>>,
     pub element: Type,
     pub encoding: Option<Attr>,
 }
@@ -133,15 +170,17 @@ pub struct FunctionType {
     pub results: Vec<Type>,
 }
 
-impl From<MemRefType> for Type {
-    fn from(ty: MemRefType) -> Self {
-        Self::MemRef(Intern::new(ty))
+impl MemRefType {
+    /// Unranked if there is no shape.
+    pub fn shaped(self, shape: Option<&[i64]>) -> Type {
+        Type::MemRef(Shaped::new(shape, Intern::new(self)))
     }
 }
 
-impl From<TensorType> for Type {
-    fn from(ty: TensorType) -> Self {
-        Self::Tensor(Intern::new(ty))
+impl TensorType {
+    /// Unranked if there is no shape.
+    pub fn shaped(self, shape: Option<&[i64]>) -> Type {
+        Type::Tensor(Shaped::new(shape, Intern::new(self)))
     }
 }
 
@@ -162,11 +201,11 @@ impl Type {
 
     /// A memref with the identity layout in the default space.
     pub fn memref(shape: &[i64], element: Type) -> Self {
-        MemRefType { shape: Some(shape.to_vec()), element, layout: Layout::Identity, space: None }.into()
+        MemRefType { element, layout: Layout::Identity, space: None }.shaped(Some(shape))
     }
 
     pub fn tensor(shape: &[i64], element: Type) -> Self {
-        TensorType { shape: Some(shape.to_vec()), element, encoding: None }.into()
+        TensorType { element, encoding: None }.shaped(Some(shape))
     }
 
     pub fn vector(shape: &[i64], element: Type) -> Self {
@@ -212,14 +251,14 @@ impl Type {
 
     pub fn as_memref(self) -> Option<&'static MemRefType> {
         match self {
-            Self::MemRef(ty) => Some(ty.as_ref()),
+            Self::MemRef(ty) => Some(ty.rest.as_ref()),
             _ => None,
         }
     }
 
     pub fn as_tensor(self) -> Option<&'static TensorType> {
         match self {
-            Self::Tensor(ty) => Some(ty.as_ref()),
+            Self::Tensor(ty) => Some(ty.rest.as_ref()),
             _ => None,
         }
     }
@@ -239,10 +278,11 @@ impl Type {
     }
 
     /// The shape of a ranked memref, tensor or vector.
+    #[inline]
     pub fn shape(self) -> Option<&'static [i64]> {
         match self {
-            Self::MemRef(ty) => ty.as_ref().shape.as_deref(),
-            Self::Tensor(ty) => ty.as_ref().shape.as_deref(),
+            Self::MemRef(ty) => ty.shape(),
+            Self::Tensor(ty) => ty.shape(),
             Self::Vector(ty) => Some(&ty.as_ref().shape),
             _ => None,
         }
@@ -263,11 +303,21 @@ impl Type {
         }
     }
 
+    /// The same container with another shape; any other type stays as it is.
+    pub fn with_shape(self, shape: &[i64]) -> Type {
+        match self {
+            Self::MemRef(ty) => Self::MemRef(Shaped::new(Some(shape), ty.rest)),
+            Self::Tensor(ty) => Self::Tensor(Shaped::new(Some(shape), ty.rest)),
+            Self::Vector(ty) => VectorType { shape: shape.into(), ..(*ty).clone() }.into(),
+            _ => self,
+        }
+    }
+
     /// The same container around another element type; `element` itself if this is no container.
     pub fn with_element(self, element: Type) -> Type {
         match self {
-            Self::MemRef(ty) => MemRefType { element, ..(*ty).clone() }.into(),
-            Self::Tensor(ty) => TensorType { element, ..(*ty).clone() }.into(),
+            Self::MemRef(ty) => MemRefType { element, ..(*ty).clone() }.shaped(ty.shape()),
+            Self::Tensor(ty) => TensorType { element, ..(*ty).clone() }.shaped(ty.shape()),
             Self::Vector(ty) => VectorType { element, ..(*ty).clone() }.into(),
             _ => element,
         }

@@ -132,8 +132,7 @@ impl Harness<'_> {
             strides[dimension] = if strides[dimension] == DYNAMIC { extent(&strides)? } else { strides[dimension] };
         }
         let cells = extent(&strides)?.checked_add(offset).filter(|_| strides.iter().all(|&stride| stride >= 0))?;
-        let typed =
-            |shape: &[i64], layout| Type::from(MemRefType { shape: Some(shape.into()), layout, ..wanted.clone() });
+        let typed = |shape: &[i64], layout| MemRefType { layout, ..wanted.clone() }.shaped(Some(shape));
         let flat = self.builder.alloc(OpKind::MemRefAlloc, typed(&[cells], Layout::Identity), &[]);
         let fixed = |list: &[i64]| list.iter().copied().map(Mixed::Static).collect();
         let slice = Slice { offsets: fixed(&[offset]), sizes: fixed(shape), strides: fixed(&strides) };

@@ -73,7 +73,7 @@ impl<M: Memory> Machine<'_, M> {
         let Some(&result) = self.module.results(op).first() else { return Ok(()) };
         let ty = self.module.type_of(result);
         ty.shape().map_or(Ok(()), |shape| require_shape(&view.sizes(), shape))?;
-        let layout_of = |ty: Type| ty.as_memref().filter(|memref| memref.shape.is_some()).map(|memref| &memref.layout);
+        let layout_of = |ty: Type| ty.as_memref().filter(|_| ty.shape().is_some()).map(|memref| &memref.layout);
         let promised =
             layout_of(ty).filter(|&layout| Some(layout) != layout_of(self.module.type_of(self.module.operands(op)[0])));
         let agrees = |promised: i64, real: i64| promised == DYNAMIC || promised == real;

@@ -141,7 +141,7 @@ pub(super) fn rows() -> Vec<Row> {
 }
 
 fn tensor_of(buffer: Type) -> Type {
-    crate::TensorType { shape: buffer.shape().map(<[i64]>::to_vec), element: buffer.element(), encoding: None }.into()
+    crate::TensorType { element: buffer.element(), encoding: None }.shaped(buffer.shape())
 }
 
 fn check_conversion(op: Op) -> Checked {

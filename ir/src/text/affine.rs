@@ -168,9 +168,21 @@ impl<'t> Parser<'t> {
     }
 
     pub(super) fn affine_map(&mut self) -> Parsed<AffineMap> {
+        // Generic form spells out the same few maps over and over. The first `>` is that of the arrow.
+        let (start, is_inside) = (self.cursor.position, |byte| byte != b'>' && byte != b'\n');
+        let end = self.scan((self.scan(start, is_inside) + 1).min(self.text.len()), is_inside) + 1;
+        let spelling = self.text.get(start..end).unwrap_or("");
+        if let Some(map) = self.maps.get(spelling).cloned() {
+            self.advance(spelling.len());
+            return Ok(map);
+        }
         self.expect("<")?;
         let map = self.bare_affine_map()?;
-        self.expect(">").map(|()| map)
+        self.expect(">")?;
+        if self.cursor.end == end && !spelling.contains('\n') {
+            self.maps.insert(spelling, map.clone());
+        }
+        Ok(map)
     }
 
     pub(super) fn integer_set(&mut self) -> Parsed<IntegerSet> {

@@ -118,14 +118,16 @@ impl<'t> Parser<'t> {
             _ if matches!(element, Type::Tensor(_) | Type::Function(_)) => {
                 return self.fail_at(start, format_args!("a {word} cannot hold {element}"));
             }
-            "tensor" => TensorType { shape, element, encoding: self.eat(",").then(|| self.attr()).transpose()? }.into(),
-            _ => self.memref_tail(MemRefType { shape, element, layout: Layout::Identity, space: None })?.into(),
+            "tensor" => TensorType { element, encoding: self.eat(",").then(|| self.attr()).transpose()? }
+                .shaped(shape.as_deref()),
+            _ => self.memref_tail(element, shape.as_ref().map(Vec::len))?.shaped(shape.as_deref()),
         };
         self.expect(">")?;
         Ok(ty)
     }
 
-    fn memref_tail(&mut self, mut ty: MemRefType) -> Parsed<MemRefType> {
+    fn memref_tail(&mut self, element: Type, rank: Option<usize>) -> Parsed<MemRefType> {
+        let mut ty = MemRefType { element, layout: Layout::Identity, space: None };
         while self.eat(",") {
             let start = self.cursor.position;
             let layout = match self.at("strided") {
@@ -139,12 +141,12 @@ impl<'t> Parser<'t> {
                     }
                 },
             };
-            let rank = match &layout {
+            let layout_rank = match &layout {
                 Layout::Strided { strides, .. } => Some(strides.len()),
                 Layout::Other(Attr::Map(map)) => Some(map.dims as usize),
-                _ => ty.shape.as_ref().map(Vec::len),
+                _ => rank,
             };
-            if rank != ty.shape.as_ref().map(Vec::len) {
+            if layout_rank != rank {
                 return self.fail_at(start, "the layout and the memref differ in rank");
             }
             if !matches!(&layout, Layout::Other(Attr::Map(map)) if map.is_identity() ) {

@@ -11,13 +11,8 @@ use crate::{Attr, BlockId, Diagnostic, Effects, Module, OpId, OpKind, RegionId, 
 
 /// Checks the whole module, and reports the first fault.
 pub fn verify(module: &Module) -> Result<(), Diagnostic> {
-    verify_op(module, &SymbolTable::new(module), module.root())
-}
-
-/// Checks one top-level op, such as a function, and everything in it.
-pub fn verify_op(module: &Module, symbols: &SymbolTable, op: OpId) -> Result<(), Diagnostic> {
-    let facts = vec![0; module.value_capacity()];
-    Verifier { module, symbols, facts, visible: Vec::with_capacity(64) }.op(op).map_err(|error| *error)
+    let (symbols, facts) = (&SymbolTable::new(module), vec![0; module.value_capacity()]);
+    Verifier { module, symbols, facts, visible: Vec::with_capacity(64) }.op(module.root()).map_err(|error| *error)
 }
 
 /// Whether the op passes the checks of its own row.

@@ -1,6 +1,7 @@
 //! Reads what an `mlir-opt`-like tool writes to standard error.
 
 use super::process::{End, Finished};
+use crate::cause::BEFORE_MESSAGE;
 use crate::{Symptom, Verdict};
 
 /// What LLVM's option parser and MLIR's pass manager say when the flags are at fault, whatever the input.
@@ -83,7 +84,7 @@ pub(super) fn death(finished: &Finished) -> Option<Symptom> {
         End::Exit(code) => format!("exit code {code}"),
     };
     let cause = match (fatal, top_of_stack(stderr)) {
-        (Some(line), _) => format!("{how}: {}", Symptom::from_message(Verdict::Crash, line).cause),
+        (Some(line), _) => format!("{how}{BEFORE_MESSAGE}{}", Symptom::from_message(Verdict::Crash, line).cause),
         (None, Some(function)) => format!("{how} in {function}"),
         (None, None) => how.clone(),
     };

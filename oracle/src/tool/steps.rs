@@ -56,7 +56,7 @@ impl PassStep {
     }
 
     /// Reads MLIR's textual form of a pipeline.
-    pub fn parse_all(pipeline: &str) -> Vec<Self> {
+    fn parse_all(pipeline: &str) -> Vec<Self> {
         let mut steps = Vec::new();
         let mut pending = vec![(pipeline, Vec::new())];
         while let Some((text, mut anchors)) = pending.pop() {

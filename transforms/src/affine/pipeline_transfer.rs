@@ -1,9 +1,7 @@
 //! Pipelines incoming DMAs: each starts one iteration ahead, into the other half of a doubled buffer.
 
 use loopcheck_ir::dialect::affine::{AffineAccess, AffineFor, Applied, DmaEnd, DmaStart};
-use loopcheck_ir::{
-    AffineExpr, AffineMap, Attr, Builder, Layout, Mapping, MemRefType, Module, OpId, OpKind, Point, Type, ValueId,
-};
+use loopcheck_ir::{AffineExpr, AffineMap, Attr, Builder, Layout, Mapping, Module, OpId, OpKind, Point, ValueId};
 use rustc_hash::FxHashMap;
 
 use super::skew::{Group, Schedule};
@@ -166,10 +164,10 @@ impl Plan for Pipelining {
 
 /// Replaces an allocation by one around the loop with a leading dimension of 2, indexed by the iteration's parity.
 fn double(module: &mut Module, target: AffineFor, memref: ValueId) {
-    let old = module.type_of(memref).as_memref().expect("checked to be a memref");
-    let shape = std::iter::once(2).chain(old.shape.iter().flatten().copied()).collect();
+    let old = module.type_of(memref);
+    let shape = [&[2], old.shape().unwrap_or(&[])].concat();
     let mut builder = Builder::before(module, target.0);
-    let new = builder.alloc(OpKind::MemRefAlloc, Type::from(MemRefType { shape: Some(shape), ..old.clone() }), &[]);
+    let new = builder.alloc(OpKind::MemRefAlloc, old.with_shape(&shape), &[]);
     builder.point = builder.after(target.0);
     builder.simple(OpKind::MemRefDealloc, &[new]);
     while let Some((user, position)) = { module.uses(memref).next() } {

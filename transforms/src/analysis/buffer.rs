@@ -106,7 +106,9 @@ impl Cells {
 /// Whether the strides may map two subscripts to one cell. MLIR forbids that, so `trusted` dynamic ones do not.
 fn overlaps_itself(module: &Module, memref: ValueId, trusted: bool) -> bool {
     let Some(ty) = module.type_of(memref).as_memref() else { return true };
-    let (Layout::Strided { strides, .. }, Some(shape)) = (&ty.layout, &ty.shape) else { return false };
+    let (Layout::Strided { strides, .. }, Some(shape)) = (&ty.layout, module.type_of(memref).shape()) else {
+        return false;
+    };
     if strides.contains(&DYNAMIC) {
         return !trusted;
     }

@@ -151,7 +151,7 @@ fn thread_and_size(builder: &mut Builder) -> [ValueId; 2] {
 impl Plan for AllReduceLowering {
     fn apply(self, module: &mut Module) {
         let value = module.operands(self.op)[0];
-        let ty = in_workgroup(Type::memref(&[SLOTS], module.type_of(value)).as_memref().expect("a memref"));
+        let ty = in_workgroup(Type::memref(&[SLOTS], module.type_of(value)));
         let buffer = add_workgroup_buffer(module, self.kernel, ty);
         let builder = &mut Builder::before(module, self.op);
         let [thread, size] = thread_and_size(builder);

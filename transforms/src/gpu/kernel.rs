@@ -129,8 +129,9 @@ pub(super) fn require_launchable(module: &Module, analysis: &Analysis, op: OpId)
     require_unaware(module, op)
 }
 
-pub(super) fn in_workgroup(memref: &MemRefType) -> Type {
-    MemRefType { space: Some(Attr::Enum("gpu.address_space", "workgroup")), ..memref.clone() }.into()
+pub(super) fn in_workgroup(ty: Type) -> Type {
+    let memref = ty.as_memref().expect("a memref");
+    MemRefType { space: Some(Attr::Enum("gpu.address_space", "workgroup")), ..memref.clone() }.shaped(ty.shape())
 }
 
 /// Gives a `gpu.launch` or `gpu.func` one more workgroup buffer.

@@ -161,7 +161,7 @@ fn share(module: &mut Module, launch: Launch, allocation: OpId) {
     let (old, ty) = (module.result(allocation), module.type_of(module.result(allocation)));
     let frees = module.uses(old).map(|(user, _)| user).filter(|&user| module.kind(user) == OpKind::MemRefDealloc);
     frees.collect::<Vec<_>>().into_iter().for_each(|free| module.erase(free));
-    let shared = in_workgroup(ty.as_memref().expect("an allocation"));
+    let shared = in_workgroup(ty);
     let buffer = add_workgroup_buffer(module, launch.0, shared);
     let mut builder = Builder::before(module, allocation);
     let new = if shared == ty { buffer } else { builder.cast(OpKind::MemRefMemorySpaceCast, buffer, ty) };

@@ -87,6 +87,9 @@ impl Folder {
     pub fn resume(path: &Path) -> Result<Self, CampaignError> {
         let folder = Self::lock(path)?;
         match read_state(path)? {
+            Some(state) if !matches!(&state.runs[..], [run] if run.shards.len() == 1) => {
+                Err(CampaignError::CannotResume(path.into(), "`loopcheck merge`"))
+            }
             Some(state) => Ok(Self { state: Some(state), ..folder }),
             None => folder.if_unused(),
         }

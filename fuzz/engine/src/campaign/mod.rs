@@ -43,7 +43,7 @@ pub enum CampaignError {
     #[error("another campaign is writing to {}", .0.display())]
     FolderLocked(PathBuf),
     #[error("cannot resume {}: it was started with {}", .0.display(), .1)]
-    CannotResume(PathBuf, String),
+    CannotResume(PathBuf, &'static str),
     #[error("cannot merge {}: {}", .0.display(), .1)]
     CannotMerge(PathBuf, String),
     #[error("cannot read {}: {}", .0.display(), .1)]
@@ -105,13 +105,12 @@ impl Campaign<'_> {
             };
             State { format: FORMAT, runs: vec![run], known: <_>::default(), files: <_>::default() }
         });
-        let refuse = |why: &str| Err(CampaignError::CannotResume(folder.path().into(), why.into()));
-        let [run] = &mut state.runs[..] else { return refuse("`loopcheck merge`") };
+        let refuse = |why| Err(CampaignError::CannotResume(folder.path().into(), why));
+        let run = &mut state.runs[0];
         if let Some(difference) = run.settings.difference(&settings) {
             return refuse(difference);
         }
-        let is_one_shard = run.shard_count == count && run.shards.len() == 1;
-        let Some(progress) = run.shards.get_mut(&index).filter(|_| is_one_shard) else {
+        let Some(progress) = run.shards.get_mut(&index).filter(|_| run.shard_count == count) else {
             return refuse("another --shard");
         };
         if progress.is_finished || progress.limit != self.limit {

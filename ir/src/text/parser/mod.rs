@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::Release;
 use super::lexer::{Alias, Cursor};
 use crate::ops::{self, PROPERTIES, Spec, Syntax, VERBATIM};
-use crate::{Attr, BlockId, Diagnostic, Module, OpId, OpKind, OpState, Point, Type, ValueId};
+use crate::{AffineMap, Attr, BlockId, Diagnostic, Module, OpId, OpKind, OpState, Point, Type, ValueId};
 
 pub(crate) type Parsed<T = ()> = Result<T, Box<Diagnostic>>;
 pub(crate) type Uses<'t> = SmallVec<[Use<'t>; 4]>;
@@ -44,6 +44,7 @@ pub(crate) struct Parser<'t> {
     pub(super) aliases: FxHashMap<&'t str, Alias>,
     pub(super) alias_types: FxHashMap<&'t str, Type>,
     pub(super) attr_names: FxHashMap<&'t str, &'static str>,
+    pub(super) maps: FxHashMap<&'t str, AffineMap>,
     pub(super) shaped_types: FxHashMap<&'t str, Type>,
     pub(super) nesting: u32,
     pub(super) deepest: u32,

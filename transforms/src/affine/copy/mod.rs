@@ -80,7 +80,7 @@ pub fn check(
         return Err(Refusal::NothingToDo);
     };
     let unsuitable = |reason| Err(Refusal::unsuitable(module, first, reason));
-    let shape = ty.shape.as_deref().unwrap_or(&[]);
+    let shape = module.type_of(memref).shape().unwrap_or(&[]);
     let buffer = Buffer::of(module, memref);
     let copy_out = accesses.iter().any(|access| access.is_store(module));
     if shape.is_empty() || ty.layout != Layout::Identity {
@@ -139,14 +139,14 @@ impl Copying {
 
 impl Plan for Copying {
     fn apply(self, module: &mut Module) {
+        let shape = Vec::from_iter(self.extents.iter().map(|extent| extent.length));
         let ty = MemRefType {
-            shape: Some(self.extents.iter().map(|extent| extent.length).collect()),
             element: module.type_of(self.memref).element(),
             layout: Layout::Identity,
             space: (self.options.fast_space != 0).then(|| Attr::i64(self.options.fast_space)),
         };
         let mut builder = Builder::before(module, self.ends[0]);
-        let fast = builder.alloc(OpKind::MemRefAlloc, ty.into(), &[]);
+        let fast = builder.alloc(OpKind::MemRefAlloc, ty.shaped(Some(&shape)), &[]);
         let copier = Copier::new(&mut builder, self.memref, fast, self.extents, self.options);
         if self.copy_in {
             copier.copy(&mut builder, Direction::In);

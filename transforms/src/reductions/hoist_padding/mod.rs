@@ -74,9 +74,9 @@ pub fn check(
         .take(depth)
         .collect();
     nest.reverse();
-    let tile =
-        (module.kind(pad) == OpKind::TensorPad).then(|| module.type_of(module.result(pad)).as_tensor()).flatten();
-    let shape = tile.filter(|tile| tile.encoding.is_none()).and_then(|tile| tile.shape.as_deref());
+    let tile = (module.kind(pad) == OpKind::TensorPad).then(|| module.type_of(module.result(pad)));
+    let shape =
+        tile.filter(|tile| tile.as_tensor().is_some_and(|it| it.encoding.is_none())).and_then(|tile| tile.shape());
     let Some(shape) = shape.filter(|shape| !shape.contains(&DYNAMIC)) else {
         return unsuitable("gives no padded tensor of static shape");
     };

@@ -20,7 +20,7 @@ fn strides(shape: &[i64]) -> Vec<i64> {
 }
 
 fn strided(element: Type, shape: Vec<i64>, strides: Vec<i64>, offset: i64) -> Type {
-    MemRefType { shape: Some(shape), element, layout: Layout::Strided { strides, offset }, space: None }.into()
+    MemRefType { element, layout: Layout::Strided { strides, offset }, space: None }.shaped(Some(&shape))
 }
 
 fn slice(offsets: impl Iterator<Item = Mixed>, sizes: &[i64]) -> Slice {
@@ -272,8 +272,8 @@ impl Lowering<'_, '_> {
     /// Moves `lanes` cells to or from a buffer in fast memory, and accesses the last of them there.
     fn staged(&mut self, slow: (ValueId, Applied), lanes: i64, is_dynamic: bool, value: Option<ValueId>) -> ValueId {
         let (element, space) = (self.plan.element, Some(Attr::i64(1)));
-        let shape = Some(vec![if is_dynamic { DYNAMIC } else { lanes }]);
-        let ty = MemRefType { shape, element, layout: Layout::Identity, space }.into();
+        let shape = [if is_dynamic { DYNAMIC } else { lanes }];
+        let ty = MemRefType { element, layout: Layout::Identity, space }.shaped(Some(&shape));
         let mut early = self.early();
         let count = early.const_index(lanes);
         let fast = early.alloc(OpKind::MemRefAlloc, ty, &[count][..is_dynamic.into()]);

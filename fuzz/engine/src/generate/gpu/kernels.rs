@@ -143,7 +143,8 @@ impl Writer<'_, '_> {
         let body = self.builder.body(launch.0);
         let plain = Type::memref(&[count], self.element).as_memref().expect("a memref").clone();
         let shared = MemRefType { space: Some(Attr::Enum("gpu.address_space", "workgroup")), ..plain };
-        let tile = Row { memref: self.builder.add_argument(body, shared.into()), block: None, length: count };
+        let tile =
+            Row { memref: self.builder.add_argument(body, shared.shaped(Some(&[count]))), block: None, length: count };
         self.builder.set_attr(launch.0, "workgroup_attributions", Attr::i64(1));
         self.inside(body, |this| {
             let ids = this.builder.arguments(body).to_vec();

@@ -155,7 +155,7 @@ impl Writer<'_, '_> {
 
     fn strided(&self, shape: &[i64], strides: Vec<i64>, offset: i64) -> Type {
         let layout = Layout::Strided { strides, offset };
-        MemRefType { shape: Some(shape.to_vec()), element: self.element, layout, space: None }.into()
+        MemRefType { element: self.element, layout, space: None }.shaped(Some(shape))
     }
 
     /// The op's text up to its result type, that type, and the shape.

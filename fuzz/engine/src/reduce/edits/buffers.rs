@@ -3,9 +3,7 @@
 use std::collections::BTreeSet;
 
 use loopcheck_interp::{Argument, Options, Value};
-use loopcheck_ir::{
-    AffineOp, Attr, DYNAMIC, Layout, MemRefType, Module, OpId, OpKind, TensorType, Type, ValueId, VectorType, verify,
-};
+use loopcheck_ir::{AffineOp, Attr, DYNAMIC, Layout, Module, OpId, OpKind, Type, ValueId, verify};
 use ndarray::{Axis, Slice};
 
 use super::cleanup::blocks;
@@ -18,22 +16,13 @@ use crate::specimen::{Specimen, program_ops};
 /// For the runs that find how small a buffer can be.
 const FUEL: u64 = 10_000_000;
 
-fn with_shape(ty: Type, shape: Vec<i64>) -> Type {
-    match ty {
-        Type::MemRef(ty) => MemRefType { shape: Some(shape), ..(*ty).clone() }.into(),
-        Type::Tensor(ty) => TensorType { shape: Some(shape), ..(*ty).clone() }.into(),
-        Type::Vector(ty) => VectorType { shape, ..(*ty).clone() }.into(),
-        _ => ty,
-    }
-}
-
 /// The buffers that are no view of another: arguments of the entry, and allocations.
 fn roots(specimen: &Specimen, ops: &[OpId]) -> Vec<ValueId> {
     let module = &specimen.module;
     let allocations = ops.iter().filter(|&&op| matches!(module.kind(op), OpKind::MemRefAlloc | OpKind::MemRefAlloca));
     let all = entry_arguments(specimen).iter().copied().chain(allocations.map(|&op| module.result(op)));
-    let is_plain = |ty: &MemRefType| ty.layout == Layout::Identity && ty.shape.is_some();
-    all.filter(|&buffer| module.type_of(buffer).as_memref().is_some_and(is_plain)).collect()
+    let is_plain = |ty: Type| ty.as_memref().is_some_and(|it| it.layout == Layout::Identity) && ty.shape().is_some();
+    all.filter(|&buffer| is_plain(module.type_of(buffer))).collect()
 }
 
 /// The sizes that a root has when the program runs.
@@ -48,7 +37,7 @@ fn sizes(specimen: &Specimen, buffer: ValueId) -> Option<Vec<i64>> {
 
 fn set_shape(specimen: &mut Specimen, buffer: ValueId, shape: Vec<i64>) {
     let module = &mut specimen.module;
-    module.set_type(buffer, with_shape(module.type_of(buffer), shape));
+    module.set_type(buffer, module.type_of(buffer).with_shape(&shape));
     specimen.entry.into_iter().for_each(|entry| retype(module, entry));
 }
 
@@ -143,7 +132,7 @@ fn values(module: &Module, op: OpId) -> impl Iterator<Item = ValueId> {
 /// Replaces the size `old` wherever it stands, since the operands of most ops on tensors and vectors must agree.
 fn resize_all(specimen: &mut Specimen, old: i64, new: i64, with_constants: bool) -> Option<()> {
     let size = |&size: &i64| if size == old { new } else { size };
-    let resized = |ty: Type| ty.shape().map_or(ty, |shape| with_shape(ty, shape.iter().map(size).collect()));
+    let resized = |ty: Type| ty.shape().map_or(ty, |shape| ty.with_shape(&Vec::from_iter(shape.iter().map(size))));
     for argument in entry_arguments(specimen).to_vec() {
         for (dimension, _) in sizes(specimen, argument).into_iter().flatten().enumerate().filter(|it| it.1 == old) {
             cut(specimen, argument, dimension, 0..new);
