@@ -7,7 +7,8 @@ use loopcheck_ir::{Attr, OpId, OpKind, ValueId};
 use super::code::{Meeting, Statement};
 use super::loops::Counter;
 use super::scalar::truth;
-use super::{MAX_GRID, Parameter, Range, Translated, Translator, Value, Word, untranslatable};
+use super::small::Range;
+use super::{MAX_GRID, Parameter, Translated, Translator, Value, Word, untranslatable};
 
 const _: () = assert!(SUBGROUP_SIZE == 32, "the text of the shaders counts on it");
 

@@ -7,7 +7,8 @@ use loopcheck_ir::{OpId, OpKind};
 
 use super::code::Statement;
 use super::scalar::identity;
-use super::{Num, Range, Translated, Translator, Value, Word, untranslatable};
+use super::small::Range;
+use super::{Num, Translated, Translator, Value, Word, untranslatable};
 
 #[derive(Clone)]
 pub(super) struct Counter {

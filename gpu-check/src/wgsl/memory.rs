@@ -6,8 +6,8 @@ use loopcheck_ir::{DYNAMIC, Layout, OpId, OpKind, Type, ValueId};
 
 use super::code::Statement;
 use super::loops::Counter;
-use super::value::Space;
-use super::{Num, Parameter, Translated, Translator, Value, View, Word, untranslatable};
+use super::value::{Space, View};
+use super::{Num, Parameter, Translated, Translator, Value, Word, untranslatable};
 
 /// The strides of a memref whose type fixes them as row-major, and the number of its cells.
 fn dense_layout(ty: Type) -> Option<(Vec<String>, u64)> {

@@ -14,17 +14,17 @@ mod memory;
 mod scalar;
 mod small;
 mod value;
+mod variables;
 mod views;
 
 use loopcheck_ir::dialect::gpu::{GpuId, attributions};
-use loopcheck_ir::{Attr, Effects, Location, Module, OpId, OpKind, Type, ValueId};
+use loopcheck_ir::{Effects, Location, Module, OpId, OpKind, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::code::Statement;
-use self::small::Range;
 pub(crate) use self::small::SMALL_INPUTS;
 pub(crate) use self::value::{Num, Word};
-use self::value::{Space, Value, View};
+use self::value::{Space, Value};
 use crate::CannotTell;
 use crate::probe::Reliance;
 
@@ -231,140 +231,5 @@ impl Translator<'_> {
         fill(self)?;
         self.state.is_divergent = was_divergent;
         Ok(std::mem::replace(&mut self.state.code, outer))
-    }
-
-    fn declare(&mut self, word: Word, initializer: &str) -> String {
-        let name = format!("v{}", self.state.variables.len());
-        self.state.variables.push(format!("var {name}: i{word}{initializer};"));
-        name
-    }
-
-    /// A new variable that gets the value of `expression` here.
-    fn temporary(&mut self, word: Word, expression: &str) -> String {
-        let name = self.declare(word, "");
-        self.line(format!("{name} = {expression};"));
-        name
-    }
-
-    /// A literal would be folded, and WGSL rejects a folded division by zero even where it never runs.
-    fn constant(&mut self, word: Word, value: i64) -> String {
-        self.declare(word, &format!(" = {}", word.literal(value)))
-    }
-
-    fn parameter(&mut self, parameter: Parameter) -> String {
-        let parameters = &mut self.state.parameters;
-        let position = parameters.iter().position(|&known| known == parameter).unwrap_or_else(|| {
-            parameters.push(parameter);
-            parameters.len() - 1
-        });
-        format!("parameters[{}].{}", position / 4, ["x", "y", "z", "w"][position % 4])
-    }
-
-    fn num(&self, value: ValueId) -> Translated<Num> {
-        Num::of(self.module.type_of(value))
-    }
-
-    fn define(&mut self, value: ValueId, expression: &str) -> Translated {
-        let word = self.num(value)?.word();
-        let name = self.temporary(word, expression);
-        self.state.values.insert(value, Value::Scalar(name, word));
-        Ok(())
-    }
-
-    /// What no op of the kernel has defined is a constant, or comes from the host.
-    fn get(&mut self, value: ValueId) -> Translated<Value> {
-        if let Some(known) = self.state.values.get(&value) {
-            return Ok(known.clone());
-        }
-        let is_memref = self.module.type_of(value).as_memref().is_some();
-        let made = if is_memref { Value::View(self.input_view(value)?) } else { self.outer_scalar(value)? };
-        self.state.values.insert(value, made.clone());
-        Ok(made)
-    }
-
-    fn outer_scalar(&mut self, value: ValueId) -> Translated<Value> {
-        let (num, constant) = (self.num(value)?, self.module.constant_attr(value));
-        let (word, range) = (num.word(), constant.and_then(Attr::as_int).and_then(|number| Range::over(&[number])));
-        if let Some(range) = range.filter(|_| num == Num::INDEX) {
-            return Ok(Value::Small(self.constant(Word::Narrow, range.low), range));
-        }
-        let text = match (constant, word) {
-            (Some(&Attr::Int(number, _)), _) => self.constant(word, number),
-            (Some(&Attr::Float(bits, _)), _) => self.constant(word, bits as i64),
-            (Some(_), _) => return untranslatable("this kind of constant"),
-            (None, Word::Narrow) => self.parameter(Parameter::Low(value)),
-            (None, _) if num == Num::INDEX && !self.large.contains(&value) => {
-                return Ok(Value::Small(self.parameter(Parameter::Low(value)), SMALL_INPUTS));
-            }
-            (None, Word::Wide) => {
-                let [low, high] = [Parameter::Low(value), Parameter::High(value)].map(|it| self.parameter(it));
-                self.declare(word, &format!(" = (i64({high}) << 32u) | i64(u64(u32({low})))"))
-            }
-        };
-        Ok(Value::Scalar(text, word))
-    }
-
-    fn get_all(&mut self, values: &[ValueId]) -> Translated<Vec<Value>> {
-        values.iter().map(|&value| self.get(value)).collect()
-    }
-
-    fn scalar(&mut self, value: ValueId) -> Translated<String> {
-        match self.get(value)? {
-            Value::View(_) => untranslatable("this use of a memref"),
-            scalar => Ok(scalar.text()),
-        }
-    }
-
-    fn scalars(&mut self, values: &[ValueId]) -> Translated<Vec<String>> {
-        values.iter().map(|&value| self.scalar(value)).collect()
-    }
-
-    fn view(&mut self, value: ValueId) -> Translated<View> {
-        match self.get(value)? {
-            Value::View(view) => Ok(view),
-            _ => unreachable!("a verified op has a memref here"),
-        }
-    }
-
-    /// Gives each of `values` variables of its own, to be assigned from several places.
-    fn variables_for(&mut self, values: &[ValueId]) -> Translated<Vec<Value>> {
-        let variables = values.iter().map(|&value| self.variable_of(self.module.type_of(value)));
-        let variables = variables.collect::<Translated<Vec<_>>>()?;
-        self.bind(values, &variables);
-        Ok(variables)
-    }
-
-    fn variable_of(&mut self, ty: Type) -> Translated<Value> {
-        let Some(rank) = ty.as_memref().and(ty.rank()) else {
-            let word = Num::of(ty)?.word();
-            return Ok(Value::Scalar(self.declare(word, ""), word));
-        };
-        self.state.carries_memrefs = true;
-        let [base, offset] = [(); 2].map(|()| self.declare(Word::Narrow, ""));
-        let [sizes, strides] = [(); 2].map(|()| (0..rank).map(|_| self.declare(Word::Narrow, "")).collect());
-        let word = Num::of(ty.element())?.word();
-        Ok(Value::View(View { space: Space::of(ty), word, base, offset, sizes, strides }))
-    }
-
-    /// Lets `values` stand for `held`, which may differ between work items.
-    fn bind(&mut self, values: &[ValueId], held: &[Value]) {
-        self.state.values.extend(values.iter().copied().zip(held.iter().cloned()));
-        self.state.varying.extend(values);
-    }
-
-    /// Assigns all at once: a source may be one of the variables.
-    fn assign(&mut self, variables: &[Value], sources: &[Value]) -> Translated {
-        let mut assignments = Vec::new();
-        for (variable, source) in variables.iter().zip(sources) {
-            if matches!((variable, source), (Value::View(to), Value::View(from)) if to.space != from.space) {
-                return untranslatable("passing on a memref whose type does not tell where it is");
-            }
-            for ((to, word), (from, _)) in variable.parts().into_iter().zip(source.parts()) {
-                let is_overwritten = assignments.iter().any(|(earlier, _)| *earlier == from);
-                assignments.push((to, if is_overwritten { self.temporary(word, &from) } else { from }));
-            }
-        }
-        assignments.into_iter().for_each(|(to, from)| self.line(format!("{to} = {from};")));
-        Ok(())
     }
 }

@@ -3,7 +3,8 @@
 use loopcheck_ir::dialect::{Mixed, Slice};
 use loopcheck_ir::{AffineExpr, Attr, DYNAMIC, Layout, Module, OpId, OpKind, Type};
 
-use super::{Translated, Translator, Value, View, Word, untranslatable};
+use super::value::View;
+use super::{Translated, Translator, Value, Word, untranslatable};
 
 /// The lengths of the groups of a `reassociation`.
 fn groups(module: &Module, op: OpId) -> impl Iterator<Item = usize> {
