@@ -51,3 +51,46 @@ func.func @main() {
   vector.print %sum : i64 // prints: 44999850000
   return
 }
+
+// -----
+
+// The times of accesses are packed too. This race is between the first task and the last.
+// also: write by affine.store at %i = 0
+func.func @main() {
+  %bytes = memref.alloc() : memref<5000xi8>
+  affine.parallel (%i) = (0) to (5001) {
+    %byte = arith.index_cast %i : index to i8
+    affine.store %byte, %bytes[%i mod 5000] : memref<5000xi8> // error: data race on element [0]
+  }
+  return
+}
+
+// -----
+
+// Tasks far apart in time write neighbouring cells, and the last one writes a cell again.
+// also: write by affine.store at %i = 1
+func.func @main() {
+  %halves = memref.alloc() : memref<5000xi16>
+  affine.parallel (%i) = (0) to (1001) {
+    %half = arith.index_cast %i : index to i16
+    affine.store %half, %halves[(%i mod 500) * 10 + %i floordiv 500 + (%i floordiv 1000) * 8] : memref<5000xi16> // error: data race on element [10]
+  }
+  return
+}
+
+// -----
+
+// What an earlier loop did is no race, and what an earlier iteration read is.
+// also: read by affine.load at %j = 4000
+func.func @main() {
+  %bytes = memref.alloc() : memref<5000xi8>
+  affine.parallel (%i) = (0) to (5000) {
+    %byte = arith.index_cast %i : index to i8
+    affine.store %byte, %bytes[%i] : memref<5000xi8>
+  }
+  affine.parallel (%j) = (0) to (4999) {
+    %byte = affine.load %bytes[%j + %j floordiv 4000] : memref<5000xi8>
+    affine.store %byte, %bytes[%j] : memref<5000xi8> // error: data race on element [4001]
+  }
+  return
+}

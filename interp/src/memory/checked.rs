@@ -61,7 +61,8 @@ impl Memory for Checked {
             Some(contents) => contents.iter().map(|scalar| scalar.flags()).collect(),
             None => vec![UNINITIALISED; allocation.cells],
         };
-        let (bits, shadow) = (Bits::new(allocation.element, allocation.cells, contents), Shadow::new(allocation.cells));
+        let bits = Bits::new(allocation.element, allocation.cells, contents);
+        let shadow = Shadow::new(allocation.cells, bits.words().is_none());
         let cells = Cells { bits, flags, shadow, ..Cells::default() };
         let constant = matches!(allocation.origin, Origin::Global { constant: true, .. });
         self.table.insert(allocation, |key| Cells { load_key: key, store_key: if constant { 0 } else { key }, ..cells })

@@ -7,6 +7,7 @@ mod order;
 mod runs;
 mod shadow;
 mod shared;
+mod stamps;
 mod view;
 
 use loopcheck_ir::dialect::arith::AtomicKind;

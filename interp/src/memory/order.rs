@@ -64,6 +64,11 @@ impl Order {
         self.now
     }
 
+    /// No time before this is concurrent with any access to come.
+    pub(super) fn outermost(&self) -> Stamp {
+        self.outermost
+    }
+
     #[inline(always)]
     pub(super) fn is_parallel(&self) -> bool {
         self.outermost != Stamp::MAX

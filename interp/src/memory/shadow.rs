@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use loopcheck_ir::dialect::arith::AtomicKind;
 
+use super::stamps::Stamps;
 use super::{Contention, Order, Stamp};
 
 /// Set in a write's stamp when its task stored more than one value to the cell. Another task's store
@@ -27,30 +28,13 @@ pub(super) struct Earlier {
     pub writes: bool,
 }
 
-/// Each list is made on first need, since most parallel work only reads a buffer or only writes it.
 #[derive(Default)]
 pub(super) struct Shadow {
     cells: usize,
-    writes: Vec<Stamp>,
-    reads: Vec<Stamp>,
+    writes: Stamps,
+    reads: Stamps,
+    /// Empty until it is needed.
     rare: Vec<Rare>,
-}
-
-#[inline(always)]
-fn made<T: Clone + Default>(list: &mut Vec<T>, cells: usize) -> &mut [T] {
-    #[cold]
-    fn make<T: Clone + Default>(list: &mut Vec<T>, cells: usize) {
-        *list = vec![T::default(); cells];
-    }
-    if list.is_empty() {
-        make(list, cells);
-    }
-    list
-}
-
-#[inline(always)]
-fn stamp(list: &[Stamp], cell: usize) -> Stamp {
-    list.get(cell).copied().unwrap_or(0)
 }
 
 #[inline(always)]
@@ -59,27 +43,29 @@ fn ordered(order: &Order, time: Stamp, writes: bool) -> Result<(), Earlier> {
 }
 
 impl Shadow {
-    pub fn new(cells: usize) -> Self {
-        Self { cells, ..Self::default() }
+    pub fn new(cells: usize, packs: bool) -> Self {
+        Self { cells, writes: Stamps::new(cells, packs), reads: Stamps::new(cells, packs), rare: Vec::new() }
     }
 
     pub fn is_blank(&self) -> bool {
-        self.writes.is_empty() && self.reads.is_empty() && self.rare.is_empty()
+        self.writes.is_blank() && self.reads.is_blank() && self.rare.is_empty()
     }
 
     fn rare(&mut self, cell: usize) -> &mut Rare {
-        &mut made(&mut self.rare, self.cells)[cell]
+        if self.rare.is_empty() {
+            self.rare = vec![Rare::default(); self.cells];
+        }
+        &mut self.rare[cell]
     }
 
     #[inline(always)]
     pub fn read(&mut self, cell: usize, order: &Order) -> Result<(), Earlier> {
-        ordered(order, stamp(&self.writes, cell), true)?;
+        ordered(order, self.writes.get(cell), true)?;
         if let Some(rare) = self.rare.get(cell) {
             ordered(order, rare.atomic, true)?;
         }
-        let read = &mut made(&mut self.reads, self.cells)[cell];
-        if !order.is_concurrent(*read) {
-            *read = order.now();
+        if !order.is_concurrent(self.reads.get(cell)) {
+            self.reads.set(cell, order.now(), order);
         } else if order.in_block() {
             self.rare(cell).latest_read = order.now();
         }
@@ -89,12 +75,12 @@ impl Shadow {
     /// `changes` says whether the cell holds another value. Returns whether the write would be a harmless race.
     #[inline(always)]
     pub fn check_write(&self, cell: usize, changes: bool, order: &Order) -> Result<bool, Earlier> {
-        ordered(order, stamp(&self.reads, cell), false)?;
+        ordered(order, self.reads.get(cell), false)?;
         if let Some(rare) = self.rare.get(cell) {
             ordered(order, rare.latest_read, false)?;
             ordered(order, rare.atomic, true)?;
         }
-        let write = stamp(&self.writes, cell);
+        let write = self.writes.get(cell);
         match ordered(order, write, true) {
             Err(earlier) if changes || write & UNSTABLE != 0 => Err(earlier),
             outcome => Ok(outcome.is_err()),
@@ -114,19 +100,21 @@ impl Shadow {
     /// For a write that is known to be no race.
     #[inline(always)]
     pub fn note_write(&mut self, cell: usize, changes: bool, order: &Order) {
-        let write = &mut made(&mut self.writes, self.cells)[cell];
-        let unstable = order.in_current_task(*write) && (changes || *write & UNSTABLE != 0);
-        *write = order.now() | Stamp::from(unstable);
+        let write = self.writes.get(cell);
+        let unstable = order.in_current_task(write) && (changes || write & UNSTABLE != 0);
+        self.writes.set(cell, order.now() | Stamp::from(unstable), order);
     }
 
     /// As [`Self::read`] on each of `cells`.
     pub fn read_all(&mut self, mut cells: Range<usize>, order: &Order) -> Result<(), Earlier> {
-        if let Some(concurrent) = order.concurrent_span().filter(|_| self.rare.is_empty()) {
+        if let Some(concurrent) = order.concurrent_span().filter(|_| self.rare.is_empty())
+            && let Some(reads) = self.reads.plain().get_mut(cells.clone())
+        {
             // With no branch and no early end, these loops are vectorised.
             let is_concurrent = |time: Stamp| time.wrapping_sub(concurrent.start) < concurrent.end - concurrent.start;
-            let writes = self.writes.get(cells.clone()).unwrap_or(&[]);
+            let writes = self.writes.plain().get(cells.clone()).unwrap_or(&[]);
             if !writes.iter().fold(false, |any, &write| any | is_concurrent(write)) {
-                let (reads, now) = (&mut made(&mut self.reads, self.cells)[cells], order.now());
+                let now = order.now();
                 reads.iter_mut().for_each(|read| *read = if is_concurrent(*read) { *read } else { now });
                 return Ok(());
             }
@@ -135,8 +123,8 @@ impl Shadow {
     }
 
     pub fn atomic(&mut self, cell: usize, kind: AtomicKind, order: &Order) -> Result<Contention, Earlier> {
-        ordered(order, stamp(&self.writes, cell), true)?;
-        ordered(order, stamp(&self.reads, cell), false)?;
+        ordered(order, self.writes.get(cell), true)?;
+        ordered(order, self.reads.get(cell), false)?;
         let rare = self.rare(cell);
         ordered(order, rare.latest_read, false)?;
         let same_kind = std::mem::replace(&mut rare.atomic_kind, kind as u8) == kind as u8;
