@@ -35,13 +35,15 @@ fn interpreter(bench: &mut Bench, name: &str) -> Option<()> {
     Some(())
 }
 
-fn campaign(bench: &mut Bench, name: &str, subject: &str, cases: u32) -> Option<()> {
-    let fuzz = format!("loopcheck fuzz --seed 1 --cases {cases} --jobs 1 --no-reduce {subject}");
-    let ours = bench.time(&format!("{name}/loopcheck"), &fuzz)?.cpu / f64::from(cases);
-    bench.once(&format!("loopcheck generate --seed 1 --cases 1000 {subject}"), "cases.mlir");
+fn campaign(bench: &mut Bench, name: &str, subject: &str) -> Option<()> {
+    const CASES: u32 = 3000;
+    let each = |seconds: f64| seconds * 1e6 / f64::from(CASES);
+    let fuzz = format!("loopcheck fuzz --seed 1 --cases {CASES} --jobs 1 --no-reduce {subject}");
+    let ours = bench.time(&format!("{name}/loopcheck"), &fuzz)?;
+    bench.once(&format!("loopcheck generate --seed 1 --cases {CASES} {subject}"), "cases.mlir");
     let theirs =
         bench.time(&format!("{name}/upstream"), &format!("{UPSTREAM} cases.mlir --affine-loop-tile=tile-size=3"))?;
-    bench.row(&format!("One {name}"), ours * 1e6, "mlir-opt-22 only tiling it", theirs.cpu * 1e3, "µs");
+    bench.row(&format!("One {name}"), each(ours.cpu), "mlir-opt-22 only tiling it", each(theirs.cpu), "µs");
     Some(())
 }
 
@@ -111,8 +113,8 @@ fn main() {
     for name in ["gemm", "parallel", "stencil"] {
         interpreter(bench, name);
     }
-    campaign(bench, "case in process", "--passes affine-loop-tile{tile-size=3}", 3000);
-    campaign(bench, "case through the tool", "-- mlir-opt-22 --affine-loop-tile=tile-size=3", 1000);
+    campaign(bench, "case in process", "--passes affine-loop-tile{tile-size=3}");
+    campaign(bench, "case through the tool", "-- mlir-opt-22 --affine-loop-tile=tile-size=3");
     two_cores(
         bench,
         "A campaign",
