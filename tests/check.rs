@@ -202,7 +202,8 @@ fn files_as_people_save_them_give_the_same_result() {
 
 #[test]
 fn a_parallel_sum_needs_no_room_for_its_terms() {
-    let program = include_str!("../corpus/semantics/large-buffers.mlir").rsplit("// -----").next().unwrap();
+    let mut programs = include_str!("../corpus/semantics/large-buffers.mlir").split("// -----");
+    let program = programs.find(|program| program.contains("%sum = affine.parallel")).unwrap();
     assert_eq!(Desk::new().with_input("run - --max-memory 64KiB", program).with_code(0).out, "44999850000\n");
 }
 
