@@ -11,7 +11,7 @@ const UPSTREAM: &str = "mlir-opt-22 --mlir-disable-threading";
 const TO_LLVM: &str =
     "--lower-affine --convert-scf-to-cf --convert-vector-to-llvm --convert-to-llvm --reconcile-unrealized-casts";
 const RUNNER: &str =
-    "mlir-runner-22 -O0 --entry-point-result=void --shared-libs=/usr/lib/llvm-22/lib/libmlir_c_runner_utils.so";
+    "mlir-runner-22 -O0 --entry-point-result=void --shared-libs=/usr/lib/llvm-22/lib/libmlir_c_runner_utils.so.22.1";
 const MEGABYTE: f64 = 1e6;
 
 /// Native code runs 20 times as long, and what compiling it takes is subtracted.
@@ -49,10 +49,10 @@ fn campaign(bench: &mut Bench, name: &str, subject: &str) -> Option<()> {
 
 /// The one measurement by the clock, so it needs two idle cores. `before` does only what precedes the work in question.
 fn two_cores(bench: &mut Bench, name: &str, line: &str, before: &str) -> Option<()> {
-    let before = bench.time(&format!("cores {name}/before"), before)?.wall;
-    let one = bench.time(&format!("cores {name}/one"), &format!("taskset -c 0 {line}"))?;
-    let two = bench.time(&format!("cores {name}/two"), &format!("taskset -c 0,1 {line}"))?;
-    bench.row(&format!("{name} on one core"), (one.wall - before) * 1e3, "on two", (two.wall - before) * 1e3, "ms");
+    let (one, two) = (format!("taskset -c 0 {line}"), format!("taskset -c 0,1 {line}"));
+    let seconds = bench.clock(&format!("cores {name}/in turns"), [before, &one, &two])?;
+    let [before, one, two] = seconds.map(|time| time * 1e3);
+    bench.row(&format!("{name} on one core"), one - before, "on two", two - before, "ms");
     Some(())
 }
 

@@ -26,7 +26,7 @@ pub struct Bench {
 impl Bench {
     pub fn new() -> Self {
         let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the project").to_owned();
-        let criterion = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(1));
+        let criterion = Criterion::default().warm_up_time(Duration::from_millis(1));
         let criterion = criterion.measurement_time(Duration::from_millis(10)).configure_from_args();
         Self { criterion, desk: tempfile::tempdir().expect("a temporary folder"), root, rows: Vec::new() }
     }
@@ -54,22 +54,39 @@ impl Bench {
 
     /// The least of each cost over criterion's samples; `None` if its filter leaves `name` out.
     pub fn time(&mut self, name: &str, line: &str) -> Option<Cost> {
-        let (mut criterion, mut costs) = (std::mem::take(&mut self.criterion), Vec::new());
-        let (group, side) = name.split_once('/').expect("GROUP/SIDE");
-        criterion.benchmark_group(group).sampling_mode(SamplingMode::Flat).bench_function(side, |bencher| {
-            bencher.iter_custom(|runs| {
-                let earlier = costs.len();
-                costs.extend((0..runs).map(|_| self.once(line, "output")));
-                Duration::from_secs_f64(costs[earlier..].iter().map(|cost| cost.cpu).sum())
-            });
-        });
-        self.criterion = criterion;
         let least = |a: Cost, b: Cost| Cost {
             cpu: a.cpu.min(b.cpu),
             wall: a.wall.min(b.wall),
             peak_bytes: a.peak_bytes.min(b.peak_bytes),
         };
-        costs.into_iter().reduce(least)
+        self.rounds(name, 10, [line]).into_iter().flatten().reduce(least)
+    }
+
+    /// Each line's median time by the clock. The least would favour one core, which is undisturbed more often than two.
+    pub fn clock<const N: usize>(&mut self, name: &str, lines: [&str; N]) -> Option<[f64; N]> {
+        let mut rounds = self.rounds(name, 40, lines);
+        let middle = rounds.len().checked_sub(1)? / 2;
+        Some(std::array::from_fn(|line| {
+            rounds.sort_by(|a, b| a[line].wall.total_cmp(&b[line].wall));
+            rounds[middle][line].wall
+        }))
+    }
+
+    /// Each sample runs every line once, so a slow spell of the host falls on all of them alike.
+    fn rounds<const N: usize>(&mut self, name: &str, samples: usize, lines: [&str; N]) -> Vec<[Cost; N]> {
+        let (mut criterion, mut rounds) = (std::mem::take(&mut self.criterion), Vec::new());
+        let (group, side) = name.split_once('/').expect("GROUP/SIDE");
+        let mut group = criterion.benchmark_group(group);
+        group.sampling_mode(SamplingMode::Flat).sample_size(samples).bench_function(side, |bencher| {
+            bencher.iter_custom(|runs| {
+                let earlier = rounds.len();
+                rounds.extend((0..runs).map(|_| lines.map(|line| self.once(line, "output"))));
+                Duration::from_secs_f64(rounds[earlier..].iter().flatten().map(|cost| cost.cpu).sum())
+            });
+        });
+        drop(group);
+        self.criterion = criterion;
+        rounds
     }
 
     pub fn row(&mut self, what: &str, ours: f64, peer: &str, theirs: f64, unit: &str) {
