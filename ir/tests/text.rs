@@ -1,8 +1,7 @@
 //! Runs corpus/syntax, whose files must survive printing, and corpus/invalid, whose chunks must be refused
 //! on the line that says `// error: MESSAGE`. Both are also put to mlir-opt where it is installed.
 
-use std::io::Write;
-use std::process::{Command, Stdio};
+mod common;
 
 use loopcheck_ir::dialect::affine::{AffineParallel, Applied};
 use loopcheck_ir::dialect::arith::AtomicKind;
@@ -11,27 +10,16 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
 
+fn upstream(tool: &str, text: &str) -> Option<Result<String, String>> {
+    common::mlir_opt(tool, &["--allow-unregistered-dialect", "--mlir-print-op-generic"], text)
+}
+
 fn corpus(folder: &str) -> Vec<String> {
     let folder = std::fs::read_dir(format!("{}/../corpus/{folder}", env!("CARGO_MANIFEST_DIR"))).unwrap();
     let mut paths: Vec<_> = folder.map(|entry| entry.unwrap().path()).collect();
     paths.sort();
     assert!(!paths.is_empty());
     paths.iter().map(|path| std::fs::read_to_string(path).unwrap()).collect()
-}
-
-/// The tool's generic form of `text`, or its error; `None` when the tool is missing.
-fn upstream(tool: &str, text: &str) -> Option<Result<String, String>> {
-    let mut command = Command::new(tool);
-    command.args(["--allow-unregistered-dialect", "--mlir-print-op-generic"]);
-    let Ok(mut child) = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn() else {
-        assert!(std::env::var_os("LOOPCHECK_NO_SKIP").is_none(), "{tool} is missing");
-        eprintln!("skipped: {tool} is missing");
-        return None;
-    };
-    child.stdin.take().unwrap().write_all(text.as_bytes()).unwrap();
-    let output = child.wait_with_output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    Some(if output.status.success() { Ok(text(output.stdout)) } else { Err(text(output.stderr)) })
 }
 
 fn parsed(text: &str) -> Module {

@@ -4,7 +4,7 @@
 
 /// An enum whose members have a spelling in MLIR's text and, by their position, a number.
 macro_rules! named_enum {
-    ($(#[$doc:meta])* $name:ident { $($member:ident $text:literal,)* }) => {
+    ($(#[$doc:meta])* $name:ident { $($member:ident $text:expr,)* }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
         pub enum $name {

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use crate::dialect::arith::{AtomicKind, FloatPredicate, IntPredicate};
+use crate::dialect::linalg::Function;
 
 pub(crate) struct Keywords {
     pub name: &'static str,
@@ -39,11 +40,6 @@ const WORDS: &[(&str, &str)] = &[
     ("vector.punctuation", "no_punctuation newline comma open close"),
     ("linalg.iterator_type", "parallel reduction"),
     ("linalg.type_fn", "cast_signed cast_unsigned"),
-    (
-        "linalg.elementwise_kind",
-        "exp log abs ceil floor negf reciprocal round sqrt rsqrt square tanh erf \
-        add sub mul div div_unsigned max_signed min_signed max_unsigned min_unsigned powf select",
-    ),
     ("tosa.nan_mode", "PROPAGATE IGNORE"),
     ("llvm.ordering", "not_atomic unordered monotonic consume acquire release acq_rel seq_cst"),
     (
@@ -57,10 +53,11 @@ impl Keywords {
     pub fn named(name: &str) -> Option<&'static Self> {
         static ALL: LazyLock<FxHashMap<&str, Keywords>> = LazyLock::new(|| {
             let int_predicates = || IntPredicate::ALL.iter().map(|member| member.name()).collect();
-            let families: [(&str, Vec<&str>); 4] = [
+            let families: [(&str, Vec<&str>); 5] = [
                 ("arith.cmpi", int_predicates()),
                 ("index cmp_predicate", int_predicates()),
                 ("arith.cmpf", FloatPredicate::ALL.iter().map(|member| member.name()).collect()),
+                ("linalg.elementwise_kind", Function::ALL.iter().map(|member| member.name()).collect()),
                 ("arith.atomic", AtomicKind::ALL.iter().map(|member| member.name()).collect()),
             ];
             let listed = WORDS.iter().map(|(name, words)| (*name, words.split(' ').collect()));

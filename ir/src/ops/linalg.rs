@@ -2,9 +2,10 @@
 
 use super::affine::check_affine;
 use super::control::YIELD;
-use super::payload::{self, NAMED, Payload, lane};
+use super::payload::{Payload, lane};
 use super::shapes::{self, all_may_equal, may_equal, sizes};
 use super::{Checked, Op, Row, SEGMENTS, custom, row};
+use crate::dialect::linalg::NamedOp;
 use crate::text::parser::{Arguments, Parsed, Parser};
 use crate::text::printer::Printer;
 use crate::{AffineExpr, AffineMap, Attr, DYNAMIC, Module, NamedAttr, OpKind, OpState, Type, ValueId};
@@ -13,8 +14,7 @@ const ITERATOR: &str = "linalg.iterator_type";
 const MAPS: &str = "indexing_maps";
 
 pub(super) fn rows() -> Vec<Row> {
-    let named: Vec<_> =
-        NAMED.iter().flat_map(|(names, ..)| names.split_whitespace()).map(|name| format!("linalg.{name}")).collect();
+    let named: Vec<_> = NamedOp::ALL.iter().map(|row| row.name).collect();
     vec![
         custom(
             "linalg.generic",
@@ -87,15 +87,9 @@ pub(super) fn rows() -> Vec<Row> {
 
 /// The `indexing_maps` that MLIR 22 gives an op that names none.
 pub(crate) fn default_maps(kind: OpKind) -> Option<Attr> {
-    let (loops, operands): (u32, [&[u32]; 3]) = match kind.name() {
-        "linalg.matmul" => (3, [&[0, 2], &[2, 1], &[0, 1]]),
-        "linalg.batch_matmul" => (4, [&[0, 1, 3], &[0, 3, 2], &[0, 1, 2]]),
-        "linalg.batch_reduce_matmul" => (4, [&[0, 1, 3], &[0, 3, 2], &[1, 2]]),
-        _ => return None,
-    };
-    Some(Attr::array(
-        operands.map(|dims| Attr::Map(AffineMap::new(loops, 0, dims.iter().copied().map(AffineExpr::Dim)))),
-    ))
+    let OpKind::LinalgNamed(named) = kind else { return None };
+    let row = Some(named.row()).filter(|row| row.has_attribute(MAPS))?;
+    Some(Attr::array(row.indexing_maps(&[], &[])?.into_iter().map(Attr::Map)))
 }
 
 /// The inputs and the outputs of any structured op.
@@ -167,21 +161,21 @@ fn check_maps(op: Op, loops: usize) -> Checked {
 fn check_named(op: Op) -> Checked {
     check_payload(op)?;
     let (inputs, outputs) = split(op);
-    let ranks = payload::ranks(op.kind());
+    let subscripts = NamedOp::from_name(op.kind().name()).map_or(&[][..], |row| row.operands);
     ensure!(
-        outputs.len() == 1 && (ranks.is_empty() || ranks.len() == inputs.len() + 1),
+        outputs.len() == 1 && (subscripts.is_empty() || subscripts.len() == inputs.len() + 1),
         "has the wrong number of inputs or outputs"
     );
     if let Some(first) = op.array(MAPS).first() {
         return check_maps(op, first.as_map().map_or(0, |map| map.dims as usize));
     }
     let output = op.module.type_of(outputs[0]);
-    for (rank, ty) in ranks.bytes().zip(op.types(op.operands)) {
+    for (&subscripts, ty) in subscripts.iter().zip(op.types(op.operands)) {
         let actual = if lane(ty) == ty { Some(0) } else { ty.rank() };
-        let fits = if rank == b'*' {
+        let fits = if subscripts == "*" {
             actual == Some(0) || actual == output.rank()
         } else {
-            actual == Some(usize::from(rank - b'0'))
+            actual == Some(subscripts.len())
         };
         ensure!(fits, "has an operand of the wrong rank: {ty}");
     }

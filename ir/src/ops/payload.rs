@@ -3,72 +3,8 @@
 use super::Op;
 use super::arith::float_width;
 use crate::dialect::arith::Cast;
+use crate::dialect::linalg::{Computation, Function, NamedOp};
 use crate::{Attr, Builder, Location, Module, NamedAttr, OpKind, OpState, Point, RegionId, Type};
-
-/// Names without the dialect; the rank of each operand, where `*` is that of the output; and what is computed.
-/// `=` stands for the op's own name.
-pub(super) const NAMED: &[(&str, &str, &str)] = &[
-    ("fill", "0*", "cast"),
-    ("copy", "**", "cast"),
-    ("add sub mul div div_unsigned max min powf", "***", "="),
-    ("select", "****", "="),
-    ("abs ceil floor negf exp log sqrt rsqrt square tanh erf round reciprocal", "**", "="),
-    ("elementwise", "", "kind"),
-    ("contract", "", "contract"),
-    ("dot", "110", "contract"),
-    ("matvec", "211", "contract"),
-    ("vecmat", "121", "contract"),
-    ("conv_1d", "111", "contract"),
-    ("matmul matmul_transpose_a matmul_transpose_b conv_2d", "222", "contract"),
-    (
-        "batch_matmul batch_matmul_transpose_a batch_matmul_transpose_b conv_3d conv_1d_nwc_wcf conv_1d_ncw_fcw",
-        "333",
-        "contract",
-    ),
-    ("batch_reduce_matmul", "332", "contract"),
-    ("batch_matvec", "322", "contract"),
-    ("batch_vecmat", "232", "contract"),
-    ("mmt4d conv_2d_nhwc_hwcf conv_2d_nhwc_fhwc conv_2d_nchw_fchw", "444", "contract"),
-    (
-        "batch_mmt4d conv_2d_ngchw_fgchw conv_2d_ngchw_gfchw conv_2d_nhwgc_gfhwc conv_3d_ncdhw_fcdhw conv_3d_ndhwc_dhwcf",
-        "555",
-        "contract",
-    ),
-    ("depthwise_conv_1d_nwc_wc depthwise_conv_1d_ncw_cw", "323", "contract"),
-    ("depthwise_conv_1d_nwc_wcm", "334", "contract"),
-    ("depthwise_conv_2d_nhwc_hwc depthwise_conv_2d_nchw_chw", "434", "contract"),
-    ("depthwise_conv_2d_nhwc_hwcm", "445", "contract"),
-    ("depthwise_conv_3d_ndhwc_dhwc depthwise_conv_3d_ncdhw_cdhw", "545", "contract"),
-    ("depthwise_conv_3d_ndhwc_dhwcm", "556", "contract"),
-    ("quantized_matmul", "22002", "contract"),
-    ("quantized_batch_matmul", "33003", "contract"),
-    ("conv_2d_nhwc_hwcf_q conv_2d_nhwc_fhwc_q conv_2d_nchw_fchw_q", "44004", "contract"),
-    ("conv_2d_ngchw_gfchw_q conv_2d_nhwgc_gfhwc_q conv_3d_ndhwc_dhwcf_q", "55005", "contract"),
-    ("depthwise_conv_2d_nhwc_hwc_q", "43004", "contract"),
-    ("depthwise_conv_2d_nhwc_hwcm_q", "44005", "contract"),
-    (
-        "pooling_nwc_sum pooling_nwc_max pooling_nwc_min pooling_nwc_max_unsigned pooling_nwc_min_unsigned pooling_ncw_sum pooling_ncw_max",
-        "313",
-        "pool",
-    ),
-    (
-        "pooling_nhwc_sum pooling_nhwc_max pooling_nhwc_min pooling_nhwc_max_unsigned pooling_nhwc_min_unsigned",
-        "424",
-        "pool",
-    ),
-    ("pooling_nchw_sum pooling_nchw_max", "424", "pool"),
-    ("pooling_ndhwc_sum pooling_ndhwc_max pooling_ndhwc_min", "535", "pool"),
-];
-
-fn entry(kind: OpKind) -> Option<(&'static str, &'static str, &'static str)> {
-    let name = kind.name().strip_prefix("linalg.")?;
-    let &(_, ranks, recipe) = NAMED.iter().find(|(names, ..)| names.split(' ').any(|other| other == name))?;
-    Some((name, ranks, recipe))
-}
-
-pub(super) fn ranks(kind: OpKind) -> &'static str {
-    entry(kind).map_or("", |(_, ranks, _)| ranks)
-}
 
 /// The type that a payload sees of an operand.
 pub(super) fn lane(ty: Type) -> Type {
@@ -89,32 +25,31 @@ impl Payload {
 
     pub fn of(kind: OpKind, attrs: &[NamedAttr], operands: &[Type]) -> Option<Self> {
         let (mut payload, output) = (Self::new(operands), operands.len().checked_sub(1)?);
-        let Some((name, _, recipe)) = entry(kind) else { return Some(payload) };
+        // `linalg.transpose` and `linalg.broadcast` have no row. They yield their input, which is value 0.
+        let Some(row) = NamedOp::from_name(kind.name()) else { return Some(payload) };
         let keyword = |name| attrs.iter().find(|attr| attr.name == name).and_then(|attr| attr.value.as_keyword());
-        let unsigned = keyword("cast") == Some("cast_unsigned") || name.ends_with("_unsigned");
-        let to = payload.types[output];
-        payload.yielded = match (recipe, output) {
-            ("cast", 1) => payload.cast(0, to, unsigned),
-            ("=", _) => payload.apply(name, &(0..output).collect::<Vec<_>>())?,
-            ("kind", _) => payload.apply(keyword("kind")?, &(0..output).collect::<Vec<_>>())?,
-            ("pool", 2) => {
+        let unsigned = keyword("cast") == Some("cast_unsigned");
+        let (to, inputs) = (payload.types[output], Vec::from_iter(0..output));
+        payload.yielded = match (row.payload, inputs.len()) {
+            (Computation::Cast, 1) => payload.cast(0, to, unsigned),
+            (Computation::Apply(function), _) => payload.apply(function, &inputs)?,
+            (Computation::ApplyKind, _) => payload.apply(Function::from_name(keyword("kind")?)?, &inputs)?,
+            (Computation::Pool(function), 2) => {
+                let unsigned = unsigned || matches!(function, Function::MaxUnsigned | Function::MinUnsigned);
                 let input = payload.cast(0, to, unsigned);
-                payload.apply(
-                    name.splitn(3, '_').last().map(|word| if word == "sum" { "add" } else { word })?,
-                    &[output, input],
-                )?
+                payload.apply(function, &[output, input])?
             }
-            ("contract", 2 | 4) => {
+            (Computation::MultiplyAdd, 2 | 4) => {
                 let mut factor = |input| {
                     let value = payload.cast(input, to, unsigned);
-                    let zero_point = (output == 4).then(|| payload.cast(input + 2, to, false));
-                    zero_point.map_or(Some(value), |zero_point| payload.apply("sub", &[value, zero_point]))
+                    let zero_point = (inputs.len() == 4).then(|| payload.cast(input + 2, to, false));
+                    zero_point.map_or(Some(value), |zero_point| payload.apply(Function::Sub, &[value, zero_point]))
                 };
                 let factors = [factor(0)?, factor(1)?];
-                let product = payload.apply("mul", &factors)?;
-                payload.apply("add", &[output, product])?
+                let product = payload.apply(Function::Mul, &factors)?;
+                payload.apply(Function::Add, &[output, product])?
             }
-            _ => return None,
+            (Computation::Cast | Computation::Pool(_) | Computation::MultiplyAdd, _) => return None,
         };
         Some(payload)
     }
@@ -156,37 +91,36 @@ impl Payload {
         self.push(cast.into(), vec![value], to)
     }
 
-    fn apply(&mut self, function: &str, operands: &[usize]) -> Option<usize> {
+    fn apply(&mut self, function: Function, operands: &[usize]) -> Option<usize> {
+        use Function::*;
         let (last, mut operands) = (*operands.last()?, operands.to_vec());
         let ty = self.types[last];
         let (float, bit) = (float_width(ty).is_some(), ty == Type::I1);
+        let word = function.name();
         let name = match function {
-            "add" | "sub" | "mul" | "div" if matches!(ty, Type::Opaque(_)) && !float => format!("complex.{function}"),
-            "add" | "sub" | "mul" | "div" | "negf" if float => format!("arith.{}f", function.trim_end_matches('f')),
-            "add" if bit => "arith.ori".into(),
-            "mul" if bit => "arith.andi".into(),
-            "add" | "sub" | "mul" => format!("arith.{function}i"),
-            "div" => "arith.divsi".into(),
-            "div_unsigned" => "arith.divui".into(),
-            "max" | "min" | "max_signed" | "min_signed" | "max_unsigned" | "min_unsigned" => {
-                let suffix = if float {
-                    "imumf"
-                } else if function.ends_with("unsigned") {
-                    "ui"
-                } else {
-                    "si"
-                };
-                format!("arith.{}{suffix}", &function[..3])
-            }
-            "select" => "arith.select".into(),
-            "abs" => "math.absf".into(),
-            "square" => return self.apply("mul", &[last, last]),
-            "reciprocal" => {
+            Add | Sub | Mul | Div if matches!(ty, Type::Opaque(_)) && !float => format!("complex.{word}"),
+            Add | Sub | Mul | Div if float => format!("arith.{word}f"),
+            Negf if float => "arith.negf".into(),
+            Add if bit => "arith.ori".into(),
+            Mul if bit => "arith.andi".into(),
+            Add | Sub | Mul => format!("arith.{word}i"),
+            Div => "arith.divsi".into(),
+            DivUnsigned => "arith.divui".into(),
+            MaxSigned | MaxUnsigned if float => "arith.maximumf".into(),
+            MinSigned | MinUnsigned if float => "arith.minimumf".into(),
+            MaxSigned => "arith.maxsi".into(),
+            MaxUnsigned => "arith.maxui".into(),
+            MinSigned => "arith.minsi".into(),
+            MinUnsigned => "arith.minui".into(),
+            Select => "arith.select".into(),
+            Abs => "math.absf".into(),
+            Square => return self.apply(Mul, &[last, last]),
+            Reciprocal => {
                 operands.insert(0, self.push(OpKind::Constant, Vec::new(), ty));
                 self.steps.last_mut()?.2.push(NamedAttr { name: "value", value: Attr::float(1.0, ty.float_kind()?) });
                 "arith.divf".into()
             }
-            _ => format!("math.{function}"),
+            Negf | Exp | Log | Ceil | Floor | Round | Sqrt | Rsqrt | Tanh | Erf | Powf => format!("math.{word}"),
         };
         Some(self.push(OpKind::from_name(&name), operands, ty))
     }

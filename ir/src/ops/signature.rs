@@ -14,6 +14,7 @@ use smallvec::SmallVec;
 
 use super::keywords::Keywords;
 use super::{Checked, Op, SEGMENTS, Syntax};
+use crate::dialect::linalg::NamedOp;
 use crate::{Attr, Module, OpKind, OpState, SymbolTable, Type, ValueId};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -264,7 +265,7 @@ impl Spec {
     }
 
     pub fn is_inherent(&self, name: &str) -> bool {
-        if !super::payload::ranks(self.kind).is_empty() {
+        if NamedOp::from_name(self.kind.name()).is_some_and(|row| !row.operands.is_empty()) {
             // The named ops share one row, but each has only some of its attributes.
             return name == SEGMENTS;
         }

@@ -1,6 +1,7 @@
 //! A linalg op as loops, indexing maps and a payload.
 //!
-//! The interpreter has its own account of the named ops, so that one mistake cannot hide on both sides.
+//! The maps of the named ops come from the table in `loopcheck_ir`, which is tested against upstream. Those of
+//! `linalg.map`, `reduce`, `broadcast` and `transpose` are derived here, independently of the interpreter.
 
 use loopcheck_ir::dialect::linalg::LinalgNamed;
 use loopcheck_ir::{AffineExpr, Attr, BlockId, Module, OpId, OpKind, ValueId};
@@ -107,37 +108,13 @@ fn simple_maps(module: &Module, op: OpId, ranks: &[usize]) -> Option<Vec<Vec<Aff
     Some(ranks.iter().map(map).collect())
 }
 
+/// `None` for the ops that the passes do not cover: `mmt4d`, transposed batch products, and convolutions and poolings
+/// of more than one dimension.
 fn named_maps(module: &Module, op: OpId, named: LinalgNamed, ranks: &[usize]) -> Option<Vec<Vec<AffineExpr>>> {
-    use LinalgNamed::*;
-    let factor = |name| module.attr(op, name).map_or(Some(1), |list| list.to_ints()?.first().copied());
-    let (stride, dilation) = (factor("strides")?, factor("dilations")?);
-    let plain = |maps: [&[usize]; 3]| maps.map(|levels| dimensions(levels.iter().copied())).to_vec();
-    // The input's subscript at `position` is an output column, and slides with the loop `tap`.
-    let sliding = |maps, position: usize, tap: u32| {
-        let mut maps = plain(maps);
-        maps[0][position] = maps[0][position].clone() * stride + AffineExpr::Dim(tap) * dilation;
-        maps
-    };
-    Some(match named {
-        Fill | Copy | Add | Sub | Mul | Div | DivUnsigned | Max | Min | Powf | Select | Abs | Ceil | Floor | Negf
-        | Exp | Log | Sqrt | Rsqrt | Square | Tanh | Erf | Round | Reciprocal => {
-            ranks.iter().map(|&rank| dimensions(0..rank)).collect()
-        }
-        Dot => plain([&[0], &[0], &[]]),
-        Matvec => plain([&[0, 1], &[1], &[0]]),
-        Vecmat => plain([&[1], &[1, 0], &[0]]),
-        MatmulTransposeA => plain([&[2, 0], &[2, 1], &[0, 1]]),
-        MatmulTransposeB => plain([&[0, 2], &[1, 2], &[0, 1]]),
-        BatchMatvec => plain([&[0, 1, 2], &[0, 2], &[0, 1]]),
-        BatchVecmat => plain([&[0, 2], &[0, 2, 1], &[0, 1]]),
-        Conv1d => sliding([&[0], &[1], &[0]], 0, 1),
-        Conv1dNwcWcf => sliding([&[0, 1, 4], &[3, 4, 2], &[0, 1, 2]], 1, 3),
-        Conv1dNcwFcw => sliding([&[0, 3, 2], &[1, 3, 4], &[0, 1, 2]], 2, 4),
-        DepthwiseConv1dNwcWc => sliding([&[0, 1, 2], &[3, 2], &[0, 1, 2]], 1, 3),
-        DepthwiseConv1dNcwCw => sliding([&[0, 2, 1], &[2, 3], &[0, 2, 1]], 2, 3),
-        DepthwiseConv1dNwcWcm => sliding([&[0, 1, 2], &[4, 2, 3], &[0, 1, 2, 3]], 1, 4),
-        PoolingNwcSum | PoolingNwcMax | PoolingNwcMin => sliding([&[0, 1, 2], &[3], &[0, 1, 2]], 1, 3),
-        PoolingNcwSum | PoolingNcwMax => sliding([&[0, 1, 2], &[3], &[0, 1, 2]], 2, 3),
-        _ => return None,
-    })
+    use LinalgNamed::{BatchMatmulTransposeA, BatchMatmulTransposeB, Mmt4d};
+    if named.row().window_rank() > 1 || matches!(named, Mmt4d | BatchMatmulTransposeA | BatchMatmulTransposeB) {
+        return None;
+    }
+    let maps = named.row().indexing_maps(module.attrs(op), ranks)?;
+    Some(maps.iter().map(|map| map.results.to_vec()).collect())
 }

@@ -1,0 +1,171 @@
+//! Compares every row of the table of named linalg ops with upstream.
+//!
+//! The interpreter and the transforms both read that table, so no campaign could find a mistake in it. Here
+//! `--linalg-generalize-named-ops` turns each op into a `linalg.generic`, whose indexing maps, iterator types and
+//! payload must be those of the row.
+
+mod common;
+
+use loopcheck_ir::dialect::linalg::{Computation, Function, NamedOp};
+use loopcheck_ir::{AffineMap, Attr, Module, OpId, Release, ValueDef, ValueId, parse, parse_unverified};
+
+/// MLIR 22 has no ops with a transposed operand, and its `linalg.fill` no longer casts.
+fn release_of(row: &NamedOp) -> Release {
+    if row.name.contains("_transpose_") || row.name == "linalg.fill" { Release::V19 } else { Release::V22 }
+}
+
+/// The input and output element types to try. Pairs that differ exercise the casts.
+fn element_types(computation: Computation) -> &'static [(&'static str, &'static str)] {
+    use Function::*;
+    match computation {
+        Computation::Apply(Add | Mul) => &[("f32", "f32"), ("i32", "i32"), ("i1", "i1")],
+        Computation::Apply(Sub | Div | MaxSigned | MinSigned | Select) => &[("f32", "f32"), ("i32", "i32")],
+        Computation::Apply(DivUnsigned | MaxUnsigned | MinUnsigned) => &[("i32", "i32")],
+        Computation::Apply(_) | Computation::ApplyKind => &[("f32", "f32")],
+        Computation::Pool(MaxUnsigned | MinUnsigned) => &[("i32", "i32"), ("i8", "i32"), ("i64", "i32")],
+        Computation::Cast | Computation::MultiplyAdd | Computation::Pool(_) => &[
+            ("f32", "f32"),
+            ("f16", "f32"),
+            ("f64", "f32"),
+            ("i8", "i32"),
+            ("i64", "i32"),
+            ("i8", "f32"),
+            ("f32", "i32"),
+        ],
+    }
+}
+
+/// The attribute dictionaries to try. All strides and dilations differ, so that a mix-up shows.
+fn attributes(row: &NamedOp) -> Vec<String> {
+    let mut choices = vec![String::new()];
+    if row.has_attribute("cast") {
+        choices.push("{cast = #linalg.type_fn<cast_unsigned>}".into());
+    }
+    if row.has_attribute("strides") {
+        let rank = row.window_rank();
+        let list = |values: [i64; 3]| format!("dense<{:?}> : tensor<{rank}xi64>", &values[..rank]);
+        choices.push(format!("{{strides = {}, dilations = {}}}", list([2, 3, 5]), list([7, 11, 13])));
+    }
+    choices
+}
+
+/// Functions that each hold one op. `head` is the op's text up to its attributes, and `row` gives its operands.
+fn functions(head: &str, row: &NamedOp) -> Vec<String> {
+    let mut functions = Vec::new();
+    let output = row.operands.len() - 1;
+    for &(from, to) in element_types(row.payload) {
+        let ty = |(position, &subscripts): (usize, &&str)| {
+            let is_condition = position == 0 && row.payload == Computation::Apply(Function::Select);
+            let element = if is_condition {
+                "i1"
+            } else if position == output {
+                to
+            } else {
+                from
+            };
+            match subscripts {
+                "" if position < output => element.to_owned(),
+                "*" => format!("memref<?x?x{element}>"),
+                _ => format!("memref<{}{element}>", "?x".repeat(subscripts.len())),
+            }
+        };
+        let types: Vec<String> = row.operands.iter().enumerate().map(ty).collect();
+        let names: Vec<String> = (0..types.len()).map(|position| format!("%a{position}")).collect();
+        let parameters: Vec<String> = names.iter().zip(&types).map(|(name, ty)| format!("{name}: {ty}")).collect();
+        let (parameters, inputs) = (parameters.join(", "), names[..output].join(", "));
+        let operands = format!("ins({inputs} : {}) outs(%a{output} : {})", types[..output].join(", "), types[output]);
+        for attributes in attributes(row) {
+            functions.push(format!("({parameters}) {{\n{head} {attributes} {operands}\nreturn\n}}"));
+        }
+    }
+    functions
+}
+
+/// The functions that test `row`. The two ops without maps of their own borrow another row's operands.
+fn cases(row: &NamedOp) -> Vec<String> {
+    let like = |name| *NamedOp::from_name(name).unwrap();
+    match row.name {
+        "linalg.contract" => {
+            let maps = ["(m, k)", "(k, n)", "(m, n)"].map(|results| format!("affine_map<(m, n, k) -> {results}>"));
+            functions(&format!("linalg.contract indexing_maps = [{}]", maps.join(", ")), &like("linalg.matmul"))
+        }
+        "linalg.elementwise" => {
+            let of_kind = |&function: &Function| {
+                let payload = Computation::Apply(function);
+                let operands =
+                    NamedOp::ALL.iter().find(|row| row.payload == payload).map_or(&["*"; 3][..], |row| row.operands);
+                let head = format!("linalg.elementwise kind=#linalg.elementwise_kind<{}>", function.name());
+                functions(&head, &NamedOp { operands, payload, ..*row })
+            };
+            Function::ALL.iter().flat_map(of_kind).collect()
+        }
+        name => functions(name, row),
+    }
+}
+
+/// The op's payload as an expression over its block arguments. Upstream hoists constants out of the region, so the
+/// two regions cannot be compared op by op.
+fn payload(module: &Module, op: OpId) -> String {
+    fn expression(module: &Module, value: ValueId) -> String {
+        let ty = module.type_of(value);
+        match module.def(value) {
+            ValueDef::Argument(_, position) => format!("%arg{position}: {ty}"),
+            ValueDef::Result(op, _) => {
+                let operands: Vec<_> = module.operands(op).iter().map(|&it| expression(module, it)).collect();
+                format!("{}{:?}({}): {ty}", module.kind(op).name(), module.attrs(op), operands.join(", "))
+            }
+        }
+    }
+    expression(module, module.operands(module.last_op(module.body(op)).unwrap())[0])
+}
+
+fn maps_attribute(module: &Module, op: OpId) -> Option<Vec<AffineMap>> {
+    module.attr(op, "indexing_maps")?.as_array()?.iter().map(|map| map.as_map().cloned()).collect()
+}
+
+fn linalg_ops(module: &Module) -> Vec<OpId> {
+    module.find_all(module.root(), |op| module.kind(op).name().starts_with("linalg.") && !module.regions(op).is_empty())
+}
+
+fn compare_rows(tool: &str, release: Release) {
+    let cases: Vec<_> = NamedOp::ALL.iter().filter(|row| release_of(row) == release).flat_map(cases).collect();
+    let text: String = cases.iter().enumerate().map(|(number, case)| format!("func.func @f{number}{case}\n")).collect();
+    let ours = parse(&text).unwrap_or_else(|error| panic!("{}", error.render("cases", &text, false)));
+    let Some(generalized) = common::mlir_opt(tool, &["--linalg-generalize-named-ops"], &text) else { return };
+    let theirs = parse_unverified(&generalized.unwrap_or_else(|error| panic!("{error}")), Some(release)).unwrap();
+    let (named_ops, generic_ops) = (linalg_ops(&ours), linalg_ops(&theirs));
+    assert_eq!([named_ops.len(), generic_ops.len()], [cases.len(); 2]);
+
+    let mut differences = Vec::new();
+    for ((named, generic), case) in named_ops.into_iter().zip(generic_ops).zip(&cases) {
+        let mut compare = |ours: String, theirs: String| {
+            differences.extend((ours != theirs).then(|| format!("{case}\n  ours: {ours}\n  upstream: {theirs}")));
+        };
+        let row = NamedOp::from_name(ours.kind(named).name()).unwrap();
+        let ranks: Vec<_> = ours.operands(named).iter().map(|&it| ours.type_of(it).rank().unwrap_or(0)).collect();
+        let maps = row.indexing_maps(ours.attrs(named), &ranks).or_else(|| maps_attribute(&ours, named)).unwrap();
+        let show = |maps: &[AffineMap]| maps.iter().map(AffineMap::to_string).collect::<Vec<_>>().join("; ");
+        compare(show(&maps), show(&maps_attribute(&theirs, generic).unwrap()));
+
+        let iterators = theirs.attr(generic, "iterator_types").and_then(Attr::as_array).unwrap();
+        let reductions: Vec<_> = iterators.iter().map(|it| it.as_keyword() == Some("reduction")).collect();
+        let expected: Vec<_> = match row.name {
+            "linalg.contract" => vec![false, false, true],
+            _ if row.loops.is_empty() => vec![false; maps[0].dims as usize],
+            _ => row.reduction_loops().collect(),
+        };
+        compare(format!("{expected:?}"), format!("{reductions:?}"));
+        compare(payload(&ours, named), payload(&theirs, generic));
+    }
+    assert!(differences.is_empty(), "{}", differences.join("\n"));
+}
+
+#[test]
+fn rows_agree_with_mlir_22() {
+    compare_rows("mlir-opt-22", Release::V22);
+}
+
+#[test]
+fn rows_that_mlir_22_lacks_agree_with_mlir_19() {
+    compare_rows("mlir-opt-19", Release::V19);
+}
