@@ -89,6 +89,62 @@ pub(crate) enum ScalarOp {
     Cast(Conversion),
 }
 
+/// A pattern for every kind of op that is not a [`ScalarOp`].
+#[rustfmt::skip]
+macro_rules! not_elementwise {
+    () => {
+        OpKind::Module | OpKind::UnrealizedConversionCast | OpKind::Func | OpKind::Call | OpKind::Return
+        | OpKind::Constant | OpKind::IndexConstant | OpKind::IndexBoolConstant | OpKind::IndexSizeof
+        | OpKind::UbPoison | OpKind::UbUnreachable | OpKind::CfBr | OpKind::CfCondBr | OpKind::CfSwitch
+        | OpKind::CfAssert | OpKind::AffineFor | OpKind::AffineIf | OpKind::AffineParallel | OpKind::AffineYield
+        | OpKind::AffineApply | OpKind::AffineMin | OpKind::AffineMax | OpKind::AffineLoad | OpKind::AffineStore
+        | OpKind::AffineVectorLoad | OpKind::AffineVectorStore | OpKind::AffineDmaStart | OpKind::AffineDmaWait
+        | OpKind::AffinePrefetch | OpKind::AffineLinearizeIndex | OpKind::AffineDelinearizeIndex
+        | OpKind::ScfFor | OpKind::ScfIf | OpKind::ScfWhile | OpKind::ScfCondition | OpKind::ScfYield
+        | OpKind::ScfParallel | OpKind::ScfReduce | OpKind::ScfReduceReturn | OpKind::ScfForall
+        | OpKind::ScfForallInParallel | OpKind::ScfExecuteRegion | OpKind::ScfIndexSwitch | OpKind::MemRefAlloc
+        | OpKind::MemRefAlloca | OpKind::MemRefDealloc | OpKind::MemRefRealloc | OpKind::MemRefAllocaScope
+        | OpKind::MemRefAllocaScopeReturn | OpKind::MemRefLoad | OpKind::MemRefStore | OpKind::MemRefCopy
+        | OpKind::MemRefAtomicRmw | OpKind::MemRefGenericAtomicRmw | OpKind::MemRefAtomicYield
+        | OpKind::MemRefGlobal | OpKind::MemRefGetGlobal | OpKind::MemRefDim | OpKind::MemRefRank
+        | OpKind::MemRefCast | OpKind::MemRefMemorySpaceCast | OpKind::MemRefSubview
+        | OpKind::MemRefReinterpretCast | OpKind::MemRefView | OpKind::MemRefTranspose | OpKind::MemRefReshape
+        | OpKind::MemRefCollapseShape | OpKind::MemRefExpandShape | OpKind::MemRefExtractStridedMetadata
+        | OpKind::MemRefExtractAlignedPointerAsIndex | OpKind::MemRefAssumeAlignment
+        | OpKind::MemRefDistinctObjects | OpKind::MemRefPrefetch | OpKind::MemRefDmaStart
+        | OpKind::MemRefDmaWait | OpKind::TensorEmpty | OpKind::TensorExtract | OpKind::TensorInsert
+        | OpKind::TensorExtractSlice | OpKind::TensorInsertSlice | OpKind::TensorParallelInsertSlice
+        | OpKind::TensorPad | OpKind::TensorGenerate | OpKind::TensorYield | OpKind::TensorFromElements
+        | OpKind::TensorSplat | OpKind::TensorDim | OpKind::TensorRank | OpKind::TensorCast
+        | OpKind::TensorReshape | OpKind::TensorCollapseShape | OpKind::TensorExpandShape | OpKind::TensorConcat
+        | OpKind::TensorGather | OpKind::TensorScatter | OpKind::BufferizationAllocTensor
+        | OpKind::BufferizationDeallocTensor | OpKind::BufferizationToTensor | OpKind::BufferizationToBuffer
+        | OpKind::BufferizationClone | OpKind::BufferizationMaterializeInDestination
+        | OpKind::BufferizationDealloc | OpKind::VectorPrint | OpKind::VectorBroadcast | OpKind::VectorSplat
+        | OpKind::VectorExtract | OpKind::VectorInsert | OpKind::VectorExtractElement
+        | OpKind::VectorInsertElement | OpKind::VectorExtractStridedSlice | OpKind::VectorInsertStridedSlice
+        | OpKind::VectorFromElements | OpKind::VectorToElements | OpKind::VectorShapeCast
+        | OpKind::VectorBitcast | OpKind::VectorTranspose | OpKind::VectorShuffle | OpKind::VectorInterleave
+        | OpKind::VectorDeinterleave | OpKind::VectorStep | OpKind::VectorOuterProduct | OpKind::VectorContract
+        | OpKind::VectorReduction | OpKind::VectorMultiReduction | OpKind::VectorScan | OpKind::VectorCreateMask
+        | OpKind::VectorConstantMask | OpKind::VectorMask | OpKind::VectorYield | OpKind::VectorLoad
+        | OpKind::VectorStore | OpKind::VectorMaskedLoad | OpKind::VectorMaskedStore | OpKind::VectorGather
+        | OpKind::VectorScatter | OpKind::VectorExpandLoad | OpKind::VectorCompressStore
+        | OpKind::VectorTransferRead | OpKind::VectorTransferWrite | OpKind::VectorTypeCast
+        | OpKind::LinalgGeneric | OpKind::LinalgMap | OpKind::LinalgReduce | OpKind::LinalgTranspose
+        | OpKind::LinalgBroadcast | OpKind::LinalgIndex | OpKind::LinalgYield | OpKind::GpuModule
+        | OpKind::GpuFunc | OpKind::GpuReturn | OpKind::GpuLaunch | OpKind::GpuLaunchFunc
+        | OpKind::GpuTerminator | OpKind::GpuYield | OpKind::GpuBarrier | OpKind::GpuShuffle
+        | OpKind::GpuAllReduce | OpKind::GpuSubgroupReduce | OpKind::GpuAlloc | OpKind::GpuDealloc
+        | OpKind::GpuMemcpy | OpKind::GpuMemset | OpKind::GpuWait | OpKind::GpuHostRegister
+        | OpKind::GpuHostUnregister | OpKind::GpuPrintf | OpKind::OmpParallel | OpKind::OmpWsloop
+        | OpKind::OmpLoopNest | OpKind::OmpDeclareReduction | OpKind::OmpYield | OpKind::OmpTerminator
+        | OpKind::LlvmConstant | OpKind::LlvmUndef | OpKind::LlvmPoison | OpKind::LlvmAlloca | OpKind::LlvmLoad
+        | OpKind::LlvmStore | OpKind::LlvmAtomicRmw | OpKind::SpirvConstant | OpKind::SpirvCompositeExtract
+        | OpKind::GpuId(_) | OpKind::LinalgNamed(_) | OpKind::TosaReduce(_) | OpKind::Other(_)
+    };
+}
+
 impl ScalarOp {
     /// The meaning of result number `result` of `op`; `None` unless the op is elementwise on known types.
     #[inline]
@@ -108,34 +164,35 @@ impl ScalarOp {
             let rounding = *Rounding::ALL.get(mode as usize)?;
             Some(Self::Cast(Conversion { flags: flags(), rounding, ..Conversion::new(cast, from, to()?) }))
         };
-        Some(match (kind, from) {
-            (OpKind::IntBinary(binary), Num::Int(width)) => Self::Int(binary, width, flags()),
-            (OpKind::IndexBinary(binary), _) => Self::Int(binary.as_arith(), 64, IntFlags::NONE),
-            (OpKind::IntUnary(unary), Num::Int(width)) => Self::IntUnary(unary, width),
-            (OpKind::CmpI, _) => Self::CmpI(IntPredicate::from_attr(module.attr(op, "predicate")?)?),
-            (OpKind::IndexCmp, _) => Self::CmpI(IntPredicate::from_attr(module.attr(op, "pred")?)?),
-            (OpKind::Select, _) => to().map(|_| Self::Select)?,
-            (OpKind::AddUIExtended, Num::Int(width)) if result == 1 => Self::Carry(width),
-            (OpKind::AddUIExtended, _) => Self::binary(IntBinary::AddI.into(), from)?,
-            (OpKind::MulSIExtended | OpKind::MulUIExtended, Num::Int(width)) if result == 1 => {
-                Self::HighProduct { signed: kind == OpKind::MulSIExtended, width }
+        let width = || if let Num::Int(width) = from { Some(width) } else { None };
+        let float = || if let Num::Float(float) = from { Some(float) } else { None };
+        // There is no `_` arm, so a new kind of op does not compile until it is classified here.
+        Some(match kind {
+            OpKind::IntBinary(binary) => Self::Int(binary, width()?, flags()),
+            OpKind::IndexBinary(binary) => Self::Int(binary.as_arith(), 64, IntFlags::NONE),
+            OpKind::IntUnary(unary) => Self::IntUnary(unary, width()?),
+            OpKind::CmpI => Self::CmpI(IntPredicate::from_attr(module.attr(op, "predicate")?)?),
+            OpKind::IndexCmp => Self::CmpI(IntPredicate::from_attr(module.attr(op, "pred")?)?),
+            OpKind::Select => to().map(|_| Self::Select)?,
+            OpKind::AddUIExtended if result == 1 => Self::Carry(width()?),
+            OpKind::AddUIExtended => Self::binary(IntBinary::AddI.into(), from)?,
+            OpKind::MulSIExtended | OpKind::MulUIExtended if result == 1 => {
+                Self::HighProduct { signed: kind == OpKind::MulSIExtended, width: width()? }
             }
-            (OpKind::MulSIExtended | OpKind::MulUIExtended, _) => Self::binary(IntBinary::MulI.into(), from)?,
-            (OpKind::FloatBinary(binary), Num::Float(float)) => Self::Float(binary, float),
-            (OpKind::FloatUnary(unary), Num::Float(float)) => Self::FloatUnary(unary, float),
-            (OpKind::FloatClass(class), Num::Float(float)) => Self::Class(class, float),
-            (OpKind::CmpF, Num::Float(float)) => {
-                Self::CmpF(FloatPredicate::from_attr(module.attr(op, "predicate")?)?, float)
-            }
-            (OpKind::MathFma | OpKind::VectorFma, Num::Float(float)) => Self::Fma(float),
-            (OpKind::MathFPowI, Num::Float(float)) => Self::FPowI(float),
-            (OpKind::MathClampF, Num::Float(float)) => Self::ClampF(float),
-            (OpKind::Cast(cast), _) => convert(cast)?,
-            (OpKind::IndexCastS, _) => convert(Cast::IndexCast)?,
-            (OpKind::IndexCastU, _) => convert(Cast::IndexCastUI)?,
-            (OpKind::TensorBitcast, _) => convert(Cast::Bitcast)?,
-            (OpKind::SpirvBinary(binary), _) => Self::binary(spirv_as_arith(binary), from)?,
-            _ => return None,
+            OpKind::MulSIExtended | OpKind::MulUIExtended => Self::binary(IntBinary::MulI.into(), from)?,
+            OpKind::FloatBinary(binary) => Self::Float(binary, float()?),
+            OpKind::FloatUnary(unary) => Self::FloatUnary(unary, float()?),
+            OpKind::FloatClass(class) => Self::Class(class, float()?),
+            OpKind::CmpF => Self::CmpF(FloatPredicate::from_attr(module.attr(op, "predicate")?)?, float()?),
+            OpKind::MathFma | OpKind::VectorFma => Self::Fma(float()?),
+            OpKind::MathFPowI => Self::FPowI(float()?),
+            OpKind::MathClampF => Self::ClampF(float()?),
+            OpKind::Cast(cast) => convert(cast)?,
+            OpKind::IndexCastS => convert(Cast::IndexCast)?,
+            OpKind::IndexCastU => convert(Cast::IndexCastUI)?,
+            OpKind::TensorBitcast => convert(Cast::Bitcast)?,
+            OpKind::SpirvBinary(binary) => Self::binary(spirv_as_arith(binary), from)?,
+            not_elementwise!() => return None,
         })
     }
 
