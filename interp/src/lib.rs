@@ -21,6 +21,7 @@ mod ops;
 mod parallel;
 mod program;
 mod registers;
+mod run;
 mod scalar;
 mod shape;
 mod site;

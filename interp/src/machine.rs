@@ -2,22 +2,14 @@
 
 use std::sync::Arc;
 
-use loopcheck_ir::{BlockId, Diagnostic, Module, OpId, Severity};
+use loopcheck_ir::{Diagnostic, Module, OpId};
 
-use crate::code::{Code, Function, Instr, ScalarAccess};
-use crate::dispatch::{cell, dispatch};
-use crate::fault::{Fallible, Fault, FaultKind, unsupported};
+use crate::code::{Code, Function};
 use crate::gpu::WorkItem;
-use crate::lower::is_supported;
-use crate::memory::{Conflict, Handle, Memory, Mode, Stamp, View};
-use crate::ops::dma::Transfers;
+use crate::memory::{Conflict, Handle, Stamp, Transfers, View};
 use crate::shape::{Dims, Elements};
-use crate::strip::Strip;
 use crate::watch::Watcher;
-use crate::{Device, Options, Printed, Resource, Scalar, Stop, UbReport};
-
-/// How deep ops that run their regions as subroutines may nest. Each level takes native stack.
-const MAX_REGION_DEPTH: u32 = 200;
+use crate::{Device, Options, Printed, Scalar};
 
 #[derive(Clone)]
 pub(crate) struct Frame<'p> {
@@ -69,13 +61,6 @@ pub(crate) struct Trail {
     pub float_order_is_free: bool,
 }
 
-/// Why [`Machine::run`] came back. The frame's `pc` is at the op in question.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Exit {
-    Left,
-    Waiting,
-}
-
 pub(crate) struct Machine<'p, M> {
     pub code: &'p Code<'p>,
     pub module: &'p Module,
@@ -101,7 +86,7 @@ pub(crate) struct Machine<'p, M> {
     pub watcher: Option<Box<Watcher>>,
     /// The race that ended the run.
     pub conflict: Option<Conflict>,
-    region_depth: u32,
+    pub region_depth: u32,
 }
 
 /// What a thread of the rayon backend starts from.
@@ -110,7 +95,7 @@ pub(crate) struct Fork<'p, M> {
     options: &'p Options,
     memory: M,
     frame: Frame<'p>,
-    fuel: i64,
+    pub fuel: i64,
     live_cells: usize,
     globals: Vec<(OpId, View)>,
     work_item: Option<WorkItem>,
@@ -118,7 +103,7 @@ pub(crate) struct Fork<'p, M> {
     region_depth: u32,
 }
 
-impl<'p, M: Memory + Clone> Fork<'p, M> {
+impl<'p, M: Clone> Fork<'p, M> {
     pub fn start(&self) -> Machine<'p, M> {
         Machine {
             trail: Trail { fuel: self.fuel, ..Trail::default() },
@@ -132,13 +117,9 @@ impl<'p, M: Memory + Clone> Fork<'p, M> {
     }
 }
 
-impl<'p, M: Memory + Clone> Machine<'p, M> {
-    pub fn fork(&mut self) -> Fork<'p, M> {
-        // Threads must agree on the buffer of a global, so none may be left for them to make.
-        for &global in &self.code.globals {
-            // One that cannot be made fails again in the thread that asks for it.
-            _ = self.global(global);
-        }
+impl<'p, M: Clone> Machine<'p, M> {
+    /// Every global must already have its buffer. See `allocate_globals`.
+    pub fn fork(&self) -> Fork<'p, M> {
         Fork {
             code: self.code,
             options: self.options,
@@ -152,14 +133,9 @@ impl<'p, M: Memory + Clone> Machine<'p, M> {
             region_depth: self.region_depth,
         }
     }
-
-    pub fn absorb(&mut self, trail: Trail, fork: &Fork<'p, M>) -> Fallible {
-        self.trail.output.extend(trail.output);
-        self.charge((fork.fuel - trail.fuel) as usize)
-    }
 }
 
-impl<'p, M: Memory> Machine<'p, M> {
+impl<'p, M> Machine<'p, M> {
     pub fn new(code: &'p Code<'p>, options: &'p Options, memory: M, frame: Frame<'p>) -> Self {
         Self {
             code,
@@ -181,179 +157,6 @@ impl<'p, M: Memory> Machine<'p, M> {
             watcher: None,
             conflict: None,
             region_depth: 0,
-        }
-    }
-
-    /// Runs until the frame with `base` callers leaves its region or returns, or a work item has to wait.
-    pub fn run(&mut self, base: usize) -> Fallible<Exit> {
-        loop {
-            match dispatch(&mut self.frame, &mut self.memory, &mut self.trail.fuel).and_then(|()| self.step(base)) {
-                Ok(Some(exit)) => return Ok(exit),
-                Ok(None) => {}
-                Err(fault) => return Err(self.locate(fault)),
-            }
-        }
-    }
-
-    /// Runs the one instruction that the inner loop left.
-    fn step(&mut self, base: usize) -> Fallible<Option<Exit>> {
-        let (module, op) = (self.module, self.frame.op());
-        match self.frame.function.instrs[self.frame.pc] {
-            Instr::Leave => return Ok(Some(Exit::Left)),
-            Instr::Return if self.callers.len() == base => return Ok(Some(Exit::Left)),
-            Instr::Wait if self.work_item.is_some() => return Ok(Some(Exit::Waiting)),
-            Instr::Wait => return Err(unsupported(format!("{} outside a launch", module.kind(op).name()))),
-            Instr::Return => {
-                let results = self.take_all(module.operands(op), op);
-                self.pop_frame()?;
-                self.set_all(module.results(self.frame.op()), results);
-            }
-            Instr::Call(number) => {
-                let arguments = self.take_all(module.operands(op), op);
-                self.push_frame(&self.code.functions[number as usize])?;
-                self.set_all(module.arguments(module.body(self.frame.op())), arguments);
-                return Ok(None);
-            }
-            Instr::Scalar { op, fast_math, to, operands } => {
-                let operands = operands.map(|reg| self.frame.scalars[reg as usize]);
-                self.frame.scalars[to as usize] = self.apply(op, fast_math, operands)?;
-            }
-            Instr::MoveView { to, from } => self.frame.views[to as usize] = self.frame.views[from as usize],
-            Instr::MoveArray { to, from, take } => {
-                let source = &mut self.frame.arrays[from as usize];
-                self.frame.arrays[to as usize] = if take { source.take() } else { source.clone() };
-            }
-            Instr::Strips { .. } if self.watcher.is_some() => {}
-            Instr::Strips { bounds, number } => {
-                let (function, start) = (self.frame.function, self.frame.pc + 1);
-                let strip = || {
-                    function.strips[number as usize].get_or_init(|| Strip::of(function, start, bounds.iv).map(Box::new))
-                };
-                if let Some((memory, Some(strip))) = self.memory.as_checked().map(|memory| (memory, strip())) {
-                    strip.run(bounds, &mut self.frame, memory, &mut self.trail.fuel);
-                }
-            }
-            Instr::Reach(block) => self.trail.reached[block.index()] = true,
-            Instr::OpenScope(mark) => self.frame.scalars[mark as usize].bits = self.frame.stack_buffers.len() as u64,
-            Instr::CloseScope(mark) => self.close_scope(self.frame.scalars[mark as usize].bits as usize)?,
-            Instr::UnsupportedType => {
-                let values = module.operands(op).iter().chain(module.results(op));
-                let ty = values.map(|&value| module.type_of(value)).find(|&ty| !is_supported(ty));
-                let ty = ty.expect("the lowering saw such a type");
-                return Err(unsupported(format!("the type {ty} in {}", module.kind(op).name())));
-            }
-            Instr::General => self.execute(op)?,
-            _ => self.access_with_care(op)?,
-        }
-        self.frame.pc += 1;
-        Ok(None)
-    }
-
-    /// Runs an access that the inner loop declined. Its subscripts are known, and only a bad one needs the op itself.
-    fn access_with_care(&mut self, op: OpId) -> Fallible {
-        let ScalarAccess { value, view, index, is_store } =
-            self.frame.function.access(self.frame.pc).expect("the inner loop leaves no other instruction");
-        let view = &self.frame.views[view as usize];
-        let buffer = view.buffer;
-        match cell(&self.frame.scalars, view, index).filter(|_| view.key == buffer.generation) {
-            Some(cell) if is_store => self.store_cell(buffer, cell, self.frame.scalars[value as usize], Mode::Plain),
-            Some(cell) => self.load_cell(buffer, cell, Mode::Plain).map(|it| self.frame.scalars[value as usize] = it),
-            None => self.execute(op),
-        }
-    }
-
-    /// Gives a fault the place of the running op, unless it has one.
-    pub fn locate(&mut self, fault: Fault) -> Fault {
-        let location = self.module.location(self.frame.op());
-        match *fault.0 {
-            FaultKind::Stop(stop) => stop,
-            FaultKind::Ub(ub) => Stop::Ub(Box::new(UbReport { ub, site: self.site() })),
-            FaultKind::Race(conflict) => {
-                self.conflict = Some(conflict);
-                self.race(conflict, self.site())
-            }
-            FaultKind::OrderDependent => Stop::OrderDependent(Box::new(self.site())),
-            FaultKind::Unsupported(what) => Stop::Unsupported(what, location),
-            FaultKind::OutOf(resource) => Stop::OutOf(resource, location),
-        }
-        .into()
-    }
-
-    pub fn push_frame(&mut self, function: &'p Function) -> Fallible {
-        if self.callers.len() >= self.options.max_call_depth {
-            return Err(Resource::CallDepth.into());
-        }
-        // A frame is live memory too, or recursion in a large function would have no real limit.
-        self.reserve(function.frame_cells())?;
-        self.callers.push(std::mem::replace(&mut self.frame, Frame::new(function)));
-        Ok(())
-    }
-
-    pub fn pop_frame(&mut self) -> Fallible {
-        self.close_scope(0)?;
-        self.live_cells -= self.frame.function.frame_cells();
-        self.frame = self.callers.pop().expect("a frame that was pushed");
-        Ok(())
-    }
-
-    /// Releases the frame's stack buffers but the oldest `kept`.
-    pub fn close_scope(&mut self, kept: usize) -> Fallible {
-        while self.frame.stack_buffers.len() > kept {
-            let buffer = self.frame.stack_buffers.pop().expect("more than none");
-            self.release(buffer)?;
-        }
-        Ok(())
-    }
-
-    /// Runs the region that starts with `block`, whose arguments have been set, and returns its terminator.
-    pub fn run_region(&mut self, block: BlockId) -> Fallible<OpId> {
-        if self.region_depth >= MAX_REGION_DEPTH {
-            return Err(Resource::CallDepth.into());
-        }
-        let (caller, kept) = (self.frame.pc, self.frame.stack_buffers.len());
-        self.frame.pc = self.code.entries[block.index()] as usize;
-        self.region_depth += 1;
-        if self.run(self.callers.len())? == Exit::Waiting {
-            let waiting = self.module.kind(self.frame.op()).name();
-            return Err(unsupported(format!("{waiting} inside a parallel loop or a region that computes a value")));
-        }
-        self.region_depth -= 1;
-        self.close_scope(kept)?;
-        let terminator = self.frame.op();
-        self.frame.pc = caller;
-        Ok(terminator)
-    }
-
-    /// Runs a region from scalars to one scalar.
-    pub fn compute(&mut self, block: BlockId, arguments: impl IntoIterator<Item = Scalar>) -> Fallible<Scalar> {
-        for (&argument, value) in self.module.arguments(block).iter().zip(arguments) {
-            self.set_scalar(argument, value);
-        }
-        let terminator = self.run_region(block)?;
-        Ok(self.scalar(self.module.operands(terminator)[0]))
-    }
-
-    /// Pays for work that the count of ops does not show, such as the lanes of a vector.
-    pub fn charge(&mut self, work: usize) -> Fallible {
-        self.trail.fuel = self.trail.fuel.saturating_sub_unsigned(work as u64);
-        if self.trail.fuel < 0 { Err(Resource::Fuel.into()) } else { Ok(()) }
-    }
-
-    /// Counts `cells` more scalars as live.
-    pub fn reserve(&mut self, cells: usize) -> Fallible {
-        let total = self.live_cells.checked_add(cells).filter(|&total| total <= self.options.max_elements);
-        self.live_cells = total.ok_or(Resource::Memory)?;
-        Ok(())
-    }
-
-    /// Warns at the running op, unless the same has been said before.
-    pub fn warn(&mut self, message: &str) {
-        if self.trail.warnings.iter().all(|warning| warning.message != message) {
-            let site = self.site();
-            let labels = vec![(site.location, site.to_string())];
-            self.trail
-                .warnings
-                .push(Diagnostic { labels, ..Diagnostic::new(Severity::Warning, site.location, message) });
         }
     }
 }

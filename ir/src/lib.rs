@@ -14,8 +14,10 @@ pub mod dialect;
 mod edit;
 mod ids;
 mod module;
+mod op;
 mod op_kind;
 mod ops;
+mod release;
 mod symbols;
 mod text;
 mod types;
@@ -30,10 +32,10 @@ pub use edit::Mapping;
 pub use ids::{BlockId, OpId, RegionId, ValueId};
 pub use module::{Location, Module, Point, ValueDef};
 pub use op_kind::{Effects, OpKind};
+pub use release::Release;
 pub use symbols::SymbolTable;
 pub use text::{
-    DEFAULT_MAX_NESTING, PrintOptions, Release, decode, is_bytecode, parse, parse_unverified, print, print_op,
-    set_max_nesting,
+    DEFAULT_MAX_NESTING, PrintOptions, decode, is_bytecode, parse, parse_unverified, print, print_op, set_max_nesting,
 };
 pub use types::{DYNAMIC, FloatKind, FunctionType, Layout, MemRefType, Shaped, TensorType, Type, VectorType, intern};
 pub use verify::verify;

@@ -5,8 +5,7 @@ use std::sync::LazyLock;
 use internment::Intern;
 use rustc_hash::FxHashMap;
 
-use crate::dialect::arith::{Cast, FloatBinary, IntBinary};
-use crate::dialect::gpu::GpuId;
+use crate::dialect::families::{Cast, FloatBinary, GpuId, IntBinary};
 use crate::dialect::index::IndexBinary;
 use crate::dialect::linalg::LinalgNamed;
 use crate::dialect::math::{FloatClass, FloatUnary, IntUnary};

@@ -10,8 +10,9 @@ use crate::Ub;
 use crate::code::Instr;
 use crate::dispatch::dispatch;
 use crate::fault::{Fallible, unsupported};
-use crate::machine::{Exit, Frame, Machine};
+use crate::machine::{Frame, Machine};
 use crate::memory::Memory;
+use crate::run::Exit;
 
 /// The frames of a work item that is not running.
 pub(super) struct Stack<'p> {

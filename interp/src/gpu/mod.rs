@@ -3,55 +3,19 @@
 mod block;
 mod collective;
 mod offload;
+mod work_item;
 
 use loopcheck_ir::dialect::gpu::{Dimension, GpuId, Launch, SUBGROUP_SIZE, attributions};
 use loopcheck_ir::{DYNAMIC, OpId, OpKind, ValueId};
 
+pub(crate) use self::work_item::WorkItem;
+use self::work_item::{Triple, id_at};
 use crate::fault::{Fallible, require, unsupported};
 use crate::machine::Machine;
 use crate::memory::{Memory, Origin};
 use crate::shape::element_count;
-use crate::site::Name;
+
 use crate::{Resource, Scalar, Ub};
-
-/// x, y and z.
-type Triple = [i64; 3];
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct WorkItem {
-    /// The `gpu.launch` or `gpu.func`.
-    pub kernel: OpId,
-    grid_size: Triple,
-    block_size: Triple,
-    block: Triple,
-    thread: Triple,
-}
-
-/// The id with this linear number, x varying fastest.
-fn id_at([x, y, _]: Triple, number: usize) -> Triple {
-    let number = number as i64;
-    [number % x, number / x % y, number / x / y]
-}
-
-impl WorkItem {
-    fn linear_id(&self) -> i64 {
-        (self.thread[2] * self.block_size[1] + self.thread[1]) * self.block_size[0] + self.thread[0]
-    }
-
-    fn threads(&self) -> usize {
-        self.block_size.iter().product::<i64>() as usize
-    }
-
-    /// The ids along x and along every other dimension that has more than one.
-    pub fn variables(self) -> impl Iterator<Item = (Name, i64)> {
-        [("block", self.block, self.grid_size), ("thread", self.thread, self.block_size)].into_iter().flat_map(
-            move |(level, id, size)| {
-                let shown = (0..3).filter(move |&at| at == 0 || size[at] > 1);
-                shown.map(move |at| (Name::GpuId(level, Dimension::ALL[at]), id[at]))
-            },
-        )
-    }
-}
 
 impl<M: Memory> Machine<'_, M> {
     fn launch_size(&self, values: [ValueId; 3]) -> Fallible<Triple> {

@@ -132,6 +132,7 @@ impl Memory for Shared {
         for first in (0..count).step_by(WAVE) {
             let end = count.min(first + WAVE);
             let length = (end - first).div_ceil(pool.current_num_threads() * PIECES_PER_THREAD);
+            machine.allocate_globals();
             let fork = machine.fork();
             let piece = |start: usize| {
                 let mut worker = fork.start();

@@ -3,58 +3,12 @@
 
 use loopcheck_ir::dialect::affine::{DmaEnd, DmaStart};
 use loopcheck_ir::{OpId, OpKind, ValueId};
-use rustc_hash::FxHashMap;
 
 use crate::Ub;
 use crate::fault::{Fallible, require, unsupported};
 use crate::machine::Machine;
-use crate::memory::{Handle, Memory, Packing};
+use crate::memory::{Memory, Packing, Place, Transfer};
 use crate::shape::Dims;
-
-type Place = (Handle, usize);
-
-struct Transfer {
-    tag: Place,
-    elements: i64,
-    sources: Vec<Place>,
-    destinations: Vec<Place>,
-}
-
-#[derive(Default)]
-pub(crate) struct Transfers {
-    pending: Vec<Transfer>,
-    /// Per cell, the number of transfers that read it; 0 for one that a transfer writes.
-    in_flight: FxHashMap<Place, u32>,
-}
-
-impl Transfers {
-    pub fn forbids(&self, buffer: Handle, cell: usize, is_write: bool) -> bool {
-        !self.pending.is_empty() && self.in_flight.get(&(buffer, cell)).is_some_and(|&readers| is_write || readers == 0)
-    }
-
-    pub fn any_in_flight(&self, buffer: Handle) -> Option<usize> {
-        let mut places = self.pending.iter().flat_map(|transfer| transfer.destinations.iter().chain(&transfer.sources));
-        places.find(|place| place.0 == buffer).map(|place| place.1)
-    }
-
-    fn start(&mut self, transfer: Transfer) {
-        transfer.sources.iter().for_each(|&place| *self.in_flight.entry(place).or_default() += 1);
-        self.in_flight.extend(transfer.destinations.iter().map(|&place| (place, 0)));
-        self.pending.push(transfer);
-    }
-
-    /// Ends the oldest transfer on `tag`, and returns its number of elements.
-    fn finish(&mut self, tag: Place) -> Option<i64> {
-        let transfer = self.pending.remove(self.pending.iter().position(|transfer| transfer.tag == tag)?);
-        for place in transfer.sources.iter().chain(&transfer.destinations) {
-            match self.in_flight.get_mut(place) {
-                Some(readers @ 2..) => *readers -= 1,
-                _ => _ = self.in_flight.remove(place),
-            }
-        }
-        Some(transfer.elements)
-    }
-}
 
 /// A memref and an index into it.
 type End = (ValueId, Dims);
@@ -159,8 +113,8 @@ impl<M: Memory> Machine<'_, M> {
 
     /// The caller will look at memory, so nothing may still be on its way there.
     pub fn require_no_transfers(&self) -> Fallible {
-        match self.transfers.pending.iter().find_map(|transfer| transfer.destinations.first()) {
-            Some(&(buffer, cell)) => {
+        match self.transfers.first_destination() {
+            Some((buffer, cell)) => {
                 Err(Ub::DmaInFlight(self.buffer_name(buffer), self.cell_index(buffer, cell)).into())
             }
             None => Ok(()),

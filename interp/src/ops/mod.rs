@@ -4,7 +4,7 @@ mod affine;
 mod arith;
 mod atomic;
 mod bufferization;
-pub(crate) mod dma;
+mod dma;
 pub(crate) mod event;
 mod linalg;
 mod linalg_maps;

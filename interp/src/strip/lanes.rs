@@ -7,7 +7,7 @@ use loopcheck_ir::FloatKind::{F32, F64};
 use loopcheck_ir::dialect::arith::FloatBinary::{AddF, MulF};
 use loopcheck_ir::dialect::arith::{IntBinary, IntPredicate};
 
-use super::plan::{Column, Step, Work};
+use super::steps::{Column, Step, Work};
 use crate::Scalar;
 use crate::fault::Fallible;
 use crate::memory::{Checked, Run};

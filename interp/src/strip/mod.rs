@@ -8,15 +8,16 @@
 mod lanes;
 mod plan;
 mod schedule;
+mod steps;
 
 use std::cell::RefCell;
 
 use smallvec::SmallVec;
 
 use self::lanes::{Columns, LANES};
-pub(crate) use self::plan::Strip;
-use self::plan::{Access, Work};
 use self::schedule::{Role, Schedule, Stage};
+pub(crate) use self::steps::Strip;
+use self::steps::{Access, Work};
 use crate::Scalar;
 use crate::code::Loop;
 use crate::machine::Frame;

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::plan::{Column, Step, Strip, Work};
+use super::steps::{Column, Step, Strip, Work};
 use crate::memory::Run;
 
 /// How an access stands to the others of its loop.

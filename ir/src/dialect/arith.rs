@@ -1,69 +1,7 @@
 //! The `arith` dialect. Flags (`overflowFlags`, `fastmath`, `isExact`) may be absent, which means none.
 
+pub use super::families::{Cast, FloatBinary, IntBinary};
 use crate::{Attr, Builder, Module, OpKind, OpState, Type, ValueId};
-
-named_enum! {
-    /// Two integers of one type give a third.
-    IntBinary {
-        AddI "arith.addi",
-        SubI "arith.subi",
-        MulI "arith.muli",
-        DivSI "arith.divsi",
-        DivUI "arith.divui",
-        CeilDivSI "arith.ceildivsi",
-        CeilDivUI "arith.ceildivui",
-        FloorDivSI "arith.floordivsi",
-        RemSI "arith.remsi",
-        RemUI "arith.remui",
-        AndI "arith.andi",
-        OrI "arith.ori",
-        XOrI "arith.xori",
-        ShLI "arith.shli",
-        ShRSI "arith.shrsi",
-        ShRUI "arith.shrui",
-        MinSI "arith.minsi",
-        MaxSI "arith.maxsi",
-        MinUI "arith.minui",
-        MaxUI "arith.maxui",
-        IPowI "math.ipowi",
-    }
-}
-
-named_enum! {
-    /// Two floats of one type give a third.
-    FloatBinary {
-        AddF "arith.addf",
-        SubF "arith.subf",
-        MulF "arith.mulf",
-        DivF "arith.divf",
-        RemF "arith.remf",
-        MinimumF "arith.minimumf",
-        MaximumF "arith.maximumf",
-        MinNumF "arith.minnumf",
-        MaxNumF "arith.maxnumf",
-        PowF "math.powf",
-        Atan2 "math.atan2",
-        CopySign "math.copysign",
-    }
-}
-
-named_enum! {
-    /// One value gives a value of another type.
-    Cast {
-        ExtSI "arith.extsi",
-        ExtUI "arith.extui",
-        TruncI "arith.trunci",
-        ExtF "arith.extf",
-        TruncF "arith.truncf",
-        SIToFP "arith.sitofp",
-        UIToFP "arith.uitofp",
-        FPToSI "arith.fptosi",
-        FPToUI "arith.fptoui",
-        IndexCast "arith.index_cast",
-        IndexCastUI "arith.index_castui",
-        Bitcast "arith.bitcast",
-    }
-}
 
 named_enum! {
     /// A predicate of `arith.cmpi` or `index.cmp`, in the order of MLIR's numbers.

@@ -1,21 +1,7 @@
 //! The `gpu` dialect.
 
+pub use super::families::GpuId;
 use crate::{Attr, Builder, Module, OpId, OpKind, OpState, Type, ValueId};
-
-named_enum! {
-    /// A work item's position, or a size of its launch.
-    GpuId {
-        ThreadId "gpu.thread_id",
-        BlockId "gpu.block_id",
-        BlockDim "gpu.block_dim",
-        GridDim "gpu.grid_dim",
-        GlobalId "gpu.global_id",
-        LaneId "gpu.lane_id",
-        SubgroupId "gpu.subgroup_id",
-        NumSubgroups "gpu.num_subgroups",
-        SubgroupSize "gpu.subgroup_size",
-    }
-}
 
 named_enum! {
     /// The `dimension` of an id.

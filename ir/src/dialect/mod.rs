@@ -57,6 +57,7 @@ macro_rules! op_view {
 
 pub mod affine;
 pub mod arith;
+pub(crate) mod families;
 pub mod func;
 pub mod gpu;
 pub mod index;

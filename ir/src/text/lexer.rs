@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::parser::{Parsed, Parser};
+use super::parser::{Cursor, Parsed, Parser};
 use crate::{Diagnostic, Location};
 
 /// How deep regions may nest; and attributes, types and parentheses together.
@@ -25,23 +25,6 @@ pub(super) fn max_nesting() -> u32 {
 const MAX_RANK: usize = 1024;
 /// How many bytes the aliases in one attribute or type may stand for.
 const MAX_EXPANSION: usize = 64 << 20;
-
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Cursor {
-    pub position: usize,
-    /// Where the previous token ended.
-    pub end: usize,
-    pub line: u32,
-    pub line_start: usize,
-}
-
-/// What an alias stands for, with the size and depth of that once all aliases in it are expanded.
-#[derive(Clone)]
-pub(super) struct Alias {
-    pub value: crate::Attr,
-    pub size: usize,
-    pub depth: u32,
-}
 
 #[inline]
 pub(super) fn is_word_byte(byte: u8) -> bool {

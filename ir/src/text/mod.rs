@@ -6,22 +6,15 @@ pub(crate) mod display;
 mod lexer;
 mod numbers;
 pub(crate) mod parser;
+mod print_op;
 pub(crate) mod printer;
 mod releases;
 mod types;
 
-use crate::{Diagnostic, Location, Module, OpId};
+use crate::{Diagnostic, Location, Module, OpId, Release};
 pub use lexer::{DEFAULT_MAX_NESTING, set_max_nesting};
 use parser::Parser;
 use printer::Printer;
-
-/// A release of MLIR, where its text differs from another's.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
-pub enum Release {
-    V19,
-    #[default]
-    V22,
-}
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
 pub struct PrintOptions {

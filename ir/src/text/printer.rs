@@ -3,14 +3,12 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use super::PrintOptions;
 use super::affine::write_expr;
-use super::display::{
-    write_attr, write_dictionary, write_int, write_list, write_result_types, write_string, write_type,
-};
-use super::{PrintOptions, Release};
+use super::display::{write_attr, write_dictionary, write_int, write_list, write_result_types, write_type};
 use crate::dialect::Mixed;
 use crate::dialect::affine::Applied;
-use crate::ops::{self, Op, PROPERTIES, Syntax, VERBATIM};
+use crate::op::Op;
 use crate::{AffineExpr, Attr, BlockId, Module, NamedAttr, OpId, OpKind, RegionId, Type, ValueDef, ValueId};
 
 #[derive(Clone, Copy)]
@@ -21,6 +19,14 @@ enum Name {
     Constant(i64, Type),
 }
 
+/// The value names that are already taken.
+#[derive(Clone, Default)]
+pub(super) struct Numbering {
+    constants: FxHashSet<(i64, Type)>,
+    results: u32,
+    arguments: u32,
+}
+
 pub(crate) struct Printer<'m> {
     pub module: &'m Module,
     pub out: String,
@@ -28,16 +34,14 @@ pub(crate) struct Printer<'m> {
     indent: usize,
     names: FxHashMap<ValueId, Name>,
     labels: FxHashMap<BlockId, u32>,
-    constants: FxHashSet<(i64, Type)>,
-    results: u32,
-    arguments: u32,
+    pub(super) numbering: Numbering,
 }
 
 impl<'m> Printer<'m> {
     pub(super) fn new(module: &'m Module, options: PrintOptions) -> Self {
         let names = FxHashMap::with_capacity_and_hasher(96, Default::default());
-        let (out, labels, constants) = (String::with_capacity(4096), Default::default(), Default::default());
-        Self { module, out, options, indent: 0, names, labels, constants, results: 0, arguments: 0 }
+        let (out, labels, numbering) = (String::with_capacity(4096), Default::default(), Default::default());
+        Self { module, out, options, indent: 0, names, labels, numbering }
     }
 
     #[inline]
@@ -75,9 +79,11 @@ impl<'m> Printer<'m> {
     fn name(&mut self, value: ValueId) -> Name {
         let next = |counter: &mut u32| std::mem::replace(counter, *counter + 1);
         *self.names.entry(value).or_insert_with(|| match (self.module.def(value), self.module.constant_attr(value)) {
-            (ValueDef::Argument(..), _) => Name::Argument(next(&mut self.arguments)),
-            (_, Some(&Attr::Int(number, ty))) if self.constants.insert((number, ty)) => Name::Constant(number, ty),
-            _ => Name::Result(next(&mut self.results)),
+            (ValueDef::Argument(..), _) => Name::Argument(next(&mut self.numbering.arguments)),
+            (_, Some(&Attr::Int(number, ty))) if self.numbering.constants.insert((number, ty)) => {
+                Name::Constant(number, ty)
+            }
+            _ => Name::Result(next(&mut self.numbering.results)),
         })
     }
 
@@ -179,17 +185,6 @@ impl<'m> Printer<'m> {
         self
     }
 
-    pub fn attrs_after(&mut self, before: &str, op: Op, elided: &[&str]) -> &mut Self {
-        let segmented = || ops::of(op.kind()).is_some_and(|spec| spec.segmented);
-        self.attrs_unless(before, op.attrs(), |attr| {
-            attr.name == ops::SEGMENTS && segmented() || elided.contains(&attr.name)
-        })
-    }
-
-    pub fn attrs(&mut self, op: Op, elided: &[&str]) -> &mut Self {
-        self.attrs_after(" ", op, elided)
-    }
-
     pub fn newline(&mut self) -> &mut Self {
         self.out.push('\n');
         self.out.extend(std::iter::repeat_n("  ", self.indent));
@@ -233,72 +228,6 @@ impl<'m> Printer<'m> {
     /// A space and the op's region `index`, whose entry block's arguments the op has named.
     pub fn body(&mut self, op: Op, index: usize, implicit: Option<OpKind>) -> &mut Self {
         self.text(" ").region(op.regions()[index], true, implicit)
-    }
-
-    pub fn op(&mut self, id: OpId) {
-        let op = Op::new(self.module, id);
-        let spec = ops::of(op.kind());
-        if spec.is_none()
-            && let Some(text) = op.attr(VERBATIM).and_then(Attr::as_str)
-        {
-            return self.out.push_str(text);
-        }
-        let results = self.results_for_release(op);
-        if !results.is_empty() {
-            self.values(results).text(" = ");
-        }
-        // Names start again in each function, so that its text does not depend on its neighbours.
-        let outer =
-            spec.is_some_and(|spec| spec.isolated).then(|| (self.results, self.arguments, self.constants.clone()));
-        let start = self.out.len();
-        let custom = spec.filter(|_| !self.options.generic && self.release_shares_syntax(op));
-        let printed = custom.filter(|spec| spec.check(op).is_ok()).and_then(|spec| {
-            self.text(self.short_name(op));
-            match &spec.syntax {
-                Syntax::Format(steps) => ops::format::print(self, spec, steps, op),
-                Syntax::Custom(_, print) => print(self, op),
-            }
-        });
-        if printed.is_none() {
-            self.out.truncate(start);
-            self.generic_op(op);
-        }
-        if let Some(outer) = outer {
-            (self.results, self.arguments, self.constants) = outer;
-        }
-    }
-
-    fn short_name(&self, op: Op) -> &'static str {
-        match (op.kind(), op.parent().map(Op::kind)) {
-            (OpKind::Module, None | Some(OpKind::Module)) => "module",
-            (OpKind::Return, Some(OpKind::Func)) => "return",
-            (kind, _) => kind.name(),
-        }
-    }
-
-    fn generic_op(&mut self, op: Op) {
-        let (name, attrs) = self.spelling_for_release(op);
-        write_string(&mut self.out, name);
-        self.text("(").values(op.operands).text(")");
-        if let successors @ [_, ..] = self.module.successors(op.id) {
-            self.text("[").list(successors.iter().copied(), Self::label).text("]");
-        }
-        // MLIR 19 gives affine.if no properties. Both releases find inherent attributes among the others.
-        let spec =
-            ops::of(op.kind()).filter(|_| !(self.options.release == Release::V19 && op.kind() == OpKind::AffineIf));
-        let inherent = |attr: &NamedAttr| spec.is_some_and(|spec| spec.is_inherent(attr.name));
-        if let Some(properties) = op.attr(PROPERTIES) {
-            self.text(" <").attr(properties).text(">");
-        } else if attrs.iter().any(inherent) {
-            self.attrs_unless(" <", &attrs, |attr| !inherent(attr)).text(">");
-        }
-        if !op.regions().is_empty() {
-            let regions = self.regions_for_release(op);
-            self.text(" (").list(regions, |printer, &region| printer.region(region, false, None)).text(")");
-        }
-        self.attrs_unless(" ", &attrs, |attr| inherent(attr) || attr.name == PROPERTIES);
-        let results = self.results_for_release(op);
-        self.text(" : ").function_type(op.operands, results);
     }
 }
 

@@ -2,13 +2,14 @@
 
 use std::borrow::Cow;
 
-use super::Release;
 use super::parser::Parser;
 use super::printer::Printer;
 use crate::dialect::arith::AtomicKind;
 use crate::dialect::tosa::TosaReduce;
 use crate::ops::{self, Op, SEGMENTS};
-use crate::{Attr, BlockId, DYNAMIC, Diagnostic, Module, NamedAttr, OpId, OpKind, OpState, Severity, Type, ValueId};
+use crate::{
+    Attr, BlockId, DYNAMIC, Diagnostic, Module, NamedAttr, OpId, OpKind, OpState, Release, Severity, Type, ValueId,
+};
 
 /// The reduction kinds in the order of MLIR 19's numbers.
 const KINDS_19: [AtomicKind; 15] = {

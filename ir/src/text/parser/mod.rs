@@ -1,5 +1,6 @@
 //! The state of the parser, and how it reads a file and an op.
 
+mod file;
 mod operands;
 mod regions;
 mod values;
@@ -7,10 +8,7 @@ mod values;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::Release;
-use super::lexer::{Alias, Cursor};
-use crate::ops::{self, PROPERTIES, Spec, Syntax, VERBATIM};
-use crate::{AffineMap, Attr, BlockId, Diagnostic, Module, OpId, OpKind, OpState, Point, Type, ValueId};
+use crate::{AffineMap, Attr, BlockId, Diagnostic, Module, OpId, Release, Type, ValueId};
 
 pub(crate) type Parsed<T = ()> = Result<T, Box<Diagnostic>>;
 pub(crate) type Uses<'t> = SmallVec<[Use<'t>; 4]>;
@@ -29,6 +27,23 @@ impl Use<'_> {
     pub fn same_name(self, other: Use) -> bool {
         (self.name, self.index) == (other.name, other.index)
     }
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Cursor {
+    pub position: usize,
+    /// Where the previous token ended.
+    pub end: usize,
+    pub line: u32,
+    pub line_start: usize,
+}
+
+/// What an alias stands for, with the size and depth of that once all aliases in it are expanded.
+#[derive(Clone)]
+pub(super) struct Alias {
+    pub value: Attr,
+    pub size: usize,
+    pub depth: u32,
 }
 
 /// The blocks of the region being read, each with where it was first mentioned if it is not defined yet.
@@ -74,175 +89,5 @@ impl<'t> Parser<'t> {
     /// An attribute that is written out in this crate.
     pub fn constant(text: &'t str) -> Attr {
         Self::new(text, None).attr().expect("a well-formed attribute")
-    }
-
-    pub(super) fn file(mut self) -> Parsed<Module> {
-        if u32::try_from(self.text.len()).is_err() {
-            return self.fail("the text is larger than 4 GiB");
-        }
-        let top = self.module.top();
-        while !self.rest().is_empty() {
-            match self.peek() {
-                b'#' | b'!' => self.alias_definition()?,
-                b'{' if self.at("{-#") => self.resources()?,
-                _ => self.op(top)?,
-            }
-        }
-        self.check_labels()?;
-        self.check_forward_uses()?;
-        self.unwrap_module();
-        self.settle_release();
-        Ok(self.module)
-    }
-
-    /// A file that holds one module is that module.
-    fn unwrap_module(&mut self) {
-        let module = &mut self.module;
-        let (root, top) = (module.root(), module.top());
-        let only = module.first_op(top).filter(|&op| module.next_op(op).is_none() && module.kind(op) == OpKind::Module);
-        let Some(inner) = only.filter(|&op| crate::verify::is_well_formed(module, op)) else { return };
-        while let Some(op) = module.first_op(module.body(inner)) {
-            module.insert(op, Point::End(top));
-        }
-        module.ops[root.index()].attrs = module.ops[inner.index()].attrs;
-        module.set_location(root, module.location(inner));
-        module.detach(inner);
-    }
-
-    fn alias_definition(&mut self) -> Parsed {
-        let (start, sigil) = (self.cursor.position, self.peek());
-        let name = self.sigil_name(sigil, "the name of an alias")?;
-        self.expect("=")?;
-        (self.expansion, self.deepest, self.attr_type) = (0, 0, None);
-        let value = if self.at("loc") {
-            // Locations are dropped, and theirs can be long chains of aliases.
-            self.skip_location().map(|()| Attr::Opaque("loc(unknown)".into()))?
-        } else if sigil == b'!' {
-            Attr::Type(self.ty()?)
-        } else {
-            self.attr()?
-        };
-        if matches!(&value, Attr::Opaque(text) if &**text == "loc(unknown)") {
-            (self.expansion, self.deepest) = (0, 0);
-        }
-        self.alias_types.extend(self.attr_type.map(|ty| (name, ty)));
-        let alias = Alias { value, size: self.expansion + self.cursor.end - start, depth: self.deepest };
-        match self.aliases.insert(name, alias) {
-            Some(_) => self.fail_at(start, format_args!("the alias `{name}` is defined twice")),
-            None => Ok(()),
-        }
-    }
-
-    fn resources(&mut self) -> Parsed {
-        let start = self.cursor.position;
-        let Some(length) = self.text[start..].find("#-}") else { return self.fail("this `{-#` is not closed") };
-        let section = &self.text[start..start + length + 3];
-        self.cursor.line += section.matches('\n').count() as u32;
-        self.cursor.line_start = section.rfind('\n').map_or(self.cursor.line_start, |newline| start + newline + 1);
-        self.advance(section.len());
-        let earlier = self.module.resources.as_deref().unwrap_or("");
-        self.module.resources = Some(format!("{earlier}{section}").into());
-        Ok(())
-    }
-
-    fn op(&mut self, block: BlockId) -> Parsed {
-        (self.expansion, self.deepest) = (0, 0);
-        let mut names = SmallVec::<[Use; 1]>::new();
-        if self.peek() == b'%' {
-            self.commas(|parser| {
-                let name = parser.definition()?;
-                let count = if parser.eat(":") { parser.integer_of(Type::UnsignedInt(31))? } else { 1 };
-                names.push(Use { index: count as u32, ..name });
-                Ok(())
-            })?;
-            self.expect("=")?;
-        }
-        let (position, location) = (self.cursor.position, self.location());
-        let mut state = OpState::new(OpKind::Module);
-        let generic = self.peek() == b'"';
-        let spec = if generic { self.generic_op(&mut state)? } else { self.custom_op(&mut state)? };
-        self.skip_location()?;
-        if let Some(spec) = spec {
-            self.normalise(&mut state, generic);
-            spec.complete(&mut self.module, &mut state);
-        } else if state.kind.name() == "gpu.module_end" {
-            self.evidence = Some(Release::V19);
-            return Ok(());
-        }
-        let op = self.module.create_op(state, location);
-        self.module.insert(op, Point::End(block));
-        if generic && matches!(self.module.kind(op), OpKind::AffineParallel | OpKind::MemRefAtomicRmw) {
-            self.numbered.push(op);
-        }
-        self.name_results(op, &names, position)
-    }
-
-    fn generic_op(&mut self, state: &mut OpState) -> Parsed<Option<&'static Spec>> {
-        let name = self.string()?;
-        let spec = ops::named(&name).filter(|_| name.contains('.'));
-        state.kind = spec.map_or_else(|| OpKind::from_name(&name), |spec| spec.kind);
-        let operands = self.operands_in("(", ")")?;
-        if self.eat("[") {
-            self.list_until("]", |parser| parser.successor().map(|block| state.successors.push(block)))?;
-        }
-        if self.eat("<") {
-            match spec {
-                Some(_) => self.dictionary(&mut state.attrs)?,
-                None => state.set(PROPERTIES, self.attr()?),
-            }
-            self.expect(">")?;
-        }
-        if state.kind == OpKind::AffineIf && !state.attrs.is_empty() {
-            self.evidence = Some(Release::V22);
-        }
-        if self.eat("(") {
-            self.list_until(")", |parser| parser.region(&[], None).map(|region| state.regions.push(region)))?;
-        }
-        self.attrs(state)?;
-        self.expect(":")?;
-        let (inputs, results) = self.function_type()?;
-        state.results.extend_from_slice(&results);
-        self.add_typed(state, &operands, &inputs)?;
-        Ok(spec)
-    }
-
-    fn custom_op(&mut self, state: &mut OpState) -> Parsed<Option<&'static Spec>> {
-        let (start, name) = (self.cursor.position, self.peek_word());
-        let Some(spec) = ops::named(name) else {
-            return match name {
-                "" if self.rest().is_empty() => self.expected("an op or `}`"),
-                "" => self.fail("expected an op"),
-                _ if name.starts_with("transform.") => self.verbatim(state).map(|()| None),
-                _ => self.fail_at(start, format_args!("the custom syntax of `{name}` is not known")).map_err(|error| {
-                    Box::new(error.note("any op can be read in generic form, which `--mlir-print-op-generic` prints"))
-                }),
-            };
-        };
-        self.advance(name.len());
-        state.kind = spec.kind;
-        match &spec.syntax {
-            Syntax::Format(steps) => ops::format::parse(self, spec, steps, state)?,
-            Syntax::Custom(parse, _) => parse(self, state)?,
-        }
-        Ok(Some(spec))
-    }
-
-    /// Keeps an op of a transform script as its text. It ends where a line or a `}` is followed by another op.
-    fn verbatim(&mut self, state: &mut OpState) -> Parsed {
-        state.kind = OpKind::from_name(self.peek_word());
-        let mut text = String::new();
-        loop {
-            self.copy_group(&mut text, true)?;
-            let starts_op = matches!(self.peek(), b'%' | b'"' | b'#' | b'!' | b'^')
-                || self.at("{-#")
-                || self.at("module")
-                || self.peek_word().contains('.');
-            let may_end = text.ends_with('}') || self.cursor.line_start > self.cursor.end;
-            if matches!(self.peek(), 0 | b'}') || starts_op && may_end || self.at("loc") {
-                state.set(VERBATIM, Attr::string(&text));
-                return Ok(());
-            }
-            text.extend((self.cursor.position > self.cursor.end).then_some(' '));
-        }
     }
 }

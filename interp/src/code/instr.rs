@@ -1,19 +1,10 @@
-//! The register form that functions are lowered to.
-//!
-//! Control flow is flat, so a work item can stop at a barrier and go on later. Common scalar ops and
-//! accesses have instructions of their own. Every other op is [`Instr::General`], and runs from the IR.
-
-use std::sync::OnceLock;
+//! The instructions of the register form, and their operands.
 
 use loopcheck_ir::dialect::arith::{FloatBinary, IntBinary, IntPredicate};
-use loopcheck_ir::{AffineOp, BlockId, FloatKind, Module, OpId, SymbolTable, Type};
-use rustc_hash::FxHashMap;
+use loopcheck_ir::{AffineOp, BlockId, FloatKind, Type};
 
-use crate::Scalar;
-use crate::memory::View;
 use crate::scalar::int::IntFlags;
 use crate::scalar::{FastMath, ScalarOp};
-use crate::strip::Strip;
 
 /// An index into the frame's file of scalars, of views or of arrays.
 pub(crate) type Reg = u32;
@@ -114,7 +105,7 @@ pub(crate) enum Instr {
         view: Reg,
         index: [Subscript; 2],
     },
-    /// `first` and `rank` select from [`Function::subscripts`].
+    /// `first` and `rank` select from `Function::subscripts`.
     Load {
         to: Reg,
         view: Reg,
@@ -151,7 +142,7 @@ pub(crate) enum Instr {
         counter: Counter,
         exit: Pc,
     },
-    /// Stands before the body of an innermost loop. `number` selects from [`Function::strips`].
+    /// Stands before the body of an innermost loop. `number` selects from `Function::strips`.
     Strips {
         bounds: Loop,
         number: u32,
@@ -196,73 +187,4 @@ pub(crate) enum Instr {
     General,
     /// An op with a type that has no semantics.
     UnsupportedType,
-}
-
-#[derive(Debug, Default)]
-pub(crate) struct Function {
-    pub instrs: Vec<Instr>,
-    /// The op that each instruction belongs to.
-    pub origins: Vec<OpId>,
-    pub subscripts: Vec<Subscript>,
-    /// The scalar registers of a new frame. Constants are already in place.
-    pub scalars: Vec<Scalar>,
-    pub views: u32,
-    pub arrays: u32,
-    /// Each is made when its loop first has enough trips.
-    pub strips: Vec<OnceLock<Option<Box<Strip>>>>,
-    pub callees: Vec<u32>,
-    pub has_parallel_loop: bool,
-    pub has_launch: bool,
-    pub has_linalg_index: bool,
-}
-
-/// Any of the instructions that load or store.
-pub(crate) struct ScalarAccess<'f> {
-    pub value: Reg,
-    pub view: Reg,
-    pub index: &'f [Subscript],
-    pub is_store: bool,
-}
-
-impl Function {
-    pub fn access(&self, pc: usize) -> Option<ScalarAccess<'_>> {
-        let listed = |first: u32, rank: u8| &self.subscripts[first as usize..][..rank.into()];
-        let (value, view, index, is_store) = match self.instrs[pc] {
-            Instr::Load1 { to, view, ref index } => (to, view, &index[..], false),
-            Instr::Load2 { to, view, ref index } => (to, view, &index[..], false),
-            Instr::Load { to, view, first, rank } => (to, view, listed(first, rank), false),
-            Instr::Store1 { from, view, ref index } => (from, view, &index[..], true),
-            Instr::Store2 { from, view, ref index } => (from, view, &index[..], true),
-            Instr::Store { from, view, first, rank } => (from, view, listed(first, rank), true),
-            _ => return None,
-        };
-        Some(ScalarAccess { value, view, index, is_store })
-    }
-
-    /// The size of a frame, in the unit of the limit on memory.
-    pub fn frame_cells(&self) -> usize {
-        (self.scalars.len() * size_of::<Scalar>() + self.views as usize * size_of::<View>()) / size_of::<u64>()
-    }
-}
-
-/// A whole module, lowered.
-pub(crate) struct Code<'m> {
-    pub module: &'m Module,
-    pub symbols: SymbolTable<'m>,
-    pub functions: Vec<Function>,
-    /// Each function with a body, and each `omp.declare_reduction`.
-    pub numbers: FxHashMap<OpId, u32>,
-    pub globals: Vec<OpId>,
-    /// By value.
-    pub registers: Vec<Reg>,
-    /// By block.
-    pub entries: Vec<Pc>,
-    /// By op: its place in a walk of the module that takes outer ops first.
-    pub positions: Vec<u32>,
-}
-
-impl Code<'_> {
-    pub fn function(&self, op: OpId) -> Option<&Function> {
-        self.numbers.get(&op).map(|&number| &self.functions[number as usize])
-    }
 }

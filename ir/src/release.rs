@@ -1,0 +1,9 @@
+//! The MLIR releases whose text loopcheck reads and prints.
+
+/// A release of MLIR, where its text differs from another's.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+pub enum Release {
+    V19,
+    #[default]
+    V22,
+}
