@@ -21,7 +21,7 @@ func.func @f(%a: i32) {
 // -----
 
 func.func @f() {
-  %a = arith.constant 256 : i8 // error: no value of type i8
+  %a = arith.constant 256 : i8 // error: not a valid value of type i8
   return
 }
 

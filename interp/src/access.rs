@@ -1,14 +1,20 @@
-//! The full path to memory: allocating, and loading and storing through a view with every check.
+//! Allocates buffers, and loads and stores with every check.
+//!
+//! This is the slow path to memory. It reports out-of-bounds accesses, use after free, writes to constants, accesses
+//! during a DMA, and races. The inner loop falls back to it whenever its own quick check fails.
+//!
+//! A *cell* is the storage for one scalar in a buffer. A *lane* is one scalar of a vector, so an element of a memref of
+//! vectors takes one cell for each lane.
 
 use std::sync::Arc;
 
 use loopcheck_ir::{Attr, DYNAMIC, Layout, OpId, Type, ValueId};
 
-use crate::code::Class;
+use crate::code::RegClass;
 use crate::fault::{Fallible, require, unsupported};
 use crate::machine::Machine;
 use crate::memory::{Allocation, Handle, Memory, Mode, Origin, Packing, View};
-use crate::scalar::Num;
+use crate::scalar::ScalarType;
 use crate::shape::{Dims, Elements, element_count, for_each_index, row_major_strides};
 use crate::{Resource, Scalar, Ub};
 
@@ -17,8 +23,8 @@ pub(crate) fn lane_shape(memref: Type) -> &'static [i64] {
     memref.element().shape().unwrap_or(&[])
 }
 
-/// The offset and strides of a new buffer, and the number of elements that it spans. A dynamic offset is `gap`,
-/// and a dynamic stride is `gap` more than it must be to avoid overlap.
+/// Chooses the offset and strides of a new buffer, and returns them with the number of elements that it spans. A
+/// dynamic offset becomes `gap`. A dynamic stride becomes `gap` more than the smallest stride that avoids overlap.
 fn lay_out(layout: &Layout, shape: &[i64], gap: i64) -> Fallible<(i64, Dims, usize)> {
     let count = element_count(shape)?;
     let Layout::Strided { strides, offset } = layout else { return Ok((0, row_major_strides(shape), count)) };
@@ -90,7 +96,7 @@ impl<M: Memory> Machine<'_, M> {
             _ => self.memory.allocate(allocation, contents),
         };
         if self.watcher.is_some() {
-            self.memory.guard(buffer);
+            self.memory.disable_fast_path(buffer);
         }
         let view = placed.of_buffer(buffer);
         if matches!(origin, Origin::Stack(_)) {
@@ -99,7 +105,8 @@ impl<M: Memory> Machine<'_, M> {
         Ok(view)
     }
 
-    /// What a buffer costs beside its cells, so that many empty ones reach the limit too.
+    /// The cells charged for each buffer in addition to its own, so that many empty buffers also reach the memory
+    /// limit.
     const BUFFER_OVERHEAD: usize = 32;
 
     pub fn release(&mut self, buffer: Handle) -> Fallible {
@@ -124,7 +131,7 @@ impl<M: Memory> Machine<'_, M> {
             Some(Attr::Unit) => None,
             Some(Attr::Dense(dense)) => Some(self.dense_elements(dense)?.data),
             Some(_) => return Err(unsupported(format!("the kind of initial value that @{name} has"))),
-            // Nothing outside can define a private one, so it starts with no contents.
+            // No other module can define a private global, so it starts uninitialised.
             None if module.attr(op, "sym_visibility").and_then(Attr::as_str) == Some("private") => None,
             None => return Err(unsupported(format!("the external global @{name}"))),
         };
@@ -160,7 +167,7 @@ impl<M: Memory> Machine<'_, M> {
     pub fn load_cell(&mut self, buffer: Handle, cell: usize, mode: Mode) -> Fallible<Scalar> {
         self.check_cell(buffer, cell, false)?;
         let value = self.memory.load(buffer, cell, mode)?;
-        self.note_access((buffer, cell), false, value);
+        self.watch_access((buffer, cell), false, value);
         Ok(value)
     }
 
@@ -171,11 +178,12 @@ impl<M: Memory> Machine<'_, M> {
         if !known && self.memory.order().is_some_and(|order| order.benign_race) {
             self.warn("two threads store the same value to one cell");
         }
-        self.note_access((buffer, cell), true, value);
+        self.watch_access((buffer, cell), true, value);
         Ok(())
     }
 
-    /// Loads the scalar that starts at `cell`. Bytes are put together little-endian.
+    /// Loads the scalar that starts at `cell`. In a `memref.view` of bytes it spans several cells, in little-endian
+    /// order.
     pub fn load_at(&mut self, view: &View, cell: usize) -> Fallible<Scalar> {
         let Some(num) = view.packing().bytes_of else { return self.load_cell(view.buffer, cell, Mode::Plain) };
         let (mut bits, mut flags) = (0, 0);
@@ -192,12 +200,12 @@ impl<M: Memory> Machine<'_, M> {
             return self.store_cell(view.buffer, cell, value, Mode::Plain);
         }
         (0..view.packing().cells()).try_for_each(|byte| {
-            let part = Num::Int(8).with_bits(value.bits >> (8 * byte)).with_flags(value.flags());
+            let part = ScalarType::Int(8).with_bits(value.bits >> (8 * byte)).with_flags(value.flags());
             self.store_cell(view.buffer, cell.saturating_add(byte), part, Mode::Plain)
         })
     }
 
-    /// The cell to try the fast path on. That path carries no residues.
+    /// The cell for the fast path to try. Returns `None` in a run with exact floats, because that path drops residues.
     #[inline(always)]
     fn plain_cell(&self, view: &View, index: &[i64]) -> Option<usize> {
         view.element(index.iter().copied()).filter(|_| !self.options.exact_floats).map(|offset| offset as usize)
@@ -238,16 +246,16 @@ impl<M: Memory> Machine<'_, M> {
     }
 
     pub fn shaped(&self, value: ValueId) -> Shaped {
-        match Class::of(self.module.type_of(value)) {
-            Class::View => Shaped::Buffer(Box::new(self.view(value))),
+        match RegClass::of(self.module.type_of(value)) {
+            RegClass::View => Shaped::Buffer(Box::new(self.view(value))),
             _ => Shaped::Tensor(self.array(value)),
         }
     }
 
-    /// As [`Self::shaped`], for `user` to write to.
+    /// As [`Self::shaped`], for an operand that `user` writes to. A tensor is copied if another op still needs it.
     pub fn shaped_to_update(&mut self, value: ValueId, user: OpId) -> Fallible<Shaped> {
-        Ok(match Class::of(self.module.type_of(value)) {
-            Class::View => self.shaped(value),
+        Ok(match RegClass::of(self.module.type_of(value)) {
+            RegClass::View => self.shaped(value),
             _ => Shaped::Tensor(Arc::new(self.elements_to_update(value, user)?)),
         })
     }
@@ -275,10 +283,10 @@ impl<M: Memory> Machine<'_, M> {
         self.module.results(op).iter().zip(tensors).try_for_each(|(&result, tensor)| self.set_array(result, tensor))
     }
 
-    /// Room for the elements of a new tensor or vector, paid for in fuel and within the limit on memory.
+    /// An empty list with capacity for a tensor or vector of this shape. It charges fuel and checks the memory limit.
     pub fn buffer_for(&mut self, shape: &[i64]) -> Fallible<Vec<Scalar>> {
         let count = element_count(shape)?;
-        // An element takes twice the room of a cell, and an op holds its operands beside its result.
+        // A `Scalar` is twice as large as a cell, and an op's operands are live together with its result.
         if count > self.options.max_elements / 4 {
             return Err(Resource::Memory.into());
         }

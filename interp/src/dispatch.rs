@@ -1,5 +1,8 @@
-//! The inner loop. It runs the instructions that need only scalars, views and memory, each through the
-//! function in `scalar` that states its meaning, with the op fixed so that the choice compiles away.
+//! The inner loop of the interpreter. It runs the instructions that need only scalar registers, views and memory.
+//!
+//! Each instruction calls the function in `scalar` that defines its op. The op is passed as a constant, so the compiler
+//! removes the choice between ops. Any other instruction, and any access that fails its quick check, is left to the
+//! outer loop in `run`.
 
 use loopcheck_ir::FloatKind::{F32, F64};
 use loopcheck_ir::dialect::arith::FloatBinary::{AddF, MulF};
@@ -12,10 +15,10 @@ use crate::machine::Frame;
 use crate::memory::{Memory, View};
 use crate::scalar::float::float_binary;
 use crate::scalar::int::{IntFlags, affine_binary, affine_scaled_add, compare_ints, int_binary, select};
-use crate::strip::LEAST_TRIPS;
+use crate::strip::MIN_TRIPS;
 use crate::{Resource, Scalar, Ub};
 
-/// The cell at `index`; `None` if a subscript is out of bounds or not a plain number.
+/// The cell at `index`. Returns `None` if a subscript is out of bounds, or carries a flag such as poison.
 #[inline(always)]
 pub(crate) fn cell(scalars: &[Scalar], view: &View, index: &[Subscript]) -> Option<usize> {
     let mut tags = 0;
@@ -28,18 +31,18 @@ pub(crate) fn cell(scalars: &[Scalar], view: &View, index: &[Subscript]) -> Opti
 }
 
 impl Counter {
-    /// The value as the loop compares it.
+    /// Extends `value` as signed or unsigned, according to how the loop compares it.
     #[inline(always)]
     fn widen(self, value: Scalar) -> i128 {
         if self.unsigned { value.unsigned(self.width.into()).into() } else { value.signed().into() }
     }
 
-    /// Whether the loop has a first trip.
+    /// Whether the loop runs at least one iteration.
     #[inline(always)]
     fn enters(self, lower: Scalar, upper: Scalar, step: Scalar) -> Fallible<bool> {
-        lower.decisive("the lower bound")?;
-        upper.decisive("the upper bound")?;
-        step.decisive("the step")?;
+        lower.defined_int("the lower bound")?;
+        upper.defined_int("the upper bound")?;
+        step.defined_int("the step")?;
         if self.widen(step) <= 0 {
             return Err(Ub::NonPositiveStep(step.signed()).into());
         }
@@ -53,7 +56,7 @@ impl Counter {
     }
 }
 
-/// Runs until an instruction needs the machine or fails, and leaves `frame.pc` at that instruction.
+/// Runs until an instruction fails or needs the outer loop, and leaves `frame.pc` at that instruction.
 pub(crate) fn dispatch<M: Memory>(frame: &mut Frame, memory: &mut M, fuel_left: &mut i64) -> Fallible {
     let (instrs, subscripts) = (&frame.function.instrs[..], &frame.function.subscripts[..]);
     let (scalars, views) = (&mut frame.scalars[..], &frame.views[..]);
@@ -115,7 +118,7 @@ pub(crate) fn dispatch<M: Memory>(frame: &mut Frame, memory: &mut M, fuel_left: 
             Instr::AddI(operands, width) => int!(operands, AddI, width),
             Instr::SubI(operands, width) => int!(operands, SubI, width),
             Instr::MulI(operands, width) => int!(operands, MulI, width),
-            // Bitwise ops keep sign extension, so any width can run as 64.
+            // Bitwise ops preserve sign extension, so they can run at width 64 whatever their type.
             Instr::AndI(operands) => int!(operands, AndI, 64u8),
             Instr::OrI(operands) => int!(operands, OrI, 64u8),
             Instr::XOrI(operands) => int!(operands, XOrI, 64u8),
@@ -150,7 +153,7 @@ pub(crate) fn dispatch<M: Memory>(frame: &mut Frame, memory: &mut M, fuel_left: 
             Instr::Charge(cost) => charge!(cost),
             Instr::Jump(to) => jump!(to),
             Instr::JumpUnless { condition, to } => {
-                if attempt!(scalars[condition as usize].decisive("the condition")) == 0 {
+                if attempt!(scalars[condition as usize].defined_int("the condition")) == 0 {
                     jump!(to)
                 }
             }
@@ -164,7 +167,7 @@ pub(crate) fn dispatch<M: Memory>(frame: &mut Frame, memory: &mut M, fuel_left: 
             }
             Instr::Strips { bounds: Loop { iv, upper, step, .. }, .. } => {
                 let distance = scalars[upper as usize].signed().abs_diff(scalars[iv as usize].signed());
-                if distance / LEAST_TRIPS >= scalars[step as usize].bits {
+                if distance / MIN_TRIPS >= scalars[step as usize].bits {
                     break Ok(());
                 }
             }
@@ -189,7 +192,7 @@ pub(crate) fn dispatch<M: Memory>(frame: &mut Frame, memory: &mut M, fuel_left: 
             Instr::Scalar { .. }
             | Instr::MoveView { .. }
             | Instr::MoveArray { .. }
-            | Instr::Reach(_)
+            | Instr::RecordBlock(_)
             | Instr::OpenScope(_)
             | Instr::CloseScope(_)
             | Instr::Call(_)
@@ -205,7 +208,7 @@ pub(crate) fn dispatch<M: Memory>(frame: &mut Frame, memory: &mut M, fuel_left: 
     outcome
 }
 
-// Out of line, so that the rare ops do not take registers from the loop above.
+// These are not inlined, so that rare ops do not add register pressure to the loop above.
 
 #[inline(never)]
 fn any_int_binary(op: IntBinary, width: u32, flags: IntFlags, a: Scalar, b: Scalar) -> Fallible<Scalar> {

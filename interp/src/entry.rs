@@ -1,16 +1,19 @@
-//! The two ends of a run: arguments go into registers and buffers, and what can be observed comes out.
+//! The start and the end of a run.
+//!
+//! At the start, arguments are copied into registers and new buffers. At the end, everything observable is collected:
+//! the results, the final contents of memref arguments, and the mutable globals.
 
 use loopcheck_ir::dialect::func::Func;
 use loopcheck_ir::{Attr, OpId, Type, ValueId};
 
 use crate::access::lane_shape;
-use crate::code::Class;
+use crate::code::RegClass;
 use crate::fault::{Fallible, FaultKind, unsupported};
 use crate::lower::is_supported;
 use crate::machine::Machine;
 use crate::memory::{Memory, Origin, View};
 use crate::registers::Object;
-use crate::scalar::{Num, exact};
+use crate::scalar::{ScalarType, exact};
 use crate::shape::{Elements, require_shape, shape_of};
 use crate::{Argument, Array, Execution, Global, Scalar, Value};
 
@@ -22,16 +25,16 @@ impl<M: Memory> Machine<'_, M> {
             let FaultKind::Stop(stop) = *self.locate(fault).0 else { unreachable!("a located fault is a stop") };
             execution = Execution { stop: Some(stop), ..Execution::default() };
         }
-        let trail = std::mem::take(&mut self.trail);
+        let progress = std::mem::take(&mut self.progress);
         Execution {
-            output: trail.output,
-            reached: trail.reached,
-            warnings: trail.warnings,
-            ops_executed: self.options.fuel.min(i64::MAX as u64) - trail.fuel.max(0) as u64,
-            zero_sign_is_free: trail.zero_sign_is_free,
-            rounding_is_free: trail.rounding_is_free,
-            used_approximate_function: trail.used_approximate_function,
-            float_order_is_free: trail.float_order_is_free,
+            output: progress.output,
+            reached: progress.reached,
+            warnings: progress.warnings,
+            ops_executed: self.options.fuel.min(i64::MAX as u64) - progress.fuel.max(0) as u64,
+            zero_sign_is_free: progress.zero_sign_is_free,
+            rounding_is_free: progress.rounding_is_free,
+            used_approximate_function: progress.used_approximate_function,
+            float_order_is_free: progress.float_order_is_free,
             ..execution
         }
     }
@@ -42,9 +45,9 @@ impl<M: Memory> Machine<'_, M> {
         if parameters.len() != arguments.len() {
             return Err(unsupported(format!("a call with {} of {} arguments", arguments.len(), parameters.len())));
         }
-        let fuel = std::mem::replace(&mut self.trail.fuel, i64::MAX);
+        let fuel = std::mem::replace(&mut self.progress.fuel, i64::MAX);
         let passed = (0..arguments.len()).try_for_each(|position| self.pass(function, position, &arguments[position]));
-        self.trail.fuel = fuel;
+        self.progress.fuel = fuel;
         passed?;
 
         self.run(0)?;
@@ -52,10 +55,10 @@ impl<M: Memory> Machine<'_, M> {
         self.close_scope(0)?;
         self.require_no_transfers()?;
 
-        // Looking at the outcome is no work of the program's, and no access for a watcher.
-        let (fuel, watcher) = (std::mem::replace(&mut self.trail.fuel, i64::MAX), self.watcher.take());
+        // Reading the outcome is not part of the program, so it costs no fuel and the watcher must not record it.
+        let (fuel, watcher) = (std::mem::replace(&mut self.progress.fuel, i64::MAX), self.watcher.take());
         let observed = self.observe(parameters, returned, execution);
-        (self.trail.fuel, self.watcher) = (fuel, watcher);
+        (self.progress.fuel, self.watcher) = (fuel, watcher);
         observed
     }
 
@@ -63,9 +66,10 @@ impl<M: Memory> Machine<'_, M> {
         let parameters = self.module.arguments(self.module.body(function.0));
         let (parameter, ty) = (parameters[position], self.module.type_of(parameters[position]));
         match (argument, ty) {
-            // A value of a type without semantics can still be passed along.
-            (Argument::Value(Value::Scalar(scalar)), _) if Class::of(ty) == Class::Scalar => {
-                let value = Num::of(ty).map_or(*scalar, |num| num.with_bits(scalar.bits).with_flags(scalar.flags()));
+            // A value of an unsupported type is accepted, because the program may only pass it on.
+            (Argument::Value(Value::Scalar(scalar)), _) if RegClass::of(ty) == RegClass::Scalar => {
+                let value =
+                    ScalarType::of(ty).map_or(*scalar, |num| num.with_bits(scalar.bits).with_flags(scalar.flags()));
                 self.set_scalar(parameter, value);
                 Ok(())
             }
@@ -95,17 +99,20 @@ impl<M: Memory> Machine<'_, M> {
         let module = self.module;
         for &value in returned {
             let ty = module.type_of(value);
-            let num =
-                if Class::of(ty) == Class::Scalar { Num::of(ty).unwrap_or(Num::Int(64)) } else { Num::within(ty)? };
+            let num = if RegClass::of(ty) == RegClass::Scalar {
+                ScalarType::of(ty).unwrap_or(ScalarType::Int(64))
+            } else {
+                ScalarType::within(ty)?
+            };
             execution.results.push(match self.get(value) {
-                Object::Scalar(scalar) => Value::Scalar(self.outgoing(scalar, num)),
-                Object::Array(elements) => Value::Array(self.outgoing_array((*elements).clone(), num)),
+                Object::Scalar(scalar) => Value::Scalar(self.export_scalar(scalar, num)),
+                Object::Array(elements) => Value::Array(self.export_array((*elements).clone(), num)),
                 Object::View(view) => Value::Array(self.contents(&view, ty)?),
             });
         }
         for &parameter in parameters {
             let ty = module.type_of(parameter);
-            let view = (Class::of(ty) == Class::View).then(|| self.view(parameter));
+            let view = (RegClass::of(ty) == RegClass::View).then(|| self.view(parameter));
             let live = view.filter(|view| self.memory.allocation(view.buffer).is_ok());
             execution.buffers.push(live.map(|view| self.contents(&view, ty)).transpose()?);
         }
@@ -131,14 +138,15 @@ impl<M: Memory> Machine<'_, M> {
         let whole =
             view.key == view.buffer.generation && view.offset == 0 && view.is_contiguous() && allocation.shape == shape;
         let data = if whole { self.memory.snapshot(view.buffer) } else { self.load_all(view)? };
-        Ok(self.outgoing_array(Elements { shape, data }, Num::within(ty)?))
+        Ok(self.export_array(Elements { shape, data }, ScalarType::within(ty)?))
     }
 
-    pub fn outgoing(&self, scalar: Scalar, num: Num) -> Scalar {
+    /// Prepares a scalar for the caller. In a run with exact floats, its residue is made explicit.
+    pub fn export_scalar(&self, scalar: Scalar, num: ScalarType) -> Scalar {
         if self.options.exact_floats { exact::make_explicit(scalar, num) } else { scalar }
     }
 
-    fn outgoing_array(&self, mut elements: Elements, num: Num) -> Array {
+    fn export_array(&self, mut elements: Elements, num: ScalarType) -> Array {
         if self.options.exact_floats {
             elements.data.iter_mut().for_each(|scalar| *scalar = exact::make_explicit(*scalar, num));
         }

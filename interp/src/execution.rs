@@ -1,4 +1,4 @@
-//! How a run is set up, and what it leaves behind.
+//! The options of a run, and its observable outcome.
 
 use std::sync::Arc;
 
@@ -14,31 +14,34 @@ pub struct Options {
     /// The number of scalars that may be live in buffers at once, and the most that one tensor may hold.
     pub max_elements: usize,
     pub max_call_depth: usize,
-    /// Carries a [`Scalar::residue`] beside each float. This uses no fast path, and is several times slower.
+    /// Computes a [`Scalar::residue`] for each float. This disables the fast paths, and is several times slower.
     pub exact_floats: bool,
-    /// `None` makes every op and function without semantics `unsupported`.
+    /// The unknown ops and functions to treat as events. With `None`, reaching any of them stops the run as
+    /// unsupported.
     pub events: Option<Arc<Events>>,
-    /// Varies what neither the program nor its arguments fix: the results of events and, unless it is even, the
-    /// dynamic strides and offsets of arguments.
+    /// Selects what the program and its arguments leave open: the results of events, and the dynamic strides and
+    /// offsets of arguments. An even seed gives contiguous arguments, and an odd one leaves gaps.
     pub seed: u64,
 }
 
-/// The ops and declared functions whose runs are recorded among the output, and whose results are made up.
+/// The unknown ops and declared functions that run as *events*. An event is recorded in the output with its operands,
+/// and returns pseudo-random results.
 #[derive(Debug)]
 pub struct Events {
-    /// As [`event_name`](crate::event_name) gives them.
+    /// Their names, as [`event_name`](crate::event_name) returns them.
     pub names: FxHashSet<String>,
     pub order: EventOrder,
 }
 
+/// Whether a transform has to preserve the order of events.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum EventOrder {
-    /// Both sides must have them in one order, so an event may depend on those before it and read its buffers.
-    Kept {
-        writes_buffers: bool,
-    },
-    /// The same, but for those in parallel work.
+    /// The order must be preserved. An event may then depend on earlier events and read its memref operands, and with
+    /// `writes_buffers` it also writes them.
+    Kept { writes_buffers: bool },
+    /// The order must be preserved, except among events in parallel work. Results do not depend on earlier events.
     Partial,
+    /// Events may be reordered freely.
     Free,
 }
 
@@ -58,44 +61,45 @@ impl Default for Options {
 /// One call of `vector.print` or of a printing function.
 #[derive(Clone, PartialEq, Debug)]
 pub struct Printed {
-    /// What native code writes. It rounds floats, so compare `values`.
+    /// The text that native code prints. It rounds floats, so comparisons should use `values`.
     pub text: String,
     /// The type of each of `values`.
     pub element: Type,
     /// Empty for plain text, such as punctuation.
     pub values: Vec<Scalar>,
-    /// Inside a parallel loop or a launch, a number for that run of the outermost one. Only prints with the
-    /// same number may change places.
+    /// Inside a parallel loop or a launch, this identifies the execution of the outermost one. Only prints with the
+    /// same number may be reordered.
     pub unordered: Option<u32>,
-    /// Whether nothing orders it after the print before. Only the reference can tell.
+    /// Whether this print is concurrent with the previous one. Only the reference interpreter sets this.
     pub is_concurrent: bool,
-    /// Part of the record of an event, which no real run prints.
+    /// Whether this is part of an event's record, which native code does not print.
     pub is_event: bool,
 }
 
-/// Everything that a run lets one observe. After a stop, only `output`, `warnings`, `reached` and the count are filled.
+/// Everything observable about a run. If it stopped early, `results`, `buffers` and `globals` are empty.
 #[derive(Clone, Debug, Default)]
 pub struct Execution {
-    /// Why the function did not return.
+    /// Why the run stopped early, or `None` if the function returned.
     pub stop: Option<Stop>,
-    /// A returned memref is given by its contents.
+    /// The function's results. A returned memref is represented by its contents.
     pub results: Vec<Value>,
-    /// Per argument, the final contents of a memref. `None` for any other, and for one that was deallocated.
+    /// The final contents of each memref argument. It is `None` for other arguments, and for a memref that was
+    /// deallocated.
     pub buffers: Vec<Option<Array>>,
-    /// The final contents of the globals that are not constant and that the run took a handle to. See
-    /// `Program::initial_global` for the others.
+    /// The final contents of the mutable globals that the run used. `Program::initial_global` gives the others.
     pub globals: Vec<Global>,
     pub output: Vec<Printed>,
-    /// Things that are no fault, such as two threads storing the same value to one cell. One of each kind.
+    /// Suspicious events that are not UB, such as two threads storing the same value to one cell. Each kind appears
+    /// once.
     pub warnings: Vec<Diagnostic>,
     pub ops_executed: u64,
-    /// After `Program::run_covering`, by block: whether it was entered.
+    /// Whether each block was entered, indexed by block id. Only `Program::run_covering` fills this.
     pub reached: Vec<bool>,
-    /// The run passed an op that may give a zero of either sign, such as `arith.maxnumf` of -0 and +0.
+    /// The run executed an op that may return a zero of either sign, such as `arith.maxnumf` of -0 and +0.
     pub zero_sign_is_free: bool,
-    /// The run passed an op whose fastmath flags allow another rounding.
+    /// The run executed an op whose fastmath flags allow a different rounding.
     pub rounding_is_free: bool,
-    /// The run passed a function such as `math.exp`, whose last digits differ between implementations.
+    /// The run executed a function such as `math.exp`, whose last digits differ between implementations.
     pub used_approximate_function: bool,
     /// Floats were rounded in an atomic update or a GPU reduction, so a backend that takes them in another
     /// order may give other bits.

@@ -1,9 +1,9 @@
-//! An op's failure on its way up to the dispatch loop, which adds the place and makes it a [`Stop`].
+//! The error type of ops. A [`Fault`] has no location yet; the outer loop adds one and turns it into a [`Stop`].
 
 use crate::memory::Conflict;
 use crate::{Resource, Scalar, Stop, Ub};
 
-/// Boxed, so that the results of hot functions fit in registers.
+/// The failure of an op. It is boxed, so that the results of hot functions fit in registers.
 #[derive(Debug)]
 pub(crate) struct Fault(pub Box<FaultKind>);
 
@@ -14,7 +14,7 @@ pub(crate) enum FaultKind {
     OrderDependent,
     Unsupported(String),
     OutOf(Resource),
-    /// Already has its place.
+    /// A fault that already has its location.
     Stop(Stop),
 }
 
@@ -53,20 +53,22 @@ pub(crate) fn unsupported(what: impl Into<String>) -> Fault {
     FaultKind::Unsupported(what.into()).into()
 }
 
-/// UB unless an op's `promise`, given in words as its failure, `holds`.
+/// Checks a precondition of an op. If it does not hold, the result is UB with the message `failure`.
 pub(crate) fn require(holds: bool, failure: &'static str) -> Fallible {
     if holds { Ok(()) } else { Err(Ub::BrokenPromise(failure).into()) }
 }
 
 impl Scalar {
-    /// The value of an integer that steers execution, where poison is UB. `role` names it in the report.
+    /// The value of an integer that is used as a condition, bound, subscript or the like, where poison is UB. `role`
+    /// names that use in the report.
     #[inline(always)]
-    pub(crate) fn decisive(self, role: &'static str) -> Fallible<i64> {
-        if self.flags() == 0 { Ok(self.signed()) } else { Err(self.indecisive(role)) }
+    pub(crate) fn defined_int(self, role: &'static str) -> Fallible<i64> {
+        if self.flags() == 0 { Ok(self.signed()) } else { Err(self.undefined_use_fault(role)) }
     }
 
+    /// The fault for using this poison, uninitialised or order-dependent value where a defined one is required.
     #[cold]
-    pub(crate) fn indecisive(self, role: &'static str) -> Fault {
+    pub(crate) fn undefined_use_fault(self, role: &'static str) -> Fault {
         match (self.is_uninitialised(), self.is_poison()) {
             (true, _) => Ub::Uninitialised(role).into(),
             (_, true) => Ub::Poison(role).into(),

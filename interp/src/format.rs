@@ -1,4 +1,4 @@
-//! Numbers as native code prints them.
+//! Formats numbers as `mlir-runner` and C's `printf` do.
 
 use loopcheck_ir::Type;
 
@@ -32,7 +32,7 @@ pub(crate) fn general(value: f64) -> String {
     }
 }
 
-/// A scalar of type `ty` as `vector.print` shows it. Poison, which cannot be printed, is named.
+/// Formats a scalar of type `ty` as `vector.print` does. Poison is shown as the word `poison` or `uninitialised`.
 pub fn format_scalar(scalar: Scalar, ty: Type) -> String {
     match ty {
         _ if scalar.is_uninitialised() => "uninitialised".into(),

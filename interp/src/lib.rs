@@ -1,9 +1,10 @@
 //! The semantics of MLIR programs: the reference interpreter and the rayon backend.
 //!
-//! `lower` turns a module into the register form of `code`. `dispatch` runs the common instructions, `strip` long
-//! innermost loops, and `machine` hands the rest to `ops`, `parallel` and `gpu`. All of them are generic over `memory`.
+//! `lower` turns a module into the register form that `code` defines. `dispatch` runs the common instructions, and
+//! `strip` runs long innermost loops many iterations at a time. `run` passes everything else to `ops`, `parallel` and
+//! `gpu`. The two backends share this code, and differ only in their implementation of `memory`.
 //!
-//! Internal to loopcheck and unstable: any item may change in any release.
+//! This crate is internal to loopcheck and unstable: any item may change in any release.
 
 mod access;
 mod code;

@@ -1,4 +1,7 @@
-//! The state of a run, and the outer loop: calls, regions run as subroutines, and handing ops to `ops`.
+//! The state of one thread of a run.
+//!
+//! The methods that execute code are in `run`, `ops`, `parallel` and `gpu`. The type parameter `M` is the memory, which
+//! decides whether this is the reference interpreter or the rayon backend.
 
 use std::sync::Arc;
 
@@ -6,7 +9,7 @@ use loopcheck_ir::{Diagnostic, Module, OpId};
 
 use crate::code::{Code, Function};
 use crate::gpu::WorkItem;
-use crate::memory::{Conflict, Handle, Stamp, Transfers, View};
+use crate::memory::{Conflict, Handle, Timestamp, Transfers, View};
 use crate::shape::{Dims, Elements};
 use crate::watch::Watcher;
 use crate::{Device, Options, Printed, Scalar};
@@ -34,7 +37,7 @@ impl<'p> Frame<'p> {
         }
     }
 
-    /// A copy for a task that runs inside the current op. The stack buffers stay this frame's to release.
+    /// A copy of the frame for a parallel task inside the current op. The original still owns the stack buffers.
     pub fn for_task(&self) -> Self {
         Self { stack_buffers: Vec::new(), ..self.clone() }
     }
@@ -45,13 +48,13 @@ impl<'p> Frame<'p> {
     }
 }
 
-/// What a run has let out so far.
+/// The fuel that is left, and the output and observations so far. The flags are documented in `Execution`.
 #[derive(Default)]
-pub(crate) struct Trail {
+pub(crate) struct Progress {
     pub fuel: i64,
     pub output: Vec<Printed>,
-    pub last_print: Stamp,
-    /// The events so far, where they keep their order.
+    pub last_print: Timestamp,
+    /// The number of events so far. It is counted only if their order must be preserved.
     pub events: u64,
     pub reached: Vec<bool>,
     pub warnings: Vec<Diagnostic>,
@@ -68,18 +71,18 @@ pub(crate) struct Machine<'p, M> {
     pub memory: M,
     pub frame: Frame<'p>,
     pub callers: Vec<Frame<'p>>,
-    pub trail: Trail,
-    /// The scalars in live buffers.
+    pub progress: Progress,
+    /// The memory in use, in cells.
     pub live_cells: usize,
     /// The globals that have been given a buffer.
     pub globals: Vec<(OpId, View)>,
     pub transfers: Transfers,
     /// The mask of the `vector.mask` around the running op.
     pub mask: Option<Arc<Elements>>,
-    /// The point of the innermost linalg op, for `linalg.index`.
+    /// The current indices of the innermost linalg op's loops, which `linalg.index` reads.
     pub linalg_point: Dims,
     pub work_item: Option<WorkItem>,
-    /// Inside parallel work, the number that its prints carry.
+    /// Inside parallel work, the value of `Printed::unordered` for its prints.
     pub unordered: Option<u32>,
     pub parallel_runs: u32,
     pub device: Option<&'p mut dyn Device>,
@@ -89,7 +92,7 @@ pub(crate) struct Machine<'p, M> {
     pub region_depth: u32,
 }
 
-/// What a thread of the rayon backend starts from.
+/// A snapshot of a machine, from which the rayon backend starts one machine for each worker.
 pub(crate) struct Fork<'p, M> {
     code: &'p Code<'p>,
     options: &'p Options,
@@ -106,7 +109,7 @@ pub(crate) struct Fork<'p, M> {
 impl<'p, M: Clone> Fork<'p, M> {
     pub fn start(&self) -> Machine<'p, M> {
         Machine {
-            trail: Trail { fuel: self.fuel, ..Trail::default() },
+            progress: Progress { fuel: self.fuel, ..Progress::default() },
             live_cells: self.live_cells,
             globals: self.globals.clone(),
             work_item: self.work_item,
@@ -118,14 +121,14 @@ impl<'p, M: Clone> Fork<'p, M> {
 }
 
 impl<'p, M: Clone> Machine<'p, M> {
-    /// Every global must already have its buffer. See `allocate_globals`.
+    /// Takes a snapshot for worker threads. Call `allocate_globals` first, so that they share the buffers of globals.
     pub fn fork(&self) -> Fork<'p, M> {
         Fork {
             code: self.code,
             options: self.options,
             memory: self.memory.clone(),
             frame: self.frame.for_task(),
-            fuel: self.trail.fuel,
+            fuel: self.progress.fuel,
             live_cells: self.live_cells,
             globals: self.globals.clone(),
             work_item: self.work_item,
@@ -144,7 +147,7 @@ impl<'p, M> Machine<'p, M> {
             memory,
             frame,
             callers: Vec::new(),
-            trail: Trail { fuel: options.fuel.min(i64::MAX as u64) as i64, ..Trail::default() },
+            progress: Progress { fuel: options.fuel.min(i64::MAX as u64) as i64, ..Progress::default() },
             live_cells: 0,
             globals: Vec::new(),
             transfers: Transfers::default(),

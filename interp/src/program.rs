@@ -1,4 +1,4 @@
-//! A module that is ready to run, on any backend.
+//! The entry point of the crate: a lowered module that can run on any backend.
 
 use std::sync::OnceLock;
 
@@ -6,20 +6,20 @@ use loopcheck_ir::dialect::func::Func;
 use loopcheck_ir::{Module, OpKind};
 
 use crate::code::{Code, Function};
-use crate::lower::{Style, lower};
+use crate::lower::{LoweringMode, lower};
 use crate::machine::{Frame, Machine};
 use crate::memory::{Checked, Memory, Shared};
 use crate::watch::{Watched, Watcher};
 use crate::{Access, Argument, Device, Execution, Global, Options, Sites, Stop};
 
-/// The module must verify.
+/// A module that has been lowered for running. The module must have passed the verifier.
 pub struct Program<'m> {
     fast: Code<'m>,
-    plain: OnceLock<Code<'m>>,
+    general: OnceLock<Code<'m>>,
     covering: OnceLock<Code<'m>>,
 }
 
-/// Which witnesses have something to do in a function and its callees.
+/// The kinds of parallel work in a function and its callees. They decide which other backends are worth running.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
 pub struct Parallelism {
     pub loops: bool,
@@ -32,7 +32,7 @@ fn start<'p, M: Memory>(code: &'p Code<'p>, function: Func, options: &'p Options
 
 impl<'m> Program<'m> {
     pub fn new(module: &'m Module) -> Self {
-        Self { fast: lower(module, Style::Fast), plain: OnceLock::new(), covering: OnceLock::new() }
+        Self { fast: lower(module, LoweringMode::Fast), general: OnceLock::new(), covering: OnceLock::new() }
     }
 
     pub fn module(&self) -> &'m Module {
@@ -40,7 +40,11 @@ impl<'m> Program<'m> {
     }
 
     fn code(&self, options: &Options) -> &Code<'m> {
-        if options.exact_floats { self.plain.get_or_init(|| lower(self.module(), Style::Plain)) } else { &self.fast }
+        if options.exact_floats {
+            self.general.get_or_init(|| lower(self.module(), LoweringMode::General))
+        } else {
+            &self.fast
+        }
     }
 
     fn no_body(&self, function: Func) -> Execution {
@@ -48,14 +52,14 @@ impl<'m> Program<'m> {
         Execution { stop: Some(Stop::Unsupported(what, self.module().location(function.0))), ..Execution::default() }
     }
 
-    /// Runs the reference: sequential, with every check.
+    /// Runs the reference interpreter, which is sequential and makes every check.
     pub fn run(&self, function: Func, arguments: &[Argument], options: &Options) -> Execution {
         self.run_checked(self.code(options), function, arguments, options, 0)
     }
 
     /// As [`Self::run`], without exact floats, and fills [`Execution::reached`].
     pub fn run_covering(&self, function: Func, arguments: &[Argument], options: &Options) -> Execution {
-        let code = self.covering.get_or_init(|| lower(self.module(), Style::Covering));
+        let code = self.covering.get_or_init(|| lower(self.module(), LoweringMode::Coverage));
         let options = Options { exact_floats: false, ..options.clone() };
         self.run_checked(code, function, arguments, &options, self.module().block_capacity())
     }
@@ -69,7 +73,7 @@ impl<'m> Program<'m> {
         covered_blocks: usize,
     ) -> Execution {
         let Some(mut machine) = start(code, function, options, Checked::new()) else { return self.no_body(function) };
-        machine.trail.reached = vec![false; covered_blocks];
+        machine.progress.reached = vec![false; covered_blocks];
         let execution = machine.call_entry(function, arguments);
         let Some(conflict) = machine.conflict else { return execution };
         drop(machine);
@@ -95,7 +99,7 @@ impl<'m> Program<'m> {
         (execution, accesses, sites)
     }
 
-    /// A run of the reference, with its first `limit` loads and stores in order.
+    /// Runs the reference interpreter, and also returns its first `limit` loads and stores in order.
     pub fn accesses(
         &self,
         function: Func,
@@ -106,8 +110,8 @@ impl<'m> Program<'m> {
         self.watch(function, arguments, options, Watched::All(limit))
     }
 
-    /// Runs the iterations of parallel loops, and the blocks of launches, on real threads. It sees no races,
-    /// so it is for programs that the reference found defined. Reductions combine in the reference's order.
+    /// Runs the iterations of parallel loops, and the blocks of launches, on real threads. It does not detect races, so
+    /// use it only on programs in which the reference found no UB. Reductions combine in the reference's order.
     pub fn run_parallel(&self, function: Func, arguments: &[Argument], options: &Options) -> Execution {
         let options = Options { exact_floats: false, ..options.clone() };
         let machine = start(&self.fast, function, &options, Shared::new());

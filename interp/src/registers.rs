@@ -6,7 +6,7 @@ use loopcheck_ir::{OpId, ValueId};
 use smallvec::SmallVec;
 
 use crate::Scalar;
-use crate::code::Class;
+use crate::code::RegClass;
 use crate::fault::Fallible;
 use crate::machine::Machine;
 use crate::memory::{Memory, View};
@@ -31,9 +31,9 @@ impl<M: Memory> Machine<'_, M> {
         self.frame.scalars[self.reg(value)]
     }
 
-    /// The values of integers that steer execution.
-    pub fn decisive(&self, values: &[ValueId], role: &'static str) -> Fallible<Dims> {
-        values.iter().map(|&value| self.scalar(value).decisive(role)).collect()
+    /// The values of integers that must not be poison, such as subscripts. `role` names their use in the report.
+    pub fn defined_ints(&self, values: &[ValueId], role: &'static str) -> Fallible<Dims> {
+        values.iter().map(|&value| self.scalar(value).defined_int(role)).collect()
     }
 
     pub fn view(&self, value: ValueId) -> View {
@@ -42,21 +42,22 @@ impl<M: Memory> Machine<'_, M> {
 
     /// A tensor or vector. A scalar counts as one of rank 0.
     pub fn array(&self, value: ValueId) -> Arc<Elements> {
-        match Class::of(self.module.type_of(value)) {
-            Class::Array => self.frame.arrays[self.reg(value)].clone().expect("a definition comes before its uses"),
+        match RegClass::of(self.module.type_of(value)) {
+            RegClass::Array => self.frame.arrays[self.reg(value)].clone().expect("a definition comes before its uses"),
             _ => Arc::new(Elements { shape: Default::default(), data: vec![self.scalar(value)] }),
         }
     }
 
     pub fn get(&self, value: ValueId) -> Object {
-        match Class::of(self.module.type_of(value)) {
-            Class::Scalar => Object::Scalar(self.scalar(value)),
-            Class::View => Object::View(Box::new(self.view(value))),
-            Class::Array => Object::Array(self.array(value)),
+        match RegClass::of(self.module.type_of(value)) {
+            RegClass::Scalar => Object::Scalar(self.scalar(value)),
+            RegClass::View => Object::View(Box::new(self.view(value))),
+            RegClass::Array => Object::Array(self.array(value)),
         }
     }
 
-    /// As [`Self::get`], but gives up an array that nothing reads after `user`.
+    /// As [`Self::get`], but empties the register of an array that no op reads after `user`, so that it can be updated
+    /// in place.
     fn take(&mut self, value: ValueId, user: OpId) -> Object {
         let object = self.get(value);
         if matches!(object, Object::Array(_)) && self.code.is_last_use(value, user) {
@@ -84,7 +85,7 @@ impl<M: Memory> Machine<'_, M> {
         self.frame.scalars[reg] = scalar;
     }
 
-    /// UB if the sizes are not those that the value's type promises.
+    /// Sets a memref value. It is UB if the sizes contradict the static sizes of the value's type.
     pub fn set_view(&mut self, value: ValueId, view: View) -> Fallible {
         self.module.type_of(value).shape().map_or(Ok(()), |shape| require_shape(&view.sizes(), shape))?;
         let reg = self.reg(value);
@@ -92,16 +93,17 @@ impl<M: Memory> Machine<'_, M> {
         Ok(())
     }
 
-    /// As [`Self::set_view`]. A scalar value takes the only element.
+    /// Sets a tensor or vector value, with the same check as [`Self::set_view`]. A scalar value is set to the array's
+    /// only element.
     pub fn set_array(&mut self, value: ValueId, array: impl Into<Arc<Elements>>) -> Fallible {
         let (array, ty) = (array.into(), self.module.type_of(value));
         ty.shape().map_or(Ok(()), |shape| require_shape(&array.shape, shape))?;
-        let scalar = array.data.first().filter(|_| Class::of(ty) == Class::Scalar);
+        let scalar = array.data.first().filter(|_| RegClass::of(ty) == RegClass::Scalar);
         self.set(value, scalar.copied().map_or(Object::Array(array), Object::Scalar));
         Ok(())
     }
 
-    /// `object` comes from a value of the same type.
+    /// Sets a value without checks. `object` must come from a value of the same type.
     pub fn set(&mut self, value: ValueId, object: Object) {
         let reg = self.reg(value);
         match object {

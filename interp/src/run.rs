@@ -10,7 +10,7 @@ use crate::code::{Function, Instr, ScalarAccess};
 use crate::dispatch::{cell, dispatch};
 use crate::fault::{Fallible, Fault, FaultKind, unsupported};
 use crate::lower::is_supported;
-use crate::machine::{Fork, Frame, Machine, Trail};
+use crate::machine::{Fork, Frame, Machine, Progress};
 use crate::memory::{Memory, Mode};
 use crate::strip::Strip;
 use crate::{Resource, Scalar, Stop, UbReport};
@@ -18,7 +18,7 @@ use crate::{Resource, Scalar, Stop, UbReport};
 /// How deep ops that run their regions as subroutines may nest. Each level takes native stack.
 const MAX_REGION_DEPTH: u32 = 200;
 
-/// Why [`Machine::run`] came back. The frame's `pc` is at the op in question.
+/// Why [`Machine::run`] returned. The frame's `pc` is at the terminator, or at the op that waits.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Exit {
     Left,
@@ -26,10 +26,10 @@ pub(crate) enum Exit {
 }
 
 impl<'p, M: Memory> Machine<'p, M> {
-    /// Runs until the frame with `base` callers leaves its region or returns, or a work item has to wait.
+    /// Runs until the frame that has `base` callers leaves its region or returns, or until a work item has to wait.
     pub fn run(&mut self, base: usize) -> Fallible<Exit> {
         loop {
-            match dispatch(&mut self.frame, &mut self.memory, &mut self.trail.fuel).and_then(|()| self.step(base)) {
+            match dispatch(&mut self.frame, &mut self.memory, &mut self.progress.fuel).and_then(|()| self.step(base)) {
                 Ok(Some(exit)) => return Ok(exit),
                 Ok(None) => {}
                 Err(fault) => return Err(self.locate(fault)),
@@ -37,7 +37,7 @@ impl<'p, M: Memory> Machine<'p, M> {
         }
     }
 
-    /// Runs the one instruction that the inner loop left.
+    /// Runs the instruction at which the inner loop stopped.
     fn step(&mut self, base: usize) -> Fallible<Option<Exit>> {
         let (module, op) = (self.module, self.frame.op());
         match self.frame.function.instrs[self.frame.pc] {
@@ -72,10 +72,10 @@ impl<'p, M: Memory> Machine<'p, M> {
                     function.strips[number as usize].get_or_init(|| Strip::of(function, start, bounds.iv).map(Box::new))
                 };
                 if let Some((memory, Some(strip))) = self.memory.as_checked().map(|memory| (memory, strip())) {
-                    strip.run(bounds, &mut self.frame, memory, &mut self.trail.fuel);
+                    strip.run(bounds, &mut self.frame, memory, &mut self.progress.fuel);
                 }
             }
-            Instr::Reach(block) => self.trail.reached[block.index()] = true,
+            Instr::RecordBlock(block) => self.progress.reached[block.index()] = true,
             Instr::OpenScope(mark) => self.frame.scalars[mark as usize].bits = self.frame.stack_buffers.len() as u64,
             Instr::CloseScope(mark) => self.close_scope(self.frame.scalars[mark as usize].bits as usize)?,
             Instr::UnsupportedType => {
@@ -85,14 +85,15 @@ impl<'p, M: Memory> Machine<'p, M> {
                 return Err(unsupported(format!("the type {ty} in {}", module.kind(op).name())));
             }
             Instr::General => self.execute(op)?,
-            _ => self.access_with_care(op)?,
+            _ => self.checked_access(op)?,
         }
         self.frame.pc += 1;
         Ok(None)
     }
 
-    /// Runs an access that the inner loop declined. Its subscripts are known, and only a bad one needs the op itself.
-    fn access_with_care(&mut self, op: OpId) -> Fallible {
+    /// Runs a load or store that failed the inner loop's quick check. If the subscripts are in bounds, it goes straight
+    /// to the cell. Otherwise the op runs from the IR, which reports the error.
+    fn checked_access(&mut self, op: OpId) -> Fallible {
         let ScalarAccess { value, view, index, is_store } =
             self.frame.function.access(self.frame.pc).expect("the inner loop leaves no other instruction");
         let view = &self.frame.views[view as usize];
@@ -104,7 +105,7 @@ impl<'p, M: Memory> Machine<'p, M> {
         }
     }
 
-    /// Gives a fault the place of the running op, unless it has one.
+    /// Adds the location of the running op to a fault that has none.
     pub fn locate(&mut self, fault: Fault) -> Fault {
         let location = self.module.location(self.frame.op());
         match *fault.0 {
@@ -125,7 +126,8 @@ impl<'p, M: Memory> Machine<'p, M> {
         if self.callers.len() >= self.options.max_call_depth {
             return Err(Resource::CallDepth.into());
         }
-        // A frame is live memory too, or recursion in a large function would have no real limit.
+        // Frames count towards the memory limit. Otherwise deep recursion in a large function could exhaust real
+        // memory.
         self.reserve(function.frame_cells())?;
         self.callers.push(std::mem::replace(&mut self.frame, Frame::new(function)));
         Ok(())
@@ -138,7 +140,7 @@ impl<'p, M: Memory> Machine<'p, M> {
         Ok(())
     }
 
-    /// Releases the frame's stack buffers but the oldest `kept`.
+    /// Releases the frame's stack buffers, except for the oldest `kept`.
     pub fn close_scope(&mut self, kept: usize) -> Fallible {
         while self.frame.stack_buffers.len() > kept {
             let buffer = self.frame.stack_buffers.pop().expect("more than none");
@@ -166,7 +168,7 @@ impl<'p, M: Memory> Machine<'p, M> {
         Ok(terminator)
     }
 
-    /// Runs a region from scalars to one scalar.
+    /// Runs a region that takes scalar arguments and yields one scalar.
     pub fn compute(&mut self, block: BlockId, arguments: impl IntoIterator<Item = Scalar>) -> Fallible<Scalar> {
         for (&argument, value) in self.module.arguments(block).iter().zip(arguments) {
             self.set_scalar(argument, value);
@@ -175,10 +177,10 @@ impl<'p, M: Memory> Machine<'p, M> {
         Ok(self.scalar(self.module.operands(terminator)[0]))
     }
 
-    /// Pays for work that the count of ops does not show, such as the lanes of a vector.
+    /// Charges fuel for work that the count of ops does not reflect, such as the lanes of a vector.
     pub fn charge(&mut self, work: usize) -> Fallible {
-        self.trail.fuel = self.trail.fuel.saturating_sub_unsigned(work as u64);
-        if self.trail.fuel < 0 { Err(Resource::Fuel.into()) } else { Ok(()) }
+        self.progress.fuel = self.progress.fuel.saturating_sub_unsigned(work as u64);
+        if self.progress.fuel < 0 { Err(Resource::Fuel.into()) } else { Ok(()) }
     }
 
     /// Counts `cells` more scalars as live.
@@ -188,12 +190,12 @@ impl<'p, M: Memory> Machine<'p, M> {
         Ok(())
     }
 
-    /// Warns at the running op, unless the same has been said before.
+    /// Adds a warning at the running op, unless the run already has one with this message.
     pub fn warn(&mut self, message: &str) {
-        if self.trail.warnings.iter().all(|warning| warning.message != message) {
+        if self.progress.warnings.iter().all(|warning| warning.message != message) {
             let site = self.site();
             let labels = vec![(site.location, site.to_string())];
-            self.trail
+            self.progress
                 .warnings
                 .push(Diagnostic { labels, ..Diagnostic::new(Severity::Warning, site.location, message) });
         }
@@ -208,8 +210,8 @@ impl<'p, M: Memory> Machine<'p, M> {
     }
 
     /// Takes over the output of a thread that started from `fork`, and charges the fuel that it used.
-    pub fn absorb(&mut self, trail: Trail, fork: &Fork<'p, M>) -> Fallible {
-        self.trail.output.extend(trail.output);
-        self.charge((fork.fuel - trail.fuel) as usize)
+    pub fn join_worker(&mut self, progress: Progress, fork: &Fork<'p, M>) -> Fallible {
+        self.progress.output.extend(progress.output);
+        self.charge((fork.fuel - progress.fuel) as usize)
     }
 }

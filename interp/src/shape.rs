@@ -1,4 +1,4 @@
-//! Shapes, indices, and the tensors and vectors that a run holds.
+//! Shapes, indices, slices, and the run-time values of tensors and vectors.
 
 use loopcheck_ir::DYNAMIC;
 use smallvec::SmallVec;
@@ -14,7 +14,7 @@ pub(crate) fn element_count(shape: &[i64]) -> Fallible<usize> {
     if let Some(&size) = shape.iter().find(|&&size| size < 0) {
         return Err(Ub::NegativeSize(size).into());
     }
-    // Empty dimensions are left out of the overflow check, so that strides cannot overflow either.
+    // The overflow check counts a size of 0 as 1, so that the strides of an empty shape cannot overflow either.
     let count = shape.iter().try_fold(1i64, |count, &size| count.checked_mul(size.max(1))).ok_or(Resource::Memory)?;
     Ok(if shape.contains(&0) { 0 } else { count as usize })
 }
@@ -57,7 +57,7 @@ pub(crate) fn for_each_index(shape: &[i64], mut visit: impl FnMut(&[i64]) -> Fal
     }
 }
 
-/// UB unless `shape` is one that the `expected` one, which may have dynamic sizes, allows.
+/// It is UB unless `shape` matches `expected`, in which a dynamic size matches any size.
 pub(crate) fn require_shape(shape: &[i64], expected: &[i64]) -> Fallible {
     let fits = shape.len() == expected.len() && shape.iter().zip(expected).all(|(a, b)| a == b || *b == DYNAMIC);
     if fits {
@@ -136,7 +136,7 @@ impl Window {
         Err(Ub::ShapeMismatch(source.shape.to_vec(), self.sizes.to_vec()).into())
     }
 
-    /// UB unless the window lies within `shape`. One with no elements touches nothing, so it may lie anywhere.
+    /// It is UB unless the window lies within `shape`. An empty window accesses nothing, so it may lie anywhere.
     pub fn require_within(&self, shape: &[i64]) -> Fallible {
         if element_count(&self.sizes)? == 0 {
             return Ok(());

@@ -1,4 +1,5 @@
-//! Where a run is: the op, and the values of the induction variables around it.
+//! Describes the current position of a run for reports: the op, the values of the enclosing induction variables and GPU
+//! ids, and the names of buffers.
 
 use loopcheck_ir::dialect::gpu::Dimension;
 use loopcheck_ir::dialect::scf::ScfForall;
@@ -10,10 +11,10 @@ use crate::memory::{Conflict, Handle, Memory, Origin};
 use crate::shape::index_at;
 use crate::{BufferName, Race, RaceEnd, Site, Stop, Variable};
 
-/// A report names the variables of this many of the innermost calls.
+/// A report shows the variables of at most this many callers.
 const REPORTED_CALLS: usize = 8;
 
-/// A variable, before its name is spelled out.
+/// Identifies a variable cheaply. Its name is turned into text only if a report shows it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Name {
     InductionVariable(ValueId),
@@ -53,14 +54,14 @@ impl<M: Memory> Machine<'_, M> {
         Site::new(self.module, self.frame.op(), variables)
     }
 
-    /// The place of `op`, inside the loops that the current frame is in.
+    /// The site of `op`, with the current frame's values for the loops around it.
     pub fn site_at(&self, op: OpId) -> Site {
         let mut variables = Vec::new();
         self.visit_variables_in(&self.frame, op, &mut |name, value| variables.push((name, value)));
         Site::new(self.module, op, variables)
     }
 
-    /// Those around the running op, outermost first.
+    /// Visits the induction variables and GPU ids around the running op, outermost first.
     pub fn visit_variables(&self, visit: &mut impl FnMut(Name, i64)) {
         let callers = &self.callers[self.callers.len().saturating_sub(REPORTED_CALLS)..];
         for frame in callers.iter().chain([&self.frame]) {
@@ -85,12 +86,12 @@ impl<M: Memory> Machine<'_, M> {
         match self.memory.allocation(buffer).map(|allocation| allocation.origin) {
             Ok(Origin::Argument(position)) => BufferName::Argument(position),
             Ok(Origin::Global { op, .. }) => BufferName::Global(self.module.symbol_name(op).unwrap_or_default().into()),
-            Ok(Origin::Heap(value) | Origin::Stack(value)) => self.name_after(value),
+            Ok(Origin::Heap(value) | Origin::Stack(value)) => self.buffer_name_of_value(value),
             Err(_) => BufferName::Allocated(None, Default::default()),
         }
     }
 
-    pub fn name_after(&self, value: ValueId) -> BufferName {
+    pub fn buffer_name_of_value(&self, value: ValueId) -> BufferName {
         let module = self.module;
         let op = module.defining_op(value).or_else(|| module.block_owner(module.defining_block(value)?));
         BufferName::Allocated(
@@ -103,7 +104,8 @@ impl<M: Memory> Machine<'_, M> {
         self.memory.allocation(buffer).map(|allocation| index_at(&allocation.shape, cell).to_vec()).unwrap_or_default()
     }
 
-    /// The report of a race. Without a watch on it, the later site stands in for the earlier one.
+    /// Builds the report of a race. The earlier access is known only in a rerun with a watcher. Until then, the later
+    /// site is used for both.
     pub fn race(&self, conflict: Conflict, later: Site) -> Stop {
         let earlier = self.watcher.as_ref().and_then(|watcher| watcher.last_site(self.module));
         Stop::Race(Box::new(Race {

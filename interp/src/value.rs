@@ -7,8 +7,8 @@ use loopcheck_ir::FloatKind;
 pub struct Scalar {
     /// An integer sign-extended from its width, or the bit pattern of a float.
     pub(crate) bits: u64,
-    /// The flags in the low byte, so that an op passes them on with one `|`. Above them, in a run with
-    /// exact floats, the residue.
+    /// The low byte holds the flags, such as poison, so that an op can propagate them with one `|`. In a run with exact
+    /// floats, the higher bits hold the residue.
     pub(crate) tag: u64,
 }
 
@@ -64,26 +64,26 @@ impl Scalar {
         self.bits & u64::MAX.wrapping_shr(64 - width)
     }
 
-    /// Poison, or computed from uninitialised memory: the bits mean nothing.
+    /// Whether the value is poison or was computed from uninitialised memory. Its bits are then meaningless.
     #[inline(always)]
     pub fn is_poison(self) -> bool {
         self.flags() & (POISON | UNINITIALISED) != 0
     }
 
-    /// The kind of poison that comes from memory that nothing wrote.
+    /// Whether the value is poison because it comes from memory that was never written.
     pub fn is_uninitialised(self) -> bool {
         self.flags() & UNINITIALISED != 0
     }
 
-    /// The bits are those of one legal order of a reduction or of atomics, and another order gives others.
+    /// Whether another legal order of a reduction or of atomic updates could give a different value.
     #[inline]
     pub fn is_order_dependent(self) -> bool {
         self.flags() & ORDER_DEPENDENT != 0
     }
 
-    /// After a run with [`Options::exact_floats`](crate::Options::exact_floats): for a float, a fingerprint
-    /// of the value that arithmetic without rounding gives, equal for any order of evaluation; for an
-    /// integer, a fingerprint of the floats that it was computed from, or 0 if there are none.
+    /// A fingerprint that is set by a run with [`Options::exact_floats`](crate::Options::exact_floats). For a float, it
+    /// identifies the value that arithmetic without rounding gives, so it is the same for any order of evaluation. For
+    /// an integer, it identifies the floats that the integer was computed from, and is 0 if there are none.
     pub fn residue(self) -> u64 {
         self.tag >> 8
     }
@@ -108,8 +108,8 @@ pub enum Value {
     Array(Array),
 }
 
-/// What a function gets for one argument. The signature says whether an array is a tensor, a vector
-/// or the contents of a fresh buffer, and gives that buffer's layout.
+/// One argument of the entry function. The function's signature decides whether an array becomes a tensor, a vector or
+/// the contents of a new buffer, and gives that buffer's layout.
 #[derive(Clone, PartialEq, Debug)]
 pub enum Argument {
     Value(Value),

@@ -1,7 +1,7 @@
-//! Records the loads and stores of a run.
+//! Records the loads and stores of a run, like a debugger's watchpoints.
 //!
-//! A race is noticed at its later access, when the earlier one is only a time stamp. Keeping more for every
-//! access would be slow, so the run is repeated with a watch on the one cell instead.
+//! A race is detected at its later access, when only the timestamp of the earlier one is known. Storing the op and the
+//! induction variables of every access would be slow. Instead, the run is repeated while watching that one cell.
 
 use std::ops::Range;
 
@@ -26,7 +26,8 @@ pub struct Access {
     variables: Range<usize>,
 }
 
-/// The variables around each access of a run. Few are ever shown, so no name is spelled out before that.
+/// The induction variables and GPU ids of all recorded accesses. Few are ever shown, so names become text only on
+/// request.
 #[derive(Default, Debug)]
 pub struct Sites {
     names: Vec<Name>,
@@ -45,9 +46,9 @@ impl Sites {
 }
 
 pub(crate) enum Watched {
-    /// The earlier end of this race.
+    /// The earlier access of this race.
     Conflict(Conflict),
-    /// The first accesses to any cell, this many at most.
+    /// The first accesses of the run, up to this many.
     All(usize),
 }
 
@@ -70,7 +71,7 @@ impl Watcher {
 impl<M: Memory> Machine<'_, M> {
     /// Records an access that has just been made, if it is one that the watcher wants.
     #[inline]
-    pub fn note_access(&mut self, place: (Handle, usize), is_write: bool, value: Scalar) {
+    pub fn watch_access(&mut self, place: (Handle, usize), is_write: bool, value: Scalar) {
         if self.watcher.is_some() {
             self.record_access(place, is_write, value);
         }

@@ -1,5 +1,7 @@
-//! Affine expressions, maps and sets, as written. Nothing here simplifies or evaluates: the interpreter
-//! and the transforms each do that for themselves, so that one mistake cannot hide on both sides.
+//! Affine expressions, maps and sets, kept as they were written.
+//!
+//! Nothing here simplifies or evaluates them. The interpreter and the transforms each have their own code for that, so
+//! that one mistake cannot affect both sides of a comparison.
 
 use std::ops::{Add, Mul, Neg, Sub};
 use std::sync::Arc;
@@ -44,7 +46,7 @@ impl AffineExpr {
         }
     }
 
-    /// Replaces each dimension and symbol by what `leaf` makes of it.
+    /// Replaces each dimension and symbol by the expression that `leaf` returns for it.
     pub fn substitute(&self, leaf: &mut impl FnMut(&Self) -> Self) -> Self {
         match self {
             Self::Const(_) => self.clone(),
@@ -146,6 +148,6 @@ impl AffineMap {
 pub struct IntegerSet {
     /// One result per constraint.
     pub constraints: AffineMap,
-    /// Per constraint: `== 0` if set, otherwise `>= 0`.
+    /// One flag for each constraint: true means `== 0`, and false means `>= 0`.
     pub equalities: Arc<[bool]>,
 }

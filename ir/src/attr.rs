@@ -1,5 +1,7 @@
-//! Attributes. Large ones share their payload, and all are freed with their module: a campaign makes
-//! new constants without end, so interning them would grow for as long as it runs.
+//! Attributes.
+//!
+//! Large attributes share their data through an `Arc`, and are freed with their module. They are not interned, because
+//! a campaign keeps making new constants and an interner never frees anything.
 
 use std::sync::Arc;
 
@@ -17,7 +19,7 @@ pub enum Attr {
     Symbol(Arc<[Arc<str>]>),
     /// Any type but a function type.
     Type(Type),
-    /// A function type. Nearly every generated function has a new one, so it is not interned.
+    /// A function type. It is not interned as a [`Type`], because nearly every generated function has a new one.
     Signature(Arc<FunctionType>),
     Map(AffineMap),
     Set(IntegerSet),
@@ -98,7 +100,8 @@ impl Attr {
         Self::IntArray(64, values.into())
     }
 
-    /// Equal elements become a splat, so that equal attributes compare and print alike.
+    /// Builds a `dense<...>` attribute. Equal elements become a splat, so that equal attributes compare and print
+    /// alike.
     pub fn dense(ty: Type, mut bits: Vec<u64>) -> Self {
         if bits.iter().all(|&element| element == bits[0]) {
             bits.truncate(1);
@@ -197,7 +200,7 @@ impl Attr {
             Self::Dense(elements) => {
                 elements.ty.element().int_width()?;
                 let &[length] = elements.ty.shape()? else { return None };
-                // No op has a list this long; a larger splat must not be expanded.
+                // The limit keeps a huge splat from being expanded. No op has a list that long.
                 let length = u16::try_from(length).ok()?;
                 Some((0..usize::from(length)).map(|position| elements.at(position) as i64).collect())
             }

@@ -83,7 +83,7 @@ pub(crate) fn segment_sizes(segments: &[&[ValueId]]) -> Attr {
 pub struct Builder<'m> {
     module: &'m mut Module,
     pub point: Point,
-    /// Given to each op that is built.
+    /// The location that each new op gets.
     pub location: Location,
 }
 

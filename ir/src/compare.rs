@@ -1,4 +1,7 @@
-//! Whether two ops are the same but for what a trip through text may change.
+//! Structural equality of ops, which ignores whatever printing and parsing may change.
+//!
+//! The two ops are walked side by side, and their values and blocks are matched in order of definition. Ops that
+//! compute the same thing in different ways are not equal.
 
 use rustc_hash::FxHashMap;
 
@@ -9,22 +12,24 @@ use crate::{AffineExpr, BlockId, Module, NamedAttr, OpId, OpKind, ValueId};
 /// Structural equality. It ignores locations, the names of values, the order of attributes, attributes at their
 /// default, and how affine subscripts number their operands. It does not simplify affine expressions.
 pub fn same_op(a: &Module, a_op: OpId, b: &Module, b_op: OpId) -> bool {
-    let mut pairing = Pairing::default();
-    pairing.ops(Op::new(a, a_op), Op::new(b, b_op))
-        && pairing.uses.iter().all(|(lhs, rhs)| pairing.values.get(lhs).unwrap_or(lhs) == rhs)
-        && pairing.successors.iter().all(|(lhs, rhs)| pairing.blocks.get(lhs).unwrap_or(lhs) == rhs)
+    let mut matcher = Matcher::default();
+    matcher.ops(Op::new(a, a_op), Op::new(b, b_op))
+        && matcher.uses.iter().all(|(lhs, rhs)| matcher.values.get(lhs).unwrap_or(lhs) == rhs)
+        && matcher.successors.iter().all(|(lhs, rhs)| matcher.blocks.get(lhs).unwrap_or(lhs) == rhs)
 }
 
-/// Uses are compared last, since they may come before their definitions.
+/// Matches the values and blocks of two ops. Uses are only collected during the walk and are compared at the end,
+/// because a use may come before its definition.
 #[derive(Default)]
-struct Pairing {
+struct Matcher {
     values: FxHashMap<ValueId, ValueId>,
     blocks: FxHashMap<BlockId, BlockId>,
     uses: Vec<(ValueId, ValueId)>,
     successors: Vec<(BlockId, BlockId)>,
 }
 
-/// The maps that custom form writes with values in place, each with the number of other operands before its own.
+/// The map attributes that custom form prints as subscripts, such as `%a[%i + 1]`. Parsing may renumber their operands.
+/// Each name comes with the number of other operands that precede the map's own.
 fn inlined_maps(kind: OpKind) -> &'static [(&'static str, usize)] {
     match kind {
         OpKind::AffineLoad | OpKind::AffineVectorLoad | OpKind::AffinePrefetch => &[("map", 1)],
@@ -36,7 +41,8 @@ fn inlined_maps(kind: OpKind) -> &'static [(&'static str, usize)] {
     }
 }
 
-/// Whether `other` has each attribute of `op` that matters.
+/// Whether `other` has each attribute of `op`. An attribute at its default may be absent, and inlined maps are compared
+/// separately.
 fn has_attrs_of(other: Op, op: Op) -> bool {
     op.attrs().iter().all(|NamedAttr { name, value }| match other.attr(name) {
         Some(theirs) => value == theirs || inlined_maps(op.kind()).iter().any(|(map, _)| map == name),
@@ -44,12 +50,13 @@ fn has_attrs_of(other: Op, op: Op) -> bool {
     })
 }
 
+/// Appends the pairs of corresponding items to `into`, and returns whether the lists have the same length.
 fn pairs<T: Copy>(lhs: &[T], rhs: &[T], into: &mut impl Extend<(T, T)>) -> bool {
     into.extend(lhs.iter().copied().zip(rhs.iter().copied()));
     lhs.len() == rhs.len()
 }
 
-impl Pairing {
+impl Matcher {
     fn ops(&mut self, lhs: Op, rhs: Op) -> bool {
         let (a, b) = (lhs.module, rhs.module);
         lhs.kind() == rhs.kind()

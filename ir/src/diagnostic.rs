@@ -1,4 +1,4 @@
-//! Messages about a place in a source text.
+//! Errors, warnings and remarks that point at a location in a source text.
 
 use std::fmt;
 
@@ -17,7 +17,7 @@ pub enum Severity {
 pub struct Diagnostic {
     pub severity: Severity,
     pub message: String,
-    /// Places with what to say at each. The first is the main one.
+    /// The locations to mark, each with its label. The first is the primary one.
     pub labels: Vec<(Location, String)>,
     pub notes: Vec<String>,
 }
@@ -45,7 +45,8 @@ impl Diagnostic {
         self.labels.first().map_or(Location::UNKNOWN, |(location, _)| *location)
     }
 
-    /// The message with file, line, column and the source lines. A label with no place becomes a note.
+    /// Renders the message with its file, line, column and source lines. A label with an unknown location becomes a
+    /// note.
     pub fn render(&self, file: &str, source: &str, colour: bool) -> String {
         let level = match self.severity {
             Severity::Error => Level::ERROR,
@@ -93,7 +94,7 @@ impl fmt::Display for Diagnostic {
 
 impl std::error::Error for Diagnostic {}
 
-/// Cuts a message that quotes a name or a type of unreasonable length.
+/// Truncates a message, which may quote a name or a type of any length.
 pub(crate) fn shortened(mut message: String) -> String {
     if let Some((end, _)) = message.char_indices().nth(600) {
         message.replace_range(end.., "...");

@@ -1,4 +1,6 @@
 //! Creating, moving, copying and erasing ops, blocks and regions.
+//!
+//! Every edit keeps the use lists and parent links consistent. None checks that the result verifies.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -9,7 +11,7 @@ use crate::{
     Attr, BlockId, Location, Module, NamedAttr, OpId, OpKind, OpState, Point, RegionId, Type, ValueDef, ValueId,
 };
 
-/// What stands for each value and block in a copy. Anything absent stands for itself.
+/// Maps the values and blocks of an original to those of its copy. Anything that is not in the map is left as it is.
 #[derive(Clone, Default, Debug)]
 pub struct Mapping {
     values: FxHashMap<ValueId, ValueId>,
@@ -113,7 +115,7 @@ impl Module {
 
     pub fn add_argument(&mut self, block: BlockId, ty: Type) -> ValueId {
         let old = self.blocks[block.index()].arguments;
-        let start = self.reopen_values(old);
+        let start = self.move_values_to_end(old);
         let added = self.new_values(&[ty], |_| ValueDef::Argument(block, old.len));
         self.blocks[block.index()].arguments = Span { start, len: old.len + 1 };
         self.value_pool[added.start as usize]
@@ -129,8 +131,8 @@ impl Module {
         }
     }
 
-    /// Moves a run of values to the end of their pool, where it can grow, and returns its new start.
-    fn reopen_values(&mut self, span: Span) -> u32 {
+    /// Copies a span of values to the end of the pool, so that it can grow, and returns its new start.
+    fn move_values_to_end(&mut self, span: Span) -> u32 {
         if span.range().end != self.value_pool.len() {
             self.value_pool.extend_from_within(span.range());
         }
@@ -147,7 +149,7 @@ impl Module {
         append(&mut self.value_pool, (first..self.values.len()).map(ValueId::new))
     }
 
-    /// Creates an op that stands in no block yet.
+    /// Creates an op that is not yet in any block.
     pub fn create_op(&mut self, mut state: OpState, location: Location) -> OpId {
         let op = OpId::new(self.ops.len());
         for region in &state.regions {
@@ -209,7 +211,7 @@ impl Module {
         self.retarget_use(slot, value);
     }
 
-    /// Replaces all operands. The caller keeps `operandSegmentSizes` in step.
+    /// Replaces all operands. The caller must update `operandSegmentSizes`.
     pub fn set_operands(&mut self, op: OpId, operands: &[ValueId]) {
         self.ops[op.index()].operands.range().for_each(|slot| self.unlink_use(slot));
         self.ops[op.index()].operands = self.new_operands(op, operands);
@@ -237,7 +239,7 @@ impl Module {
         }
     }
 
-    /// Gives the uses of each result to the matching value, and erases the op.
+    /// Replaces the uses of each result by the corresponding one of `values`, and erases the op.
     pub fn replace_op(&mut self, op: OpId, values: &[ValueId]) {
         assert_eq!(self.results(op).len(), values.len(), "one value per result");
         for (index, &value) in values.iter().enumerate() {
@@ -292,7 +294,7 @@ impl Module {
         }
     }
 
-    /// Puts `op` at `point`, taking it from wherever it stood.
+    /// Moves `op` to `point`, removing it from its current block if it has one.
     pub fn insert(&mut self, op: OpId, point: Point) {
         if point == Point::Before(op) {
             return;
@@ -346,7 +348,7 @@ impl Module {
         }
     }
 
-    /// Copies `op` and its regions to `point`, and records in `mapping` what stands for what.
+    /// Copies `op` and its regions to `point`, and adds each copied value and block to `mapping`.
     pub fn clone_op(&mut self, op: OpId, point: Point, mapping: &mut Mapping) -> OpId {
         self.copy_op(None, op, point, mapping)
     }
@@ -365,7 +367,7 @@ impl Module {
     }
 }
 
-/// Operands are filled in last, because a block may use a value that a later block defines.
+/// Copies an op tree. Operands are filled in last, because a block may use a value that a later block defines.
 struct Copier<'a> {
     /// `None` when copying within one module.
     from: Option<&'a Module>,

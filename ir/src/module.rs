@@ -1,7 +1,7 @@
-//! The arenas that hold a module, and read access to them. `edit.rs` changes them.
+//! The arenas that hold a module, and read access to them. The methods that change them are in `edit.rs`.
 //!
-//! Ops of a block and uses of a value are linked lists, so an edit costs the same in a function of any
-//! size. Nothing is freed before the module is, and an id stays valid in a clone of the module.
+//! The ops of a block and the uses of a value are linked lists, so the cost of an edit does not depend on the size of
+//! the function. Nothing is freed until the module is dropped, and an id stays valid in a clone of the module.
 
 use std::iter::successors;
 use std::ops::Range;
@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use crate::ids::UseId;
 use crate::{Attr, BlockId, NamedAttr, OpId, OpKind, RegionId, Type, ValueId};
 
-/// Where an op's name stands in the text that it was parsed from. Lines and columns count from 1.
+/// The position of an op's name in the text that it was parsed from. Lines and columns count from 1.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Default)]
 pub struct Location {
     pub line: u32,
@@ -36,7 +36,7 @@ pub enum Point {
     End(BlockId),
 }
 
-/// A run of entries in one of the pools.
+/// A range of consecutive entries in one of the module's pools.
 #[derive(Clone, Copy, Default, Debug)]
 pub(crate) struct Span {
     pub start: u32,
@@ -104,7 +104,7 @@ pub struct Module {
     pub(crate) blocks: Vec<BlockData>,
     pub(crate) regions: Vec<RegionData>,
     pub(crate) values: Vec<ValueData>,
-    /// Runs parallel to `operand_pool`.
+    /// One entry for each entry of `operand_pool`, at the same index.
     pub(crate) uses: Vec<UseData>,
     pub(crate) operand_pool: Vec<ValueId>,
     pub(crate) value_pool: Vec<ValueId>,
@@ -114,9 +114,9 @@ pub struct Module {
     /// The names that the source text gave to values, for reports. Sorted by value.
     pub(crate) value_names: Vec<(ValueId, Span)>,
     pub(crate) name_pool: String,
-    /// The release that printed the source text, if the caller or the text says so.
+    /// The MLIR release that printed the source text, if the caller named it or the parser could detect it.
     pub(crate) release: Option<crate::Release>,
-    /// What the parser had to assume. Show these to the user.
+    /// Warnings about ambiguous text that the parser had to interpret. Callers should show them to the user.
     pub warnings: Vec<crate::Diagnostic>,
     /// The text of a trailing `{-# ... #-}` section, which holds `dense_resource` blobs.
     pub resources: Option<std::sync::Arc<str>>,
@@ -292,7 +292,7 @@ impl Module {
         successors(self.parent_op(op), |&op| self.parent_op(op))
     }
 
-    /// Whether `inner` is `outer` or stands anywhere inside it.
+    /// Whether `inner` is `outer` or is nested in it at any depth.
     pub fn contains(&self, outer: OpId, inner: OpId) -> bool {
         outer == inner || self.ancestors(inner).any(|ancestor| ancestor == outer)
     }
@@ -302,7 +302,7 @@ impl Module {
         self.defining_block(value).and_then(|block| self.block_owner(block)).is_some_and(|at| self.contains(op, at))
     }
 
-    /// The point just after `op`, which must stand in a block.
+    /// The point just after `op`, which must be in a block.
     pub fn after(&self, op: OpId) -> Point {
         self.next_op(op).map_or_else(|| Point::End(self.parent_block(op).expect("an attached op")), Point::Before)
     }

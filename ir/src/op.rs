@@ -5,12 +5,12 @@
 use crate::{AffineMap, Attr, BlockId, Module, NamedAttr, OpId, OpKind, OpState, RegionId, Type, ValueId};
 
 pub(crate) const SEGMENTS: &str = "operandSegmentSizes";
-/// Holds the `<{...}>` of an op that has no row, which MLIR keeps apart from its other attributes.
+/// The attribute that holds the properties (`<{...}>`) of an unknown op, so that they are printed back separately.
 pub(crate) const PROPERTIES: &str = "<properties>";
-/// Holds the whole text of an op of a transform script.
+/// The attribute that holds the unparsed text of an op in a transform script.
 pub(crate) const VERBATIM: &str = "<text>";
 
-/// The error completes a sentence that starts with the op's name.
+/// The result of a verifier check. The message is the rest of a sentence that starts with the op's name.
 pub(crate) type Checked = Result<(), String>;
 impl OpState {
     pub(crate) fn get(&self, name: &str) -> Option<&Attr> {
@@ -89,7 +89,7 @@ impl<'m> Op<'m> {
         self.attr(name).and_then(Attr::as_array).unwrap_or(&[])
     }
 
-    /// An attribute that the signature requires to be a map.
+    /// The map in the attribute `name`. The op's signature must require that map, and must have been checked.
     pub fn map(self, name: &str) -> &'m AffineMap {
         self.attr(name).and_then(Attr::as_map).expect("the signature was checked")
     }

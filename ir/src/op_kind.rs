@@ -16,15 +16,15 @@ use crate::dialect::tosa::TosaReduce;
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Effects {
     None,
-    /// Ends a block. Only its regions, if any, have effects.
+    /// The op ends a block. It has no effects apart from those of its regions.
     Terminator,
-    /// Only the effects of the ops in its regions.
+    /// The op has only the effects of the ops in its regions.
     Nested,
     Allocate,
     Read,
     Write,
     ReadWrite,
-    /// Anything, output and synchronisation included.
+    /// The op may have any effect, including output and synchronisation.
     Unknown,
 }
 
@@ -34,7 +34,7 @@ macro_rules! op_kinds {
         pub enum OpKind {
             $($family($family),)*
             $($op,)*
-            /// An op without semantics here, by its full name.
+            /// An op that the interpreter cannot run, by its full name.
             Other(Intern<str>),
         }
 

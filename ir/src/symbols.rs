@@ -1,4 +1,4 @@
-//! Resolving `@name` references.
+//! Resolves `@name` references. Only `builtin.module` and `gpu.module` count as symbol tables.
 
 use std::sync::Arc;
 
@@ -31,18 +31,18 @@ impl<'m> SymbolTable<'m> {
         Self { module, symbols }
     }
 
-    /// The symbol that stands directly in the module op `table`.
+    /// The symbol called `name` that is directly inside the module op `table`.
     pub fn get(&self, table: OpId, name: &str) -> Option<OpId> {
         self.symbols.get(&(table, name)).copied()
     }
 
-    /// What `path` means in the module nearest around `user`.
+    /// Resolves `path`, starting from the innermost module that contains `user`.
     pub fn resolve(&self, user: OpId, path: &[Arc<str>]) -> Option<OpId> {
         let table = self.module.ancestors(user).find(|&op| is_table(self.module, op))?;
         path.iter().try_fold(table, |table, name| self.get(table, name))
     }
 
-    /// What the symbol reference in the op's attribute `name` means.
+    /// Resolves the symbol reference in the attribute `name` of `user`.
     pub fn resolve_attr(&self, user: OpId, name: &str) -> Option<OpId> {
         self.resolve(user, self.module.attr(user, name)?.as_symbol()?)
     }

@@ -16,7 +16,7 @@ pub fn intern(text: &str) -> &'static str {
     Intern::<str>::from(text).as_ref()
 }
 
-/// The float types that have semantics here. Others (`f8E4M3FN`, `f80`, ...) are [`Type::Opaque`].
+/// The float types that the interpreter supports. Others, such as `f8E4M3FN` and `f80`, are [`Type::Opaque`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum FloatKind {
     F16,
@@ -68,7 +68,7 @@ impl FloatKind {
     }
 }
 
-/// Narrows so that a second rounding, to 16 bits, gives what one direct rounding would.
+/// Rounds to `f32` by round-to-odd, so that rounding the result again to 16 bits gives the same as rounding once.
 fn round_to_odd(value: f64) -> f32 {
     let nearest = value as f32;
     if !nearest.is_finite() || f64::from(nearest) == value || nearest.to_bits() & 1 == 1 {
@@ -98,8 +98,8 @@ pub trait Internable: Clone + Eq + Hash + Send + Sync + 'static {}
 
 impl<T: Clone + Eq + Hash + Send + Sync + 'static> Internable for T {}
 
-/// A shape and the rest of a type. Nothing interned is ever freed, and a campaign meets far fewer of each than of their
-/// pairs, so they are interned apart.
+/// A memref or tensor type. Its shape and its other parts are interned separately. Nothing interned is ever freed, and
+/// a campaign makes far fewer distinct shapes and element types than combinations of the two.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub struct Shaped<T: Internable> {
     /// `None` when unranked.
@@ -129,7 +129,7 @@ impl<T: Internable> Deref for Shaped<T> {
     }
 }
 
-/// All but the shape.
+/// The parts of a memref type other than its shape.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub struct MemRefType {
     pub element: Type,
@@ -149,7 +149,7 @@ pub enum Layout {
     Other(Attr),
 }
 
-/// All but the shape.
+/// The parts of a tensor type other than its shape.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub struct TensorType {
     pub element: Type,
@@ -292,7 +292,7 @@ impl Type {
         self.shape().map(<[i64]>::len)
     }
 
-    /// The element type of a memref, tensor or vector; any other type is its own.
+    /// The element type of a memref, tensor or vector. Any other type is returned as it is.
     #[inline]
     pub fn element(self) -> Type {
         match self {
@@ -313,7 +313,7 @@ impl Type {
         }
     }
 
-    /// The same container around another element type; `element` itself if this is no container.
+    /// The same container with another element type. If `self` is not a container, the result is `element`.
     pub fn with_element(self, element: Type) -> Type {
         match self {
             Self::MemRef(ty) => MemRefType { element, ..(*ty).clone() }.shaped(ty.shape()),

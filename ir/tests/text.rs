@@ -1,5 +1,7 @@
-//! Runs corpus/syntax, whose files must survive printing, and corpus/invalid, whose chunks must be refused
-//! on the line that says `// error: MESSAGE`. Both are also put to mlir-opt where it is installed.
+//! Tests the parser, the printer and the verifier.
+//!
+//! Each file in corpus/syntax must parse to the same module after it is printed. Each chunk in corpus/invalid must be
+//! rejected on the line that says `// error: MESSAGE`. Where mlir-opt is installed, it must agree on both.
 
 mod common;
 
@@ -50,7 +52,7 @@ fn syntax_files_survive_printing() {
 }
 
 #[test]
-fn invalid_chunks_are_refused_on_the_guilty_line() {
+fn invalid_chunks_are_rejected_on_the_marked_line() {
     for chunk in corpus("invalid").iter().flat_map(|text| text.split("// -----")) {
         let marks = chunk.lines().zip(1..).filter_map(|(text, line)| Some((line, text.split_once("// error: ")?.1)));
         let (line, message) = marks.last().expect("a chunk names its error");
@@ -178,7 +180,7 @@ fn expression() -> impl Strategy<Value = AffineExpr> {
             (select(ops.to_vec()), inner, symbolic()).prop_map(|(op, lhs, rhs)| AffineExpr::binary(op, lhs, rhs)),
         ]
     });
-    // This one sum is how the smallest integer is spelt.
+    // This sum is how the smallest integer is printed, so it parses back as a constant.
     let smallest = AffineExpr::binary(AffineOp::Add, (-i64::MAX).into(), -1);
     tree.prop_filter("a literal", move |expr| !expr.any(&mut |part| *part == smallest))
 }
@@ -230,7 +232,7 @@ proptest! {
         let mut tokens = seed.get(&SEEDS).clone();
         for (at, from, how) in edits {
             let (at, from) = (at.index(tokens.len()), from.index(tokens.len()));
-            // A token that starts and ends alike most often still parses, and so reaches the verifier.
+            // A replacement with the same first and last character often still parses, and so reaches the verifier.
             let ends = |token: &str| (token.chars().next().map(|first| if first.is_ascii_digit() { '0' } else { first }), token.chars().last());
             let alike = tokens[from..].iter().find(|token| ends(token) == ends(&tokens[at])).cloned();
             tokens[at] = match how % 8 {

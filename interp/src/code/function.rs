@@ -20,7 +20,7 @@ pub(crate) struct Function {
     pub scalars: Vec<Scalar>,
     pub views: u32,
     pub arrays: u32,
-    /// Each is made when its loop first has enough trips.
+    /// The plan for each loop that may run in strips. It is built the first time that the loop has enough iterations.
     pub strips: Vec<OnceLock<Option<Box<Strip>>>>,
     pub callees: Vec<u32>,
     pub has_parallel_loop: bool,
@@ -51,7 +51,7 @@ impl Function {
         Some(ScalarAccess { value, view, index, is_store })
     }
 
-    /// The size of a frame, in the unit of the limit on memory.
+    /// The size of a frame in cells, which is the unit of the memory limit.
     pub fn frame_cells(&self) -> usize {
         (self.scalars.len() * size_of::<Scalar>() + self.views as usize * size_of::<View>()) / size_of::<u64>()
     }
@@ -62,14 +62,14 @@ pub(crate) struct Code<'m> {
     pub module: &'m Module,
     pub symbols: SymbolTable<'m>,
     pub functions: Vec<Function>,
-    /// Each function with a body, and each `omp.declare_reduction`.
+    /// The index in `functions` of each function with a body, and of each `omp.declare_reduction`.
     pub numbers: FxHashMap<OpId, u32>,
     pub globals: Vec<OpId>,
-    /// By value.
+    /// The register of each value, indexed by value id.
     pub registers: Vec<Reg>,
-    /// By block.
+    /// The first instruction of each block, indexed by block id.
     pub entries: Vec<Pc>,
-    /// By op: its place in a walk of the module that takes outer ops first.
+    /// The position of each op in a preorder walk of the module, indexed by op id.
     pub positions: Vec<u32>,
 }
 

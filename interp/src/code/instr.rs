@@ -6,7 +6,7 @@ use loopcheck_ir::{AffineOp, BlockId, FloatKind, Type};
 use crate::scalar::int::IntFlags;
 use crate::scalar::{FastMath, ScalarOp};
 
-/// An index into the frame's file of scalars, of views or of arrays.
+/// An index into one of a frame's three register files: scalars, views or arrays.
 pub(crate) type Reg = u32;
 
 /// An index into a function's instructions.
@@ -14,14 +14,14 @@ pub(crate) type Pc = u32;
 
 /// The register file that holds values of a type.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(crate) enum Class {
-    /// Also for types without semantics, which can only be passed along.
+pub(crate) enum RegClass {
+    /// This also holds values of unsupported types, which can be passed around but not computed with.
     Scalar,
     View,
     Array,
 }
 
-impl Class {
+impl RegClass {
     #[inline]
     pub fn of(ty: Type) -> Self {
         match ty {
@@ -53,10 +53,11 @@ pub(crate) struct Loop {
     pub iv: Reg,
     pub upper: Reg,
     pub step: Reg,
-    /// The ops in the body's own block, which each trip pays in fuel.
+    /// The fuel that each iteration costs: the number of ops directly in the body.
     pub cost: u32,
 }
 
+/// The integer type of an induction variable, and how it is compared with its bound.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Counter {
     pub width: u8,
@@ -128,36 +129,38 @@ pub(crate) enum Instr {
         first: u32,
         rank: u8,
     },
-    /// Pays for the ops of a block.
+    /// Charges fuel for the ops of a block.
     Charge(u32),
     Jump(Pc),
     JumpUnless {
         condition: Reg,
         to: Pc,
     },
-    /// Starts a loop, or jumps to `exit` if it has no trips.
+    /// Starts a loop, or jumps to `exit` if it has no iterations.
     Enter {
         bounds: Loop,
         lower: Reg,
         counter: Counter,
         exit: Pc,
     },
-    /// Stands before the body of an innermost loop. `number` selects from `Function::strips`.
+    /// Precedes the body of an innermost loop, and runs its iterations in strips if there are enough of them (see
+    /// `strip`). `number` is an index into `Function::strips`.
     Strips {
         bounds: Loop,
         number: u32,
     },
-    /// Ends a trip of a loop over signed 64-bit integers.
+    /// Ends an iteration of a loop whose induction variable is a signed 64-bit integer.
     Next {
         bounds: Loop,
         body: Pc,
     },
+    /// As `Next`, for an induction variable that is narrower or unsigned.
     NextNarrow {
         bounds: Loop,
         counter: Counter,
         body: Pc,
     },
-    // The dispatch loop hands the rest to the machine.
+    // The inner loop in `dispatch` leaves the instructions from here on to the outer loop in `run`.
     Scalar {
         op: ScalarOp,
         fast_math: FastMath,
@@ -168,23 +171,26 @@ pub(crate) enum Instr {
         to: Reg,
         from: Reg,
     },
-    /// With `take`, `from` is not read again, and giving it up lets the next update work in place.
+    /// If `take` is set, `from` is not read again. Emptying it lets the next update of the array work in place.
     MoveArray {
         to: Reg,
         from: Reg,
         take: bool,
     },
-    Reach(BlockId),
-    /// Notes in a register how many stack buffers are live.
+    /// Records for coverage that the block was entered.
+    RecordBlock(BlockId),
+    /// Saves the number of live stack buffers in a register.
     OpenScope(Reg),
+    /// Releases the stack buffers that were allocated since the matching `OpenScope`.
     CloseScope(Reg),
     Call(u32),
     Return,
     /// Ends a region that an op runs as a subroutine.
     Leave,
-    /// Stops until the other work items arrive.
+    /// Suspends the work item at a barrier, shuffle or GPU reduction, until the others arrive.
     Wait,
+    /// Runs the op from the IR.
     General,
-    /// An op with a type that has no semantics.
+    /// Stops the run, because the op has an operand or result of an unsupported type.
     UnsupportedType,
 }

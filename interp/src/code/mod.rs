@@ -7,4 +7,4 @@ mod function;
 mod instr;
 
 pub(crate) use self::function::{Code, Function, ScalarAccess};
-pub(crate) use self::instr::{Binary, Class, Counter, Instr, Loop, Pc, Reg, Subscript};
+pub(crate) use self::instr::{Binary, Counter, Instr, Loop, Pc, Reg, RegClass, Subscript};

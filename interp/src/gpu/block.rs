@@ -1,6 +1,10 @@
-//! The schedule of one block: each work item runs until it has to wait, and goes on once the others that it
-//! waits for have arrived. Items that can never meet are divergent. Two items count as being at the same
-//! place if they are at the same op through the same calls; the trips of loops around it are not compared.
+//! Schedules the work items of one GPU block on a single thread.
+//!
+//! Each work item runs until it reaches a barrier, shuffle or reduction, and resumes when the others that take part
+//! have arrived. If no item can run and they do not all wait at the same place, that is divergence, which is UB.
+//!
+//! Two items wait at the same place if they reached the same op through the same calls. Loop iterations are not
+//! compared, so items that reach one barrier in different iterations are not seen to diverge.
 
 use loopcheck_ir::dialect::gpu::{SUBGROUP_SIZE, attributions};
 use loopcheck_ir::{OpId, OpKind};
@@ -14,14 +18,14 @@ use crate::machine::{Frame, Machine};
 use crate::memory::Memory;
 use crate::run::Exit;
 
-/// The frames of a work item that is not running.
+/// The call stack of a suspended work item.
 pub(super) struct Stack<'p> {
     pub frame: Frame<'p>,
     callers: Vec<Frame<'p>>,
 }
 
 impl Stack<'_> {
-    fn is_where(&self, other: &Self) -> bool {
+    fn is_at_same_place(&self, other: &Self) -> bool {
         std::ptr::eq(self.frame.function, other.frame.function)
             && self.frame.pc == other.frame.pc
             && self.callers.iter().map(Frame::op).eq(other.callers.iter().map(Frame::op))
@@ -37,12 +41,13 @@ pub(super) enum State<'p> {
 
 pub(super) struct Block<'p> {
     first: WorkItem,
-    /// The frame that the launch stands in, from which each item's is copied.
+    /// The frame that contains the launch. Each work item starts with a copy of it.
     host: Frame<'p>,
     /// How many callers belong to the host.
     base: usize,
     pub items: Vec<State<'p>>,
-    /// That of an item that has finished. SSA defines each register again before it is read.
+    /// The stack of a finished work item, kept for reuse. It needs no reset, because SSA writes each register before
+    /// reading it.
     spare: Option<Box<Stack<'p>>>,
 }
 
@@ -52,12 +57,13 @@ impl<'p> Block<'p> {
     }
 
     /// Whether all of `items` wait where `leader` does.
-    pub fn all_with(&self, leader: usize, mut items: impl Iterator<Item = usize>) -> bool {
-        self.waiting(leader)
-            .is_some_and(|place| items.all(|item| self.waiting(item).is_some_and(|stack| stack.is_where(place))))
+    pub fn all_wait_with(&self, leader: usize, mut items: impl Iterator<Item = usize>) -> bool {
+        self.waiting(leader).is_some_and(|place| {
+            items.all(|item| self.waiting(item).is_some_and(|stack| stack.is_at_same_place(place)))
+        })
     }
 
-    /// Lets a waiting item go on after its op.
+    /// Makes a waiting item ready to continue after the op that it waits at.
     pub fn wake(&mut self, item: usize) {
         if let State::Waiting(mut stack) = std::mem::replace(&mut self.items[item], State::Done) {
             stack.frame.pc += 1;
@@ -79,21 +85,21 @@ impl<'p, M: Memory> Machine<'p, M> {
             for start in (0..block.items.len()).step_by(SUBGROUP_SIZE) {
                 let subgroup = start..block.items.len().min(start + SUBGROUP_SIZE);
                 loop {
-                    subgroup.clone().try_for_each(|item| self.take_turn(&mut block, item))?;
-                    if !self.meet_in_subgroup(&mut block, subgroup.clone())? {
+                    subgroup.clone().try_for_each(|item| self.run_item(&mut block, item))?;
+                    if !self.sync_subgroup(&mut block, subgroup.clone())? {
                         break;
                     }
                 }
             }
             let Some(leader) = (0..block.items.len()).find(|&item| block.waiting(item).is_some()) else { break };
-            self.meet_in_block(&mut block, leader)?;
+            self.sync_block(&mut block, leader)?;
         }
         self.memory.order().into_iter().for_each(|order| order.leave_block());
         self.live_cells = self.live_cells.saturating_sub(frames);
         self.close_scope(kept)
     }
 
-    /// Runs `work` with the frames of `item` in place. A fault gets that item's place.
+    /// Runs `work` with the call stack of `item` installed, so that a fault gets that item's location.
     fn as_item<T>(
         &mut self,
         block: &Block<'p>,
@@ -127,7 +133,7 @@ impl<'p, M: Memory> Machine<'p, M> {
         Ok(result)
     }
 
-    fn take_turn(&mut self, block: &mut Block<'p>, item: usize) -> Fallible {
+    fn run_item(&mut self, block: &mut Block<'p>, item: usize) -> Fallible {
         let (mut stack, fresh) = match std::mem::replace(&mut block.items[item], State::Done) {
             State::Ready(stack) => (stack, false),
             State::Unstarted => {
@@ -140,9 +146,10 @@ impl<'p, M: Memory> Machine<'p, M> {
             }
         };
         self.memory.order().map_or(Ok(()), |order| order.resume(item))?;
-        // From one barrier to the next, the inner loop often does it all, and that needs no frame in place.
+        // The inner loop can often run from one barrier to the next by itself. It does not need the item's stack to be
+        // installed in the machine, which saves two swaps.
         let frame = &mut stack.frame;
-        let ran = if fresh { Ok(()) } else { dispatch(frame, &mut self.memory, &mut self.trail.fuel) };
+        let ran = if fresh { Ok(()) } else { dispatch(frame, &mut self.memory, &mut self.progress.fuel) };
         let exit = match frame.function.instrs[frame.pc] {
             Instr::Wait if !fresh && ran.is_ok() => Exit::Waiting,
             _ => self.as_item(block, item, &mut stack, |machine| {
@@ -161,10 +168,11 @@ impl<'p, M: Memory> Machine<'p, M> {
         Ok(())
     }
 
-    /// No item can run, and `leader` is the first that waits.
-    fn meet_in_block(&mut self, block: &mut Block<'p>, leader: usize) -> Fallible {
+    /// Completes the barrier or reduction that the block waits at, or reports divergence. No item can run at this
+    /// point, and `leader` is the first that waits.
+    fn sync_block(&mut self, block: &mut Block<'p>, leader: usize) -> Fallible {
         let everyone = 0..block.items.len();
-        let together = block.all_with(leader, everyone.clone());
+        let together = block.all_wait_with(leader, everyone.clone());
         let kind = self.as_waiting(block, leader, |machine, op| match machine.module.kind(op) {
             kind @ (OpKind::GpuBarrier | OpKind::GpuAllReduce) if together => Ok(kind),
             kind @ (OpKind::GpuAllReduce | OpKind::GpuSubgroupReduce)

@@ -1,4 +1,6 @@
 //! The ops through which work items exchange values: shuffles and reductions.
+//!
+//! A *lane* here is a work item's position in its subgroup. An op completes once all participating items wait at it.
 
 use std::ops::Range;
 
@@ -13,16 +15,16 @@ use crate::machine::Machine;
 use crate::memory::Memory;
 use crate::parallel::Combiner;
 use crate::registers::Object;
-use crate::scalar::Num;
+use crate::scalar::ScalarType;
 
 impl<'p, M: Memory> Machine<'p, M> {
-    /// Completes each shuffle and subgroup reduction whose lanes have all arrived. Returns whether any had.
-    pub(super) fn meet_in_subgroup(&mut self, block: &mut Block<'p>, subgroup: Range<usize>) -> Fallible<bool> {
+    /// Completes each shuffle and subgroup reduction whose lanes have all arrived. Returns whether it completed any.
+    pub(super) fn sync_subgroup(&mut self, block: &mut Block<'p>, subgroup: Range<usize>) -> Fallible<bool> {
         let mut met = false;
         for item in subgroup.clone() {
             met |= match block.waiting(item).map(|stack| self.module.kind(stack.frame.op())) {
                 Some(OpKind::GpuShuffle) => self.try_shuffle(block, subgroup.start, item)?,
-                Some(OpKind::GpuSubgroupReduce) if block.all_with(item, subgroup.clone()) => {
+                Some(OpKind::GpuSubgroupReduce) if block.all_wait_with(item, subgroup.clone()) => {
                     self.reduce_clusters(block, subgroup.clone())?;
                     true
                 }
@@ -34,7 +36,7 @@ impl<'p, M: Memory> Machine<'p, M> {
 
     fn shuffle_width(&mut self, block: &mut Block<'p>, item: usize) -> Fallible<i64> {
         self.as_waiting(block, item, |machine, op| {
-            match machine.scalar(machine.module.operands(op)[2]).decisive("the width")? {
+            match machine.scalar(machine.module.operands(op)[2]).defined_int("the width")? {
                 width if width > SUBGROUP_SIZE as i64 => {
                     Err(unsupported(format!("gpu.shuffle over more than {SUBGROUP_SIZE} lanes")))
                 }
@@ -43,7 +45,8 @@ impl<'p, M: Memory> Machine<'p, M> {
         })
     }
 
-    /// `first` is lane 0 of the subgroup of `item`, which waits at a shuffle.
+    /// Completes the shuffle that `item` waits at if all its lanes have arrived, and returns whether it did. `first` is
+    /// lane 0 of the item's subgroup.
     fn try_shuffle(&mut self, block: &mut Block<'p>, first: usize, item: usize) -> Fallible<bool> {
         let width = self.shuffle_width(block, item)?;
         // A lane beyond the width takes no part, so it waits for nobody.
@@ -51,7 +54,7 @@ impl<'p, M: Memory> Machine<'p, M> {
             return self.finish_shuffle(block, item, 0, &[]).map(|()| true);
         }
         let lanes = first..first + width as usize;
-        if !block.all_with(item, lanes.clone()) {
+        if !block.all_wait_with(item, lanes.clone()) {
             return Ok(false);
         }
         let mut values = Vec::new();
@@ -62,16 +65,16 @@ impl<'p, M: Memory> Machine<'p, M> {
                 Ok(machine.get(machine.module.operands(op)[0]))
             })?);
         }
-        self.memory.order().into_iter().for_each(|order| order.meet(first, lanes.len()));
+        self.memory.order().into_iter().for_each(|order| order.sync_lanes(first, lanes.len()));
         lanes.into_iter().try_for_each(|lane| self.finish_shuffle(block, lane, (lane - first) as i64, &values))?;
         Ok(true)
     }
 
-    /// `values` holds what each participating lane gave.
+    /// Sets the shuffle's results for `item` and wakes it. `values` holds the operand of each participating lane.
     fn finish_shuffle(&mut self, block: &mut Block<'p>, item: usize, lane: i64, values: &[Object]) -> Fallible {
         self.as_waiting(block, item, |machine, op| {
             let (module, results) = (machine.module, machine.module.results(op));
-            let offset = machine.scalar(module.operands(op)[1]).decisive("the offset")?;
+            let offset = machine.scalar(module.operands(op)[1]).defined_int("the offset")?;
             let source = match module.attr(op, "mode").and_then(ShuffleMode::from_attr).expect("a verified shuffle") {
                 ShuffleMode::Xor => lane ^ offset,
                 ShuffleMode::Up => lane - offset,
@@ -123,9 +126,9 @@ impl<'p, M: Memory> Machine<'p, M> {
                 .and_then(Attr::as_keyword)
                 .and_then(|keyword| AtomicKind::of_keyword(keyword, element));
             let combiner = match (kind, module.entry_block(op, 0)) {
-                (Some(kind), _) => Combiner::KindInAnyOrder(kind, Num::within(element)?),
+                (Some(kind), _) => Combiner::KindInAnyOrder(kind, ScalarType::within(element)?),
                 (None, Some(region)) => {
-                    machine.trail.float_order_is_free |= element.float_kind().is_some();
+                    machine.progress.float_order_is_free |= element.float_kind().is_some();
                     Combiner::Region(region)
                 }
                 (None, None) => return Err(unsupported(format!("this reduction of {element}"))),

@@ -1,4 +1,7 @@
-//! Launches and ids. Blocks are the iterations of a parallel loop; `block` runs the work items of one.
+//! Runs GPU launches and the ops that return ids.
+//!
+//! The blocks of a launch run like the iterations of a parallel loop, and `block` schedules the work items within each.
+//! Clusters and nested launches are unsupported.
 
 mod block;
 mod collective;
@@ -19,7 +22,7 @@ use crate::{Resource, Scalar, Ub};
 
 impl<M: Memory> Machine<'_, M> {
     fn launch_size(&self, values: [ValueId; 3]) -> Fallible<Triple> {
-        let size = self.decisive(&values, "a launch size")?;
+        let size = self.defined_ints(&values, "a launch size")?;
         if let Some(&small) = size.iter().find(|&&size| size < 1) {
             return Err(Ub::BadLaunchSize(small).into());
         }
@@ -36,9 +39,9 @@ impl<M: Memory> Machine<'_, M> {
             (self.launch_size(launch.grid_size(module))?, self.launch_size(launch.block_size(module))?);
         let outlined = module.kind(op) == OpKind::GpuLaunchFunc;
         let kernel = if outlined { self.enter_kernel(launch)? } else { op };
-        for (promise, size) in [("known_grid_size", grid_size), ("known_block_size", block_size)] {
-            let known = self.ints(kernel, promise);
-            require(known.is_empty() || known == size, "the launch is not of the size that the kernel knows")?;
+        for (attribute, size) in [("known_grid_size", grid_size), ("known_block_size", block_size)] {
+            let known = self.ints(kernel, attribute);
+            require(known.is_empty() || known == size, "the launch size differs from the kernel's known size")?;
         }
         let first = WorkItem { kernel, grid_size, block_size, block: [0; 3], thread: [0; 3] };
         if self.device.is_some() {
@@ -65,7 +68,7 @@ impl<M: Memory> Machine<'_, M> {
         Ok(kernel)
     }
 
-    /// Gives each of the workgroup or private `buffers` new memory, which ends with the current scope.
+    /// Allocates the workgroup or private `buffers`. They are released when the current scope closes.
     fn allocate_attributions(&mut self, buffers: &[ValueId]) -> Fallible {
         buffers.iter().try_for_each(|&buffer| {
             let ty = self.module.type_of(buffer);
@@ -80,7 +83,7 @@ impl<M: Memory> Machine<'_, M> {
         })
     }
 
-    /// Puts the current frame at the start of the kernel, as `item`.
+    /// Prepares the current frame to run the kernel from its start as `item`.
     fn start_item(&mut self, item: &WorkItem) -> Fallible {
         let (module, body) = (self.module, self.module.body(item.kernel));
         if module.kind(item.kernel) == OpKind::GpuLaunch {
@@ -100,7 +103,7 @@ impl<M: Memory> Machine<'_, M> {
         let along =
             self.module.attr(op, "dimension").and_then(Dimension::from_attr).map_or(0, |dimension| dimension as usize);
         let lanes = SUBGROUP_SIZE as i64;
-        // Each with the extent that an `upper_bound` speaks of.
+        // `extent` is the number that an `upper_bound` attribute limits.
         let (value, extent) = match id {
             GpuId::ThreadId => (item.thread[along], item.block_size[along]),
             GpuId::BlockId => (item.block[along], item.grid_size[along]),

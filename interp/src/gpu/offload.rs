@@ -1,4 +1,7 @@
-//! Hands a launch, with the memory that it can reach, to a [`Device`](crate::Device).
+//! Runs a launch on a [`Device`](crate::Device).
+//!
+//! Every buffer that the kernel can reach is copied to the device and back. The device has no notion of poison, so all
+//! cells of those buffers count as defined afterwards.
 
 use loopcheck_ir::dialect::func::Func;
 use loopcheck_ir::{Module, OpId, OpKind, ValueId};
@@ -25,7 +28,7 @@ fn kernel_inputs(module: &Module, kernel: OpId) -> Vec<ValueId> {
     inputs
 }
 
-fn cannot_tell(reason: String) -> Fault {
+fn device_error(reason: String) -> Fault {
     Stop::Device(reason).into()
 }
 
@@ -77,7 +80,7 @@ impl<M: Memory> Machine<'_, M> {
                     }
                 }
                 _ => {
-                    return Err(cannot_tell(format!(
+                    return Err(device_error(format!(
                         "a kernel input of type {} cannot be passed",
                         module.type_of(value)
                     )));
@@ -85,11 +88,11 @@ impl<M: Memory> Machine<'_, M> {
             };
             launch.inputs.push((value, input));
         }
-        self.device.as_mut().expect("only called with a device").launch(&mut launch).map_err(cannot_tell)?;
+        self.device.as_mut().expect("only called with a device").launch(&mut launch).map_err(device_error)?;
         for (handle, buffer) in handles.into_iter().zip(launch.buffers) {
             let cells = self.memory.allocation(handle)?.cells;
             for (cell, bits) in (0..cells).zip(buffer.cells) {
-                self.memory.store(handle, cell, Scalar::from_bits(bits), Mode::Silent)?;
+                self.memory.store(handle, cell, Scalar::from_bits(bits), Mode::Untracked)?;
             }
         }
         Ok(())

@@ -5,7 +5,7 @@ use loopcheck_ir::dialect::gpu::Dimension;
 
 use crate::site::Name;
 
-/// x, y and z.
+/// A size or an id along x, y and z.
 pub(super) type Triple = [i64; 3];
 
 #[derive(Clone, Copy, Debug)]
@@ -33,7 +33,7 @@ impl WorkItem {
         self.block_size.iter().product::<i64>() as usize
     }
 
-    /// The ids along x and along every other dimension that has more than one.
+    /// The ids to show in a report: those along x, and those along any other dimension whose size is above 1.
     pub fn variables(self) -> impl Iterator<Item = (Name, i64)> {
         [("block", self.block, self.grid_size), ("thread", self.thread, self.block_size)].into_iter().flat_map(
             move |(level, id, size)| {

@@ -1,4 +1,4 @@
-//! Lowers affine expressions, step by step as they are written.
+//! Lowers affine expressions to instructions. They are not simplified, so an overflow happens where the text has it.
 
 use loopcheck_ir::dialect::affine::{AffineIf, Applied};
 use loopcheck_ir::dialect::arith::{IntBinary, IntPredicate};
@@ -6,10 +6,10 @@ use loopcheck_ir::{AffineExpr, AffineOp};
 
 use super::Lowerer;
 use crate::Scalar;
-use crate::code::{Binary, Class, Instr, Reg, Subscript};
+use crate::code::{Binary, Instr, Reg, RegClass, Subscript};
 use crate::scalar::int::IntFlags;
 
-/// Splits `x OP constant` where the constant is small.
+/// Splits `x OP constant` into its two sides, if `OP` is `wanted` and the constant fits in an `i32`.
 fn with_constant(expr: &AffineExpr, wanted: AffineOp) -> Option<(&AffineExpr, i32)> {
     match expr {
         AffineExpr::Binary(op, sides) if *op == wanted => Some((&sides[0], sides[1].as_const()?.try_into().ok()?)),
@@ -19,12 +19,12 @@ fn with_constant(expr: &AffineExpr, wanted: AffineOp) -> Option<(&AffineExpr, i3
 
 impl Lowerer<'_, '_> {
     fn binary(&mut self, to: Option<Reg>, a: Reg, b: Reg, instr: impl FnOnce(Binary) -> Instr) -> Reg {
-        let to = to.unwrap_or_else(|| self.temporary(Class::Scalar));
+        let to = to.unwrap_or_else(|| self.temporary(RegClass::Scalar));
         self.emit(instr(Binary { to, a, b }));
         to
     }
 
-    /// Returns a register that holds the value of `expr`; `to`, if that is given.
+    /// Emits `expr` and returns the register that holds its value. That register is `to`, if `to` is given.
     pub(super) fn expr(&mut self, expr: &AffineExpr, applied: Applied, to: Option<Reg>) -> Reg {
         let from = match expr {
             AffineExpr::Const(value) => self.constant(Scalar::index(*value)),
@@ -49,8 +49,8 @@ impl Lowerer<'_, '_> {
         to.unwrap_or(from)
     }
 
-    /// The smallest or largest result of a map, by `pick`.
-    pub(super) fn extreme(&mut self, applied: Applied, pick: IntBinary, to: Option<Reg>) -> Reg {
+    /// Emits the minimum or maximum of a map's results. `pick` is `MinSI` or `MaxSI`.
+    pub(super) fn min_or_max(&mut self, applied: Applied, pick: IntBinary, to: Option<Reg>) -> Reg {
         let (first, rest) = applied.map.results.split_first().expect("a verified map has a result");
         let mut best = self.expr(first, applied, to.filter(|_| rest.is_empty()));
         for expr in rest {
@@ -74,7 +74,8 @@ impl Lowerer<'_, '_> {
         all.unwrap_or_else(|| self.constant(Scalar::bool(true)))
     }
 
-    /// A sum that overflows lands far out of bounds, so the access itself can add the last constant.
+    /// Emits a subscript. A trailing `+ constant` is left for the access to add without an overflow check. That is
+    /// safe, because a sum that wraps is far out of bounds and so fails the bounds check.
     pub(super) fn subscript(&mut self, expr: &AffineExpr, applied: Applied) -> Subscript {
         let (expr, plus) = with_constant(expr, AffineOp::Add).unwrap_or((expr, 0));
         Subscript { reg: self.expr(expr, applied, None), plus }

@@ -6,10 +6,10 @@ use loopcheck_ir::dialect::scf::ScfFor;
 use loopcheck_ir::{Attr, BlockId, OpId, OpKind, RegionId, ValueId};
 use smallvec::SmallVec;
 
-use super::{Lowerer, Style};
+use super::{Lowerer, LoweringMode};
 use crate::Scalar;
-use crate::code::{Binary, Class, Counter, Instr, Loop, Pc, Reg};
-use crate::scalar::Num;
+use crate::code::{Binary, Counter, Instr, Loop, Pc, Reg, RegClass};
+use crate::scalar::ScalarType;
 
 type Jumps = SmallVec<[Pc; 2]>;
 
@@ -37,9 +37,9 @@ impl Lowerer<'_, '_> {
         self.module.ops(block).count() as u32
     }
 
-    fn note_entry(&mut self, block: BlockId) {
-        if self.style == Style::Covering {
-            self.emit(Instr::Reach(block));
+    fn record_block_entry(&mut self, block: BlockId) {
+        if self.mode == LoweringMode::Coverage {
+            self.emit(Instr::RecordBlock(block));
         }
     }
 
@@ -48,7 +48,7 @@ impl Lowerer<'_, '_> {
         let module = self.module;
         for &block in module.blocks(region) {
             self.code.entries[block.index()] = self.here();
-            self.note_entry(block);
+            self.record_block_entry(block);
             self.emit(Instr::Charge(self.cost(block)));
             let terminator = self.block(block);
             if !module.last_op(block).is_some_and(|last| is_branch(module.kind(last))) {
@@ -57,7 +57,7 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    /// Lowers a region that gives `op` its results, and returns the jumps that go on after `op`.
+    /// Lowers a region that yields the results of `op`. Returns the jumps out of it, which the caller must patch.
     fn yielding_region(&mut self, op: OpId, index: usize, is_last: bool) -> Jumps {
         let module = self.module;
         let region = module.regions(op)[index];
@@ -72,16 +72,16 @@ impl Lowerer<'_, '_> {
         exits
     }
 
-    fn land_all(&mut self, jumps: Jumps) {
-        jumps.into_iter().for_each(|jump| self.land(jump));
+    fn patch_all_to_here(&mut self, jumps: Jumps) {
+        jumps.into_iter().for_each(|jump| self.patch_to_here(jump));
     }
 
-    /// Runs `body` so that the stack buffers made inside `op` end with it.
+    /// Emits `body` inside a scope that releases the stack buffers which `op` allocates.
     fn scoped(&mut self, op: OpId, body: impl FnOnce(&mut Self)) {
         let module = self.module;
         let allocates =
             self.has_alloca && !module.find_all(op, |op| module.kind(op) == OpKind::MemRefAlloca).is_empty();
-        let mark = allocates.then(|| self.temporary(Class::Scalar));
+        let mark = allocates.then(|| self.temporary(RegClass::Scalar));
         mark.into_iter().for_each(|mark| _ = self.emit(Instr::OpenScope(mark)));
         body(self);
         mark.into_iter().for_each(|mark| _ = self.emit(Instr::CloseScope(mark)));
@@ -91,16 +91,16 @@ impl Lowerer<'_, '_> {
         let module = self.module;
         let block = module.body(op);
         let (&iv, iter_args) = module.arguments(block).split_first().expect("a loop has an induction variable");
-        // What a loop last carried is its result, so the two share a register.
+        // A loop's result is the final value of its `iter_arg`, so the two share a register.
         for (&iter_arg, &result) in iter_args.iter().zip(module.results(op)) {
             self.code.registers[iter_arg.index()] = self.reg(result);
         }
         self.moves(iter_args, inits);
         let bounds = Loop { iv: self.reg(iv), upper, step, cost: self.cost(block) };
         let enter = self.emit(Instr::Enter { bounds, lower, counter, exit: 0 });
-        self.note_entry(block);
+        self.record_block_entry(block);
         let is_plain = matches!(counter, Counter { width: 64, unsigned: false });
-        if is_plain && self.style != Style::Plain && module.ops(block).all(|op| module.regions(op).is_empty()) {
+        if is_plain && self.mode != LoweringMode::General && module.ops(block).all(|op| module.regions(op).is_empty()) {
             self.emit(Instr::Strips { bounds, number: self.function.strips.len() as u32 });
             self.function.strips.push(Default::default());
         }
@@ -112,7 +112,7 @@ impl Lowerer<'_, '_> {
         });
         self.op = op;
         self.emit(if is_plain { Instr::Next { bounds, body } } else { Instr::NextNarrow { bounds, counter, body } });
-        self.land(enter);
+        self.patch_to_here(enter);
     }
 
     fn conditional(&mut self, op: OpId, condition: Reg) {
@@ -120,11 +120,11 @@ impl Lowerer<'_, '_> {
         let has_else = self.module.entry_block(op, 1).is_some();
         let skip = self.emit(Instr::JumpUnless { condition, to: 0 });
         let mut exits = self.yielding_region(op, 0, !has_else);
-        self.land(skip);
+        self.patch_to_here(skip);
         if has_else {
             exits.extend(self.yielding_region(op, 1, true));
         }
-        self.land_all(exits);
+        self.patch_all_to_here(exits);
     }
 
     fn while_loop(&mut self, op: OpId) {
@@ -150,13 +150,13 @@ impl Lowerer<'_, '_> {
             lowerer.moves(before_arguments, terminator.map_or(&[], |op| module.operands(op)));
             lowerer.emit(Instr::Jump(start));
         });
-        self.land_all(exits);
+        self.patch_all_to_here(exits);
     }
 
     /// Emits a jump that is taken unless `value` equals `case`.
     fn jump_unless_equal(&mut self, value: ValueId, case: i64) -> Pc {
         let operands =
-            Binary { to: self.temporary(Class::Scalar), a: self.reg(value), b: self.constant(Scalar::index(case)) };
+            Binary { to: self.temporary(RegClass::Scalar), a: self.reg(value), b: self.constant(Scalar::index(case)) };
         self.emit(Instr::CmpI(operands, IntPredicate::Eq));
         self.emit(Instr::JumpUnless { condition: operands.to, to: 0 })
     }
@@ -170,10 +170,10 @@ impl Lowerer<'_, '_> {
             let skip = self.jump_unless_equal(module.operands(op)[0], case);
             // The default region comes first.
             exits.extend(self.yielding_region(op, index + 1, false));
-            self.land(skip);
+            self.patch_to_here(skip);
         }
         exits.extend(self.yielding_region(op, 0, true));
-        self.land_all(exits);
+        self.patch_all_to_here(exits);
     }
 
     fn branch(&mut self, op: OpId, successor: usize, operands: &[ValueId]) {
@@ -190,25 +190,25 @@ impl Lowerer<'_, '_> {
         for (index, (case, count)) in list("case_values").into_iter().zip(list("case_operand_segments")).enumerate() {
             let skip = self.jump_unless_equal(module.operands(op)[0], case);
             self.branch(op, index + 1, operands.split_off(..count as usize).unwrap_or(&[]));
-            self.land(skip);
+            self.patch_to_here(skip);
         }
         self.branch(op, 0, module.segment(op, 1));
     }
 
-    /// Returns whether `op` is a control-flow op, and so has been lowered.
+    /// Lowers `op` if it is a control-flow op, and returns whether it was.
     pub(super) fn control_op(&mut self, op: OpId) -> bool {
         let module = self.module;
         let operands = module.operands(op);
         match module.kind(op) {
             OpKind::AffineFor => {
                 let view = AffineFor(op);
-                let lower = self.extreme(view.lower_bound(module), IntBinary::MaxSI, None);
-                let upper = self.extreme(view.upper_bound(module), IntBinary::MinSI, None);
+                let lower = self.min_or_max(view.lower_bound(module), IntBinary::MaxSI, None);
+                let upper = self.min_or_max(view.upper_bound(module), IntBinary::MinSI, None);
                 let step = self.constant(Scalar::index(view.step(module)));
                 self.counted_loop(op, [lower, upper, step], Counter { width: 64, unsigned: false }, view.inits(module));
             }
             OpKind::ScfFor => {
-                let Some(Num::Int(width)) = Num::of(module.type_of(operands[0])) else { return false };
+                let Some(ScalarType::Int(width)) = ScalarType::of(module.type_of(operands[0])) else { return false };
                 let bounds = [0, 1, 2].map(|index| self.reg(operands[index]));
                 let counter = Counter { width, unsigned: module.attr(op, "unsignedCmp").is_some() };
                 self.counted_loop(op, bounds, counter, ScfFor(op).inits(module));
@@ -226,19 +226,19 @@ impl Lowerer<'_, '_> {
             OpKind::ScfExecuteRegion => {
                 self.assign(module.results(op));
                 let exits = self.yielding_region(op, 0, true);
-                self.land_all(exits);
+                self.patch_all_to_here(exits);
             }
             OpKind::MemRefAllocaScope => self.scoped(op, |lowerer| {
                 lowerer.assign(module.results(op));
                 let exits = lowerer.yielding_region(op, 0, true);
-                lowerer.land_all(exits);
+                lowerer.patch_all_to_here(exits);
             }),
             OpKind::CfBr => self.branch(op, 0, operands),
             OpKind::CfCondBr => {
                 let condition = self.reg(operands[0]);
                 let skip = self.emit(Instr::JumpUnless { condition, to: 0 });
                 self.branch(op, 0, module.segment(op, 1));
-                self.land(skip);
+                self.patch_to_here(skip);
                 self.branch(op, 1, module.segment(op, 2));
             }
             OpKind::CfSwitch => self.switch(op),

@@ -1,15 +1,15 @@
-//! Picks the instructions for scalar ops and for accesses to one scalar.
+//! Selects specialised instructions for scalar ops and for loads and stores of one scalar.
 
 use loopcheck_ir::dialect::affine::{AffineAccess, Applied};
 use loopcheck_ir::dialect::arith::{Cast, FloatBinary, IntBinary, IntPredicate};
 use loopcheck_ir::{Attr, FloatKind, OpId, OpKind};
 use smallvec::SmallVec;
 
-use super::{Lowerer, Style};
+use super::{Lowerer, LoweringMode};
 use crate::Scalar;
 use crate::code::{Binary, Instr, Reg, Subscript};
 use crate::scalar::int::IntFlags;
-use crate::scalar::{FastMath, Num, ScalarOp};
+use crate::scalar::{FastMath, ScalarOp, ScalarType};
 
 fn specialise(op: ScalarOp, to: Reg, [a, b, c]: [Reg; 3]) -> Option<Instr> {
     use FloatBinary::{AddF, DivF, MaximumF, MinimumF, MulF, SubF};
@@ -43,11 +43,11 @@ fn specialise(op: ScalarOp, to: Reg, [a, b, c]: [Reg; 3]) -> Option<Instr> {
 }
 
 impl Lowerer<'_, '_> {
-    /// Returns whether `op` is a constant or elementwise op on scalars, and so has been lowered.
+    /// Lowers `op` if it is a constant or an elementwise op on scalars, and returns whether it was.
     pub(super) fn scalar_op(&mut self, op: OpId) -> bool {
         let module = self.module;
         let &[result] = module.results(op) else { return false };
-        let Some(num) = Num::of(module.type_of(result)) else { return false };
+        let Some(num) = ScalarType::of(module.type_of(result)) else { return false };
         match module.kind(op) {
             OpKind::AffineLoad | OpKind::MemRefLoad | OpKind::AffineApply => return false,
             OpKind::Constant
@@ -56,8 +56,10 @@ impl Lowerer<'_, '_> {
             | OpKind::LlvmConstant
             | OpKind::SpirvConstant => {
                 let value = match (module.attr(op, "value"), num) {
-                    (Some(&Attr::Int(value, _)), Num::Int(width)) => Scalar::int(value, width.into()),
-                    (Some(&Attr::Float(bits, kind)), Num::Float(wanted)) if kind == wanted => Scalar::from_bits(bits),
+                    (Some(&Attr::Int(value, _)), ScalarType::Int(width)) => Scalar::int(value, width.into()),
+                    (Some(&Attr::Float(bits, kind)), ScalarType::Float(wanted)) if kind == wanted => {
+                        Scalar::from_bits(bits)
+                    }
                     _ => return false,
                 };
                 let reg = self.reg(result);
@@ -73,20 +75,21 @@ impl Lowerer<'_, '_> {
             *reg = self.reg(operand);
         }
         let fast_math = FastMath::of(module, op);
-        let special =
-            specialise(scalar_op, to, operands).filter(|_| self.style != Style::Plain && fast_math == FastMath::NONE);
+        let special = specialise(scalar_op, to, operands)
+            .filter(|_| self.mode != LoweringMode::General && fast_math == FastMath::NONE);
         self.emit(special.unwrap_or(Instr::Scalar { op: scalar_op, fast_math, to, operands }));
         true
     }
 
-    /// Returns whether `op` has a fast form, and so has been lowered.
+    /// Lowers `op` if it is an affine computation or an access that has its own instruction, and returns whether it
+    /// was.
     pub(super) fn fast_op(&mut self, op: OpId) -> bool {
         let module = self.module;
         match module.kind(op) {
             kind @ (OpKind::AffineApply | OpKind::AffineMin | OpKind::AffineMax) => {
                 let pick = if kind == OpKind::AffineMin { IntBinary::MinSI } else { IntBinary::MaxSI };
                 let to = self.reg(module.result(op));
-                self.extreme(Applied::of(module, op, "map", 0), pick, Some(to));
+                self.min_or_max(Applied::of(module, op, "map", 0), pick, Some(to));
                 true
             }
             OpKind::AffineLoad | OpKind::MemRefLoad => self.access(op, false),
@@ -99,10 +102,11 @@ impl Lowerer<'_, '_> {
         let module = self.module;
         let operands = module.operands(op);
         let (value, memref) = if is_store { (operands[0], operands[1]) } else { (module.result(op), operands[0]) };
-        if Num::of(module.type_of(value)).is_none() || module.type_of(memref).rank().is_none_or(|rank| rank > 8) {
+        if ScalarType::of(module.type_of(value)).is_none() || module.type_of(memref).rank().is_none_or(|rank| rank > 8)
+        {
             return false;
         }
-        // The general way, which takes over when the fast one declines, reads all operands.
+        // If the quick check fails, the op runs from the IR, which needs a register for every operand.
         self.assign(operands);
         let index: SmallVec<[Subscript; 4]> = match AffineAccess::of(module, op) {
             Some(access) => {

@@ -1,5 +1,7 @@
-//! Lowers a module to the register form. It cannot fail: an op without semantics stops only a run that
-//! reaches it. Fuzz cases are short, so this is one pass with no analysis.
+//! Lowers a module to the register form in `code`.
+//!
+//! Lowering cannot fail: an unsupported op stops only a run that reaches it. It is a single pass with no optimisation,
+//! because fuzz cases run so briefly that analysis would cost more than it saves.
 
 mod affine;
 mod control;
@@ -9,21 +11,22 @@ use loopcheck_ir::{BlockId, Module, OpId, OpKind, SymbolTable, Type, ValueId};
 use smallvec::SmallVec;
 
 use crate::Scalar;
-use crate::code::{Class, Code, Function, Instr, Pc, Reg};
-use crate::scalar::Num;
+use crate::code::{Code, Function, Instr, Pc, Reg, RegClass};
+use crate::scalar::ScalarType;
 
+/// Which instructions the lowering may use.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Style {
+pub(crate) enum LoweringMode {
     Fast,
-    /// As fast, but notes each block that is entered.
-    Covering,
-    /// Every op goes the general way, which alone follows residues.
-    Plain,
+    /// As `Fast`, and also records each block that is entered.
+    Coverage,
+    /// Uses no specialised scalar or access instructions, because those do not compute residues.
+    General,
 }
 
 const UNASSIGNED: Reg = Reg::MAX;
 
-pub(crate) fn lower(module: &Module, style: Style) -> Code<'_> {
+pub(crate) fn lower(module: &Module, mode: LoweringMode) -> Code<'_> {
     let mut code = Code {
         module,
         symbols: SymbolTable::new(module),
@@ -55,7 +58,7 @@ pub(crate) fn lower(module: &Module, style: Style) -> Code<'_> {
         function.instrs.reserve(2 * ops as usize);
         function.origins.reserve(2 * ops as usize);
         function.scalars.reserve(2 * ops as usize);
-        let mut lowerer = Lowerer { module, code: &mut code, style, has_alloca, function, op, jumps: Vec::new() };
+        let mut lowerer = Lowerer { module, code: &mut code, mode, has_alloca, function, op, jumps: Vec::new() };
         lowerer.subroutines(op);
         let function = lowerer.finish();
         code.functions.push(function);
@@ -66,7 +69,7 @@ pub(crate) fn lower(module: &Module, style: Style) -> Code<'_> {
 struct Lowerer<'a, 'm> {
     module: &'m Module,
     code: &'a mut Code<'m>,
-    style: Style,
+    mode: LoweringMode,
     has_alloca: bool,
     function: Function,
     /// The op whose instructions are being emitted.
@@ -75,11 +78,11 @@ struct Lowerer<'a, 'm> {
     jumps: Vec<(Pc, BlockId)>,
 }
 
-/// Whether values of `ty` have semantics.
+/// Whether the interpreter can compute with values of type `ty`.
 pub(crate) fn is_supported(ty: Type) -> bool {
     match ty {
-        Type::MemRef(memref) => Class::of(memref.element) != Class::View && is_element(memref.element),
-        Type::Tensor(tensor) => tensor.encoding.is_none() && Num::of(tensor.element).is_some(),
+        Type::MemRef(memref) => RegClass::of(memref.element) != RegClass::View && is_element(memref.element),
+        Type::Tensor(tensor) => tensor.encoding.is_none() && ScalarType::of(tensor.element).is_some(),
         Type::Opaque(text) => matches!(&*text, "!llvm.ptr" | "!gpu.async.token"),
         _ => is_element(ty),
     }
@@ -87,15 +90,15 @@ pub(crate) fn is_supported(ty: Type) -> bool {
 
 fn is_element(ty: Type) -> bool {
     match ty {
-        Type::Vector(vector) => vector.scalable == 0 && Num::of(vector.element).is_some(),
-        _ => Num::of(ty).is_some(),
+        Type::Vector(vector) => vector.scalable == 0 && ScalarType::of(vector.element).is_some(),
+        _ => ScalarType::of(ty).is_some(),
     }
 }
 
 impl Lowerer<'_, '_> {
     fn finish(mut self) -> Function {
         for (jump, block) in std::mem::take(&mut self.jumps) {
-            self.aim(jump, self.code.entries[block.index()]);
+            self.patch_jump(jump, self.code.entries[block.index()]);
         }
         self.function
     }
@@ -112,16 +115,16 @@ impl Lowerer<'_, '_> {
     }
 
     /// Sets where the jump at `jump` goes.
-    fn aim(&mut self, jump: Pc, target: Pc) {
+    fn patch_jump(&mut self, jump: Pc, target: Pc) {
         match &mut self.function.instrs[jump as usize] {
             Instr::Jump(to) | Instr::JumpUnless { to, .. } | Instr::Enter { exit: to, .. } => *to = target,
-            other => unreachable!("{other:?} is no jump"),
+            _ => unreachable!("only a jump can be patched"),
         }
     }
 
     /// Makes the jump at `jump` go to the next instruction emitted.
-    fn land(&mut self, jump: Pc) {
-        self.aim(jump, self.here());
+    fn patch_to_here(&mut self, jump: Pc) {
+        self.patch_jump(jump, self.here());
     }
 
     #[inline]
@@ -131,21 +134,22 @@ impl Lowerer<'_, '_> {
     }
 
     #[inline]
-    fn temporary(&mut self, class: Class) -> Reg {
+    fn temporary(&mut self, class: RegClass) -> Reg {
         let count = match class {
-            Class::Scalar => return self.constant(Scalar::POISON),
-            Class::View => &mut self.function.views,
-            Class::Array => &mut self.function.arrays,
+            RegClass::Scalar => return self.constant(Scalar::POISON),
+            RegClass::View => &mut self.function.views,
+            RegClass::Array => &mut self.function.arrays,
         };
         *count += 1;
         *count - 1
     }
 
-    /// Assigned on first mention, since a block may use what a later block defines.
+    /// The register of `value`. It is assigned on first use, because a block may use a value that a later block
+    /// defines.
     #[inline]
     fn reg(&mut self, value: ValueId) -> Reg {
         if self.code.registers[value.index()] == UNASSIGNED {
-            self.code.registers[value.index()] = self.temporary(Class::of(self.module.type_of(value)));
+            self.code.registers[value.index()] = self.temporary(RegClass::of(self.module.type_of(value)));
         }
         self.code.registers[value.index()]
     }
@@ -156,13 +160,13 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    /// Gives each of `to` the matching value of `from`, all at once.
+    /// Emits a parallel copy from `from` to `to`. A source that an earlier move would overwrite is saved first.
     fn moves(&mut self, to: &[ValueId], from: &[ValueId]) {
         let module = self.module;
-        let mut pending = SmallVec::<[(Class, Reg, Reg, bool); 4]>::new();
+        let mut pending = SmallVec::<[(RegClass, Reg, Reg, bool); 4]>::new();
         for (&target, &source) in to.iter().zip(from) {
-            let class = Class::of(module.type_of(source));
-            let take = class == Class::Array && self.code.is_last_use(source, self.op);
+            let class = RegClass::of(module.type_of(source));
+            let take = class == RegClass::Array && self.code.is_last_use(source, self.op);
             let (to, from) = (self.reg(target), self.reg(source));
             pending.extend((to != from).then_some((class, to, from, take)));
         }
@@ -179,18 +183,19 @@ impl Lowerer<'_, '_> {
         }
     }
 
-    fn emit_move(&mut self, class: Class, to: Reg, from: Reg, take: bool) {
+    fn emit_move(&mut self, class: RegClass, to: Reg, from: Reg, take: bool) {
         self.emit(match class {
-            Class::Scalar => Instr::Move { to, from },
-            Class::View => Instr::MoveView { to, from },
-            Class::Array => Instr::MoveArray { to, from, take },
+            RegClass::Scalar => Instr::Move { to, from },
+            RegClass::View => Instr::MoveView { to, from },
+            RegClass::Array => Instr::MoveArray { to, from, take },
         });
     }
 
     /// Lowers an op that is not the terminator of a structured region.
     fn op(&mut self, op: OpId) {
         self.op = op;
-        let lowered = self.scalar_op(op) || (self.style != Style::Plain && self.fast_op(op)) || self.control_op(op);
+        let lowered =
+            self.scalar_op(op) || (self.mode != LoweringMode::General && self.fast_op(op)) || self.control_op(op);
         if !lowered {
             self.general(op, Instr::General);
         }
@@ -202,7 +207,8 @@ impl Lowerer<'_, '_> {
         let values = || module.operands(op).iter().chain(module.results(op));
         values().for_each(|&value| _ = self.reg(value));
         match module.kind(op) {
-            // An event takes any type. What is inside an unknown op or a nested symbol is no part of this function.
+            // These may run as events, which accept any type. Their regions are not part of this function, so they are
+            // not lowered.
             OpKind::Other(_)
             | OpKind::Call
             | OpKind::Func
@@ -225,7 +231,7 @@ impl Lowerer<'_, '_> {
         if !module.regions(op).is_empty() {
             let over = self.emit(Instr::Jump(0));
             self.subroutines(op);
-            self.land(over);
+            self.patch_to_here(over);
         }
     }
 

@@ -1,20 +1,24 @@
-//! The bits of a buffer's cells. They take a word each, which is fastest, unless the buffer is large and its type narrow.
+//! Storage for the bits of a buffer's cells.
+//!
+//! A cell normally takes a 64-bit word, which is fastest. Large buffers of 8-bit or 16-bit types are *packed* into
+//! bytes or half-words instead, to save memory.
 
 use loopcheck_ir::Type;
 
 use crate::Scalar;
-use crate::scalar::Num;
+use crate::scalar::ScalarType;
 
 /// A buffer of fewer cells is not worth packing.
-const LEAST_PACKED: usize = 1 << 12;
+const MIN_PACKED_CELLS: usize = 1 << 12;
 
-/// At most one of the lists holds anything, so that a failed bounds check on one leads to the next at no other cost.
+/// At most one of the three lists is in use. An access tries `words` first, so its bounds check doubles as the test for
+/// which list that is.
 #[derive(Default)]
 pub(super) struct Bits {
     words: Vec<u64>,
     halves: Vec<i16>,
     bytes: Vec<i8>,
-    /// What is kept of a sign-extended half: all of an integer, and the low bits of a float.
+    /// The mask to apply after sign-extending a half-word: all bits for an integer, and the low 16 for a float.
     mask: u64,
 }
 
@@ -25,15 +29,15 @@ impl Bits {
             contents.map_or_else(|| vec![pack(0); cells], |all| all.iter().map(|it| pack(it.bits)).collect())
         }
         let halves = |mask| Self { halves: list(cells, contents, |bits| bits as i16), mask, ..Self::default() };
-        match if cells < LEAST_PACKED { None } else { Num::of(element) } {
-            Some(Num::Int(..=8)) => Self { bytes: list(cells, contents, |bits| bits as i8), ..Self::default() },
-            Some(Num::Int(..=16)) => halves(u64::MAX),
+        match if cells < MIN_PACKED_CELLS { None } else { ScalarType::of(element) } {
+            Some(ScalarType::Int(..=8)) => Self { bytes: list(cells, contents, |bits| bits as i8), ..Self::default() },
+            Some(ScalarType::Int(..=16)) => halves(u64::MAX),
             Some(float) if float.width() == 16 => halves(u16::MAX.into()),
             _ => Self { words: list(cells, contents, |bits| bits), ..Self::default() },
         }
     }
 
-    /// Panics if there is no such cell, as all of these do.
+    /// The bits of a cell. Like the other accessors, it panics if the cell does not exist.
     #[inline(always)]
     pub fn get(&self, cell: usize) -> u64 {
         self.words.get(cell).copied().unwrap_or_else(|| self.get_packed(cell))

@@ -2,10 +2,11 @@
 
 use loopcheck_ir::{OpId, Type, ValueId};
 
-use super::Stamp;
+use super::Timestamp;
 use crate::shape::Dims;
 
-/// Slots of released buffers are used again; the generation tells a dangling handle from a new one.
+/// Identifies a buffer. The slot of a released buffer is reused, and `generation` tells a dangling handle from the
+/// slot's new buffer.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub(crate) struct Handle {
     pub slot: u32,
@@ -16,7 +17,7 @@ impl Handle {
     pub const NONE: Self = Self { slot: 0, generation: u32::MAX };
 }
 
-/// Who made a buffer, which decides how it may end.
+/// Where a buffer comes from. This decides whether it may be deallocated, and how reports name it.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Origin {
     Argument(usize),
@@ -24,9 +25,9 @@ pub enum Origin {
         op: OpId,
         constant: bool,
     },
-    /// With the value that the allocation gave.
+    /// A heap allocation, with the result of the op that allocated it.
     Heap(ValueId),
-    /// Ends with its scope.
+    /// A stack allocation, which is released when its scope closes.
     Stack(ValueId),
 }
 
@@ -36,19 +37,19 @@ pub(crate) struct Allocation {
     /// The scalar type of the cells.
     pub element: Type,
     pub cells: usize,
-    /// The shape in which reports name a cell.
+    /// The shape that reports use to turn a cell number into an index.
     pub shape: Dims,
-    /// The layout is an affine map. Such a map is one-to-one, so row-major order serves as well, as long
-    /// as nothing asks for strides.
+    /// Whether the layout is an affine map. Such a map is one-to-one, so row-major order gives the same behaviour as
+    /// long as no op asks for strides.
     pub opaque_layout: bool,
 }
 
-/// Two accesses to one cell that nothing orders. The earlier one is known only by its time.
+/// A data race: two unordered accesses to one cell. Only the timestamp of the earlier one is known.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Conflict {
     pub buffer: Handle,
     pub cell: usize,
-    pub earlier: Stamp,
+    pub earlier: Timestamp,
     pub earlier_writes: bool,
     pub later_writes: bool,
 }

@@ -1,4 +1,8 @@
-//! The memory of the reference: one thread, with every race found.
+//! The memory of the reference interpreter.
+//!
+//! It runs parallel work sequentially and detects data races: `order` says which earlier accesses are concurrent with
+//! the current one, and `shadow` remembers each cell's accesses. It finds a race whatever the schedule, but only among
+//! the accesses that this input causes.
 
 use loopcheck_ir::dialect::arith::AtomicKind;
 
@@ -12,8 +16,9 @@ use crate::value::UNINITIALISED;
 
 #[derive(Default)]
 pub(super) struct Cells {
-    /// The generation while the fast path may load, and otherwise 0.
+    /// The buffer's generation if the fast path may load from it, and 0 otherwise. It is compared with `View::key`.
     pub load_key: u32,
+    /// As `load_key`, for stores.
     pub store_key: u32,
     pub bits: Bits,
     pub flags: Vec<u8>,
@@ -70,8 +75,8 @@ impl Memory for Checked {
 
     fn release(&mut self, buffer: Handle) -> Fallible {
         let cells = self.table.cells(buffer);
-        // Ending a buffer races with every concurrent access to it.
-        if self.order.is_parallel() && !cells.shadow.is_blank() {
+        // Releasing a buffer counts as a write to every cell, so it races with any concurrent access.
+        if self.order.is_parallel() && !cells.shadow.is_empty() {
             for cell in 0..cells.flags.len() {
                 cells.shadow.check_write(cell, true, &self.order).map_err(race(buffer, cell, true))?;
             }
@@ -125,7 +130,7 @@ impl Memory for Checked {
         let flags = cells.flags.get_mut(cell)?;
         if self.order.is_parallel() {
             let changes = (cells.bits.get(cell), *flags) != (value.bits, value.flags());
-            // The full path gives the first harmless race its place.
+            // The first benign race is left to the slow path, which issues the warning with its location.
             if cells.shadow.write(cell, changes, &self.order).ok()? && !self.order.benign_race {
                 return None;
             }
@@ -143,7 +148,7 @@ impl Memory for Checked {
         (0..cells.flags.len()).map(|cell| cells.get(cell)).collect()
     }
 
-    fn guard(&mut self, buffer: Handle) {
+    fn disable_fast_path(&mut self, buffer: Handle) {
         let cells = self.table.cells(buffer);
         (cells.load_key, cells.store_key) = (0, 0);
     }

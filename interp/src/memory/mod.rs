@@ -1,14 +1,17 @@
-//! Buffers. Every op is written once against [`Memory`]: the reference runs on [`Checked`] memory, which
-//! sees races, and the rayon backend on [`Shared`] memory, which threads can really share.
+//! Buffers, behind the [`Memory`] trait.
+//!
+//! Every op is written once against that trait. The reference interpreter uses [`Checked`] memory, which detects races.
+//! The rayon backend uses [`Shared`] memory, which several threads can access. A *cell* is the storage for one scalar
+//! in a buffer.
 
 mod bits;
 mod buffer;
 mod checked;
 mod order;
-mod runs;
 mod shadow;
 mod shared;
-mod stamps;
+mod strided;
+mod timestamps;
 mod transfers;
 mod view;
 
@@ -17,9 +20,9 @@ use loopcheck_ir::dialect::arith::AtomicKind;
 pub use self::buffer::Origin;
 pub(crate) use self::buffer::{Allocation, Conflict, Handle};
 pub(crate) use self::checked::Checked;
-pub(crate) use self::order::{Order, Stamp};
-pub(crate) use self::runs::Run;
+pub(crate) use self::order::{Order, Timestamp};
 pub(crate) use self::shared::Shared;
+pub(crate) use self::strided::StridedRange;
 pub(crate) use self::transfers::{Place, Transfer, Transfers};
 pub(crate) use self::view::{Packing, View};
 use crate::fault::Fallible;
@@ -27,24 +30,25 @@ use crate::machine::Machine;
 
 use crate::{Scalar, Ub};
 
-/// How an access takes part in races.
+/// Whether race detection sees an access.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum Mode {
     Plain,
-    /// Not at all: half of an atomic update that is already accounted for, or a look from outside the run.
-    Silent,
+    /// The access is not recorded. It is either part of an atomic update that is already recorded, or not made by the
+    /// program.
+    Untracked,
 }
 
-/// What other work does atomically to a cell at the same time.
+/// Whether concurrent work also updates a cell atomically, and with which reduction kind.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum Contention {
     Alone,
-    /// Updates of the same kind.
     SameKind,
     OtherKind,
 }
 
-/// Callers check `cell` against [`Allocation::cells`], except for the two `try_` methods.
+/// The storage and the scheduling of a backend. Callers must check `cell` against [`Allocation::cells`], except for the
+/// two `try_` methods, which check it themselves.
 pub(crate) trait Memory: Sized {
     /// `contents` has a scalar for each cell; without it, all are uninitialised.
     fn allocate(&mut self, allocation: Allocation, contents: Option<&[Scalar]>) -> Handle;
@@ -58,19 +62,20 @@ pub(crate) trait Memory: Sized {
 
     fn store(&mut self, buffer: Handle, cell: usize, value: Scalar, mode: Mode) -> Fallible;
 
-    /// A plain load, or `None` if it needs any care. The full path then repeats it.
+    /// The fast path for a load. Returns `None` if anything is unusual, and the caller then repeats the access with all
+    /// checks.
     fn try_load(&mut self, view: &View, cell: usize) -> Option<Scalar>;
 
-    /// As [`Self::try_load`].
+    /// The fast path for a store. See [`Self::try_load`].
     fn try_store(&mut self, view: &View, cell: usize, value: Scalar) -> Option<()>;
 
     /// Every cell of a buffer.
     fn snapshot(&self, buffer: Handle) -> Vec<Scalar>;
 
-    /// Makes the `try_` methods decline this buffer from now on.
-    fn guard(&mut self, buffer: Handle);
+    /// Makes the `try_` methods return `None` for this buffer from now on.
+    fn disable_fast_path(&mut self, buffer: Handle);
 
-    /// Runs `update`, which loads and stores the cell in [`Mode::Silent`], as one atomic access.
+    /// Runs `update`, which loads and stores the cell in [`Mode::Untracked`], as one atomic access.
     fn atomically<'p, T>(
         machine: &mut Machine<'p, Self>,
         place: (Handle, usize),
@@ -78,8 +83,8 @@ pub(crate) trait Memory: Sized {
         update: impl FnOnce(&mut Machine<'p, Self>, Contention) -> Fallible<T>,
     ) -> Fallible<T>;
 
-    /// Runs `task` for each number below `count`, with no order among them, and gives `take` the results in order.
-    /// `take` may run between two tasks, so it must not touch memory.
+    /// Runs `task` for each number below `count`, as concurrent tasks, and passes the results to `take` in order.
+    /// `take` may run between two tasks, so it must not access memory.
     fn fork_join<'p, T: Send>(
         machine: &mut Machine<'p, Self>,
         count: usize,
@@ -87,10 +92,11 @@ pub(crate) trait Memory: Sized {
         take: impl FnMut(&mut Machine<'p, Self>, T) -> Fallible,
     ) -> Fallible;
 
-    /// What orders the accesses, if races are being looked for.
+    /// The happens-before order, if this memory detects races.
     fn order(&mut self) -> Option<&mut Order>;
 
-    /// Only the reference runs loops in strips, so the rayon backend is a check on that too.
+    /// Returns `Some` for the reference's memory. Only that runs loops in strips, so the rayon backend also checks that
+    /// code.
     fn as_checked(&mut self) -> Option<&mut Checked>;
 }
 
@@ -113,7 +119,7 @@ impl<T: Default> Table<T> {
         Self { slots: Vec::with_capacity(8), free: Vec::new() }
     }
 
-    /// `cells` gets the generation, which is never 0.
+    /// Adds a buffer. `cells` is called with its generation, which is never 0.
     fn insert(&mut self, allocation: Allocation, cells: impl FnOnce(u32) -> T) -> Handle {
         let Some(slot) = self.free.pop() else {
             self.slots.push(Slot { generation: 1, allocation, cells: cells(1) });

@@ -1,38 +1,41 @@
-//! Which earlier accesses are concurrent with the current one, in a run that is really sequential.
+//! The happens-before order of a run that executes parallel work sequentially.
 //!
-//! A clock ticks whenever another task starts or goes on, and an access is stamped with its time. Parallel
-//! loops nest, so an earlier access is concurrent exactly if it falls into an earlier iteration of a loop
-//! that is still running. Work items of a GPU block take turns instead: since the last barrier, each tick
-//! has an owner, and another item's access is concurrent unless a chain of shuffles joins the two.
+//! A clock advances whenever a task starts or resumes, and each access gets the current time as its timestamp. Parallel
+//! loops nest, so an earlier access is concurrent with the current one exactly if it happened in an earlier iteration
+//! of a parallel loop that is still running.
+//!
+//! The work items of a GPU block are interleaved instead. For each time since the last barrier, the block records which
+//! item was running. Another item's access is concurrent unless a chain of shuffles orders the two.
 
 use loopcheck_ir::dialect::gpu::SUBGROUP_SIZE;
 
 use crate::Resource;
 use crate::fault::Fallible;
 
-/// A time. Ticks are even, which leaves the low bit to the shadow. Time 0 is before everything.
-pub(crate) type Stamp = u32;
+/// A time on the clock. Times are even, so that `shadow` can use the low bit as a flag. Time 0 precedes everything.
+pub(crate) type Timestamp = u32;
 
-/// A running parallel loop. Its earlier iterations took the times from `start` up to `task`.
+/// A running parallel loop. Its earlier iterations have the times in `start..task`, and the current one began at
+/// `task`.
 #[derive(Clone, Copy)]
 struct Level {
-    start: Stamp,
-    task: Stamp,
+    start: Timestamp,
+    task: Timestamp,
 }
 
 struct Block {
-    /// The first tick after the last barrier.
-    phase: Stamp,
-    /// The work item that ran at each tick of the phase.
+    /// The first time after the last barrier.
+    phase: Timestamp,
+    /// The work item that ran at each time since `phase`.
     owners: Vec<u32>,
     current: u32,
-    /// Per work item and lane of its subgroup: that lane's accesses before this time are ordered before
-    /// the item's next one. Empty until the first shuffle.
-    joined: Vec<[Stamp; SUBGROUP_SIZE]>,
+    /// A vector clock for each work item, over the lanes of its subgroup. A lane's accesses before the given time
+    /// happen before the item's next access. It is empty until the first shuffle.
+    joined: Vec<[Timestamp; SUBGROUP_SIZE]>,
 }
 
 impl Block {
-    fn is_concurrent(&self, time: Stamp) -> bool {
+    fn is_concurrent(&self, time: Timestamp) -> bool {
         let Some(since) = time.checked_sub(self.phase) else { return false };
         let (owner, current) = (self.owners[since as usize / 2] as usize, self.current as usize);
         let joined = owner / SUBGROUP_SIZE == current / SUBGROUP_SIZE
@@ -42,36 +45,36 @@ impl Block {
 }
 
 pub(crate) struct Order {
-    now: Stamp,
-    /// The start of the outermost level, or `Stamp::MAX` outside parallel work.
-    outermost: Stamp,
+    now: Timestamp,
+    /// The start of the outermost level, or `Timestamp::MAX` outside parallel work.
+    outermost: Timestamp,
     innermost: Level,
-    /// The levels around `innermost`, led by a placeholder for sequential code.
+    /// The parallel loops around `innermost`, outermost first. The first entry is a placeholder for sequential code.
     outer: Vec<Level>,
     block: Option<Block>,
-    /// Two tasks stored the same value to one cell.
+    /// Whether two concurrent tasks have stored the same value to one cell.
     pub benign_race: bool,
 }
 
 impl Order {
     pub(super) fn new() -> Self {
         let innermost = Level { start: 0, task: 0 };
-        Self { now: 0, outermost: Stamp::MAX, innermost, outer: Vec::new(), block: None, benign_race: false }
+        Self { now: 0, outermost: Timestamp::MAX, innermost, outer: Vec::new(), block: None, benign_race: false }
     }
 
     #[inline(always)]
-    pub fn now(&self) -> Stamp {
+    pub fn now(&self) -> Timestamp {
         self.now
     }
 
-    /// No time before this is concurrent with any access to come.
-    pub(super) fn outermost(&self) -> Stamp {
+    /// The time at which the outermost parallel work began. No earlier access is concurrent with any future one.
+    pub(super) fn outermost(&self) -> Timestamp {
         self.outermost
     }
 
     #[inline(always)]
     pub(super) fn is_parallel(&self) -> bool {
-        self.outermost != Stamp::MAX
+        self.outermost != Timestamp::MAX
     }
 
     #[inline(always)]
@@ -80,23 +83,23 @@ impl Order {
     }
 
     #[inline(always)]
-    pub(super) fn in_current_task(&self, time: Stamp) -> bool {
+    pub(super) fn in_current_task(&self, time: Timestamp) -> bool {
         time >= self.innermost.task
     }
 
     #[inline(always)]
-    pub fn is_concurrent(&self, time: Stamp) -> bool {
+    pub fn is_concurrent(&self, time: Timestamp) -> bool {
         time >= self.outermost
             && time < self.innermost.task
             && (time >= self.innermost.start || self.is_concurrent_further_out(time))
     }
 
-    /// The times that are concurrent with now, if they form one span.
-    pub(super) fn concurrent_span(&self) -> Option<std::ops::Range<Stamp>> {
+    /// The times that are concurrent with the present, if they form a single range.
+    pub(super) fn concurrent_span(&self) -> Option<std::ops::Range<Timestamp>> {
         (self.outer.len() == 1 && self.block.is_none()).then_some(self.innermost.start..self.innermost.task)
     }
 
-    fn is_concurrent_further_out(&self, time: Stamp) -> bool {
+    fn is_concurrent_further_out(&self, time: Timestamp) -> bool {
         self.outer.iter().any(|level| (level.start..level.task).contains(&time))
             || self.block.as_ref().is_some_and(|block| block.is_concurrent(time))
     }
@@ -108,7 +111,7 @@ impl Order {
     }
 
     pub(super) fn next_task(&mut self) -> Fallible {
-        if self.now >= Stamp::MAX - 8 {
+        if self.now >= Timestamp::MAX - 8 {
             return Err(Resource::Fuel.into());
         }
         self.now += 2;
@@ -122,7 +125,7 @@ impl Order {
     pub(super) fn join(&mut self) {
         self.innermost = self.outer.pop().expect("a join follows a fork");
         if self.outer.is_empty() {
-            self.outermost = Stamp::MAX;
+            self.outermost = Timestamp::MAX;
         }
     }
 
@@ -140,11 +143,11 @@ impl Order {
         self.block.as_mut().expect("inside a block")
     }
 
-    /// Gives the turn to a work item.
+    /// Records that the work item `item` runs next.
     pub fn resume(&mut self, item: usize) -> Fallible {
         self.block().current = item as u32;
         self.next_task()?;
-        // The block, not this level, knows about earlier turns.
+        // `Block` decides about the other items' accesses, so this level must not count them as concurrent.
         self.innermost.start = self.now;
         Ok(())
     }
@@ -154,8 +157,9 @@ impl Order {
         self.block().owners.clear();
     }
 
-    /// Orders the earlier accesses of the first `width` lanes from item `first` on before their later ones.
-    pub fn meet(&mut self, first: usize, width: usize) {
+    /// Synchronises the `width` work items from `first` on: all their earlier accesses happen before all their later
+    /// ones.
+    pub fn sync_lanes(&mut self, first: usize, width: usize) {
         let next = self.now + 2;
         let joined = &mut self.block().joined;
         joined.resize(joined.len().max(first + width), [0; SUBGROUP_SIZE]);

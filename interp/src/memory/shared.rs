@@ -15,19 +15,19 @@ use crate::Scalar;
 use crate::fault::{Fallible, unsupported};
 use crate::machine::Machine;
 
-/// A pool apart from rayon's global one: a campaign's jobs would otherwise steal each other's cases while
-/// they wait for a loop, and with one job nothing would run side by side.
+/// The threads that run parallel iterations. Rayon's global pool will not do: a campaign's jobs would steal each
+/// other's cases while they wait for a loop, and with one job nothing would run concurrently.
 static POOL: LazyLock<Result<ThreadPool, String>> = LazyLock::new(|| {
     let threads = std::thread::available_parallelism().map_or(2, |cores| cores.get().max(2));
     let builder = ThreadPoolBuilder::new().num_threads(threads).stack_size(64 << 20);
     builder.thread_name(|index| format!("parallel-{index}")).build().map_err(|error| error.to_string())
 });
 
-/// More pieces than threads, so that uneven iterations still balance.
+/// A loop is split into this many pieces for each thread, so that the load balances when iterations differ in cost.
 const PIECES_PER_THREAD: usize = 4;
 
-/// The results of at most this many iterations wait to be taken.
-const WAVE: usize = 1 << 18;
+/// The number of iterations that run before their results are collected. This bounds the memory that the results take.
+const BATCH_SIZE: usize = 1 << 18;
 
 struct Cell {
     bits: AtomicU64,
@@ -47,7 +47,8 @@ impl Cell {
     }
 }
 
-/// Each thread has a copy of the table, so what it allocates is its own.
+/// Each thread has its own copy of the table. Buffers from before the fork are shared, and those that a thread
+/// allocates are private to it.
 #[derive(Clone)]
 pub(crate) struct Shared {
     table: Table<Arc<[Cell]>>,
@@ -105,8 +106,8 @@ impl Memory for Shared {
         self.table.slots[buffer.slot as usize].cells.iter().map(Cell::get).collect()
     }
 
-    /// Guards serve checks, which are the reference's job.
-    fn guard(&mut self, _: Handle) {}
+    /// The fast path is disabled only to run checks, and this memory has none.
+    fn disable_fast_path(&mut self, _: Handle) {}
 
     fn atomically<'p, T>(
         machine: &mut Machine<'p, Self>,
@@ -129,8 +130,8 @@ impl Memory for Shared {
             return (0..count).try_for_each(|number| task(machine, number).and_then(|it| take(machine, it)));
         }
         let pool = POOL.as_ref().map_err(|error| unsupported(format!("threads, which did not start: {error}")))?;
-        for first in (0..count).step_by(WAVE) {
-            let end = count.min(first + WAVE);
+        for first in (0..count).step_by(BATCH_SIZE) {
+            let end = count.min(first + BATCH_SIZE);
             let length = (end - first).div_ceil(pool.current_num_threads() * PIECES_PER_THREAD);
             machine.allocate_globals();
             let fork = machine.fork();
@@ -138,12 +139,12 @@ impl Memory for Shared {
                 let mut worker = fork.start();
                 let numbers = start..end.min(start + length);
                 let results: Fallible<Vec<T>> = numbers.map(|number| task(&mut worker, number)).collect();
-                (results, worker.trail)
+                (results, worker.progress)
             };
             let pieces: Vec<_> = pool.install(|| (first..end).into_par_iter().step_by(length).map(piece).collect());
-            for (results, trail) in pieces {
+            for (results, progress) in pieces {
                 results?.into_iter().try_for_each(|result| take(machine, result))?;
-                machine.absorb(trail, &fork)?;
+                machine.join_worker(progress, &fork)?;
             }
         }
         Ok(())

@@ -1,8 +1,8 @@
-//! A memref: a buffer, an offset and a size and stride per dimension.
+//! The run-time value of a memref: a buffer, an offset, and a size and a stride for each dimension.
 
 use super::Handle;
 use crate::fault::{Fallible, unsupported};
-use crate::scalar::Num;
+use crate::scalar::ScalarType;
 use crate::shape::Dims;
 
 const MAX_RANK: usize = 8;
@@ -13,15 +13,15 @@ pub(crate) struct Dimension {
     pub stride: i64,
 }
 
-/// How an element lies in the cells of its buffer.
+/// How the elements of a memref map to the cells of its buffer.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) struct Packing {
     /// The cell at which element offset 0 starts.
     pub base: i64,
     /// Scalars per element: more than one for a memref of vectors.
     pub lanes: u32,
-    /// Set when `memref.view` reads the cells, which are bytes, as this other type.
-    pub bytes_of: Option<Num>,
+    /// The scalar type, if this is a `memref.view` that reads a buffer of bytes as another type.
+    pub bytes_of: Option<ScalarType>,
 }
 
 impl Packing {
@@ -34,12 +34,12 @@ impl Packing {
     }
 }
 
-/// Offset and strides count elements. The default value points at no buffer.
+/// A memref. Its offset and strides count elements, not cells. The default value refers to no buffer.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) struct View {
     pub buffer: Handle,
-    /// The buffer's generation if the packing is plain, and otherwise a number that no buffer has.
-    /// One comparison with it then clears an access for the fast path.
+    /// The buffer's generation if the packing is plain, and otherwise a number that no buffer has. One comparison with
+    /// this key tells the fast path that the buffer is live and that an element is one cell.
     pub key: u32,
     rank: u8,
     pub offset: i64,
@@ -61,7 +61,7 @@ impl View {
         Self { buffer, key: buffer.generation, rank: 0, offset: 0, dimensions, packing: Packing::PLAIN }
     }
 
-    /// Another window on the same elements.
+    /// A view of the same buffer with another offset, sizes and strides.
     pub fn reshaped(mut self, offset: i64, sizes: &[i64], strides: &[i64]) -> Fallible<Self> {
         if sizes.len() > MAX_RANK {
             return Err(unsupported(format!("a memref of rank above {MAX_RANK}")));
@@ -78,7 +78,7 @@ impl View {
         Self { packing, key, ..self }
     }
 
-    /// The same window on another buffer.
+    /// A view of `buffer` with the same layout.
     pub fn of_buffer(self, buffer: Handle) -> Self {
         Self { buffer, ..self }.packed(self.packing)
     }
@@ -112,7 +112,8 @@ impl View {
         Some(offset)
     }
 
-    /// The first cell of one lane of the element at `offset`. A negative one becomes too large for any buffer.
+    /// The first cell of one lane of the element at `offset`. A negative result wraps to a number that fails every
+    /// bounds check.
     pub fn cell(&self, offset: i64, lane: usize) -> usize {
         let Packing { base, lanes, .. } = self.packing;
         let scalar = offset.saturating_mul(lanes.into()).saturating_add(lane as i64);

@@ -1,4 +1,4 @@
-//! Affine maps, accesses and index arithmetic.
+//! Evaluates affine maps, affine accesses, and the linearisation and delinearisation of indices.
 
 use loopcheck_ir::dialect::Mixed;
 use loopcheck_ir::dialect::affine::{AffineAccess, Applied};
@@ -12,7 +12,7 @@ use crate::scalar::int::{IntFlags, affine_binary, int_binary};
 use crate::shape::Dims;
 use crate::{Scalar, Ub};
 
-/// `leaf` gives the value of a dimension or symbol.
+/// Evaluates `expr`. `leaf` gives the value of each dimension and symbol.
 pub(super) fn evaluate(expr: &AffineExpr, leaf: &impl Fn(&AffineExpr) -> Scalar) -> Fallible<Scalar> {
     match expr {
         AffineExpr::Const(value) => Ok(Scalar::index(*value)),
@@ -26,8 +26,8 @@ impl<M: Memory> Machine<'_, M> {
         evaluate(expr, &|leaf| self.scalar(applied.operand(leaf).expect("a leaf")))
     }
 
-    /// The smallest or largest of `exprs`, by `pick`.
-    pub fn extreme(&self, exprs: &[AffineExpr], applied: Applied, pick: IntBinary) -> Fallible<Scalar> {
+    /// The minimum or maximum of `exprs`. `pick` is `MinSI` or `MaxSI`.
+    pub fn min_or_max(&self, exprs: &[AffineExpr], applied: Applied, pick: IntBinary) -> Fallible<Scalar> {
         let first = self.evaluate(&exprs[0], applied)?;
         exprs[1..]
             .iter()
@@ -35,13 +35,13 @@ impl<M: Memory> Machine<'_, M> {
     }
 
     pub(super) fn subscripts(&self, applied: Applied) -> Fallible<Dims> {
-        applied.map.results.iter().map(|expr| self.evaluate(expr, applied)?.decisive("a subscript")).collect()
+        applied.map.results.iter().map(|expr| self.evaluate(expr, applied)?.defined_int("a subscript")).collect()
     }
 
     pub(super) fn affine_value(&mut self, op: OpId) -> Fallible {
         let applied = Applied::of(self.module, op, "map", 0);
         let pick = if self.module.kind(op) == OpKind::AffineMin { IntBinary::MinSI } else { IntBinary::MaxSI };
-        self.set_scalar(self.module.result(op), self.extreme(&applied.map.results, applied, pick)?);
+        self.set_scalar(self.module.result(op), self.min_or_max(&applied.map.results, applied, pick)?);
         Ok(())
     }
 
@@ -51,7 +51,7 @@ impl<M: Memory> Machine<'_, M> {
         self.access(op, access.memref(module), &index, access.is_store(module))
     }
 
-    /// The basis without its outer bound, and that bound if there is one.
+    /// Returns the outer bound of the op's basis, if it has one, and the rest of the basis.
     fn basis(&self, op: OpId, dynamic: &[ValueId], digits: usize) -> Fallible<(Option<i64>, Dims)> {
         let mut basis = self.mixed(&Mixed::list(self.module, op, "static_basis", dynamic), "a basis element")?;
         Ok(((basis.len() == digits).then(|| basis.remove(0)), basis))

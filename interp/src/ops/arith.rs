@@ -1,38 +1,40 @@
-//! Constants, and elementwise ops on vectors and tensors.
+//! Runs constants, selects, assertions, and elementwise ops on vectors and tensors. What an elementwise op computes is
+//! defined in `scalar`.
 
 use std::sync::Arc;
 
 use loopcheck_ir::dialect::arith::FloatBinary;
 use loopcheck_ir::{Attr, DYNAMIC, DenseElements, OpId, Type};
 
-use crate::code::Class;
+use crate::code::RegClass;
 use crate::fault::{Fallible, unsupported};
 use crate::machine::Machine;
 use crate::memory::{Memory, View};
 use crate::registers::Object;
 use crate::scalar::float::{float_binary, is_exactly_specified};
-use crate::scalar::{FastMath, Num, ScalarOp, exact};
+use crate::scalar::{FastMath, ScalarOp, ScalarType, exact};
 use crate::shape::{Elements, require_shape};
 use crate::value::POISON;
 use crate::{Scalar, Ub};
 
 impl<M: Memory> Machine<'_, M> {
-    /// Applies `op`, and notes what it leaves open.
+    /// Applies `op` with its fastmath flags. It also records if another implementation may legally give a different
+    /// result, such as the other sign of zero.
     pub fn apply(&mut self, op: ScalarOp, fast_math: FastMath, operands: [Scalar; 3]) -> Fallible<Scalar> {
         use FloatBinary::{Atan2, MaxNumF, MinNumF, PowF};
         let mut result = op.apply(operands)?;
         match op {
             ScalarOp::Float(MinNumF | MaxNumF, kind) => {
                 let [a, b, _] = operands;
-                self.trail.zero_sign_is_free |= a.bits != b.bits && kind.to_f64(a.bits) == kind.to_f64(b.bits);
+                self.progress.zero_sign_is_free |= a.bits != b.bits && kind.to_f64(a.bits) == kind.to_f64(b.bits);
             }
-            ScalarOp::Float(PowF | Atan2, _) | ScalarOp::FPowI(_) => self.trail.used_approximate_function = true,
-            ScalarOp::FloatUnary(unary, _) => self.trail.used_approximate_function |= !is_exactly_specified(unary),
+            ScalarOp::Float(PowF | Atan2, _) | ScalarOp::FPowI(_) => self.progress.used_approximate_function = true,
+            ScalarOp::FloatUnary(unary, _) => self.progress.used_approximate_function |= !is_exactly_specified(unary),
             _ => {}
         }
         if fast_math != FastMath::NONE {
-            self.trail.zero_sign_is_free |= fast_math.has(FastMath::NO_SIGNED_ZEROS);
-            self.trail.rounding_is_free |= fast_math.has(FastMath::ANY_ROUNDING);
+            self.progress.zero_sign_is_free |= fast_math.has(FastMath::NO_SIGNED_ZEROS);
+            self.progress.rounding_is_free |= fast_math.has(FastMath::ANY_ROUNDING);
             let (inputs, output) = op.floats();
             let inputs = inputs
                 .into_iter()
@@ -45,13 +47,13 @@ impl<M: Memory> Machine<'_, M> {
                 result = result.with_flags(POISON);
             }
         }
-        Ok(if self.options.exact_floats { exact::follow(op, operands, result) } else { result })
+        Ok(if self.options.exact_floats { exact::propagate(op, operands, result) } else { result })
     }
 
     #[inline(always)]
     pub fn combine(&mut self, op: ScalarOp, lhs: Scalar, rhs: Scalar) -> Fallible<Scalar> {
         match op {
-            // Most of a contraction, and they leave nothing open.
+            // Contractions spend most of their time in these two ops, which have nothing to record.
             ScalarOp::Float(binary @ (FloatBinary::AddF | FloatBinary::MulF), kind) if !self.options.exact_floats => {
                 Ok(float_binary(binary, kind, lhs, rhs))
             }
@@ -81,13 +83,15 @@ impl<M: Memory> Machine<'_, M> {
     pub(super) fn select(&mut self, op: OpId) -> Fallible {
         let module = self.module;
         let &[condition, if_true, if_false] = module.operands(op) else { unreachable!("a verified select") };
-        if Class::of(module.type_of(condition)) == Class::Array {
+        if RegClass::of(module.type_of(condition)) == RegClass::Array {
             return self.elementwise(op);
         }
         let condition = self.scalar(condition);
         let mut chosen = self.get(if condition.bits != 0 { if_true } else { if_false });
         if condition.flags() != 0 {
-            let Object::Array(array) = &mut chosen else { return Err(condition.indecisive("the choice of a memref")) };
+            let Object::Array(array) = &mut chosen else {
+                return Err(condition.undefined_use_fault("the choice of a memref"));
+            };
             Arc::make_mut(array).data.iter_mut().for_each(|lane| *lane = lane.with_flags(condition.flags()));
         }
         self.set(module.result(op), chosen);
@@ -102,11 +106,11 @@ impl<M: Memory> Machine<'_, M> {
         Ok(elements)
     }
 
-    /// Scalar constants never get here: they are in the frame from the start.
+    /// Runs a tensor or vector constant. Scalar constants are placed in the frame by the lowering.
     pub(super) fn constant(&mut self, op: OpId) -> Fallible {
         let result = self.module.result(op);
         let dense = self.module.attr(op, "value").and_then(Attr::as_dense);
-        let dense = dense.filter(|_| Class::of(self.module.type_of(result)) == Class::Array);
+        let dense = dense.filter(|_| RegClass::of(self.module.type_of(result)) == RegClass::Array);
         let elements = self.dense_elements(dense.ok_or_else(|| unsupported("this kind of constant"))?)?;
         self.set_array(result, elements)
     }
@@ -114,13 +118,13 @@ impl<M: Memory> Machine<'_, M> {
     pub(super) fn undefined(&mut self, op: OpId, value: Scalar) -> Fallible {
         let result = self.module.result(op);
         let ty = self.module.type_of(result);
-        let object = match (Class::of(ty), ty.shape()) {
-            (Class::Scalar, _) => Object::Scalar(value),
+        let object = match (RegClass::of(ty), ty.shape()) {
+            (RegClass::Scalar, _) => Object::Scalar(value),
             (_, shape) if shape.is_none_or(|shape| shape.contains(&DYNAMIC)) => {
                 return Err(unsupported(format!("an undefined value of type {ty}, whose shape is not known")));
             }
-            (Class::Array, _) => Object::Array(self.filled(self.result_shape(op), value)?.into()),
-            (Class::View, _) => {
+            (RegClass::Array, _) => Object::Array(self.filled(self.result_shape(op), value)?.into()),
+            (RegClass::View, _) => {
                 Object::View(View::default().reshaped(0, self.result_shape(op), self.result_shape(op))?.into())
             }
         };
@@ -128,7 +132,8 @@ impl<M: Memory> Machine<'_, M> {
         Ok(())
     }
 
-    /// Conversions leave these between types that are the same in all but name. Any other has no meaning.
+    /// Runs an `unrealized_conversion_cast` between types with the same representation, which dialect conversions leave
+    /// behind. Any other such cast is unsupported.
     pub(super) fn unrealized_cast(&mut self, op: OpId) -> Fallible {
         let module = self.module;
         if let (&[from], &[to]) = (module.operands(op), module.results(op)) {
@@ -136,7 +141,7 @@ impl<M: Memory> Machine<'_, M> {
             let lanes = |ty: Type| {
                 ty.as_vector().map(|vector| vector.shape.iter().product()).or(ty.is_scalar().then_some(1i64))
             };
-            let same_scalar = Num::of(source.element()) == Num::of(target.element());
+            let same_scalar = ScalarType::of(source.element()) == ScalarType::of(target.element());
             if source == target {
                 self.set(to, self.get(from));
                 return Ok(());
@@ -148,7 +153,7 @@ impl<M: Memory> Machine<'_, M> {
     }
 
     pub(super) fn assert(&mut self, op: OpId) -> Fallible {
-        if self.scalar(self.module.operands(op)[0]).decisive("the condition")? != 0 {
+        if self.scalar(self.module.operands(op)[0]).defined_int("the condition")? != 0 {
             return Ok(());
         }
         Err(Ub::AssertionFailed(self.module.attr(op, "msg").and_then(Attr::as_str).unwrap_or_default().into()).into())

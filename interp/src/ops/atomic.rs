@@ -1,5 +1,7 @@
-//! Atomic updates. Updates of one kind commute, so the cell's final value does not depend on their order;
-//! the old value that each one returns does, and so does a cell that gets updates of different kinds.
+//! Runs atomic updates, and marks the results that depend on their order.
+//!
+//! Concurrent updates of one kind commute, so the cell's final value does not depend on their order. The old value that
+//! each one returns does, and so does the final value after updates of different kinds.
 
 use loopcheck_ir::dialect::arith::AtomicKind;
 use loopcheck_ir::{OpId, ValueId};
@@ -9,11 +11,12 @@ use crate::fault::{Fallible, unsupported};
 use crate::machine::Machine;
 use crate::memory::{Contention, Memory, Mode};
 use crate::parallel::recognise_combiner;
-use crate::scalar::{Num, ScalarOp};
+use crate::scalar::{ScalarOp, ScalarType};
 use crate::value::ORDER_DEPENDENT;
 
 impl<M: Memory> Machine<'_, M> {
-    /// `operands` are the memref and its subscripts. `kind` is `None` for an update of no known kind.
+    /// Updates one element atomically. `operands` are the memref and its subscripts. `kind` is `None` if the update is
+    /// not a known reduction.
     fn update_atomically(
         &mut self,
         op: OpId,
@@ -25,15 +28,17 @@ impl<M: Memory> Machine<'_, M> {
         if view.packing().bytes_of.is_some() || view.packing().lanes != 1 {
             return Err(unsupported("an atomic update of an element that spans several cells"));
         }
-        let cell = self.cell(&view, &self.decisive(&operands[1..], "a subscript")?, 0)?;
-        // The shadow may only be asked about a cell that exists.
-        self.load_cell(view.buffer, cell, Mode::Silent)?;
+        let cell = self.cell(&view, &self.defined_ints(&operands[1..], "a subscript")?, 0)?;
+        // This load checks that the cell exists, which `atomically` assumes.
+        self.load_cell(view.buffer, cell, Mode::Untracked)?;
         let old =
             M::atomically(self, (view.buffer, cell), kind.unwrap_or(AtomicKind::Assign), |machine, contention| {
                 if kind.is_none() && contention != Contention::Alone {
-                    return Err(unsupported("concurrent memref.generic_atomic_rmw whose body is no known reduction"));
+                    return Err(unsupported(
+                        "concurrent memref.generic_atomic_rmw whose body is not a known reduction",
+                    ));
                 }
-                let old = machine.load_cell(view.buffer, cell, Mode::Silent)?;
+                let old = machine.load_cell(view.buffer, cell, Mode::Untracked)?;
                 let new = update(machine, old, contention)?;
                 let commutes =
                     contention == Contention::SameKind && (kind != Some(AtomicKind::Assign) || new.bits == old.bits);
@@ -43,7 +48,7 @@ impl<M: Memory> Machine<'_, M> {
                     view.buffer,
                     cell,
                     new.with_flags(taint(!commutes) | old.flags() & taint(true)),
-                    Mode::Silent,
+                    Mode::Untracked,
                 )?;
                 Ok(old.with_flags(taint(true)))
             })?;
@@ -54,7 +59,7 @@ impl<M: Memory> Machine<'_, M> {
     pub(super) fn atomic_rmw(&mut self, op: OpId) -> Fallible {
         let operands = self.module.operands(op);
         let kind = self.module.attr(op, "kind").and_then(AtomicKind::from_attr).expect("a verified kind");
-        let (value, num) = (self.scalar(operands[0]), Num::within(self.module.type_of(operands[0]))?);
+        let (value, num) = (self.scalar(operands[0]), ScalarType::within(self.module.type_of(operands[0]))?);
         self.update_atomically(op, &operands[1..], Some(kind), |machine, old, contention| match kind {
             AtomicKind::Assign => Ok(value),
             _ if contention == Contention::Alone => machine.combine(ScalarOp::combiner(kind, num)?, old, value),
@@ -69,7 +74,7 @@ impl<M: Memory> Machine<'_, M> {
         let kind = recognise_combiner(module, body, current, |other| !module.defined_inside(other, op));
         self.update_atomically(op, module.operands(op), kind, |machine, old, contention| {
             let rounds = matches!(kind, Some(AtomicKind::AddF | AtomicKind::MulF));
-            machine.trail.float_order_is_free |= rounds && contention != Contention::Alone;
+            machine.progress.float_order_is_free |= rounds && contention != Contention::Alone;
             machine.compute(body, [old])
         })
     }

@@ -1,4 +1,4 @@
-//! The ops between tensors and buffers. A tensor is a value, so each of them copies.
+//! Runs the `bufferization` ops. A tensor is an immutable value, so each conversion to or from a buffer makes a copy.
 
 use loopcheck_ir::{OpId, Type};
 
@@ -41,7 +41,7 @@ impl<M: Memory> Machine<'_, M> {
     /// `bufferization.dealloc`: frees each buffer whose condition holds, once, unless it is retained.
     pub(super) fn conditional_dealloc(&mut self, op: OpId) -> Fallible {
         let module = self.module;
-        let conditions = self.decisive(module.segment(op, 1), "a condition")?;
+        let conditions = self.defined_ints(module.segment(op, 1), "a condition")?;
         let owned = module.segment(op, 0).iter().zip(conditions).filter(|&(_, condition)| condition != 0);
         let mut owned: Vec<_> = owned.map(|(&memref, _)| self.view(memref)).collect();
         let retained: Vec<_> = module.segment(op, 2).iter().map(|&memref| self.view(memref).buffer).collect();

@@ -1,5 +1,7 @@
-//! DMA. The data moves when the transfer starts. Until the wait on its tag, the destination's cells may
-//! not be touched nor the source's written, so no program that is defined can tell.
+//! Runs DMA starts and waits.
+//!
+//! The data is copied at once when the transfer starts. Until the wait on its tag, accessing a destination cell or
+//! writing a source cell is UB, so no program without UB can observe when the copy happened.
 
 use loopcheck_ir::dialect::affine::{DmaEnd, DmaStart};
 use loopcheck_ir::{OpId, OpKind, ValueId};
@@ -10,7 +12,7 @@ use crate::machine::Machine;
 use crate::memory::{Memory, Packing, Place, Transfer};
 use crate::shape::Dims;
 
-/// A memref and an index into it.
+/// The source, destination or tag of a DMA: a memref and an index into it.
 type End = (ValueId, Dims);
 
 impl<M: Memory> Machine<'_, M> {
@@ -22,7 +24,7 @@ impl<M: Memory> Machine<'_, M> {
     fn next_end(&self, operands: &mut &[ValueId]) -> Fallible<End> {
         let rank = self.module.type_of(operands[0]).rank().unwrap_or(0);
         let end = operands.split_off(..=rank).expect("a verified DMA");
-        Ok((end[0], self.decisive(&end[1..], "a subscript")?))
+        Ok((end[0], self.defined_ints(&end[1..], "a subscript")?))
     }
 
     fn place(&self, (memref, index): &End) -> Fallible<Place> {
@@ -47,9 +49,9 @@ impl<M: Memory> Machine<'_, M> {
             let elements = *rest.split_off_first().expect("a verified DMA");
             (source, destination, self.next_end(rest)?, elements, (*rest).try_into().ok())
         };
-        let elements = self.scalar(elements).decisive("the number of elements")?;
+        let elements = self.scalar(elements).defined_int("the number of elements")?;
         self.buffer_for(&[elements])?;
-        let stride = stride.map(|stride: [ValueId; 2]| self.decisive(&stride, "the stride")).transpose()?;
+        let stride = stride.map(|stride: [ValueId; 2]| self.defined_ints(&stride, "the stride")).transpose()?;
         require(
             stride.as_ref().is_none_or(|stride| stride[1] > 0 && elements % stride[1] == 0),
             "the elements per stride do not divide the number of elements",
@@ -59,23 +61,23 @@ impl<M: Memory> Machine<'_, M> {
             module.type_of(end.0).as_memref().and_then(|memref| memref.space.as_ref()?.as_int()).unwrap_or(0)
         };
         let source_is_slow = space(&source) <= space(&destination);
-        let sources = self.run_of_cells(&source, elements, stride.as_deref().filter(|_| source_is_slow))?;
-        let destinations = self.run_of_cells(&destination, elements, stride.as_deref().filter(|_| !source_is_slow))?;
+        let sources = self.dma_cells(&source, elements, stride.as_deref().filter(|_| source_is_slow))?;
+        let destinations = self.dma_cells(&destination, elements, stride.as_deref().filter(|_| !source_is_slow))?;
         if sources.len() != destinations.len() {
             return Err(unsupported("a DMA between different element types"));
         }
         let (from, to) = (self.view(source.0), self.view(destination.0));
         let data: Vec<_> = sources.iter().map(|&(_, cell)| self.load_at(&from, cell)).collect::<Fallible<_>>()?;
         destinations.iter().zip(data).try_for_each(|(&(_, cell), value)| self.store_at(&to, cell, value))?;
-        self.memory.guard(from.buffer);
-        self.memory.guard(to.buffer);
+        self.memory.disable_fast_path(from.buffer);
+        self.memory.disable_fast_path(to.buffer);
         self.transfers.start(Transfer { tag: self.place(&tag)?, elements, sources, destinations });
         Ok(())
     }
 
-    /// The cells of `elements` elements from `start` on, in the order of addresses. `stride` holds the
-    /// distance between runs and their length.
-    fn run_of_cells(&self, start: &End, elements: i64, stride: Option<&[i64]>) -> Fallible<Vec<Place>> {
+    /// The cells of `elements` elements from `start` on, in address order. `stride` holds the distance between the
+    /// starts of two contiguous chunks, and the length of a chunk.
+    fn dma_cells(&self, start: &End, elements: i64, stride: Option<&[i64]>) -> Fallible<Vec<Place>> {
         if elements == 0 {
             return Ok(Vec::new());
         }
@@ -99,7 +101,7 @@ impl<M: Memory> Machine<'_, M> {
             _ => self.next_end(&mut module.operands(op))?,
         };
         let (tag, operands) = (self.place(&tag)?, module.operands(op));
-        let mut awaited = self.scalar(operands[operands.len() - 1]).decisive("the number of elements")?;
+        let mut awaited = self.scalar(operands[operands.len() - 1]).defined_int("the number of elements")?;
         let first = self.transfers.finish(tag);
         awaited = awaited
             .saturating_sub(first.ok_or(Ub::BrokenPromise("no DMA is in flight on this tag, so the wait never ends"))?);
@@ -111,7 +113,8 @@ impl<M: Memory> Machine<'_, M> {
         Ok(())
     }
 
-    /// The caller will look at memory, so nothing may still be on its way there.
+    /// Fails if a transfer still writes to memory when the entry function returns, because the caller reads that
+    /// memory.
     pub fn require_no_transfers(&self) -> Fallible {
         match self.transfers.first_destination() {
             Some((buffer, cell)) => {

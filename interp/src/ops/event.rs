@@ -1,31 +1,32 @@
-//! Calls of declared functions, and unregistered ops. What they do is unknown, so each is recorded with its
-//! operands, and makes up its results.
+//! Runs unknown ops and calls of declared functions as *events*.
 //!
-//! A result depends only on what no correct pass can change: the name, the integer operands, and, where events
-//! keep their order, how many came before.
+//! Their behaviour is unknown, so an event is recorded in the output with its operands, and returns pseudo-random
+//! results. Those results are a hash of things that no correct pass can change: the name, the integer operands and, if
+//! events must keep their order, the number of earlier events. Source and target therefore get the same results.
 
 use std::hash::{BuildHasher, Hash};
 
 use loopcheck_ir::{Attr, DYNAMIC, Module, OpId, OpKind, Type, ValueId};
 
 use crate::access::Shaped;
-use crate::code::Class;
+use crate::code::RegClass;
 use crate::fault::{Fallible, unsupported};
 use crate::format::format_scalar;
 use crate::lower::is_supported;
 use crate::machine::Machine;
 use crate::memory::{Memory, Origin};
-use crate::scalar::{Num, exact};
+use crate::scalar::{ScalarType, exact};
 use crate::shape::{Dims, Elements, element_count};
 use crate::{EventOrder, Printed, Scalar};
 
-/// An operand is recorded as at most this many values. Beyond that, each stands for a run of cells.
+/// The most values that are recorded for one operand. A larger operand is split into this many chunks, and each is
+/// hashed.
 const RECORDED_VALUES: usize = 64;
 
-/// The cells that an event makes up repeat after this many.
+/// The pseudo-random contents of a tensor or buffer repeat after this many elements.
 const PERIOD: usize = 61;
 
-/// How [`Events`](crate::Events) names `op`, if it is a call or an op without semantics.
+/// The name under which [`Events`](crate::Events) lists `op`. Returns `None` unless it is a call or an unknown op.
 pub fn event_name(module: &Module, op: OpId) -> Option<String> {
     match module.kind(op) {
         OpKind::Call => Some(format!("@{}", module.attr(op, "callee").and_then(Attr::as_symbol)?.last()?)),
@@ -39,16 +40,17 @@ fn hash(parts: impl Hash) -> u64 {
     (mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 8
 }
 
-/// Small, so that it can serve as a bound or a subscript and its sums are exact.
-fn made_up(key: u64, ty: Type) -> Scalar {
-    match Num::of(ty) {
-        Some(Num::Float(kind)) => Scalar::float((key % 61 + 1) as f64, kind),
+/// A pseudo-random value of type `ty`. It is small, so that it can serve as a bound or subscript and so that float sums
+/// of such values are exact.
+fn pseudo_random(key: u64, ty: Type) -> Scalar {
+    match ScalarType::of(ty) {
+        Some(ScalarType::Float(kind)) => Scalar::float((key % 61 + 1) as f64, kind),
         Some(num) => num.with_bits(key % 8),
         None => Scalar::from_bits(key),
     }
 }
 
-/// One value that differs wherever some of `cells` do, and is poison if one of them is.
+/// A hash of `cells` that ignores the sign of zero and the payload of NaN. It is poison if any cell is.
 fn digest(cells: &[Scalar], ty: Type) -> Scalar {
     let canonical = |cell: &Scalar| match ty.float_kind().map(|kind| kind.to_f64(cell.bits)) {
         Some(value) if value.is_nan() || value == 0.0 => u64::from(value.is_nan()),
@@ -60,7 +62,7 @@ fn digest(cells: &[Scalar], ty: Type) -> Scalar {
 }
 
 impl<M: Memory> Machine<'_, M> {
-    /// Runs `op` as an event, or else fails with `refusal`.
+    /// Runs `op` as an event if the options list it. Otherwise the run stops as unsupported, with the text `refusal`.
     pub(super) fn event(&mut self, op: OpId, refusal: String) -> Fallible {
         let (module, options) = (self.module, self.options);
         let named = options.events.as_ref().zip(event_name(module, op));
@@ -71,14 +73,14 @@ impl<M: Memory> Machine<'_, M> {
             return Err(unsupported(format!("{refusal}, which steers control flow")));
         }
         let types = module.operands(op).iter().chain(module.results(op)).map(|&value| module.type_of(value));
-        let has_values = |ty: &Type| Class::of(*ty) == Class::Scalar || is_supported(*ty) && ty.element() != *ty;
+        let has_values = |ty: &Type| RegClass::of(*ty) == RegClass::Scalar || is_supported(*ty) && ty.element() != *ty;
         if let Some(ty) = types.into_iter().find(|ty| !has_values(ty)) {
             return Err(unsupported(format!("the type {ty} in {name}")));
         }
 
         let is_ordered = matches!(events.order, EventOrder::Kept { .. });
-        self.trail.events += u64::from(is_ordered);
-        let (mut key, mut flags) = (hash((&name, options.seed, self.trail.events)), 0);
+        self.progress.events += u64::from(is_ordered);
+        let (mut key, mut flags) = (hash((&name, options.seed, self.progress.events)), 0);
         self.record(format!("{name}("), Type::Index, Vec::new())?;
         for (position, &operand) in module.operands(op).iter().enumerate() {
             self.record_operand(operand, if position == 0 { "" } else { ", " }, is_ordered)?;
@@ -90,7 +92,7 @@ impl<M: Memory> Machine<'_, M> {
 
         let cells = |key: u64, ty: Type, count: usize| -> Vec<Scalar> {
             (0..count)
-                .map(|cell| made_up(hash((key, cell % PERIOD)), ty.element().element()).with_flags(flags))
+                .map(|cell| pseudo_random(hash((key, cell % PERIOD)), ty.element().element()).with_flags(flags))
                 .collect()
         };
         for (position, &operand) in module.operands(op).iter().enumerate() {
@@ -120,8 +122,8 @@ impl<M: Memory> Machine<'_, M> {
         Ok(())
     }
 
-    /// Where events have no order, a buffer's contents at the time mean nothing, so only its shape is recorded. A
-    /// tensor is treated alike, since a pass may turn it into one.
+    /// Records one operand. If events may be reordered, a buffer's current contents are arbitrary, so only its shape is
+    /// recorded. The same goes for a tensor, because bufferization may turn it into a buffer.
     fn record_operand(&mut self, operand: ValueId, separator: &str, is_ordered: bool) -> Fallible {
         let (ty, source) = (self.module.type_of(operand), self.shaped(operand));
         let element = ty.element().element();
@@ -130,8 +132,8 @@ impl<M: Memory> Machine<'_, M> {
             Shaped::Buffer(view) => self.load_all(view)?,
             Shaped::Tensor(elements) => elements.data.clone(),
         };
-        if let Some(num) = Num::of(element) {
-            cells.iter_mut().for_each(|cell| *cell = self.outgoing(*cell, num));
+        if let Some(num) = ScalarType::of(element) {
+            cells.iter_mut().for_each(|cell| *cell = self.export_scalar(*cell, num));
         }
         let shown = match cells[..] {
             [only] if ty == element && only.is_poison() => "poison".into(),
@@ -152,10 +154,11 @@ impl<M: Memory> Machine<'_, M> {
     }
 
     fn record(&mut self, text: String, element: Type, values: Vec<Scalar>) -> Fallible {
-        // A loop without end must meet the limit long before its record fills the memory.
+        // Each record is charged generously, so that an endless loop reaches the memory limit before real memory runs
+        // out.
         self.reserve(96)?;
         let is_free = self.options.events.as_ref().is_some_and(|events| events.order == EventOrder::Free);
         let unordered = if is_free { Some(0) } else { self.unordered };
-        self.keep(Printed { text, element, values, unordered, is_concurrent: is_free, is_event: true })
+        self.push_output(Printed { text, element, values, unordered, is_concurrent: is_free, is_event: true })
     }
 }

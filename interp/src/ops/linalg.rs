@@ -1,4 +1,7 @@
-//! Every linalg op: the payload runs at each point of the iteration space, in row-major order.
+//! Runs every structured `linalg` op in the same way: the payload runs at each point of the iteration space, in
+//! row-major order, on the elements that the indexing maps select.
+//!
+//! Iterator types are ignored, so a `parallel` loop whose iterations conflict is not reported as a race.
 
 use loopcheck_ir::{AffineExpr, AffineMap, OpId, OpKind};
 
@@ -11,20 +14,21 @@ use crate::memory::Memory;
 use crate::shape::{Dims, element_count, for_each_index};
 use crate::{Scalar, Ub};
 
-/// Writes the results of `map` at `point` to the start of `room`.
+/// Writes the results of `map` at `point` to the start of `scratch`, and returns them.
 #[inline(always)]
-fn subscripts<'r>(map: &AffineMap, point: &[i64], room: &'r mut [i64]) -> Fallible<&'r [i64]> {
+fn subscripts<'r>(map: &AffineMap, point: &[i64], scratch: &'r mut [i64]) -> Fallible<&'r [i64]> {
     let leaf = |leaf: &AffineExpr| if let AffineExpr::Dim(at) = *leaf { point[at as usize] } else { 0 };
-    for (subscript, expr) in room.iter_mut().zip(map.results.iter()) {
+    for (subscript, expr) in scratch.iter_mut().zip(map.results.iter()) {
         *subscript = match expr {
             AffineExpr::Dim(_) => leaf(expr),
             _ => evaluate(expr, &|expr| Scalar::index(leaf(expr)))?.signed(),
         };
     }
-    Ok(&room[..map.results.len()])
+    Ok(&scratch[..map.results.len()])
 }
 
-/// Each loop's range is the size of a dimension that it indexes directly. UB if two of those differ.
+/// The size of each loop, taken from an operand dimension that the loop indexes directly. It is UB if two such
+/// dimensions differ.
 fn iteration_space(maps: &[AffineMap], operands: &[Shaped]) -> Fallible<Dims> {
     let mut ranges: Vec<Option<(i64, &Shaped)>> = vec![None; maps[0].dims as usize];
     for (map, operand) in maps.iter().zip(operands) {
@@ -66,25 +70,25 @@ impl<M: Memory> Machine<'_, M> {
             operands.push(operand);
         }
         let arguments = module.arguments(payload);
-        // An element that the payload does not look at is not read.
+        // An operand whose block argument is unused is not read.
         let read: Vec<usize> =
             (0..arguments.len().min(values.len())).filter(|&at| module.is_used(arguments[at])).collect();
         let outer_point = std::mem::take(&mut self.linalg_point);
         let space = iteration_space(&maps, &operands)?;
-        // The accesses are paid for first, so that an op that cannot finish is refused at once.
+        // Fuel for all accesses is charged up front, so that an op that could not finish stops at once.
         self.charge(element_count(&space).unwrap_or(usize::MAX).saturating_mul(read.len() + values.len() - inputs))?;
-        let room = &mut Dims::from_elem(0, maps.iter().map(|map| map.results.len()).max().unwrap_or(0))[..];
+        let scratch = &mut Dims::from_elem(0, maps.iter().map(|map| map.results.len()).max().unwrap_or(0))[..];
         for_each_index(&space, |point| {
             if self.frame.function.has_linalg_index {
                 self.linalg_point = Dims::from_slice(point);
             }
             for &at in &read {
-                let element = self.read(&operands[at], subscripts(&maps[at], point, room)?, 0)?;
+                let element = self.read(&operands[at], subscripts(&maps[at], point, scratch)?, 0)?;
                 self.set_scalar(arguments[at], element);
             }
             let terminator = self.run_region(payload)?;
             module.operands(terminator).iter().zip(inputs..values.len()).try_for_each(|(&yielded, at)| {
-                self.write(&mut operands[at], subscripts(&maps[at], point, room)?, 0, self.scalar(yielded))
+                self.write(&mut operands[at], subscripts(&maps[at], point, scratch)?, 0, self.scalar(yielded))
             })
         })?;
         self.linalg_point = outer_point;

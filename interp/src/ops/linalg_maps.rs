@@ -1,8 +1,11 @@
-//! The indexing maps of the linalg ops that do not carry them.
+//! Finds the indexing maps of a structured `linalg` op.
+//!
+//! They come from its `indexing_maps` attribute, from the table of named ops, or from its operands' ranks and its
+//! `dimensions` or `permutation`.
 
 use loopcheck_ir::{AffineExpr, AffineMap, Attr, Module, OpId, OpKind};
 
-/// One map per operand. `None` if the op's attributes make no sense.
+/// Returns one map for each operand, or `None` if the op's attributes are malformed.
 pub(super) fn indexing_maps(module: &Module, op: OpId) -> Option<Vec<AffineMap>> {
     if let Some(maps) = module.attr(op, "indexing_maps") {
         return maps.as_array()?.iter().map(|map| map.as_map().cloned()).collect();
@@ -23,7 +26,8 @@ pub(super) fn indexing_maps(module: &Module, op: OpId) -> Option<Vec<AffineMap>>
             .map(|dimension| permutation.iter().position(|&from| from == dimension.into()).map(|at| at as u32));
         return Some(vec![map_of(&mut inverse.collect::<Option<Vec<_>>>()?.into_iter()), AffineMap::identity(loops)]);
     }
-    // A reduction's outputs and a broadcast's input lack `dimensions`. An elementwise op's scalars lack all.
+    // The outputs of a reduction and the input of a broadcast omit the loops in `dimensions`. A scalar operand omits
+    // all loops.
     let missing = list("dimensions").unwrap_or_default();
     let map = |rank| match rank {
         0 => map_of(&mut (0..0)),

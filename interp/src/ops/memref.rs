@@ -1,4 +1,4 @@
-//! Making, ending, reading, writing and copying buffers.
+//! Runs the ops that allocate, free, load from, store to and copy buffers.
 
 use loopcheck_ir::{Attr, OpId, OpKind, Type, ValueId};
 use rustc_hash::FxHashSet;
@@ -8,7 +8,7 @@ use crate::access::{for_each_cell, lane_shape};
 use crate::fault::{Fallible, unsupported};
 use crate::machine::Machine;
 use crate::memory::{Memory, Origin, View};
-use crate::scalar::Num;
+use crate::scalar::ScalarType;
 use crate::shape::{Dims, Elements, for_each_index, require_shape};
 
 impl<M: Memory> Machine<'_, M> {
@@ -16,9 +16,10 @@ impl<M: Memory> Machine<'_, M> {
         let (module, result) = (self.module, self.module.result(op));
         let (ty, shape) = match module.kind(op) {
             OpKind::LlvmAlloca => {
-                let element = module.attr(op, "elem_type").and_then(Attr::as_type).filter(|&ty| Num::of(ty).is_some());
+                let element =
+                    module.attr(op, "elem_type").and_then(Attr::as_type).filter(|&ty| ScalarType::of(ty).is_some());
                 let element = element.ok_or_else(|| unsupported("llvm.alloca of anything but scalars"))?;
-                (element, self.decisive(module.operands(op), "a size")?)
+                (element, self.defined_ints(module.operands(op), "a size")?)
             }
             OpKind::GpuAlloc => (module.type_of(result), self.result_sizes(op, module.segment(op, 1))?),
             _ => (module.type_of(result), self.result_sizes(op, module.segment(op, 0))?),
@@ -34,8 +35,8 @@ impl<M: Memory> Machine<'_, M> {
         self.free(&self.view(*memref))
     }
 
-    /// Natively any view frees its whole allocation, and upstream's own passes free through casts and base
-    /// buffers, so this does not ask whether `view` is the allocation itself.
+    /// Frees the allocation behind `view`, even if the view covers only part of it. Native code does the same, and
+    /// upstream's own passes free through casts and base buffers.
     pub(super) fn free(&mut self, view: &View) -> Fallible {
         match self.memory.allocation(view.buffer)?.origin {
             Origin::Heap(_) | Origin::Argument(_) => self.release(view.buffer),
@@ -63,7 +64,7 @@ impl<M: Memory> Machine<'_, M> {
 
     pub(super) fn dim(&mut self, op: OpId) -> Fallible {
         let operands = self.module.operands(op);
-        let dimension = self.scalar(operands[1]).decisive("the dimension")?;
+        let dimension = self.scalar(operands[1]).defined_int("the dimension")?;
         let size = self.shaped(operands[0]).shape().get(dimension as usize).copied();
         self.set_index(op, size.ok_or(Ub::BadDimension(dimension))?)
     }
@@ -78,11 +79,11 @@ impl<M: Memory> Machine<'_, M> {
 
     fn indexed_access(&mut self, op: OpId, is_store: bool) -> Fallible {
         let operands = &self.module.operands(op)[usize::from(is_store)..];
-        self.access(op, operands[0], &self.decisive(&operands[1..], "a subscript")?, is_store)
+        self.access(op, operands[0], &self.defined_ints(&operands[1..], "a subscript")?, is_store)
     }
 
-    /// Stores the op's first operand at `index`, or loads its result from there. A value with more lanes
-    /// than an element has goes on along the last dimensions.
+    /// Stores the op's first operand at `index`, or loads its result from there. A vector that is larger than one
+    /// element of the memref extends along the memref's innermost dimensions.
     pub(super) fn access(&mut self, op: OpId, memref: ValueId, index: &[i64], is_store: bool) -> Fallible {
         let module = self.module;
         let value = if is_store { module.operands(op)[0] } else { module.result(op) };
@@ -114,7 +115,8 @@ impl<M: Memory> Machine<'_, M> {
         if is_store { Ok(()) } else { self.set_array(value, Elements { shape: shape.into(), data }) }
     }
 
-    /// A pointer is a view of an `llvm.alloca`. Nothing moves one, so it points at the first element.
+    /// The buffer that `pointer` points to. Every pointer comes from an `llvm.alloca`, and no supported op offsets one,
+    /// so it points at the first element.
     pub fn pointee(&self, pointer: ValueId, ty: Type) -> Fallible<View> {
         let view = self.view(pointer);
         let same_type = self.memory.allocation(view.buffer)?.element == ty;
@@ -135,7 +137,7 @@ impl<M: Memory> Machine<'_, M> {
         self.access(op, pointer, &[0], is_store)
     }
 
-    /// `gpu.memcpy` names its destination first, after any tokens.
+    /// Runs `memref.copy` or `gpu.memcpy`. The latter takes its destination before its source.
     pub(super) fn copy(&mut self, op: OpId) -> Fallible {
         let &[.., first, second] = self.module.operands(op) else { unreachable!("a verified copy") };
         let (source, target) =
@@ -143,7 +145,8 @@ impl<M: Memory> Machine<'_, M> {
         let (source, target) = (self.view(source), self.view(target));
         require_shape(&source.sizes(), &target.sizes())?;
         let data = self.load_all(&source)?;
-        // Bufferization leaves copies of a view to itself for the canonicaliser to remove.
+        // Copying a view to itself is allowed, because bufferization leaves such copies for the canonicaliser to
+        // remove.
         if source.buffer == target.buffer && source != target && self.overlap(&source, &target)? {
             return Err(Ub::OverlappingCopy(self.buffer_name(source.buffer)).into());
         }

@@ -1,4 +1,7 @@
-//! The ops that give another view of a buffer.
+//! Runs the ops that return another view of a buffer: casts, subviews, reshapes and transposes.
+//!
+//! A view's offset and strides are computed from its source. Only casts compare them with the layout of the result
+//! type.
 
 use loopcheck_ir::dialect::{Mixed, Slice};
 use loopcheck_ir::{AffineExpr, Attr, DYNAMIC, Layout, OpId, Type};
@@ -7,7 +10,7 @@ use crate::access::lane_shape;
 use crate::fault::{Fallible, require, unsupported};
 use crate::machine::Machine;
 use crate::memory::{Memory, Packing, View};
-use crate::scalar::Num;
+use crate::scalar::ScalarType;
 use crate::shape::{Dims, element_count, require_shape, row_major_strides};
 use crate::{Resource, Scalar, Ub};
 
@@ -55,7 +58,7 @@ impl<M: Memory> Machine<'_, M> {
         self.memory.allocation(view.buffer).is_ok_and(|allocation| allocation.opaque_layout)
     }
 
-    /// The source of an op that looks at addresses.
+    /// The source of an op that depends on strides. It is unsupported if the buffer's layout is an affine map.
     fn strided_source(&self, op: OpId) -> Fallible<View> {
         let view = self.source_view(op);
         if self.has_opaque_layout(&view) {
@@ -74,10 +77,10 @@ impl<M: Memory> Machine<'_, M> {
         let ty = self.module.type_of(result);
         ty.shape().map_or(Ok(()), |shape| require_shape(&view.sizes(), shape))?;
         let layout_of = |ty: Type| ty.as_memref().filter(|_| ty.shape().is_some()).map(|memref| &memref.layout);
-        let promised =
+        let declared =
             layout_of(ty).filter(|&layout| Some(layout) != layout_of(self.module.type_of(self.module.operands(op)[0])));
-        let agrees = |promised: i64, real: i64| promised == DYNAMIC || promised == real;
-        let fits = match promised {
+        let agrees = |declared: i64, real: i64| declared == DYNAMIC || declared == real;
+        let fits = match declared {
             Some(Layout::Identity) => view.offset == 0 && view.is_contiguous(),
             Some(Layout::Strided { strides, offset }) => {
                 agrees(*offset, view.offset)
@@ -94,12 +97,13 @@ impl<M: Memory> Machine<'_, M> {
         self.set_view(result, view)
     }
 
-    /// Sharing a cell breaks the promise only if it is accessed, which this does not follow.
+    /// Runs `memref.distinct_objects`. Any overlap counts as UB here. Strictly it is UB only if a shared cell is
+    /// accessed, but accesses are not tracked.
     pub(super) fn distinct_objects(&mut self, op: OpId) -> Fallible {
         let views: Vec<View> = self.module.operands(op).iter().map(|&operand| self.view(operand)).collect();
         for (position, (view, &result)) in views.iter().zip(self.module.results(op)).enumerate() {
             for other in views[..position].iter().filter(|other| other.buffer == view.buffer) {
-                require(!self.overlap(view, other)?, "memrefs that are promised to be distinct overlap")?;
+                require(!self.overlap(view, other)?, "memrefs that are declared to be distinct overlap")?;
             }
             self.set_view(result, *view)?;
         }
@@ -134,8 +138,8 @@ impl<M: Memory> Machine<'_, M> {
         Ok(())
     }
 
-    /// Gives the result row-major elements of its own type, from `skipped` cells into the source on.
-    fn repack(&mut self, op: OpId, skipped: i64, shape: &[i64], bytes_of: Option<Num>) -> Fallible {
+    /// Sets the result to a row-major view with its own element type, which starts `skipped` cells into the source.
+    fn repack(&mut self, op: OpId, skipped: i64, shape: &[i64], bytes_of: Option<ScalarType>) -> Fallible {
         let (source, result) = (self.strided_source(op)?, self.module.result(op));
         element_count(shape)?;
         let lanes =
@@ -147,9 +151,14 @@ impl<M: Memory> Machine<'_, M> {
 
     pub(super) fn byte_view(&mut self, op: OpId) -> Fallible {
         let operands = self.module.operands(op);
-        let shift = self.scalar(operands[1]).decisive("the byte shift")?;
-        let num = Num::within(self.module.type_of(self.module.result(op)))?;
-        self.repack(op, shift, &self.result_sizes(op, &operands[2..])?, Some(num).filter(|&num| num != Num::Int(8)))
+        let shift = self.scalar(operands[1]).defined_int("the byte shift")?;
+        let num = ScalarType::within(self.module.type_of(self.module.result(op)))?;
+        self.repack(
+            op,
+            shift,
+            &self.result_sizes(op, &operands[2..])?,
+            Some(num).filter(|&num| num != ScalarType::Int(8)),
+        )
     }
 
     pub(super) fn type_cast(&mut self, op: OpId) -> Fallible {
@@ -171,7 +180,7 @@ impl<M: Memory> Machine<'_, M> {
     pub(super) fn memref_reshape(&mut self, op: OpId) -> Fallible {
         let source = self.strided_source(op)?;
         let sizes = self.load_all(&self.view(self.module.operands(op)[1]))?;
-        let shape: Dims = sizes.into_iter().map(|size| size.decisive("a size")).collect::<Fallible<_>>()?;
+        let shape: Dims = sizes.into_iter().map(|size| size.defined_int("a size")).collect::<Fallible<_>>()?;
         if element_count(&shape)? != element_count(&source.sizes())? {
             return Err(Ub::ShapeMismatch(source.sizes().to_vec(), shape.to_vec()).into());
         }

@@ -1,4 +1,6 @@
-//! The ops that run from the IR, one module per dialect or family.
+//! Runs one op directly from the IR. This is the general path, which every op without its own instruction takes.
+//!
+//! `execute` matches on every op kind with no `_` arm, so a new kind does not compile until it is given a meaning.
 
 mod affine;
 mod arith;
@@ -26,13 +28,14 @@ use crate::memory::Memory;
 use crate::shape::{Dims, Window};
 use crate::{Scalar, Ub};
 
-/// The kinds that stop a run as unsupported, unless they are events.
+/// A pattern for the op kinds that stop a run as unsupported, unless they run as events.
 macro_rules! without_semantics {
     () => {
         OpKind::Other(_) | OpKind::MemRefExtractAlignedPointerAsIndex | OpKind::LlvmAtomicRmw
     };
 }
 
+/// Whether the interpreter can run ops of this kind.
 pub fn has_semantics(kind: OpKind) -> bool {
     !matches!(kind, without_semantics!())
 }
@@ -100,7 +103,7 @@ impl<M: Memory> Machine<'_, M> {
             TensorInsertSlice => self.insert_slice(op),
             TensorPad => self.pad(op),
             TensorGenerate => self.generate(op),
-            TensorFromElements | VectorFromElements => self.gather_operands(op),
+            TensorFromElements | VectorFromElements => self.build_from_elements(op),
             TensorSplat | VectorSplat => self.splat(op),
             TensorCast => self.set_array(self.module.result(op), self.array(self.module.operands(op)[0])),
             TensorReshape | TensorCollapseShape | TensorExpandShape | VectorShapeCast => self.reshape(op),
@@ -118,7 +121,7 @@ impl<M: Memory> Machine<'_, M> {
             VectorInsert | VectorInsertElement => self.vector_insert(op),
             VectorExtractStridedSlice => self.extract_strided_slice(op),
             VectorInsertStridedSlice => self.insert_strided_slice(op),
-            VectorToElements => self.spread_to_results(op),
+            VectorToElements => self.split_into_elements(op),
             VectorBitcast => self.vector_bitcast(op),
             VectorTranspose => self.vector_transpose(op),
             VectorShuffle => self.shuffle(op),
@@ -147,7 +150,7 @@ impl<M: Memory> Machine<'_, M> {
             GpuId(id) => self.gpu_id(op, id),
             GpuPrintf => self.printf(op),
 
-            // Hints, and ops that matter only where the device has memory and queues of its own.
+            // These are hints, or matter only on a device with its own memory and queues.
             AffinePrefetch
             | MemRefPrefetch
             | BufferizationDeallocTensor
@@ -218,7 +221,7 @@ impl<M: Memory> Machine<'_, M> {
     pub fn mixed(&self, list: &[Mixed], role: &'static str) -> Fallible<Dims> {
         let value = |entry: &Mixed| match *entry {
             Mixed::Static(literal) => Ok(literal),
-            Mixed::Dynamic(value) => self.scalar(value).decisive(role),
+            Mixed::Dynamic(value) => self.scalar(value).defined_int(role),
         };
         list.iter().map(value).collect()
     }
@@ -239,7 +242,7 @@ impl<M: Memory> Machine<'_, M> {
 
     /// The shape of the first result, with one of `sizes` for each dynamic dimension.
     fn result_sizes(&self, op: OpId, sizes: &[ValueId]) -> Fallible<Dims> {
-        let mut sizes = self.decisive(sizes, "a size")?.into_iter();
+        let mut sizes = self.defined_ints(sizes, "a size")?.into_iter();
         let size = |&size| if size == DYNAMIC { sizes.next().expect("an operand for each dynamic size") } else { size };
         Ok(self.result_shape(op).iter().map(size).collect())
     }

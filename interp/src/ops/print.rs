@@ -1,4 +1,6 @@
-//! Output: `vector.print`, `gpu.printf`, and the printing functions of upstream's runner libraries.
+//! Runs the ops that print: `vector.print`, `gpu.printf`, and the printing functions of upstream's runner libraries.
+//!
+//! Each print is stored both as text and as values, so that the oracle can compare floats without rounding.
 
 use std::fmt::Write;
 
@@ -10,11 +12,11 @@ use crate::format::{format_scalar, general, scientific};
 use crate::lower::is_supported;
 use crate::machine::Machine;
 use crate::memory::Memory;
-use crate::scalar::Num;
+use crate::scalar::ScalarType;
 use crate::shape::row_major_strides;
 use crate::{Printed, Scalar};
 
-/// Writes nested lists. `separator` gets the depth of the list that it stands in.
+/// Writes `items` as nested lists of this shape, starting at dimension `depth`.
 fn write_nested(
     text: &mut String,
     shape: &[i64],
@@ -63,23 +65,30 @@ fn list(numbers: &[i64]) -> String {
 impl<M: Memory> Machine<'_, M> {
     fn emit(&mut self, text: String, element: Type, mut values: Vec<Scalar>) -> Fallible {
         if let Some(poison) = values.iter().find(|value| value.is_poison()) {
-            return Err(poison.indecisive("the printed value"));
+            return Err(poison.undefined_use_fault("the printed value"));
         }
         if values.iter().any(|value| value.is_order_dependent()) {
             self.warn("the printed value depends on the order of parallel work");
         }
-        let num = Num::within(element)?;
-        values.iter_mut().for_each(|value| *value = self.outgoing(*value, num));
-        self.keep(Printed { text, element, values, unordered: self.unordered, is_concurrent: false, is_event: false })
+        let num = ScalarType::within(element)?;
+        values.iter_mut().for_each(|value| *value = self.export_scalar(*value, num));
+        self.push_output(Printed {
+            text,
+            element,
+            values,
+            unordered: self.unordered,
+            is_concurrent: false,
+            is_event: false,
+        })
     }
 
-    pub(super) fn keep(&mut self, mut printed: Printed) -> Fallible {
+    pub(super) fn push_output(&mut self, mut printed: Printed) -> Fallible {
         if let Some(order) = self.memory.order() {
-            printed.is_concurrent |= order.is_concurrent(std::mem::replace(&mut self.trail.last_print, order.now()));
+            printed.is_concurrent |= order.is_concurrent(std::mem::replace(&mut self.progress.last_print, order.now()));
         }
         // Output counts as live memory.
         self.reserve((size_of::<Printed>() + printed.text.len()) / 4 + 2 * printed.values.len())?;
-        self.trail.output.push(printed);
+        self.progress.output.push(printed);
         Ok(())
     }
 
@@ -108,7 +117,7 @@ impl<M: Memory> Machine<'_, M> {
         self.emit(text + end, ty.element(), lanes.data.clone())
     }
 
-    /// A call of a function that has no body.
+    /// Runs a call of a function that has no body: a printing function, or else an event.
     pub(super) fn call_library(&mut self, op: OpId) -> Fallible {
         let module = self.module;
         let name = module.attr(op, "callee").and_then(Attr::as_symbol).and_then(<[_]>::last).map_or("", |name| &**name);
@@ -160,14 +169,15 @@ impl<M: Memory> Machine<'_, M> {
                 Type::I8 => char::from(element.bits as u8).into(),
                 other => format_scalar(element, other),
             };
-            // An empty memref may still have a vast number of empty rows.
+            // An empty memref is printed as one empty list, because its shape may have a huge number of empty rows.
             let shape: &[i64] = if shape.is_empty() || data.is_empty() { &[data.len() as i64] } else { &shape };
             write_nested(&mut text, shape, &mut data.iter().map(show), &MEMREF, 0);
         }
         self.emit(text + "\n", ty.element(), data)
     }
 
-    /// Knows the plain integer and float conversions, with an optional precision.
+    /// Runs `gpu.printf`. It supports the basic integer and float conversions with an optional precision, but no flags
+    /// or widths.
     pub(super) fn printf(&mut self, op: OpId) -> Fallible {
         let module = self.module;
         let mut rest = module.attr(op, "format").and_then(Attr::as_str).unwrap_or_default();
@@ -195,13 +205,17 @@ impl<M: Memory> Machine<'_, M> {
                 options.strip_prefix('.').and_then(|digits| digits.parse::<u8>().ok())
             };
             let digits = digits.ok_or_else(refusal)?.into();
-            _ = match (conversion, Num::within(ty)?) {
-                ("d" | "i", Num::Int(_)) if options.is_empty() => write!(text, "{}", value.signed()),
-                ("u", Num::Int(width)) if options.is_empty() => write!(text, "{}", value.unsigned(width.into())),
-                ("x", Num::Int(width)) if options.is_empty() => write!(text, "{:x}", value.unsigned(width.into())),
-                ("f", Num::Float(kind)) => write!(text, "{:.digits$}", kind.to_f64(value.bits)),
-                ("e", Num::Float(kind)) => write!(text, "{}", scientific(kind.to_f64(value.bits), digits)),
-                ("g", Num::Float(kind)) if options.is_empty() => write!(text, "{}", general(kind.to_f64(value.bits))),
+            _ = match (conversion, ScalarType::within(ty)?) {
+                ("d" | "i", ScalarType::Int(_)) if options.is_empty() => write!(text, "{}", value.signed()),
+                ("u", ScalarType::Int(width)) if options.is_empty() => write!(text, "{}", value.unsigned(width.into())),
+                ("x", ScalarType::Int(width)) if options.is_empty() => {
+                    write!(text, "{:x}", value.unsigned(width.into()))
+                }
+                ("f", ScalarType::Float(kind)) => write!(text, "{:.digits$}", kind.to_f64(value.bits)),
+                ("e", ScalarType::Float(kind)) => write!(text, "{}", scientific(kind.to_f64(value.bits), digits)),
+                ("g", ScalarType::Float(kind)) if options.is_empty() => {
+                    write!(text, "{}", general(kind.to_f64(value.bits)))
+                }
                 _ => return Err(refusal()),
             };
             // Values of mixed types are compared by their bits.

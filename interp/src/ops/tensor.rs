@@ -1,4 +1,4 @@
-//! The `tensor` dialect, and the ops of `vector` that mean the same.
+//! Runs the `tensor` dialect, and the `vector` ops that have the same meaning as one of its ops.
 
 use loopcheck_ir::dialect::Mixed;
 use loopcheck_ir::{DYNAMIC, OpId, OpKind};
@@ -24,7 +24,7 @@ impl<M: Memory> Machine<'_, M> {
 
     pub(super) fn tensor_extract(&mut self, op: OpId) -> Fallible {
         let operands = self.module.operands(op);
-        let element = self.array(operands[0]).get(&self.decisive(&operands[1..], "a subscript")?)?;
+        let element = self.array(operands[0]).get(&self.defined_ints(&operands[1..], "a subscript")?)?;
         self.set_scalar(self.module.result(op), element);
         Ok(())
     }
@@ -32,7 +32,7 @@ impl<M: Memory> Machine<'_, M> {
     pub(super) fn tensor_insert(&mut self, op: OpId) -> Fallible {
         let operands = self.module.operands(op);
         let mut tensor = self.elements_to_update(operands[1], op)?;
-        tensor.set(&self.decisive(&operands[2..], "a subscript")?, self.scalar(operands[0]))?;
+        tensor.set(&self.defined_ints(&operands[2..], "a subscript")?, self.scalar(operands[0]))?;
         self.set_array(self.module.result(op), tensor)
     }
 
@@ -58,7 +58,8 @@ impl<M: Memory> Machine<'_, M> {
     pub(super) fn extract_slice(&mut self, op: OpId) -> Fallible {
         let (source, window) = (self.array(self.module.operands(op)[0]), self.window(op)?);
         let data = self.extract_window(&source, &window)?;
-        // A rank-reducing slice drops sizes that are the literal 1, so the dynamic ones pair up in order.
+        // A rank-reducing slice drops only sizes that are the literal 1, so the dynamic sizes of the slice and of the
+        // result correspond in order.
         let literal = self.ints(op, "static_sizes");
         let mut dynamic =
             literal.iter().zip(&window.sizes).filter(|&(&size, _)| size == DYNAMIC).map(|(_, &size)| size);
@@ -107,8 +108,8 @@ impl<M: Memory> Machine<'_, M> {
         self.set_array(module.result(op), tensor)
     }
 
-    /// `from_elements`.
-    pub(super) fn gather_operands(&mut self, op: OpId) -> Fallible {
+    /// Runs `tensor.from_elements` or `vector.from_elements`.
+    pub(super) fn build_from_elements(&mut self, op: OpId) -> Fallible {
         let data = self.module.operands(op).iter().map(|&operand| self.scalar(operand)).collect();
         self.set_array(self.module.result(op), Elements { shape: self.result_shape(op).into(), data })
     }
@@ -119,13 +120,13 @@ impl<M: Memory> Machine<'_, M> {
         self.set_array(self.module.result(op), splat)
     }
 
-    /// Every op that keeps the elements, in row-major order, and changes the shape.
+    /// Runs any op that changes the shape and keeps the elements in row-major order.
     pub(super) fn reshape(&mut self, op: OpId) -> Fallible {
         let (module, operands) = (self.module, self.module.operands(op));
         let from = self.array(operands[0]).shape.clone();
         let shape: Dims = match module.kind(op) {
             OpKind::TensorReshape => {
-                self.array(operands[1]).data.iter().map(|size| size.decisive("a size")).collect::<Fallible<_>>()?
+                self.array(operands[1]).data.iter().map(|size| size.defined_int("a size")).collect::<Fallible<_>>()?
             }
             OpKind::TensorExpandShape => self.expanded_shape(op, &from)?,
             OpKind::TensorCollapseShape => {
@@ -174,7 +175,7 @@ impl<M: Memory> Machine<'_, M> {
             let mut window = Window::contiguous(&Dims::from_elem(0, shape.len()), shape);
             for (&dimension, at) in dimensions.iter().zip(point) {
                 (window.offsets[dimension as usize], window.sizes[dimension as usize]) =
-                    (at.decisive("a subscript")?, 1);
+                    (at.defined_int("a subscript")?, 1);
             }
             Ok(window)
         };

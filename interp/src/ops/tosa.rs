@@ -1,4 +1,4 @@
-//! `tosa.reduce_*`.
+//! Runs `tosa.reduce_*`. Elements are combined in order along the axis, starting from the identity of the reduction.
 
 use loopcheck_ir::dialect::arith::{AtomicKind, Cast};
 use loopcheck_ir::dialect::tosa::TosaReduce;
@@ -9,14 +9,14 @@ use crate::fault::{Fallible, unsupported};
 use crate::machine::Machine;
 use crate::memory::Memory;
 use crate::scalar::cast::Conversion;
-use crate::scalar::{Num, ScalarOp};
+use crate::scalar::{ScalarOp, ScalarType};
 use crate::shape::{Dims, element_count};
 
 impl<M: Memory> Machine<'_, M> {
     pub(super) fn tosa_reduce(&mut self, op: OpId, reduction: TosaReduce) -> Fallible {
         let (module, result) = (self.module, self.module.result(op));
         let (source, element) = (self.array(module.operands(op)[0]), module.type_of(module.operands(op)[0]).element());
-        let num = Num::within(element)?;
+        let num = ScalarType::within(element)?;
         let ignores_nan = module.attr(op, "nan_mode").and_then(Attr::as_keyword) == Some("IGNORE");
         let keyword = match (reduction, element) {
             (TosaReduce::Sum, _) => "add",
@@ -35,8 +35,8 @@ impl<M: Memory> Machine<'_, M> {
         let kind = AtomicKind::of_keyword(keyword, element).filter(|_| module.type_of(result).element() == element);
         let kind = kind.ok_or_else(|| unsupported(format!("{} of {element}", reduction.name())))?;
         // As the TOSA specification has it, a bf16 sum accumulates in f32.
-        let wide = if (kind, num) == (AtomicKind::AddF, Num::Float(FloatKind::BF16)) {
-            Num::Float(FloatKind::F32)
+        let wide = if (kind, num) == (AtomicKind::AddF, ScalarType::Float(FloatKind::BF16)) {
+            ScalarType::Float(FloatKind::F32)
         } else {
             num
         };
@@ -47,9 +47,10 @@ impl<M: Memory> Machine<'_, M> {
 
         let axis = self.int_attr(op, "axis").unwrap_or(0);
         let declared = module.type_of(module.operands(op)[0]).shape().and_then(|shape| shape.get(axis as usize));
-        // Upstream folds this, which keeps a -0.0.
+        // Upstream folds a reduction over one element to its input. That keeps a -0.0, which adding it to +0.0 would
+        // not.
         if source.shape.is_empty() || declared == Some(&1) {
-            self.note_sums_without_start(kind, num, &source);
+            self.note_zero_sign_of_sums(kind, num, &source);
             return self.set_array(result, source);
         }
         let mut shape = source.shape.clone();
@@ -64,7 +65,7 @@ impl<M: Memory> Machine<'_, M> {
             }
             convert(machine, Cast::TruncF, wide, num, total)
         })?;
-        self.note_sums_without_start(kind, num, &reduced);
+        self.note_zero_sign_of_sums(kind, num, &reduced);
         self.set_array(result, reduced)
     }
 }

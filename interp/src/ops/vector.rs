@@ -1,4 +1,5 @@
-//! The ops that move the lanes of vectors about, and masks.
+//! Runs the `vector` ops that rearrange lanes, and those that create and apply masks. A *lane* is one element of a
+//! vector.
 
 use loopcheck_ir::dialect::Mixed;
 use loopcheck_ir::{OpId, OpKind, ValueId};
@@ -7,7 +8,7 @@ use crate::Scalar;
 use crate::fault::Fallible;
 use crate::machine::Machine;
 use crate::memory::Memory;
-use crate::scalar::Num;
+use crate::scalar::ScalarType;
 use crate::scalar::int::select;
 use crate::shape::{Dims, Elements, Window, element_count};
 
@@ -77,16 +78,17 @@ impl<M: Memory> Machine<'_, M> {
     }
 
     /// `vector.to_elements`.
-    pub(super) fn spread_to_results(&mut self, op: OpId) -> Fallible {
+    pub(super) fn split_into_elements(&mut self, op: OpId) -> Fallible {
         let source = self.array(self.module.operands(op)[0]);
         self.module.results(op).iter().zip(&source.data).for_each(|(&result, &lane)| self.set_scalar(result, lane));
         Ok(())
     }
 
-    /// Lanes lie next to each other, the first in the lowest bits.
+    /// Runs `vector.bitcast`. The lanes are laid out consecutively, with the first in the lowest bits.
     pub(super) fn vector_bitcast(&mut self, op: OpId) -> Fallible {
         let (operand, result) = (self.module.operands(op)[0], self.module.result(op));
-        let (from, to) = (Num::within(self.module.type_of(operand))?, Num::within(self.module.type_of(result))?);
+        let (from, to) =
+            (ScalarType::within(self.module.type_of(operand))?, ScalarType::within(self.module.type_of(result))?);
         let (source, from_width) = (self.array(operand), from.width() as usize);
         let mut next_bit = 0;
         self.lanewise(op, |_, _| {
@@ -146,14 +148,14 @@ impl<M: Memory> Machine<'_, M> {
         };
         let flags = bounds.iter().fold(0, |flags, bound| flags | bound.flags());
         self.lanewise(op, |_, index| {
-            // A mask of rank 0 has one bound too.
+            // A mask of rank 0 has one bound but no index, so it is treated as having index 0.
             let inside =
                 bounds.iter().enumerate().all(|(at, bound)| index.get(at).copied().unwrap_or(0) < bound.signed());
             Ok(Scalar::bool(inside).with_flags(flags))
         })
     }
 
-    /// `vector.mask`. The op inside takes the mask from the machine.
+    /// Runs `vector.mask`. The masked op reads the mask from `Machine::mask`.
     pub(super) fn masked(&mut self, op: OpId) -> Fallible {
         let (module, operands) = (self.module, self.module.operands(op));
         let mask = self.array(operands[0]);

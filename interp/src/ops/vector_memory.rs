@@ -1,4 +1,5 @@
-//! Transfers, and the masked loads and stores. A lane that is masked off touches no memory.
+//! Runs vector transfers, and masked loads and stores. A lane that is masked off does not access memory, so it cannot
+//! be out of bounds.
 
 use std::sync::Arc;
 
@@ -10,10 +11,10 @@ use crate::machine::Machine;
 use crate::memory::Memory;
 use crate::shape::{Dims, Elements, element_count, for_each_index};
 
-/// Where the lanes of a `vector.transfer_read` or `vector.transfer_write` lie.
+/// Maps the lanes of a `vector.transfer_read` or `vector.transfer_write` to indices of its memref or tensor.
 struct Transfer {
     start: Dims,
-    /// Room for a source index. It is `start` in the dimensions that the vector does not run along.
+    /// Scratch space for one source index. It equals `start` in the dimensions that the vector does not span.
     latest: Dims,
     source_shape: Dims,
     /// The vector's dimensions that the permutation map covers. Any others belong to the element.
@@ -28,11 +29,12 @@ struct Transfer {
 }
 
 impl Transfer {
-    /// The source index of the lane at `index`; `None` if the lane is masked off or may be, and is, past the end.
+    /// The source index of the lane at `index`. Returns `None` if the lane is masked off, or if it is past the end of a
+    /// dimension that is not declared `in_bounds`.
     fn source_index(&mut self, index: &[i64]) -> Fallible<Option<&[i64]>> {
         if let Some(mask) = &self.mask {
             let position = mask.position_of(self.mask_order.iter().map(|&dimension| index[dimension]))?;
-            if mask.data[position].decisive("the mask")? == 0 {
+            if mask.data[position].defined_int("the mask")? == 0 {
                 return Ok(None);
             }
         }
@@ -49,7 +51,7 @@ impl Transfer {
 }
 
 impl<M: Memory> Machine<'_, M> {
-    /// `first` is the operand group of the subscripts.
+    /// Evaluates the operands of a transfer op. `first` is the index of the operand group that holds its subscripts.
     fn transfer(&mut self, op: OpId, source: ValueId, vector: ValueId, first: usize) -> Fallible<Transfer> {
         let module = self.module;
         let map = module.attr(op, "permutation_map").and_then(Attr::as_map).expect("a verified transfer");
@@ -64,10 +66,10 @@ impl<M: Memory> Machine<'_, M> {
         if element != lane_shape(source_type) || source_type.element().element() != module.type_of(vector).element() {
             return Err(unsupported("a transfer that changes the type or shape of the element"));
         }
-        let promises = module.attr(op, "in_bounds").and_then(Attr::as_array).unwrap_or(&[]);
+        let declared = module.attr(op, "in_bounds").and_then(Attr::as_array).unwrap_or(&[]);
         let mut mask_order: Vec<usize> = (0..along.len()).filter(|&dimension| along[dimension].is_some()).collect();
         mask_order.sort_by_key(|&dimension| along[dimension]);
-        let start = self.decisive(module.segment(op, first), "a subscript")?;
+        let start = self.defined_ints(module.segment(op, first), "a subscript")?;
         Ok(Transfer {
             latest: start.clone(),
             start,
@@ -75,7 +77,7 @@ impl<M: Memory> Machine<'_, M> {
             shape,
             lanes_per_element: element_count(element)?,
             in_bounds: (0..along.len())
-                .map(|at| promises.get(at).and_then(Attr::as_int).is_some_and(|set| set != 0))
+                .map(|at| declared.get(at).and_then(Attr::as_int).is_some_and(|set| set != 0))
                 .collect(),
             along,
             mask: module.segment(op, 3).first().map(|&mask| self.array(mask)).or(self.mask.take()),
@@ -124,7 +126,7 @@ impl<M: Memory> Machine<'_, M> {
         let (kind, operands) = (self.module.kind(op), self.module.operands(op));
         let rank = self.module.type_of(operands[0]).rank().unwrap_or(0);
         let (start, mask) =
-            (self.decisive(&operands[1..=rank], "a subscript")?, self.array(operands[operands.len() - 2]));
+            (self.defined_ints(&operands[1..=rank], "a subscript")?, self.array(operands[operands.len() - 2]));
         let offsets =
             matches!(kind, OpKind::VectorGather | OpKind::VectorScatter).then(|| self.array(operands[1 + rank]));
         let packed = matches!(kind, OpKind::VectorExpandLoad | OpKind::VectorCompressStore);
@@ -135,12 +137,12 @@ impl<M: Memory> Machine<'_, M> {
         let (mut lane, mut active) = (0, 0);
         for_each_index(&mask.shape, |index| {
             lane += 1;
-            let masked_off = |mask: &Elements| mask.get(index)?.decisive("the mask").map(|bit| bit == 0);
+            let masked_off = |mask: &Elements| mask.get(index)?.defined_int("the mask").map(|bit| bit == 0);
             if outer_mask.as_deref().map_or(Ok(false), masked_off)? || masked_off(&mask)? {
                 return Ok(());
             }
             let steps: Dims = match &offsets {
-                Some(offsets) => [offsets.data[lane - 1].decisive("an offset")?][..].into(),
+                Some(offsets) => [offsets.data[lane - 1].defined_int("an offset")?][..].into(),
                 None if packed => [active][..].into(),
                 None => index.into(),
             };

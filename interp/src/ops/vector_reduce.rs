@@ -1,4 +1,7 @@
-//! Reductions over lanes. Upstream leaves the order open; this folds in row-major order, accumulator first.
+//! Runs vector reductions, contractions, outer products and scans.
+//!
+//! Upstream leaves the order of a reduction unspecified. Here it starts from the accumulator and proceeds in row-major
+//! order.
 
 use loopcheck_ir::dialect::arith::{AtomicKind, Cast};
 use loopcheck_ir::{AffineExpr, AffineMap, Attr, OpId, OpKind, ValueId};
@@ -9,7 +12,7 @@ use crate::machine::Machine;
 use crate::memory::Memory;
 use crate::scalar::cast::Conversion;
 use crate::scalar::int::select;
-use crate::scalar::{FastMath, Num, ScalarOp};
+use crate::scalar::{FastMath, ScalarOp, ScalarType};
 use crate::shape::{Dims, Elements, element_count, for_each_index};
 
 /// The position of the lane that a projected permutation picks for `point`.
@@ -26,12 +29,12 @@ fn lane_of(mask: Option<&Elements>, index: &[i64]) -> Fallible<Scalar> {
 
 impl<M: Memory> Machine<'_, M> {
     /// The op's `kind`, and the type of its result's lanes.
-    fn combining_kind(&self, op: OpId) -> Fallible<(AtomicKind, Num)> {
+    fn combining_kind(&self, op: OpId) -> Fallible<(AtomicKind, ScalarType)> {
         let element = self.module.type_of(self.module.result(op)).element();
         let keyword = self.module.attr(op, "kind").and_then(Attr::as_keyword).unwrap_or("add");
         let kind = AtomicKind::of_keyword(keyword, element)
             .ok_or_else(|| unsupported(format!("combining {element} by {keyword}")))?;
-        Ok((kind, Num::within(element)?))
+        Ok((kind, ScalarType::within(element)?))
     }
 
     pub(super) fn vector_reduction(&mut self, op: OpId) -> Fallible {
@@ -40,7 +43,7 @@ impl<M: Memory> Machine<'_, M> {
         let (combiner, fast_math) = (ScalarOp::combiner(kind, num)?, FastMath::of(self.module, op));
         let reduced =
             if self.module.kind(op) == OpKind::VectorReduction { vec![0] } else { self.ints(op, "reduction_dims") };
-        // Upstream's lowering, and its reading of the op: with nothing to reduce, the accumulator takes no part.
+        // With no dimension to reduce, upstream returns the source and ignores the accumulator.
         if reduced.is_empty() {
             return self.set_array(self.module.result(op), source);
         }
@@ -57,25 +60,30 @@ impl<M: Memory> Machine<'_, M> {
             result.set(&kept, select(lane_of(mask.as_deref(), index)?, new, old))
         })?;
         if operands.len() == 1 {
-            self.note_sums_without_start(kind, num, &result);
+            self.note_zero_sign_of_sums(kind, num, &result);
         }
         self.set_array(self.module.result(op), result)
     }
 
-    /// Upstream starts such a sum from +0.0 in some lowerings and from its first term in others.
-    pub(super) fn note_sums_without_start(&mut self, kind: AtomicKind, num: Num, sums: &Elements) {
-        self.trail.zero_sign_is_free |=
+    /// Records that the sign of a zero result is unspecified, for a float sum with no accumulator. Some of upstream's
+    /// lowerings start such a sum from +0.0, and others from its first term.
+    pub(super) fn note_zero_sign_of_sums(&mut self, kind: AtomicKind, num: ScalarType, sums: &Elements) {
+        self.progress.zero_sign_is_free |=
             kind == AtomicKind::AddF && sums.data.iter().any(|sum| sum.unsigned(num.width() - 1) == 0);
     }
 
     /// The lanes of `value`, extended to the type `to`.
-    fn promoted(&mut self, value: ValueId, to: Num) -> Fallible<Elements> {
-        let (mut lanes, from) = ((*self.array(value)).clone(), Num::within(self.module.type_of(value))?);
+    fn promoted(&mut self, value: ValueId, to: ScalarType) -> Fallible<Elements> {
+        let (mut lanes, from) = ((*self.array(value)).clone(), ScalarType::within(self.module.type_of(value))?);
         let cast = match (from, to) {
             _ if from == to => return Ok(lanes),
-            (Num::Int(_), Num::Int(_)) => Cast::ExtSI,
-            (Num::Float(_), Num::Float(_)) if from.width() < to.width() => Cast::ExtF,
-            _ => return Err(unsupported("a contraction whose accumulator is no wider form of its operands")),
+            (ScalarType::Int(_), ScalarType::Int(_)) => Cast::ExtSI,
+            (ScalarType::Float(_), ScalarType::Float(_)) if from.width() < to.width() => Cast::ExtF,
+            _ => {
+                return Err(unsupported(
+                    "a contraction whose accumulator type is not an extension of its operands' type",
+                ));
+            }
         };
         for lane in &mut lanes.data {
             *lane = self.combine(ScalarOp::Cast(Conversion::new(cast, from, to)), *lane, *lane)?;
@@ -97,7 +105,7 @@ impl<M: Memory> Machine<'_, M> {
                 space[at as usize] = size;
             }
         }
-        // As much as the same work costs in loops: three loads, two ops and a store.
+        // Each point costs as much fuel as it would in a loop nest: three loads, two arithmetic ops and a store.
         self.charge(element_count(&space)?.saturating_mul(6))?;
         for_each_index(&space, |point| {
             let (a, b) = (lhs.data[project(&lhs, maps[0], point)?], rhs.data[project(&rhs, maps[1], point)?]);
@@ -119,8 +127,8 @@ impl<M: Memory> Machine<'_, M> {
             let Some(accumulator) = &accumulator else { return Ok(product) };
             let old = accumulator.get(index)?;
             let new = match (kind, num) {
-                // The op's definition promises a fused multiply-add.
-                (AtomicKind::AddF, Num::Float(float)) => {
+                // The op is defined to use a fused multiply-add.
+                (AtomicKind::AddF, ScalarType::Float(float)) => {
                     machine.apply(ScalarOp::Fma(float), FastMath::NONE, [a, b, old])?
                 }
                 _ => machine.combine(ScalarOp::combiner(kind, num)?, old, product)?,

@@ -1,6 +1,8 @@
-//! `scf.forall`. Each iteration sees `shared_outs` as they were before the loop, and the inserts are made
-//! afterwards. An element inserted twice is poison. Extracting an element that another iteration inserts is
-//! a race; only extracts that stand directly in the body are seen.
+//! Runs `scf.forall`.
+//!
+//! Each iteration sees `shared_outs` as they were before the loop, and all inserts are applied after it. An element
+//! that is inserted twice becomes poison. Extracting an element that another iteration inserts is a race, but only
+//! extracts that are directly in the loop body are checked.
 
 use std::sync::Arc;
 
@@ -16,11 +18,11 @@ use crate::shape::{Dims, Elements, Window, index_at};
 use crate::{Race, RaceEnd, Scalar, Stop};
 
 /// An iteration's insert into, or extract from, one of the shared outputs.
-struct Touch {
+struct SharedAccess {
     op: OpId,
     output: usize,
     window: Window,
-    /// What is inserted; `None` for an extract.
+    /// The inserted tensor, or `None` for an extract.
     source: Option<Arc<Elements>>,
 }
 
@@ -34,41 +36,46 @@ impl<M: Memory> Machine<'_, M> {
             return self.run_reducing(module.body(op), &space, &mut []);
         }
         let initial: Vec<_> = forall.outputs(module).iter().map(|&output| self.array(output)).collect();
-        let touches = self.in_parallel(space.count, |machine, number| {
+        let accesses = self.in_parallel(space.count, |machine, number| {
             machine.set_point(forall.ivs(module), &space, number);
             machine.set_all(forall.shared_outs(module), initial.iter().cloned().map(Object::Array));
             let terminator = machine.run_region(module.body(op))?;
             let ops = module.ops(module.body(op)).chain(module.ops(module.body(terminator)));
-            ops.filter_map(|inner| machine.touch(forall, inner).transpose()).collect::<Fallible<Vec<_>>>()
+            ops.filter_map(|inner| machine.shared_access(forall, inner).transpose()).collect::<Fallible<Vec<_>>>()
         })?;
         for (output, initial) in initial.into_iter().enumerate() {
-            let touches = || {
-                touches.iter().enumerate().flat_map(|(number, all)| {
-                    all.iter().filter(|touch| touch.output == output).map(move |touch| (number, touch))
+            let accesses = || {
+                accesses.iter().enumerate().flat_map(|(number, all)| {
+                    all.iter()
+                        .filter(|shared_access| shared_access.output == output)
+                        .map(move |shared_access| (number, shared_access))
                 })
             };
             let mut result = Arc::unwrap_or_clone(initial);
             let mut writers: Vec<Option<(usize, OpId)>> = vec![None; result.data.len()];
-            for (number, touch) in touches() {
-                let Some(source) = &touch.source else { continue };
+            for (number, shared_access) in accesses() {
+                let Some(source) = &shared_access.source else { continue };
                 let mut next = source.data.iter();
-                touch.window.for_each_position(&result.shape, |position| {
+                shared_access.window.for_each_position(&result.shape, |position| {
                     let value = *next.next().expect("a source that fills the window");
-                    result.data[position] =
-                        if writers[position].replace((number, touch.op)).is_some() { Scalar::POISON } else { value };
+                    result.data[position] = if writers[position].replace((number, shared_access.op)).is_some() {
+                        Scalar::POISON
+                    } else {
+                        value
+                    };
                     Ok(())
                 })?;
             }
-            for (number, touch) in touches().filter(|(_, touch)| touch.source.is_none()) {
-                touch.window.for_each_position(&result.shape, |position| match writers[position] {
+            for (number, shared_access) in accesses().filter(|(_, shared_access)| shared_access.source.is_none()) {
+                shared_access.window.for_each_position(&result.shape, |position| match writers[position] {
                     Some(writer) if writer.0 != number => {
                         let [earlier, later] =
-                            [(writer, true), ((number, touch.op), false)].map(|((number, op), is_write)| {
+                            [(writer, true), ((number, shared_access.op), false)].map(|((number, op), is_write)| {
                                 self.set_point(forall.ivs(module), &space, number);
                                 RaceEnd { site: self.site_at(op), is_write }
                             });
                         let (buffer, index) = (
-                            self.name_after(forall.shared_outs(module)[output]),
+                            self.buffer_name_of_value(forall.shared_outs(module)[output]),
                             index_at(&result.shape, position).to_vec(),
                         );
                         Err(Stop::Race(Box::new(Race { buffer, index, earlier, later })).into())
@@ -81,8 +88,8 @@ impl<M: Memory> Machine<'_, M> {
         Ok(())
     }
 
-    /// What `op` did to a shared output in the iteration that has just run.
-    fn touch(&mut self, forall: ScfForall, op: OpId) -> Fallible<Option<Touch>> {
+    /// The access that `op` made to a shared output in the iteration that has just run, if it made one.
+    fn shared_access(&mut self, forall: ScfForall, op: OpId) -> Fallible<Option<SharedAccess>> {
         let (module, operands) = (self.module, self.module.operands(op));
         let output =
             |operand: usize| forall.shared_outs(module).iter().position(|shared| Some(shared) == operands.get(operand));
@@ -92,14 +99,14 @@ impl<M: Memory> Machine<'_, M> {
                 let (window, source) = (self.window(op)?, self.array(operands[0]));
                 window.require_filled_by(&source)?;
                 self.charge(source.data.len())?;
-                Some(Touch { op, output, window, source: Some(source) })
+                Some(SharedAccess { op, output, window, source: Some(source) })
             }
             (OpKind::TensorExtractSlice, Some(output)) => {
-                Some(Touch { op, output, window: self.window(op)?, source: None })
+                Some(SharedAccess { op, output, window: self.window(op)?, source: None })
             }
             (OpKind::TensorExtract, Some(output)) => {
-                let index = self.decisive(&operands[1..], "a subscript")?;
-                Some(Touch {
+                let index = self.defined_ints(&operands[1..], "a subscript")?;
+                Some(SharedAccess {
                     op,
                     output,
                     window: Window::contiguous(&index, &Dims::from_elem(1, index.len())),

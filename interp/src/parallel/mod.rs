@@ -1,5 +1,7 @@
-//! Parallel loops. The memory decides how their iterations run: one after the other under the eye of the
-//! race detector, or on threads. Either way their values are combined in order.
+//! Runs `affine.parallel` and `scf.parallel`, and has the code that all parallel loops share.
+//!
+//! The memory decides how iterations run: sequentially with race detection, or on threads. In both cases the values of
+//! a reduction are combined in iteration order.
 
 mod forall;
 mod omp;
@@ -16,7 +18,7 @@ use crate::fault::Fallible;
 use crate::machine::Machine;
 use crate::memory::Memory;
 use crate::registers::{Object, Objects};
-use crate::scalar::Num;
+use crate::scalar::ScalarType;
 use crate::shape::{Dims, element_count, index_at};
 use crate::{Resource, Scalar, Ub};
 
@@ -32,7 +34,7 @@ impl Space {
     fn new(lower: Dims, upper: &[i64], steps: Dims) -> Fallible<Self> {
         let mut trips = Dims::new();
         for ((&lower, &upper), &step) in lower.iter().zip(upper).zip(&steps) {
-            // As in the nest of loops that this stands for, an empty dimension hides the steps of those after it.
+            // In the equivalent loop nest, the loops inside an empty one never start, so their steps are not checked.
             if step <= 0 && !trips.contains(&0) {
                 return Err(Ub::NonPositiveStep(step).into());
             }
@@ -52,15 +54,15 @@ impl Space {
 }
 
 impl<'p, M: Memory> Machine<'p, M> {
-    /// Runs `task` for each number below `count`, in no order, and gives `take` the results in order. Each takes at
-    /// least one unit of fuel.
+    /// Runs `task` for each number below `count`, as concurrent tasks, and passes the results to `take` in order. Each
+    /// task costs at least one unit of fuel, so a count above the remaining fuel fails at once.
     fn for_each_task<T: Send>(
         &mut self,
         count: usize,
         task: impl Fn(&mut Self, usize) -> Fallible<T> + Sync,
         take: impl FnMut(&mut Self, T) -> Fallible,
     ) -> Fallible {
-        if count as u64 > self.trail.fuel.max(0) as u64 {
+        if count as u64 > self.progress.fuel.max(0) as u64 {
             return Err(Resource::Fuel.into());
         }
         let outer = self.unordered;
@@ -117,7 +119,7 @@ impl<'p, M: Memory> Machine<'p, M> {
     pub fn affine_parallel(&mut self, op: OpId) -> Fallible {
         let (module, parallel) = (self.module, AffineParallel(op));
         let bounds = |bounds: GroupedBounds, pick, role| -> Fallible<Dims> {
-            bounds.groups().map(|group| self.extreme(group, bounds.applied, pick)?.decisive(role)).collect()
+            bounds.groups().map(|group| self.min_or_max(group, bounds.applied, pick)?.defined_int(role)).collect()
         };
         let lower = bounds(parallel.lower_bounds(module), IntBinary::MaxSI, "a lower bound")?;
         let upper = bounds(parallel.upper_bounds(module), IntBinary::MinSI, "an upper bound")?;
@@ -125,7 +127,7 @@ impl<'p, M: Memory> Machine<'p, M> {
         let mut reductions = Vec::new();
         for (kind, &result) in parallel.reductions(module).into_iter().zip(module.results(op)) {
             let ty = module.type_of(result);
-            let num = Num::within(ty)?;
+            let num = ScalarType::within(ty)?;
             let identity = self.filled(ty.shape().unwrap_or(&[]), num.identity(kind))?;
             self.set_array(result, identity)?;
             reductions.push(Reduction::new(module, Combiner::Kind(kind, num), self.get(result)));
@@ -144,9 +146,9 @@ impl<'p, M: Memory> Machine<'p, M> {
 
     pub fn scf_parallel(&mut self, op: OpId) -> Fallible {
         let (module, parallel) = (self.module, ScfParallel(op));
-        let lower = self.decisive(parallel.lower_bounds(module), "a lower bound")?;
-        let upper = self.decisive(parallel.upper_bounds(module), "an upper bound")?;
-        let space = Space::new(lower, &upper, self.decisive(parallel.steps(module), "a step")?)?;
+        let lower = self.defined_ints(parallel.lower_bounds(module), "a lower bound")?;
+        let upper = self.defined_ints(parallel.upper_bounds(module), "an upper bound")?;
+        let space = Space::new(lower, &upper, self.defined_ints(parallel.steps(module), "a step")?)?;
         let reduce = module.last_op(module.body(op)).expect("a verified body has a terminator");
         let reduction = |(number, &init)| {
             let combiner = module.entry_block(reduce, number).expect("a verified scf.reduce has a region per operand");

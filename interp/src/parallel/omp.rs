@@ -1,7 +1,7 @@
-//! The OpenMP ops that upstream's conversion of `scf.parallel` emits.
+//! Runs the OpenMP ops that upstream's conversion of `scf.parallel` emits.
 //!
-//! The team has one thread per iteration and one more that gets none. That is a legal schedule, and the
-//! one in which the most can go wrong: any two iterations may race, and every private copy starts neutral.
+//! The team has one thread for each iteration, plus one idle thread. That is a legal schedule, and it exposes the most
+//! bugs: any two iterations may race, and every thread contributes the reduction's initial value.
 
 use loopcheck_ir::{Attr, BlockId, Effects, OpId, OpKind, Type, ValueId};
 use smallvec::SmallVec;
@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::reduction::mark_differences;
 use super::{Combiner, Space};
 use crate::Scalar;
-use crate::code::Class;
+use crate::code::RegClass;
 use crate::fault::{Fallible, unsupported};
 use crate::machine::Machine;
 use crate::memory::{Memory, Origin, View};
@@ -18,7 +18,7 @@ use crate::registers::Object;
 struct Reduction {
     declaration: OpId,
     ty: Type,
-    /// The cell outside the loop.
+    /// The reduction variable outside the loop.
     original: View,
     /// The pointer to a thread's copy.
     private: ValueId,
@@ -27,8 +27,8 @@ struct Reduction {
 }
 
 impl<M: Memory> Machine<'_, M> {
-    /// Every thread runs the region, which comes to the same as one doing so while nothing but the
-    /// worksharing loops has an effect.
+    /// Runs the region once. In OpenMP every thread runs it, but that is equivalent as long as only the worksharing
+    /// loops have effects. Any other region is unsupported.
     pub fn omp_parallel(&mut self, op: OpId) -> Fallible {
         let (module, Some(body)) = (self.module, self.module.entry_block(op, 0)) else { return Ok(()) };
         let replicable = |op| {
@@ -64,7 +64,8 @@ impl<M: Memory> Machine<'_, M> {
             let (init, combiner) = (module.entry_block(declaration, 1)?, module.entry_block(declaration, 2)?);
             let yields =
                 |block| module.last_op(block).is_some_and(|last| *module.types_of(module.operands(last)) == [ty]);
-            let pointers = [original, private].iter().all(|&value| Class::of(module.type_of(value)) == Class::View);
+            let pointers =
+                [original, private].iter().all(|&value| RegClass::of(module.type_of(value)) == RegClass::View);
             (takes(&init, 1) && takes(&combiner, 2) && yields(init) && yields(combiner) && pointers).then_some((
                 declaration,
                 ty,
@@ -83,15 +84,15 @@ impl<M: Memory> Machine<'_, M> {
     fn omp_space(&self, nest: OpId) -> Fallible<Space> {
         let (operands, rank) = (self.module.operands(nest), self.module.operands(nest).len() / 3);
         let collapsed = self.int_attr(nest, "collapse_num_loops").is_none_or(|loops| loops as usize == rank);
-        let mut upper = self.decisive(&operands[rank..2 * rank], "an upper bound")?;
-        let steps = self.decisive(&operands[2 * rank..], "a step")?;
+        let mut upper = self.defined_ints(&operands[rank..2 * rank], "an upper bound")?;
+        let steps = self.defined_ints(&operands[2 * rank..], "a step")?;
         if !collapsed || steps.iter().any(|&step| step < 0) {
             return Err(unsupported("omp.loop_nest that counts down or is not fully collapsed"));
         }
         if self.module.attr(nest, "loop_inclusive").or(self.module.attr(nest, "inclusive")).is_some() {
             upper.iter_mut().for_each(|bound| *bound = bound.saturating_add(1));
         }
-        Space::new(self.decisive(&operands[..rank], "a lower bound")?, &upper, steps)
+        Space::new(self.defined_ints(&operands[..rank], "a lower bound")?, &upper, steps)
     }
 
     pub fn omp_wsloop(&mut self, op: OpId) -> Fallible {

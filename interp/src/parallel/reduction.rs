@@ -1,8 +1,8 @@
-//! Combining the values of parallel work, and telling whether the order matters.
+//! Combines the values of a parallel reduction, and detects whether the result depends on their order.
 //!
-//! A combiner that is one of the known kinds needs no test. (Float sums and products round differently in
-//! another order, which the oracle's float rule covers.) Any other is run in several orders, and a result
-//! that changes is marked. Orders that happen to agree on this input prove nothing about the others.
+//! A combiner of a known kind, such as `addi`, is associative and commutative and needs no test. Float sums and
+//! products count as known, because the oracle allows for their rounding. Any other combiner is run in four orders, and
+//! a result that differs is marked order-dependent. This can miss a combiner whose four orders agree on this input.
 
 use std::sync::Arc;
 
@@ -15,14 +15,14 @@ use crate::machine::Machine;
 use crate::memory::Memory;
 use crate::registers::Object;
 use crate::scalar::float::was_rounded;
-use crate::scalar::{Num, ScalarOp};
+use crate::scalar::{ScalarOp, ScalarType};
 use crate::value::ORDER_DEPENDENT;
 
 pub(crate) enum Combiner {
-    Kind(AtomicKind, Num),
-    /// As `Kind`, where a backend is free to choose another order than ours.
-    KindInAnyOrder(AtomicKind, Num),
-    /// A region of the current function, from two values to one.
+    Kind(AtomicKind, ScalarType),
+    /// As `Kind`, but another backend may use a different order, so any float rounding is recorded.
+    KindInAnyOrder(AtomicKind, ScalarType),
+    /// A region of the current function that takes two values and yields one.
     Region(BlockId),
 }
 
@@ -34,10 +34,10 @@ impl Combiner {
     }
 }
 
-/// One result of a parallel loop, while the loop runs.
+/// The state of one reduction while its parallel loop runs.
 pub(super) struct Reduction {
     combiner: Combiner,
-    /// The start and every value since, or only their total.
+    /// The initial value and every later value if `keeps_values` is set. Otherwise only their running total.
     values: Vec<Object>,
     pub keeps_values: bool,
 }
@@ -58,15 +58,16 @@ impl Reduction {
 
     pub fn total<M: Memory>(mut self, machine: &mut Machine<M>) -> Fallible<Object> {
         match self.combiner {
-            // It has no result unless there is exactly one trip.
+            // `assign` has a defined result only after exactly one iteration. Otherwise this takes the initial value,
+            // which is poison.
             Combiner::Kind(AtomicKind::Assign, _) => Ok(self.values.swap_remove(usize::from(self.values.len() == 2))),
             _ => machine.reduce(&self.values, &self.combiner),
         }
     }
 }
 
-/// The kind of a block that does nothing but combine `current` with a value that passes `is_other`: by one
-/// op, or by an integer comparison and a select.
+/// Recognises a block that only combines `current` with a value that passes `is_other`, and returns the reduction kind.
+/// The block may use one binary op, or an integer comparison and a select.
 pub(crate) fn recognise_combiner(
     module: &Module,
     block: BlockId,
@@ -100,7 +101,7 @@ fn is_pure(module: &Module, block: BlockId) -> bool {
     module.ops(block).all(|op| module.find_all(op, has_effects).is_empty())
 }
 
-/// Marks the lanes in which `result` differs from `other`, which another order gave.
+/// Marks as order-dependent the elements in which `result` differs from `other`, the result of another order.
 pub(super) fn mark_differences(result: &mut Object, other: &Object) {
     let mark = |lane: &mut Scalar, other: &Scalar| {
         if (lane.bits, lane.is_poison()) != (other.bits, other.is_poison()) {
@@ -119,7 +120,7 @@ pub(super) fn mark_differences(result: &mut Object, other: &Object) {
 impl<M: Memory> Machine<'_, M> {
     pub fn combine_in_any_order(&mut self, op: ScalarOp, lhs: Scalar, rhs: Scalar) -> Fallible<Scalar> {
         if let ScalarOp::Float(binary, kind) = op {
-            self.trail.float_order_is_free |= was_rounded(binary, kind, lhs, rhs);
+            self.progress.float_order_is_free |= was_rounded(binary, kind, lhs, rhs);
         }
         self.combine(op, lhs, rhs)
     }

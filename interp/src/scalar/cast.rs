@@ -1,9 +1,9 @@
-//! What the casts compute.
+//! Defines the casts between integers and floats, with their rounding modes and their poison results.
 
 use loopcheck_ir::FloatKind;
 use loopcheck_ir::dialect::arith::Cast;
 
-use super::Num;
+use super::ScalarType;
 use super::int::{IntFlags, poison_if};
 use crate::Scalar;
 
@@ -24,14 +24,14 @@ impl Rounding {
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) struct Conversion {
     pub op: Cast,
-    pub from: Num,
-    pub to: Num,
+    pub from: ScalarType,
+    pub to: ScalarType,
     pub flags: IntFlags,
     pub rounding: Rounding,
 }
 
 impl Conversion {
-    pub fn new(op: Cast, from: Num, to: Num) -> Self {
+    pub fn new(op: Cast, from: ScalarType, to: ScalarType) -> Self {
         Self { op, from, to, flags: IntFlags::NONE, rounding: Rounding::NearestEven }
     }
 
@@ -45,17 +45,17 @@ impl Conversion {
         let integer = if self.is_signed() { i128::from(operand.signed()) } else { operand.unsigned(from_width).into() };
         let result = match (self.from, self.to) {
             _ if self.op == Cast::Bitcast => self.to.with_bits(operand.unsigned(from_width)),
-            (Num::Int(_), Num::Int(_)) => {
+            (ScalarType::Int(_), ScalarType::Int(_)) => {
                 let result = Scalar::int(integer as i64, to_width);
                 let lost = (self.flags.nsw() && result.signed() != operand.signed())
                     || (self.flags.nuw() && result.unsigned(to_width) != operand.unsigned(from_width));
                 result.with_flags(poison_if(lost))
             }
-            (Num::Int(_), Num::Float(kind)) => Scalar::float(widen_for_rounding(integer, kind), kind),
-            (Num::Float(from), Num::Float(to)) => {
+            (ScalarType::Int(_), ScalarType::Float(kind)) => Scalar::float(widen_for_rounding(integer, kind), kind),
+            (ScalarType::Float(from), ScalarType::Float(to)) => {
                 Scalar::from_bits(round(from.to_f64(operand.bits), to, self.rounding))
             }
-            (Num::Float(kind), Num::Int(_)) => {
+            (ScalarType::Float(kind), ScalarType::Int(_)) => {
                 let value = kind.to_f64(operand.bits);
                 let half = 1i128 << (to_width - 1);
                 let range = if self.is_signed() { -half..half } else { 0..2 * half };
@@ -67,7 +67,8 @@ impl Conversion {
     }
 }
 
-/// An `f64` that rounds to `kind` as `integer` itself does: digits beyond 53 are kept as one sticky bit.
+/// Converts `integer` to an `f64` that rounds to `kind` as the integer itself would. Bits beyond the 53rd are folded
+/// into one sticky bit, which avoids double rounding.
 fn widen_for_rounding(integer: i128, kind: FloatKind) -> f64 {
     let magnitude = integer.unsigned_abs() as u64;
     let sticky = match magnitude {
@@ -83,7 +84,7 @@ fn round(value: f64, kind: FloatKind, rounding: Rounding) -> u64 {
     if rounding == Rounding::NearestEven || value.is_nan() || landed == value {
         return nearest;
     }
-    // Bit patterns of one sign grow with the magnitude.
+    // `inner` is the neighbour towards zero. For a given sign, adding 1 to the bits gives the next larger magnitude.
     let inner = if landed.abs() > value.abs() { nearest - 1 } else { nearest };
     let outward = match rounding {
         Rounding::Downward => value < 0.0,

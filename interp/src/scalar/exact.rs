@@ -1,13 +1,14 @@
-//! The residue of a float: what arithmetic without rounding would give, modulo a large prime.
+//! Computes the *residue* of a float: the value that arithmetic without rounding would give, modulo a large prime.
 //!
-//! A finite float is a fraction whose denominator is a power of two, so it has a residue, and `+ - * /`
-//! carry residues along exactly. Two results with one residue are, all but certainly, the same rational
-//! function of the inputs, and so differ only in where they rounded. Any other op is a hash of its
-//! operands' residues. This cannot see that two such ops are equal (`exp(a + b)` and `exp(a) * exp(b)`),
-//! and a comparison still goes by the rounded values.
+//! A finite float is a fraction whose denominator is a power of two, so it has a residue, and `+ - * /` act on residues
+//! exactly. If two results have the same residue, they are almost certainly the same rational function of the inputs,
+//! and differ only in rounding. Any other op gets a hash of its operands' residues.
 //!
-//! A scalar's tag holds the residue plus one. Zero stands for a float that is exactly its bits, so inputs
-//! and constants need no preparation.
+//! Identities between such other ops are therefore not seen, such as that of `exp(a + b)` and `exp(a) * exp(b)`.
+//! Comparisons still use the rounded values.
+//!
+//! A scalar's tag holds its residue plus one. Zero means that the float is exact, so inputs and constants need no
+//! preparation.
 
 use std::hash::{BuildHasher, Hash};
 
@@ -15,12 +16,12 @@ use loopcheck_ir::FloatKind;
 use loopcheck_ir::dialect::arith::{Cast, FloatBinary};
 use loopcheck_ir::dialect::math::FloatUnary;
 
-use super::{Num, ScalarOp};
+use super::{ScalarOp, ScalarType};
 use crate::Scalar;
 
 const PRIME: u64 = (1 << 55) - 55;
 
-/// Infinities and NaN are outside the field. They get the numbers from `PRIME` up.
+/// Infinities and NaN have no residue. They are represented by the numbers from `PRIME` up.
 fn is_finite(residue: u64) -> bool {
     residue < PRIME
 }
@@ -61,15 +62,15 @@ fn with_residue(scalar: Scalar, residue: u64) -> Scalar {
     Scalar { bits: scalar.bits, tag: (residue + 1) << 8 | u64::from(scalar.flags()) }
 }
 
-/// Spells out the residue of a float that leaves the run.
-pub(crate) fn make_explicit(scalar: Scalar, num: Num) -> Scalar {
+/// Stores the residue in the tag even if the float is exact, so that callers can compare residues directly.
+pub(crate) fn make_explicit(scalar: Scalar, num: ScalarType) -> Scalar {
     match num {
-        Num::Float(kind) => with_residue(scalar, residue(scalar, kind)),
-        Num::Int(_) => scalar,
+        ScalarType::Float(kind) => with_residue(scalar, residue(scalar, kind)),
+        ScalarType::Int(_) => scalar,
     }
 }
 
-/// Gives `digest` a residue that stands for the explicit ones of `cells`, if they have any.
+/// Gives `digest` a hash of the explicit residues of `cells`, if they have any.
 pub(crate) fn summarise(digest: Scalar, cells: &[Scalar]) -> Scalar {
     if cells.iter().all(|cell| cell.residue() == 0) {
         return digest;
@@ -78,11 +79,11 @@ pub(crate) fn summarise(digest: Scalar, cells: &[Scalar]) -> Scalar {
     with_residue(digest, cells.iter().fold(0, |all, cell| hash((all, identity(cell)))))
 }
 
-/// Adds its residue to `result`, which `op` made of `operands`.
-pub(crate) fn follow(op: ScalarOp, operands: [Scalar; 3], result: Scalar) -> Scalar {
+/// Returns `result` with the residue that follows from applying `op` to `operands`.
+pub(crate) fn propagate(op: ScalarOp, operands: [Scalar; 3], result: Scalar) -> Scalar {
     use FloatBinary::*;
     let [lhs, rhs, _] = operands;
-    // An integer is itself, unless it came from a float.
+    // An integer is identified by its bits, unless it was computed from a float and so has a residue.
     let identity = |int: Scalar| if int.residue() == 0 { (false, int.bits) } else { (true, int.residue()) };
     let in_field = |kind: FloatKind, arity: usize, function: &dyn Fn([u64; 3]) -> u64| {
         let residues = std::array::from_fn(|at| if at < arity { residue(operands[at], kind) } else { 0 });
@@ -97,7 +98,7 @@ pub(crate) fn follow(op: ScalarOp, operands: [Scalar; 3], result: Scalar) -> Sca
         ScalarOp::Fma(kind) => in_field(kind, 3, &|[a, b, c]| (multiply(a, b) + c) % PRIME),
         ScalarOp::FloatUnary(FloatUnary::NegF, kind) => in_field(kind, 1, &|[a, ..]| negate(a)),
         ScalarOp::Float(MinimumF | MaximumF | MinNumF | MaxNumF, kind) => {
-            // Between equal bits, choose in a way that does not depend on the order of the operands.
+            // If both operands have the result's bits, taking the larger residue keeps the op commutative.
             let chosen = [lhs, rhs].into_iter().filter(|operand| operand.bits == result.bits);
             chosen.map(|operand| residue(operand, kind)).max().map_or(result, |residue| with_residue(result, residue))
         }
@@ -105,11 +106,11 @@ pub(crate) fn follow(op: ScalarOp, operands: [Scalar; 3], result: Scalar) -> Sca
         ScalarOp::FloatUnary(op, kind) => with_residue(result, hash((op, residue(lhs, kind)))),
         ScalarOp::FPowI(kind) => with_residue(result, hash((residue(lhs, kind), identity(rhs)))),
         ScalarOp::Cast(cast) => match (cast.op, cast.from) {
-            (Cast::ExtF, Num::Float(kind)) => with_residue(result, residue(lhs, kind)),
-            // Dropping digits is no matter of order, so a narrowed value is a new one.
-            (_, Num::Float(kind)) => with_residue(result, hash((cast.op, cast.to, residue(lhs, kind)))),
-            (_, Num::Int(_)) if lhs.residue() == 0 => result,
-            (_, Num::Int(_)) => with_residue(result, hash((cast.op, cast.to, lhs.residue()))),
+            (Cast::ExtF, ScalarType::Float(kind)) => with_residue(result, residue(lhs, kind)),
+            // Narrowing loses digits in a way that no reordering explains, so the result gets a new residue.
+            (_, ScalarType::Float(kind)) => with_residue(result, hash((cast.op, cast.to, residue(lhs, kind)))),
+            (_, ScalarType::Int(_)) if lhs.residue() == 0 => result,
+            (_, ScalarType::Int(_)) => with_residue(result, hash((cast.op, cast.to, lhs.residue()))),
         },
         ScalarOp::Int(op, ..) if lhs.residue() | rhs.residue() != 0 => {
             with_residue(result, hash((op, identity(lhs), identity(rhs))))

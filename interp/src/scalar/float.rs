@@ -123,7 +123,8 @@ pub(crate) fn fused_multiply_add(kind: FloatKind, [a, b, c]: [Scalar; 3]) -> Sca
     Scalar::float(result, kind).with_flags(a.flags() | b.flags() | c.flags())
 }
 
-/// The sum, moved to an odd neighbour if it is inexact, so that rounding it again does no harm.
+/// The sum, rounded to odd: an inexact result gets an odd last bit. Rounding it again to a narrower type then equals
+/// rounding once.
 fn sum_rounded_to_odd(a: f64, b: f64) -> f64 {
     let sum = a + b;
     let error = rounding_error(a, b);
@@ -136,7 +137,7 @@ fn sum_rounded_to_odd(a: f64, b: f64) -> f64 {
     }
 }
 
-/// What the `f64` sum of `a` and `b` lacks (Knuth's two-sum).
+/// The rounding error of the `f64` sum of `a` and `b`, by Knuth's two-sum.
 fn rounding_error(a: f64, b: f64) -> f64 {
     let sum = a + b;
     let b_share = sum - a;

@@ -8,7 +8,7 @@ use crate::fault::Fallible;
 use crate::value::POISON;
 use crate::{Scalar, Ub};
 
-/// Promises whose breach makes a result poison.
+/// An op's `nsw`, `nuw` and `exact` flags. If the condition of a flag is violated, the result is poison.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) struct IntFlags(u8);
 
@@ -71,9 +71,9 @@ pub(crate) fn int_binary(op: IntBinary, width: u32, flags: IntFlags, lhs: Scalar
         ShRSI => (a >> ub, flags.exact() && a >> ub << ub != a),
         ShRUI => ((ua >> ub) as i64, flags.exact() && ua >> ub << ub != ua),
         DivUI | CeilDivUI | RemUI | DivSI | CeilDivSI | FloorDivSI | RemSI => {
-            // A poison divisor could be zero, so it is UB on the spot instead of a poison result.
+            // A poison divisor could be zero, so it is immediate UB rather than a poison result.
             if rhs.is_poison() {
-                return Err(rhs.indecisive("the divisor"));
+                return Err(rhs.undefined_use_fault("the divisor"));
             }
             if b == 0 {
                 return Err(Ub::DivisionByZero.into());
@@ -98,7 +98,7 @@ pub(crate) fn int_binary(op: IntBinary, width: u32, flags: IntFlags, lhs: Scalar
     Ok(Scalar::int(result, width).with_flags(lhs.flags() | rhs.flags() | poison_if(poison)))
 }
 
-/// A negative exponent divides 1 by the power, rounding to zero.
+/// Computes `math.ipowi`. For a negative exponent the result is 1 divided by the power, rounded towards zero.
 fn power(base: i64, exponent: i64) -> Fallible<i64> {
     Ok(match base {
         0 if exponent < 0 => return Err(Ub::DivisionByZero.into()),
@@ -121,7 +121,7 @@ pub(crate) fn int_unary(op: IntUnary, width: u32, operand: Scalar) -> Scalar {
     Scalar::int(result, width).with_flags(operand.flags())
 }
 
-/// Sign extension keeps the unsigned order too, so the width does not matter.
+/// Compares two integers. Sign extension also preserves unsigned order, so the width is not needed.
 #[inline(always)]
 pub(crate) fn compare_ints(predicate: IntPredicate, lhs: Scalar, rhs: Scalar) -> Scalar {
     let holds = match predicate {
@@ -163,11 +163,11 @@ pub(crate) fn affine_scaled_add(lhs: Scalar, rhs: Scalar, factor: i32) -> Fallib
     affine_binary(AffineOp::Add, lhs, affine_binary(AffineOp::Mul, rhs, Scalar::index(factor.into()))?)
 }
 
-/// One step of an affine expression. Those are over exact integers, so overflow is UB.
+/// Applies one affine operator. Affine expressions are defined over unbounded integers, so overflow is UB.
 #[inline(always)]
 pub(crate) fn affine_binary(op: AffineOp, lhs: Scalar, rhs: Scalar) -> Fallible<Scalar> {
     let (a, b) = (lhs.signed(), rhs.signed());
-    let divisor = || match rhs.decisive("the divisor")? {
+    let divisor = || match rhs.defined_int("the divisor")? {
         positive @ 1.. => Fallible::Ok(positive),
         other => Err(Ub::NonPositiveDivisor(other).into()),
     };

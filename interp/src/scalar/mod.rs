@@ -1,4 +1,7 @@
-//! The only statement of what each elementwise op computes, for scalars, lanes and reductions alike.
+//! Defines what each elementwise op computes.
+//!
+//! Every path of the interpreter calls these functions, for scalars, for the elements of vectors and tensors, and for
+//! reductions. No other code states the meaning of these ops.
 
 pub(crate) mod cast;
 pub(crate) mod exact;
@@ -15,14 +18,14 @@ use self::int::IntFlags;
 use crate::Scalar;
 use crate::fault::{Fallible, unsupported};
 
-/// A scalar type that has semantics.
+/// A scalar type that the interpreter supports: an integer of 1 to 64 bits, or a float.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub(crate) enum Num {
+pub(crate) enum ScalarType {
     Int(u8),
     Float(FloatKind),
 }
 
-impl Num {
+impl ScalarType {
     #[inline]
     pub fn of(ty: Type) -> Option<Self> {
         match ty {
@@ -31,7 +34,7 @@ impl Num {
         }
     }
 
-    /// The scalar type at the bottom of `ty`, which may be a memref of vectors.
+    /// The innermost element type of `ty`, which may be a memref of vectors.
     pub fn within(ty: Type) -> Fallible<Self> {
         Self::of(ty.element().element()).ok_or_else(|| unsupported(format!("the type {ty}")))
     }
@@ -51,7 +54,7 @@ impl Num {
         }
     }
 
-    /// The value that changes nothing under `kind`. As upstream has it, that of `addf` is +0.0.
+    /// The identity of the reduction `kind`. As in upstream, that of `addf` is +0.0.
     pub fn identity(self, kind: AtomicKind) -> Scalar {
         use AtomicKind::*;
         let smallest = i64::MIN >> (64 - self.width());
@@ -150,8 +153,8 @@ impl ScalarOp {
     #[inline]
     pub fn of(module: &Module, op: OpId, result: usize) -> Option<Self> {
         let kind = module.kind(op);
-        let from = Num::of(module.type_of(*module.operands(op).first()?).element())?;
-        let to = || Num::of(module.type_of(*module.results(op).first()?).element());
+        let from = ScalarType::of(module.type_of(*module.operands(op).first()?).element())?;
+        let to = || ScalarType::of(module.type_of(*module.results(op).first()?).element());
         let flags = || {
             let overflow = |flag| module.attr(op, "overflowFlags").is_some_and(|flags| flags.has_flag(flag));
             match module.attrs(op) {
@@ -164,8 +167,8 @@ impl ScalarOp {
             let rounding = *Rounding::ALL.get(mode as usize)?;
             Some(Self::Cast(Conversion { flags: flags(), rounding, ..Conversion::new(cast, from, to()?) }))
         };
-        let width = || if let Num::Int(width) = from { Some(width) } else { None };
-        let float = || if let Num::Float(float) = from { Some(float) } else { None };
+        let width = || if let ScalarType::Int(width) = from { Some(width) } else { None };
+        let float = || if let ScalarType::Float(float) = from { Some(float) } else { None };
         // There is no `_` arm, so a new kind of op does not compile until it is classified here.
         Some(match kind {
             OpKind::IntBinary(binary) => Self::Int(binary, width()?, flags()),
@@ -197,27 +200,27 @@ impl ScalarOp {
     }
 
     /// A member of the two binary families, without flags.
-    pub fn binary(kind: OpKind, num: Num) -> Option<Self> {
+    pub fn binary(kind: OpKind, num: ScalarType) -> Option<Self> {
         match (kind, num) {
-            (OpKind::IntBinary(binary), Num::Int(width)) => Some(Self::Int(binary, width, IntFlags::NONE)),
-            (OpKind::FloatBinary(binary), Num::Float(float)) => Some(Self::Float(binary, float)),
+            (OpKind::IntBinary(binary), ScalarType::Int(width)) => Some(Self::Int(binary, width, IntFlags::NONE)),
+            (OpKind::FloatBinary(binary), ScalarType::Float(float)) => Some(Self::Float(binary, float)),
             _ => None,
         }
     }
 
-    pub fn multiplier(num: Num) -> Self {
+    pub fn multiplier(num: ScalarType) -> Self {
         match num {
-            Num::Int(width) => Self::Int(IntBinary::MulI, width, IntFlags::NONE),
-            Num::Float(kind) => Self::Float(FloatBinary::MulF, kind),
+            ScalarType::Int(width) => Self::Int(IntBinary::MulI, width, IntFlags::NONE),
+            ScalarType::Float(kind) => Self::Float(FloatBinary::MulF, kind),
         }
     }
 
-    pub fn combiner(kind: AtomicKind, num: Num) -> Fallible<Self> {
+    pub fn combiner(kind: AtomicKind, num: ScalarType) -> Fallible<Self> {
         let op = kind.combiner().and_then(|combiner| Self::binary(combiner, num));
         op.ok_or_else(|| unsupported(format!("combining by {} on this type", kind.name())))
     }
 
-    /// Operands beyond the op's own are ignored.
+    /// Applies the op. If it takes fewer than three operands, the rest are ignored.
     pub fn apply(self, operands: [Scalar; 3]) -> Fallible<Scalar> {
         let [a, b, c] = operands;
         Ok(match self {
@@ -243,9 +246,10 @@ impl ScalarOp {
         })
     }
 
-    /// The float type of the operands with how many of them have it, and that of the result.
+    /// Returns the type and the number of the op's leading float operands, and the type of its result if that is a
+    /// float.
     pub fn floats(self) -> (Option<(FloatKind, usize)>, Option<FloatKind>) {
-        let kind = |num| if let Num::Float(kind) = num { Some(kind) } else { None };
+        let kind = |num| if let ScalarType::Float(kind) = num { Some(kind) } else { None };
         match self {
             Self::FloatUnary(_, kind) | Self::FPowI(kind) => (Some((kind, 1)), Some(kind)),
             Self::Float(_, kind) => (Some((kind, 2)), Some(kind)),
@@ -258,8 +262,8 @@ impl ScalarOp {
     }
 }
 
-/// SPIR-V leaves `GL.FMin` and `GL.FMax` of a NaN open. We read them as `minnumf` and `maxnumf`, which
-/// is one of the allowed results, and is what OpenCL's forms promise.
+/// The equivalent `arith` op. SPIR-V does not define `GL.FMin` and `GL.FMax` for a NaN. They are treated as `minnumf`
+/// and `maxnumf`, which is one of the allowed behaviours and the one that the OpenCL forms require.
 fn spirv_as_arith(op: SpirvBinary) -> OpKind {
     use SpirvBinary::*;
     match op {

@@ -1,4 +1,7 @@
-//! The values of a strip, and the steps on them. Each goes through the function in `scalar` that states its meaning.
+//! Executes the steps of a strip on its columns. A column holds one value for each lane, that is, for each iteration in
+//! the strip.
+//!
+//! Each step calls the function in `scalar` that defines its op.
 
 use std::ops::{Index, IndexMut};
 
@@ -7,18 +10,21 @@ use loopcheck_ir::FloatKind::{F32, F64};
 use loopcheck_ir::dialect::arith::FloatBinary::{AddF, MulF};
 use loopcheck_ir::dialect::arith::{IntBinary, IntPredicate};
 
-use super::steps::{Column, Step, Work};
+use super::steps::{Column, Step, StepOp};
 use crate::Scalar;
 use crate::fault::Fallible;
-use crate::memory::{Checked, Run};
+use crate::memory::{Checked, StridedRange};
 use crate::scalar::ScalarOp;
 use crate::scalar::float::float_binary;
 use crate::scalar::int::{IntFlags, affine_binary, affine_scaled_add, compare_ints, int_binary, select};
 
+/// The number of iterations in a full strip.
 pub(super) const LANES: usize = 128;
+/// The most values that a loop body may have to run in strips.
 pub(super) const COLUMNS: usize = 128;
 
-/// One more for what is carried out of the last lane. The rest keeps columns out of each other's cache sets.
+/// One column. It has an extra entry for the value that is carried out of the last lane. The remaining padding keeps
+/// columns from mapping to the same cache sets.
 type Lanes = [u64; LANES + 8];
 
 pub(super) struct Columns(Box<[Lanes; COLUMNS]>);
@@ -39,36 +45,36 @@ impl IndexMut<Column> for Columns {
     }
 }
 
-/// Expands `$run!` with the function of `$work` on three operands, once for each kind of work, so that the choice is
-/// made outside whatever loop `$run!` has. `$others` are the arms for accesses and carries.
+/// Matches on `$work`, and in each arm expands `$run!` with a closure that computes that op from three operands. The
+/// match is thus outside any loop in `$run!`. `$others` are the arms for loads, stores and carries.
 macro_rules! with_function {
     ($work:expr, $run:ident, $($others:tt)*) => {{
         let int = |op, width: u8, a, b| int_binary(op, width.into(), IntFlags::NONE, a, b);
         match $work {
-            Work::AddI(width) => $run!(|a, b, _| int(IntBinary::AddI, width, a, b)),
-            Work::SubI(width) => $run!(|a, b, _| int(IntBinary::SubI, width, a, b)),
-            Work::MulI(width) => $run!(|a, b, _| int(IntBinary::MulI, width, a, b)),
-            Work::AndI => $run!(|a, b, _| int(IntBinary::AndI, 64, a, b)),
-            Work::OrI => $run!(|a, b, _| int(IntBinary::OrI, 64, a, b)),
-            Work::XOrI => $run!(|a, b, _| int(IntBinary::XOrI, 64, a, b)),
-            Work::MinSI => $run!(|a, b, _| int(IntBinary::MinSI, 64, a, b)),
-            Work::MaxSI => $run!(|a, b, _| int(IntBinary::MaxSI, 64, a, b)),
-            Work::Less => $run!(|a, b, _| Ok(compare_ints(IntPredicate::Slt, a, b))),
-            Work::Select => $run!(|a, b, c| Ok(select(a, b, c))),
-            Work::Resize(width) => $run!(|a: Scalar, _, _| Ok(Scalar::int(a.signed(), width.into()))),
-            Work::AddF32 => $run!(|a, b, _| Ok(float_binary(AddF, F32, a, b))),
-            Work::MulF32 => $run!(|a, b, _| Ok(float_binary(MulF, F32, a, b))),
-            Work::AddF64 => $run!(|a, b, _| Ok(float_binary(AddF, F64, a, b))),
-            Work::MulF64 => $run!(|a, b, _| Ok(float_binary(MulF, F64, a, b))),
-            Work::Affine(op) => $run!(|a, b, _| affine(op, a, b)),
-            Work::AffineScaledAdd(factor) => $run!(|a, b, _| affine_scaled_add(a, b, factor)),
-            Work::Other(ref op) => $run!(|a, b, c| other(op, [a, b, c])),
+            StepOp::AddI(width) => $run!(|a, b, _| int(IntBinary::AddI, width, a, b)),
+            StepOp::SubI(width) => $run!(|a, b, _| int(IntBinary::SubI, width, a, b)),
+            StepOp::MulI(width) => $run!(|a, b, _| int(IntBinary::MulI, width, a, b)),
+            StepOp::AndI => $run!(|a, b, _| int(IntBinary::AndI, 64, a, b)),
+            StepOp::OrI => $run!(|a, b, _| int(IntBinary::OrI, 64, a, b)),
+            StepOp::XOrI => $run!(|a, b, _| int(IntBinary::XOrI, 64, a, b)),
+            StepOp::MinSI => $run!(|a, b, _| int(IntBinary::MinSI, 64, a, b)),
+            StepOp::MaxSI => $run!(|a, b, _| int(IntBinary::MaxSI, 64, a, b)),
+            StepOp::Less => $run!(|a, b, _| Ok(compare_ints(IntPredicate::Slt, a, b))),
+            StepOp::Select => $run!(|a, b, c| Ok(select(a, b, c))),
+            StepOp::Resize(width) => $run!(|a: Scalar, _, _| Ok(Scalar::int(a.signed(), width.into()))),
+            StepOp::AddF32 => $run!(|a, b, _| Ok(float_binary(AddF, F32, a, b))),
+            StepOp::MulF32 => $run!(|a, b, _| Ok(float_binary(MulF, F32, a, b))),
+            StepOp::AddF64 => $run!(|a, b, _| Ok(float_binary(AddF, F64, a, b))),
+            StepOp::MulF64 => $run!(|a, b, _| Ok(float_binary(MulF, F64, a, b))),
+            StepOp::Affine(op) => $run!(|a, b, _| affine(op, a, b)),
+            StepOp::AffineScaledAdd(factor) => $run!(|a, b, _| affine_scaled_add(a, b, factor)),
+            StepOp::Other(ref op) => $run!(|a, b, c| other(op, [a, b, c])),
             $($others)*
         }
     }};
 }
 
-// Out of line, so that the rare ops do not take registers from the common ones.
+// These are not inlined, so that rare ops do not add register pressure to the common ones.
 
 #[inline(never)]
 fn affine(op: AffineOp, a: Scalar, b: Scalar) -> Fallible<Scalar> {
@@ -92,7 +98,7 @@ impl Columns {
         Self(vec![[0; LANES + 8]; COLUMNS].try_into().expect("a list of that length"))
     }
 
-    /// Runs a step that is no access on the first `lanes` lanes. `None` if it fails on one.
+    /// Runs an arithmetic step on the first `lanes` lanes. Returns `None` if any lane gives UB or poison.
     pub fn compute(&mut self, step: &Step, lanes: usize) -> Option<()> {
         let (earlier, rest) = self.0.split_at_mut(step.to.into());
         let operand = |position: usize| &earlier[usize::from(step.operands[position])][..lanes];
@@ -105,12 +111,13 @@ impl Columns {
                 }
             };
         }
-        with_function!(step.work, on_all_lanes, Work::Load(_) | Work::Store(_) | Work::Carry => return None);
+        with_function!(step.work, on_all_lanes, StepOp::Load(_) | StepOp::Store(_) | StepOp::Carry => return None);
         Some(())
     }
 
-    /// No step may be one that can fail, and the accesses must have been cleared.
-    pub fn run_serially(&mut self, steps: &[Step], runs: &[Run], memory: &mut Checked, lanes: usize) {
+    /// Runs all `steps` for one lane before the next lane. No step may be able to fail, and the accesses must already
+    /// have been checked.
+    pub fn run_serially(&mut self, steps: &[Step], ranges: &[StridedRange], memory: &mut Checked, lanes: usize) {
         for lane in 0..lanes.min(LANES) {
             for step in steps {
                 let [a, b, c] = step.operands;
@@ -121,15 +128,16 @@ impl Columns {
                     };
                 }
                 with_function!(step.work, on_this_lane,
-                    Work::Load(number) => self[step.to][lane] = memory.load_cleared(&runs[usize::from(number)], lane),
-                    Work::Store(number) => memory.store_cleared(&runs[usize::from(number)], lane, self[a][lane]),
-                    Work::Carry => self[step.to][lane + 1] = self[a][lane],
+                    StepOp::Load(number) => self[step.to][lane] = memory.load_checked_cell(&ranges[usize::from(number)], lane),
+                    StepOp::Store(number) => memory.store_checked_cell(&ranges[usize::from(number)], lane, self[a][lane]),
+                    StepOp::Carry => self[step.to][lane + 1] = self[a][lane],
                 );
             }
         }
     }
 
-    /// As [`Self::run_serially`] for the steps of a chain, whose value can stay in a register.
+    /// As [`Self::run_serially`], for a [chain](super::schedule::Stage::Chain). Its running value stays in a machine
+    /// register.
     pub fn run_chain(&mut self, steps: &[Step], carried: Column, lanes: usize) {
         match *steps {
             [only] => self.fold(&only, carried, lanes),
@@ -153,10 +161,11 @@ impl Columns {
                 }
             };
         }
-        with_function!(step.work, along_the_lanes, Work::Load(_) | Work::Store(_) | Work::Carry => {});
+        with_function!(step.work, along_the_lanes, StepOp::Load(_) | StepOp::Store(_) | StepOp::Carry => {});
     }
 
-    /// The steps are written out, so that each has a jump of its own that always goes one way.
+    /// Runs a chain of `N` steps. The loop over them is unrolled by a macro, so that each step has its own branch,
+    /// which the processor predicts perfectly.
     fn fold_through<const N: usize>(&mut self, steps: [Step; N], carried: Column, lanes: usize) {
         let others: [_; N] =
             std::array::from_fn(|at| other_operand(&steps[at], at.checked_sub(1).map_or(carried, |it| steps[it].to)));
@@ -176,18 +185,18 @@ impl Columns {
     }
 }
 
-/// The operand of `step` beside `carried`, and whether `carried` is the left one.
+/// The operand of `step` other than `carried`, and whether `carried` is the left operand.
 fn other_operand(step: &Step, carried: Column) -> (Column, bool) {
     let [a, b, _] = step.operands;
     if a == carried { (b, true) } else { (a, false) }
 }
 
 #[inline(always)]
-fn compute_one(work: &Work, a: u64, b: u64) -> u64 {
+fn compute_one(work: &StepOp, a: u64, b: u64) -> u64 {
     macro_rules! once {
         ($function:expr) => {
             apply($function, [a, b, a]).unwrap_or(0)
         };
     }
-    with_function!(*work, once, Work::Load(_) | Work::Store(_) | Work::Carry => 0)
+    with_function!(*work, once, StepOp::Load(_) | StepOp::Store(_) | StepOp::Carry => 0)
 }

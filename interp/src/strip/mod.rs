@@ -1,9 +1,16 @@
-//! Runs a long innermost loop in strips of iterations, each instruction on a whole strip at once where that is safe.
+//! Runs a long innermost loop faster by strip-mining it.
 //!
-//! Bounds are checked once for the loop, and no value carries flags. A strip has three phases: what depends on no
-//! earlier iteration runs first, on all lanes; then each recurrence, lane by lane; then the stores that nothing in the strip
-//! reads back. Only the first phase can fail, and it changes nothing. So wherever a check does not come out clean, the
-//! loop simply goes on in `dispatch` from the start of that strip, and any report comes from there.
+//! A *strip* is a batch of up to 128 consecutive iterations, and a *lane* is one iteration in it. Each value of the
+//! loop body has a *column* with one entry for each lane. Where dependences allow it, an instruction runs on a whole
+//! column at once. Bounds are checked once for the whole loop, and values carry no poison flags.
+//!
+//! A strip runs in three phases:
+//! - the steps that depend on no earlier iteration, on all lanes at once;
+//! - the recurrences, one lane at a time;
+//! - the stores that no load in the strip reads.
+//!
+//! Only the first phase can fail, and it stores nothing. This module therefore reports no errors. If any check fails,
+//! `dispatch` resumes the loop at the start of that strip and reports what it finds.
 
 mod lanes;
 mod plan;
@@ -17,21 +24,22 @@ use smallvec::SmallVec;
 use self::lanes::{Columns, LANES};
 use self::schedule::{Role, Schedule, Stage};
 pub(crate) use self::steps::Strip;
-use self::steps::{Access, Work};
+use self::steps::{Access, StepOp};
 use crate::Scalar;
 use crate::code::Loop;
 use crate::machine::Frame;
-use crate::memory::{Checked, Run};
+use crate::memory::{Checked, StridedRange};
 
-/// With fewer trips, setting up costs more than it saves.
-pub(crate) const LEAST_TRIPS: u64 = 16;
+/// Loops with fewer iterations do not run in strips, because the setup would cost more than it saves.
+pub(crate) const MIN_TRIPS: u64 = 16;
 
 thread_local! {
     static COLUMNS: RefCell<Columns> = RefCell::new(Columns::new());
 }
 
-/// The cells that an access touches in `trips` iterations, given its subscripts in the first, second and last of them.
-fn locate(access: &Access, frame: &Frame, columns: &Columns, trips: i64) -> Option<Run> {
+/// The cells that an access touches in `trips` iterations. Lanes 0, 1 and 2 of `columns` must hold its subscripts in
+/// the first, second and last iteration. Returns `None` if a subscript is out of bounds or not linear.
+fn locate(access: &Access, frame: &Frame, columns: &Columns, trips: i64) -> Option<StridedRange> {
     let view = &frame.views[access.view as usize];
     let (mut first, mut stride) = (view.offset, 0i64);
     for (&(column, plus), dimension) in access.subscripts.iter().zip(&view.dimensions) {
@@ -42,12 +50,13 @@ fn locate(access: &Access, frame: &Frame, columns: &Columns, trips: i64) -> Opti
         first = first.checked_add(start.checked_mul(dimension.stride)?)?;
         stride = stride.checked_add(step.checked_mul(dimension.stride)?)?;
     }
-    Run::new(view, first, stride, trips)
+    StridedRange::new(view, first, stride, trips)
 }
 
 impl Strip {
-    /// Runs as many trips as it safely can, but never the last, whose end has checks of its own. The first has been
-    /// paid for; afterwards, so has the one that the frame stands at.
+    /// Runs as many iterations as it safely can, and advances the frame past them. It never runs the last one, which
+    /// has to check the induction variable for overflow. Both before and after the call, the fuel for the frame's
+    /// current iteration has been charged.
     pub fn run(&self, bounds: Loop, frame: &mut Frame, memory: &mut Checked, fuel: &mut i64) {
         let [first, upper, step] =
             [bounds.iv, bounds.upper, bounds.step].map(|reg| frame.scalars[reg as usize].signed());
@@ -76,12 +85,14 @@ impl Strip {
         }
         columns[Self::IV][..3].copy_from_slice(&[0, 1, trips - 1].map(iv));
         self.addressing.iter().try_for_each(|step| columns.compute(step, 3))?;
-        let located =
-            |access| locate(access, frame, columns, trips).filter(|run| memory.holds(run, trips, access.is_store));
-        let mut runs: SmallVec<[Run; 8]> = self.accesses.iter().map(located).collect::<Option<_>>()?;
-        let roles = self.roles(&runs, trips);
-        let (usual_roles, usual) = self.usual.get_or_init(|| (roles.clone(), self.schedule(&roles)));
-        let schedule = if *usual_roles == roles { usual.as_ref()? } else { &self.schedule(&roles)? };
+        let located = |access| {
+            locate(access, frame, columns, trips).filter(|range| memory.is_accessible(range, trips, access.is_store))
+        };
+        let mut ranges: SmallVec<[StridedRange; 8]> = self.accesses.iter().map(located).collect::<Option<_>>()?;
+        let roles = self.roles(&ranges, trips);
+        let (cached_roles, cached_schedule) =
+            self.cached_schedule.get_or_init(|| (roles.clone(), self.schedule(&roles)));
+        let schedule = if *cached_roles == roles { cached_schedule.as_ref()? } else { &self.schedule(&roles)? };
 
         let mut done = 0;
         while done < trips {
@@ -89,11 +100,11 @@ impl Strip {
             if self.uses_iv {
                 (done..).zip(&mut columns[Self::IV][..lanes]).for_each(|(trip, lane)| *lane = iv(trip));
             }
-            if schedule.run(&runs, &roles, memory, columns, lanes).is_none() {
+            if schedule.run(&ranges, &roles, memory, columns, lanes).is_none() {
                 break;
             }
             self.carried.iter().for_each(|&(_, column)| columns[column][0] = columns[column][lanes]);
-            runs.iter_mut().for_each(|run| run.advance(lanes));
+            ranges.iter_mut().for_each(|range| range.advance(lanes));
             done += lanes as i64;
         }
         for &(reg, column) in &self.carried {
@@ -106,39 +117,40 @@ impl Strip {
 impl Schedule {
     fn run(
         &self,
-        runs: &[Run],
+        ranges: &[StridedRange],
         roles: &[Role],
         memory: &mut Checked,
         columns: &mut Columns,
         lanes: usize,
     ) -> Option<()> {
-        for step in &self.wide {
-            let Work::Load(number) = step.work else {
+        for step in &self.independent {
+            let StepOp::Load(number) = step.work else {
                 columns.compute(step, lanes)?;
                 continue;
             };
-            let (run, is_free) = (runs[usize::from(number)], roles[usize::from(number)] == Role::Free);
-            memory.clear_for_loading(run, lanes)?;
-            memory.load_run(run, &mut columns[step.to][..if is_free { lanes } else { 1 }]);
+            let (range, is_independent) =
+                (ranges[usize::from(number)], roles[usize::from(number)] == Role::Independent);
+            memory.check_loads(range, lanes)?;
+            memory.load_range(range, &mut columns[step.to][..if is_independent { lanes } else { 1 }]);
         }
         let serial = self.stages.iter().flat_map(|it| if let Stage::Serial(steps) = it { &steps[..] } else { &[] });
         for step in serial.chain(&self.stores) {
             match step.work {
-                Work::Load(number) => memory.clear_for_loading(runs[usize::from(number)], lanes)?,
-                Work::Store(number) => memory.clear_for_storing(runs[usize::from(number)], lanes)?,
+                StepOp::Load(number) => memory.check_loads(ranges[usize::from(number)], lanes)?,
+                StepOp::Store(number) => memory.check_stores(ranges[usize::from(number)], lanes)?,
                 _ => {}
             }
         }
         for stage in &self.stages {
             match stage {
-                Stage::Wide(step) => columns.compute(step, lanes).expect("a step that cannot fail"),
+                Stage::AllLanes(step) => columns.compute(step, lanes).expect("a step that cannot fail"),
                 Stage::Chain { steps, carried } => columns.run_chain(steps, *carried, lanes),
-                Stage::Serial(steps) => columns.run_serially(steps, runs, memory, lanes),
+                Stage::Serial(steps) => columns.run_serially(steps, ranges, memory, lanes),
             }
         }
         for step in &self.stores {
-            if let Work::Store(number) = step.work {
-                memory.store_run(runs[usize::from(number)], &columns[step.operands[0]][..lanes]);
+            if let StepOp::Store(number) = step.work {
+                memory.store_range(ranges[usize::from(number)], &columns[step.operands[0]][..lanes]);
             }
         }
         Some(())

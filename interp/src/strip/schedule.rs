@@ -1,56 +1,64 @@
-//! Orders the steps of a strip, so that as few as can be run lane by lane.
+//! Orders the steps of a strip, so that as few as possible have to run one iteration (lane) at a time.
+//!
+//! Loads and stores are classified by the cells that they touch in this execution of the loop. The steps that depend on
+//! an earlier iteration are then split into the strongly connected components of their dependence graph. Only a
+//! component with a cycle or a memory access runs lane by lane.
 
 use smallvec::SmallVec;
 
-use super::steps::{Column, Step, Strip, Work};
-use crate::memory::Run;
+use super::steps::{Column, Step, StepOp, Strip};
+use crate::memory::StridedRange;
 
-/// How an access stands to the others of its loop.
+/// How an access depends on the other accesses in its loop.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(super) enum Role {
-    /// It can run on all lanes at once: a load before everything else, a store after.
-    Free,
-    /// A load of what this store wrote in the iteration before, which can be handed on as a carried value is.
-    Follows(u8),
-    Bound,
+    /// It can run on all lanes at once: a load before all other steps, or a store after them.
+    Independent,
+    /// A load of the value that the store with this index wrote in the previous iteration. The value is forwarded like
+    /// a loop-carried one.
+    Forwarded(u8),
+    /// It must keep its order with the other accesses, so it runs lane by lane.
+    Ordered,
 }
 
 pub(super) type Roles = SmallVec<[Role; 8]>;
 
-/// Steps that run after `wide`, none of which can fail.
+/// A group of steps that depends on earlier iterations. None of them can fail.
 #[derive(Debug)]
 pub(super) enum Stage {
-    Wide(Step),
-    /// One value goes from `carried` through each step in turn, and on to the next lane.
-    Chain {
-        steps: Vec<Step>,
-        carried: Column,
-    },
+    /// A step that is not part of a cycle, so it can run on all lanes at once.
+    AllLanes(Step),
+    /// A simple recurrence, such as a sum. One value starts in `carried`, passes through each step, and goes on to the
+    /// next lane.
+    Chain { steps: Vec<Step>, carried: Column },
+    /// Any other cycle. It runs lane by lane.
     Serial(Vec<Step>),
 }
 
 #[derive(Default, Debug)]
 pub(super) struct Schedule {
-    /// What depends on no earlier iteration, and the first lane of each load that follows a store.
-    pub wide: Vec<Step>,
+    /// The steps that depend on no earlier iteration. A forwarded load is also here, to read the value for its first
+    /// lane.
+    pub independent: Vec<Step>,
     pub stages: Vec<Stage>,
     pub stores: Vec<Step>,
 }
 
-/// By their positions in a list.
+/// A set of steps, as a bit mask of their positions in a list.
 type Steps = u128;
 
 fn members(set: Steps) -> impl Iterator<Item = usize> {
     (0..Steps::BITS as usize).filter(move |at| set >> at & 1 == 1)
 }
 
-/// For each step, itself and all that it waits for in this or an earlier lane.
+/// For each step, the set of itself and all steps that it depends on, transitively, in the same or an earlier
+/// iteration.
 fn dependences(steps: &[Step]) -> Vec<Steps> {
-    let waits = |step: &Step, other: &Step| {
+    let depends = |step: &Step, other: &Step| {
         step.operands.contains(&other.to) || step.work.is_access() && other.work.is_access()
     };
     let direct =
-        |(at, step)| (0..steps.len()).fold(1u128 << at, |all, it| all | Steps::from(waits(step, &steps[it])) << it);
+        |(at, step)| (0..steps.len()).fold(1u128 << at, |all, it| all | Steps::from(depends(step, &steps[it])) << it);
     let mut sets: Vec<Steps> = steps.iter().enumerate().map(direct).collect();
     for through in 0..steps.len() {
         let further = sets[through];
@@ -60,7 +68,7 @@ fn dependences(steps: &[Step]) -> Vec<Steps> {
 }
 
 impl Stage {
-    /// For steps that all wait for each other.
+    /// The stage for one strongly connected component.
     fn of(cycle: Vec<Step>) -> Self {
         let is_inside = |column: Column| cycle.iter().any(|step| step.to == column);
         let passes_on = |previous: Column, step: &Step| {
@@ -68,8 +76,8 @@ impl Stage {
             step.work.is_binary() && (a == previous && !is_inside(b) || b == previous && !is_inside(a))
         };
         match &cycle[..] {
-            &[step] if !step.work.is_access() && !matches!(step.work, Work::Carry) => Self::Wide(step),
-            [steps @ .., Step { work: Work::Carry, to: carried, operands: [from, ..] }]
+            &[step] if !step.work.is_access() && !matches!(step.work, StepOp::Carry) => Self::AllLanes(step),
+            [steps @ .., Step { work: StepOp::Carry, to: carried, operands: [from, ..] }]
                 if (1..=3).contains(&steps.len())
                     && steps.iter().try_fold(*carried, |value, it| passes_on(value, it).then_some(it.to))
                         == Some(*from) =>
@@ -81,10 +89,11 @@ impl Stage {
     }
 }
 
-/// One stage for each cycle among `steps`, after those that it waits for.
+/// Returns one stage for each strongly connected component of `steps`, in dependence order.
 fn stages(steps: &[Step]) -> Vec<Stage> {
     let sets = dependences(steps);
-    // Steps wait for each other exactly if they wait for the same, and what waits for more comes later.
+    // Two steps are in one component exactly if their sets are equal. A component's set strictly contains the sets of
+    // those that it depends on, so sorting by size gives a dependence order.
     let mut cycles = sets.clone();
     cycles.sort_unstable_by_key(|&set| (set.count_ones(), set));
     cycles.dedup();
@@ -93,50 +102,54 @@ fn stages(steps: &[Step]) -> Vec<Stage> {
 }
 
 impl Strip {
-    pub(super) fn roles(&self, runs: &[Run], trips: i64) -> Roles {
+    pub(super) fn roles(&self, ranges: &[StridedRange], trips: i64) -> Roles {
         let is_store = |number: usize| self.accesses[number].is_store;
-        let met = |number: usize| {
+        let overlapping = |number: usize| {
             let matters = move |&other: &usize| other != number && (is_store(number) || is_store(other));
-            (0..runs.len()).filter(matters).filter(move |&other| runs[number].may_meet(runs[other], trips))
+            (0..ranges.len()).filter(matters).filter(move |&other| ranges[number].may_overlap(ranges[other], trips))
         };
-        let followed = |load: usize| {
-            let mut stores = met(load);
-            stores.next().filter(|&store| !is_store(load) && runs[load].trails(runs[store]) && stores.next().is_none())
-        };
-        // An access may leave its place in the loop if it meets others only within one iteration, and then moves
-        // away from them: a load before all that follow it, a store after all that precede it.
-        let is_free = |number: usize| {
-            met(number).all(|other| {
-                runs[other] == runs[number] && runs[number].stride != 0 && (other < number) == is_store(number)
-                    || followed(other) == Some(number)
+        let forwarding_store = |load: usize| {
+            let mut stores = overlapping(load);
+            stores.next().filter(|&store| {
+                !is_store(load) && ranges[load].is_one_iteration_behind(ranges[store]) && stores.next().is_none()
             })
         };
-        let role = |number| match is_free(number) {
-            true => Role::Free,
-            false => followed(number).map_or(Role::Bound, |store| Role::Follows(store as u8)),
+        // An access can run on all lanes at once if it overlaps others only within an iteration, and moving it keeps
+        // that order. A load moves to the front, so it must precede them. A store moves to the end, so it must follow
+        // them.
+        let is_independent = |number: usize| {
+            overlapping(number).all(|other| {
+                ranges[other] == ranges[number] && ranges[number].stride != 0 && (other < number) == is_store(number)
+                    || forwarding_store(other) == Some(number)
+            })
         };
-        (0..runs.len()).map(role).collect()
+        let role = |number| match is_independent(number) {
+            true => Role::Independent,
+            false => forwarding_store(number).map_or(Role::Ordered, |store| Role::Forwarded(store as u8)),
+        };
+        (0..ranges.len()).map(role).collect()
     }
 
-    /// `None` if a step that can fail would have to run after one that stores or carries.
+    /// Returns `None` if a step that can fail depends on an earlier iteration. It would then fail after stores had been
+    /// made.
     pub(super) fn schedule(&self, roles: &[Role]) -> Option<Schedule> {
-        let stored = |store| self.steps.iter().find(|it| matches!(it.work, Work::Store(number) if number == store));
+        let stored = |store| self.steps.iter().find(|it| matches!(it.work, StepOp::Store(number) if number == store));
         let (mut schedule, mut later, mut carries) = (Schedule::default(), Vec::new(), Vec::new());
         let mut is_later = self.carried.iter().fold(0u128, |all, &(_, column)| all | 1 << column);
         for &step in &self.steps {
             let role =
-                if let Work::Load(it) | Work::Store(it) = step.work { Some(roles[usize::from(it)]) } else { None };
-            let waits = step.operands.iter().any(|column| is_later >> column & 1 == 1);
+                if let StepOp::Load(it) | StepOp::Store(it) = step.work { Some(roles[usize::from(it)]) } else { None };
+            let depends = step.operands.iter().any(|column| is_later >> column & 1 == 1);
             match (step.work, role) {
-                (Work::Store(_), Some(Role::Free)) => schedule.stores.push(step),
-                (_, Some(Role::Free)) => schedule.wide.push(step),
-                (_, Some(Role::Follows(store))) => {
+                (StepOp::Store(_), Some(Role::Independent)) => schedule.stores.push(step),
+                (_, Some(Role::Independent)) => schedule.independent.push(step),
+                (_, Some(Role::Forwarded(store))) => {
                     is_later |= 1 << step.to;
-                    schedule.wide.push(step);
-                    carries.push(Step { work: Work::Carry, to: step.to, operands: stored(store)?.operands });
+                    schedule.independent.push(step);
+                    carries.push(Step { work: StepOp::Carry, to: step.to, operands: stored(store)?.operands });
                 }
-                (Work::Carry, _) => carries.push(step),
-                (_, None) if !waits => schedule.wide.push(step),
+                (StepOp::Carry, _) => carries.push(step),
+                (_, None) if !depends => schedule.independent.push(step),
                 (work, _) if work.can_fail() => return None,
                 _ => {
                     is_later |= 1 << step.to;

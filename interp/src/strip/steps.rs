@@ -10,14 +10,16 @@ use super::schedule::{Roles, Schedule};
 use crate::code::Reg;
 use crate::scalar::ScalarOp;
 
+/// The index of a column, which holds one value of the loop body for each iteration of a strip.
 pub(super) type Column = u8;
 
+/// What a step does. A `u8` on an integer op is its width.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Work {
-    /// With the number of the access.
+pub(super) enum StepOp {
+    /// A load or store, with its index in `Strip::accesses`.
     Load(u8),
     Store(u8),
-    /// Hands a value to the next lane.
+    /// Copies a loop-carried value to the next lane, that is, to the next iteration.
     Carry,
     AddI(u8),
     SubI(u8),
@@ -40,7 +42,7 @@ pub(super) enum Work {
     Other(ScalarOp),
 }
 
-impl Work {
+impl StepOp {
     pub fn is_access(self) -> bool {
         matches!(self, Self::Load(_) | Self::Store(_))
     }
@@ -50,7 +52,7 @@ impl Work {
         !self.is_access() && !matches!(self, Self::Carry | Self::Select)
     }
 
-    /// By UB, or by giving poison.
+    /// Whether the step can have UB or give poison.
     pub fn can_fail(self) -> bool {
         match self {
             Self::Other(ScalarOp::Int(op, ..)) => !matches!(op, IntBinary::MinUI | IntBinary::MaxUI),
@@ -62,10 +64,10 @@ impl Work {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Step {
-    pub work: Work,
-    /// Later than the operands, except for a carry.
+    pub work: StepOp,
+    /// The result's column. It has a higher index than the operands, except for a carry.
     pub to: Column,
-    /// The first stands in for those that the work does not have.
+    /// A step with fewer than three operands repeats its first.
     pub operands: [Column; 3],
 }
 
@@ -73,20 +75,22 @@ pub(super) struct Step {
 pub(super) struct Access {
     pub view: Reg,
     pub is_store: bool,
-    /// Each a column plus a constant.
+    /// Each subscript is a column plus a constant.
     pub subscripts: SmallVec<[(Column, i32); 3]>,
 }
 
+/// The plan for running one loop in strips.
 #[derive(Debug, Default)]
 pub(crate) struct Strip {
-    /// The registers that the loop only reads, and whether `steps` do.
+    /// The loop-invariant registers, each with its column and whether `steps` use it.
     pub(super) inputs: Vec<(Reg, Column, bool)>,
     pub(super) carried: Vec<(Reg, Column)>,
-    /// Everything that is linear in the induction variable. That holds all subscripts.
+    /// The steps that are constant or linear in the induction variable. They include all subscripts.
     pub(super) addressing: Vec<Step>,
     pub(super) steps: Vec<Step>,
     pub(super) accesses: Vec<Access>,
     pub(super) uses_iv: bool,
-    /// For the first run of the loop. In most of the others, the accesses meet in the same way.
-    pub(super) usual: OnceLock<(Roles, Option<Schedule>)>,
+    /// The roles and the schedule from the loop's first execution. Most later executions have the same roles and reuse
+    /// it.
+    pub(super) cached_schedule: OnceLock<(Roles, Option<Schedule>)>,
 }

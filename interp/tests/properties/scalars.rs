@@ -1,4 +1,5 @@
-//! The integer ops against a model in `i128`, which shares no code with them and never wraps until the end.
+//! Compares the integer ops with a model in `i128`. The model shares no code with them, and wraps only its final
+//! result.
 
 use loopcheck_interp::{Options, Program, Scalar, Value};
 use loopcheck_ir::parse;
@@ -7,13 +8,13 @@ use proptest::sample::select;
 
 #[derive(PartialEq, Debug)]
 enum Outcome {
-    /// Read as unsigned.
+    /// A defined result, read as unsigned.
     Is(i128),
     Poison,
     Undefined,
 }
 
-/// Each with its flag or predicate.
+/// The ops to test, separated by `|`, each with its flag or predicate.
 const OPS: &str = "addi|addi overflow<nsw>|addi overflow<nuw>|subi|subi overflow<nsw>|subi overflow<nuw>|muli|\
     muli overflow<nsw>|muli overflow<nuw>|andi|ori|xori|minsi|maxsi|minui|maxui|shli|shli overflow<nsw>|\
     shli overflow<nuw>|shrsi|shrsi exact|shrui|shrui exact|divsi|divsi exact|divui|divui exact|remsi|remui|ceildivsi|\
@@ -21,7 +22,7 @@ const OPS: &str = "addi|addi overflow<nsw>|addi overflow<nuw>|subi|subi overflow
     mulsi_extended|mului_extended|addui_extended|extsi|extui|trunci|trunci overflow<nsw>|trunci overflow<nuw>|\
     absi|ctlz|cttz|ctpop";
 
-/// The op's text on `%a` and `%b`, giving `%r`; and the width of that.
+/// Returns the text of the op, with operands `%a` and `%b` and result `%r`, and the width of the result.
 fn text(op: &str, width: u32) -> (String, u32) {
     let (name, flag) = op.split_once(' ').unwrap_or((op, ""));
     match name {
@@ -51,7 +52,8 @@ fn model(op: &str, width: u32, result_width: u32, ua: i128, ub: i128) -> Outcome
     let power = if is_shift { 1i128 << ub } else { 1 };
     let floor = |a: i128, b: i128| if b > 0 { a.div_euclid(b) } else { (-a).div_euclid(-b) };
     let bits = || (0..width).map(|bit| ua >> bit & 1);
-    // These are the same modulo the width however the operands are read, so the flag chooses.
+    // The wrapped result of the next five ops is the same for signed and unsigned operands. The flag decides which
+    // reading must not overflow.
     let (x, y) = if flag.contains("nuw") { (ua, ub) } else { (a, b) };
     let exact = match name {
         "addi" => x + y,
@@ -98,7 +100,7 @@ fn model(op: &str, width: u32, result_width: u32, ua: i128, ub: i128) -> Outcome
             holding.contains(&(relation, true)).into()
         }
     };
-    let keeps_its_promise = match flag {
+    let satisfies_flag = match flag {
         "overflow<nsw>" => (-result_modulus / 2..result_modulus / 2).contains(&exact),
         "overflow<nuw>" => (0..result_modulus).contains(&exact),
         "exact" => {
@@ -114,7 +116,7 @@ fn model(op: &str, width: u32, result_width: u32, ua: i128, ub: i128) -> Outcome
         }
         _ => true,
     };
-    if keeps_its_promise { Outcome::Is(exact.rem_euclid(result_modulus)) } else { Outcome::Poison }
+    if satisfies_flag { Outcome::Is(exact.rem_euclid(result_modulus)) } else { Outcome::Poison }
 }
 
 fn agrees_on(op: &str, width: u32, extra: u64) -> Result<(), TestCaseError> {

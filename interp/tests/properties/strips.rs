@@ -1,4 +1,4 @@
-//! Long loops, which the reference runs in strips, against the plain path that runs every op from the IR.
+//! Compares the strip-mined execution of long loops with the general path, which a run with exact floats takes.
 
 use loopcheck_interp::{Argument, Array, Execution, Options, Program, Scalar};
 use loopcheck_ir::{FloatKind, parse};
@@ -81,7 +81,8 @@ fn program() -> impl Strategy<Value = String> {
     })
 }
 
-/// Poison has no bits to compare, and only the plain path has residues.
+/// The parts of a run that both paths must agree on. The bits of poison are arbitrary, and only the general path has
+/// residues.
 fn observed(execution: Execution) -> impl PartialEq + std::fmt::Debug {
     let cells = execution.buffers.iter().flatten().flatten().map(|cell| (!cell.is_poison()).then_some(cell.bits()));
     let cells: Vec<_> = cells.collect();
@@ -92,7 +93,7 @@ proptest! {
     #![proptest_config(super::seeded(3000))]
 
     #[test]
-    fn strips_do_what_the_plain_path_does(text in program(), aliases: bool, fuel in prop_oneof![9 => Just(1 << 20), 1 => 100..2000u64]) {
+    fn strips_agree_with_the_general_path(text in program(), aliases: bool, fuel in prop_oneof![9 => Just(1 << 20), 1 => 100..2000u64]) {
         let module = parse(&text).unwrap();
         let buffer = |salt| Array::from_shape_fn(&[SIZE][..], |at| Scalar::int((at[0] as i64 * 37 + salt) % 211 - 9, 32)).into();
         let second = if aliases { Argument::SameBuffer(0) } else { buffer(5) };

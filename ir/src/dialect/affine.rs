@@ -1,4 +1,4 @@
-//! The `affine` dialect.
+//! Typed views and builders for the ops of the `affine` dialect.
 
 use super::arith::AtomicKind;
 use crate::{AffineExpr, AffineMap, Attr, Builder, IntegerSet, Module, OpId, OpKind, OpState, Type, ValueId};
@@ -98,7 +98,8 @@ op_view! {
     AffineParallel: OpKind::AffineParallel
 }
 
-/// The bounds of every dimension of an `affine.parallel`: one map, cut into a group of results each.
+/// The lower or upper bounds of an `affine.parallel`. One map holds them all, and `group_sizes` says how many of its
+/// results belong to each dimension.
 #[derive(Clone, Debug)]
 pub struct GroupedBounds<'a> {
     pub applied: Applied<'a>,
@@ -159,7 +160,7 @@ impl AffineAccess {
     }
 }
 
-/// One element of a memref, as a DMA op names it.
+/// The source, destination or tag of a DMA op: a memref with its subscripts.
 #[derive(Clone, Copy, Debug)]
 pub struct DmaEnd<'a> {
     pub memref: ValueId,

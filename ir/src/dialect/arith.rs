@@ -1,4 +1,6 @@
-//! The `arith` dialect. Flags (`overflowFlags`, `fastmath`, `isExact`) may be absent, which means none.
+//! The predicates, reduction kinds and builders of the `arith` dialect.
+//!
+//! The flag attributes `overflowFlags`, `fastmath` and `isExact` may be absent, which means that no flag is set.
 
 pub use super::families::{Cast, FloatBinary, IntBinary};
 use crate::{Attr, Builder, Module, OpKind, OpState, Type, ValueId};
@@ -42,7 +44,7 @@ named_enum! {
 }
 
 named_enum! {
-    /// What `affine.parallel` and `memref.atomic_rmw` combine with, in the order of MLIR 22's numbers.
+    /// A reduction kind of `affine.parallel` or `memref.atomic_rmw`. The order is that of MLIR 22's numbers.
     AtomicKind {
         AddF "addf",
         AddI "addi",
@@ -64,7 +66,7 @@ named_enum! {
 }
 
 impl IntBinary {
-    /// Whether some operands make the op undefined, so that it must not run where it did not before.
+    /// Whether the op has UB for some operands, in which case a transform must not speculate it.
     pub fn may_trap(self) -> bool {
         use IntBinary::*;
         matches!(self, DivSI | DivUI | CeilDivSI | CeilDivUI | FloorDivSI | RemSI | RemUI | IPowI)
@@ -137,7 +139,7 @@ impl AtomicKind {
 }
 
 impl Module {
-    /// The attribute that `value` is, if a constant op defines it.
+    /// The constant attribute of `value`, if a constant op defines it.
     pub fn constant_attr(&self, value: ValueId) -> Option<&Attr> {
         let op = self.defining_op(value)?;
         matches!(self.kind(op), OpKind::Constant | OpKind::IndexConstant).then(|| self.attr(op, "value"))?

@@ -2,7 +2,7 @@
 //! use `OpKind`, so the enums are defined here and re-exported there.
 
 named_enum! {
-    /// Two integers of one type give a third.
+    /// An op that takes two integers of one type and returns that type.
     IntBinary {
         AddI "arith.addi",
         SubI "arith.subi",
@@ -29,7 +29,7 @@ named_enum! {
 }
 
 named_enum! {
-    /// Two floats of one type give a third.
+    /// An op that takes two floats of one type and returns that type.
     FloatBinary {
         AddF "arith.addf",
         SubF "arith.subf",
@@ -47,7 +47,7 @@ named_enum! {
 }
 
 named_enum! {
-    /// One value gives a value of another type.
+    /// An op that converts one value to another type.
     Cast {
         ExtSI "arith.extsi",
         ExtUI "arith.extui",
@@ -65,7 +65,7 @@ named_enum! {
 }
 
 named_enum! {
-    /// A work item's position, or a size of its launch.
+    /// An op that returns a work item's position or a size of its launch.
     GpuId {
         ThreadId "gpu.thread_id",
         BlockId "gpu.block_id",

@@ -1,4 +1,4 @@
-//! The `func` dialect.
+//! A typed view of functions, look-ups by name, and builders for the `func` dialect.
 
 use std::sync::Arc;
 

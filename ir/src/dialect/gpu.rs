@@ -1,4 +1,4 @@
-//! The `gpu` dialect.
+//! Typed views and builders for launches and ids in the `gpu` dialect.
 
 pub use super::families::GpuId;
 use crate::{Attr, Builder, Module, OpId, OpKind, OpState, Type, ValueId};
@@ -55,7 +55,7 @@ impl Launch {
     }
 }
 
-/// The workgroup and the private buffers of a `gpu.launch` or `gpu.func`, which end its block arguments.
+/// The workgroup and the private buffers of a `gpu.launch` or `gpu.func`. They are its last block arguments.
 pub fn attributions(module: &Module, op: OpId) -> (&[ValueId], &[ValueId]) {
     let leading = match module.attr(op, "function_type").and_then(Attr::as_signature) {
         Some(signature) => signature.inputs.len(),
@@ -75,7 +75,7 @@ impl Builder<'_> {
         Launch(self.build(state.attr("workgroup_attributions", Attr::i64(0))))
     }
 
-    /// One of the ids that have a dimension.
+    /// Builds an id op. `id` must be one that [has a dimension](GpuId::has_dimension).
     pub fn gpu_id(&mut self, id: GpuId, dimension: Dimension) -> ValueId {
         self.value(OpState::new(id).attr("dimension", Attr::Enum("gpu.dim", dimension.name())).result(Type::Index))
     }

@@ -1,9 +1,9 @@
-//! The `index` dialect.
+//! The binary ops of the `index` dialect, and their `arith` equivalents.
 
 use super::arith::IntBinary;
 
 named_enum! {
-    /// Two indices give a third.
+    /// An op that takes two indices and returns an index.
     IndexBinary {
         Add "index.add",
         Sub "index.sub",

@@ -1,7 +1,7 @@
-//! The families of the `math` dialect. Its binary ops are in those of `arith`.
+//! The families of unary `math` ops. The binary ones are members of `IntBinary` and `FloatBinary`.
 
 named_enum! {
-    /// One integer gives another of its type.
+    /// An op that takes one integer and returns its type.
     IntUnary {
         AbsI "math.absi",
         Ctlz "math.ctlz",
@@ -11,7 +11,7 @@ named_enum! {
 }
 
 named_enum! {
-    /// One float gives another of its type.
+    /// An op that takes one float and returns its type.
     FloatUnary {
         NegF "arith.negf",
         AbsF "math.absf",
@@ -48,7 +48,7 @@ named_enum! {
 }
 
 named_enum! {
-    /// One float gives an `i1`.
+    /// An op that tests one float and returns an `i1`.
     FloatClass {
         IsNan "math.isnan",
         IsInf "math.isinf",

@@ -1,4 +1,4 @@
-//! The `memref` dialect.
+//! Builders for the `memref` dialect.
 
 use crate::{Builder, OpId, OpKind, OpState, Type, ValueId};
 

@@ -2,7 +2,7 @@
 //!
 //! A view wraps an [`OpId`](crate::OpId). Its accessors expect an op that verifies, and panic otherwise.
 
-/// An enum whose members have a spelling in MLIR's text and, by their position, a number.
+/// Defines an enum whose members each have a name in MLIR's text. A member's number is its position.
 macro_rules! named_enum {
     ($(#[$doc:meta])* $name:ident { $($member:ident $text:expr,)* }) => {
         $(#[$doc])*
@@ -40,6 +40,7 @@ macro_rules! named_enum {
     };
 }
 
+/// Defines a typed wrapper around the id of an op of the given kinds.
 macro_rules! op_view {
     ($(#[$doc:meta])* $name:ident: $kinds:pat) => {
         $(#[$doc])*
@@ -89,7 +90,7 @@ impl Mixed {
         entries.iter().map(entry).collect()
     }
 
-    /// The attribute and the operands that hold a list.
+    /// Splits a list into the attribute that holds its literals and the operands that hold its dynamic entries.
     pub fn split(list: &[Self]) -> (Attr, Vec<ValueId>) {
         let mut dynamic = Vec::new();
         let entry = |mixed: &Self| match *mixed {
@@ -127,7 +128,8 @@ impl Slice {
         Self { offsets: list("static_offsets", 3), sizes: list("static_sizes", 2), strides: list("static_strides", 1) }
     }
 
-    /// An op of this slice, with `leading` (the source, and the destination if any) as its first operands.
+    /// The parts of a new op that takes this slice. `leading` holds its first operands: the source, and the destination
+    /// if there is one.
     pub fn state(&self, kind: crate::OpKind, leading: &[ValueId]) -> crate::OpState {
         let [offsets, sizes, strides] = [&self.offsets, &self.sizes, &self.strides].map(|list| Mixed::split(list));
         let segments: Vec<&[ValueId]> = leading.chunks(1).chain([&*offsets.1, &*sizes.1, &*strides.1]).collect();

@@ -1,4 +1,4 @@
-//! The `scf` dialect.
+//! Typed views and builders for the ops of the `scf` dialect.
 
 use smallvec::SmallVec;
 

@@ -1,7 +1,7 @@
-//! What the conversion of vector reductions to SPIR-V emits.
+//! The `spirv` ops that upstream's conversion of vector reductions emits.
 
 named_enum! {
-    /// Two values of one type give a third.
+    /// An op that takes two values of one type and returns that type.
     SpirvBinary {
         IAdd "spirv.IAdd",
         IMul "spirv.IMul",

@@ -1,7 +1,7 @@
 //! The reductions of the `tosa` dialect.
 
 named_enum! {
-    /// Reduces along the dimension in `axis`.
+    /// An op that reduces a tensor along the dimension in its `axis` attribute.
     TosaReduce {
         Sum "tosa.reduce_sum",
         Product "tosa.reduce_product",

@@ -1,4 +1,6 @@
-//! The `affine` dialect. Which values are valid dimensions and symbols is the verifier's own business.
+//! Syntax and verifier rules of the `affine` dialect.
+//!
+//! Whether an operand is a valid dimension or symbol depends on the ops around it, so `verify` checks that instead.
 
 use std::iter::once;
 
@@ -9,7 +11,7 @@ use super::shapes::{int_list, mixed, one_per_dimension, same_element};
 use super::{Checked, Op, Row, custom, indices, row};
 use crate::dialect::affine::{AffineFor, AffineIf, AffineParallel, Applied, DmaEnd, DmaStart, GroupedBounds};
 use crate::dialect::arith::AtomicKind;
-use crate::text::affine::Leaves;
+use crate::text::affine::AffineInputs;
 use crate::text::parser::{Arguments, Parsed, Parser, Uses};
 use crate::text::printer::Printer;
 use crate::{AffineExpr, AffineMap, AffineOp, Attr, DYNAMIC, OpKind, OpState, Type, ValueId};
@@ -87,7 +89,7 @@ pub(super) fn rows() -> Vec<Row> {
     ]
 }
 
-/// Whether a well-formed expression depends on a dimension.
+/// Whether `expr` depends on a dimension. Returns `None` if it is not affine or refers to an input that `map` lacks.
 fn has_dimension(map: &AffineMap, expr: &AffineExpr) -> Option<bool> {
     match *expr {
         AffineExpr::Const(_) => Some(false),
@@ -124,7 +126,7 @@ fn check_basis(op: Op, values: &[ValueId], count: usize) -> Checked {
     Ok(())
 }
 
-/// A literal, a symbol, or a map with its operands. Returns how many operands were added.
+/// Parses a loop bound: a literal, a symbol, or a map with its operands. Returns how many operands were added.
 fn parse_bound(parser: &mut Parser, state: &mut OpState, name: &'static str, keyword: &str) -> Parsed<usize> {
     let (start, has_keyword) = (parser.cursor.position, parser.eat(keyword));
     let (map, operands) = match parser.peek() {
@@ -200,17 +202,18 @@ fn print_if(printer: &mut Printer, op: Op) -> Option<()> {
     print_branches(printer, op, TERMINATOR, &["condition"])
 }
 
-/// `(%a, max(%b, 0))`. Unlike in subscripts, one value may be a dimension in one bound and a symbol in another.
+/// Parses the bounds of an `affine.parallel`, such as `(%a, max(%b, 0))`. One value may be a dimension in one bound and
+/// a symbol in another, which subscripts do not allow.
 fn parse_grouped_bounds<'t>(
     parser: &mut Parser<'t>,
     state: &mut OpState,
     names: &[&'static str],
     keyword: &str,
 ) -> Parsed {
-    let (mut all, mut results, mut sizes) = (Leaves::default(), Vec::new(), Vec::new());
+    let (mut all, mut results, mut sizes) = (AffineInputs::default(), Vec::new(), Vec::new());
     parser.expect("(")?;
     parser.list_until(")", |parser| {
-        let mut leaves = Leaves::default();
+        let mut leaves = AffineInputs::default();
         let group = match parser.eat(keyword) && parser.eat("(") {
             true => parser.affine_exprs(&mut leaves, ")")?,
             false => [parser.affine_expr(&mut leaves)?].into_iter().collect(),

@@ -1,4 +1,4 @@
-//! The `arith`, `math` and `index` dialects.
+//! Syntax and verifier rules of the `arith`, `math` and `index` dialects.
 
 use super::shapes::same_container;
 use super::{Checked, Op, Row, custom, family, row};
@@ -111,8 +111,8 @@ pub(super) fn rows() -> Vec<Row> {
     ]
 }
 
-/// The width of a float type that has no semantics here, such as `f8E4M3FN`.
-pub(crate) fn rare_float_width(name: &str) -> Option<u32> {
+/// The width of a float type that the interpreter does not support, such as `f8E4M3FN`.
+pub(crate) fn opaque_float_width(name: &str) -> Option<u32> {
     match name {
         "tf32" => Some(19),
         "f80" | "f128" => name[1..].parse().ok(),
@@ -123,12 +123,12 @@ pub(crate) fn rare_float_width(name: &str) -> Option<u32> {
 pub(super) fn float_width(ty: Type) -> Option<u32> {
     match ty {
         Type::Float(kind) => Some(kind.width()),
-        Type::Opaque(name) => rare_float_width(&name),
+        Type::Opaque(name) => opaque_float_width(&name),
         _ => None,
     }
 }
 
-/// A typed attribute, whose type is also the result's.
+/// Parses a typed attribute. Its type is also the type of the result.
 fn parse_constant(parser: &mut Parser, state: &mut OpState) -> Parsed {
     parser.attrs(state)?;
     let start = parser.cursor.position;

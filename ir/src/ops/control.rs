@@ -1,4 +1,4 @@
-//! The `builtin`, `func`, `cf` and `ub` dialects.
+//! Syntax and verifier rules of the `builtin`, `func`, `cf` and `ub` dialects.
 
 use super::{Checked, Op, Row, custom, row};
 use crate::text::display::{write_dictionary, write_name, write_result_types, write_scalar};
@@ -58,7 +58,7 @@ pub(super) fn rows() -> Vec<Row> {
     ]
 }
 
-/// Gives a region that was written as `{}` its one block.
+/// Adds an empty block to a region that was written as `{}`.
 pub(super) fn ensure_block(module: &mut Module, state: &mut OpState) -> Option<()> {
     let region = state.regions.first().copied().filter(|&region| module.blocks(region).is_empty())?;
     module.add_block(region, &[]);
@@ -194,13 +194,13 @@ pub(super) fn matches_signature<'m>(op: Op<'m>, arguments: &'m [ValueId], signat
 }
 
 /// The op that the attribute `name` refers to.
-pub(super) fn referent<'m>(op: Op<'m>, symbols: &SymbolTable, name: &str) -> Result<Op<'m>, String> {
+pub(super) fn resolve_symbol<'m>(op: Op<'m>, symbols: &SymbolTable, name: &str) -> Result<Op<'m>, String> {
     let missing = || format!("refers to {}, which is not defined", op.attr(name).unwrap_or(&Attr::Unit));
     symbols.resolve_attr(op.id, name).map(|found| Op::new(op.module, found)).ok_or_else(missing)
 }
 
 fn check_call(op: Op, symbols: &SymbolTable) -> Checked {
-    let callee = Some(referent(op, symbols, "callee")?).filter(|callee| callee.kind() == OpKind::Func);
+    let callee = Some(resolve_symbol(op, symbols, "callee")?).filter(|callee| callee.kind() == OpKind::Func);
     matches_signature(op, op.operands, callee.and_then(signature).ok_or("must call a func.func")?)
 }
 

@@ -1,6 +1,8 @@
-//! Custom syntax that is regular enough to be described, once, for both reading and printing.
+//! A small language for the custom syntax of an op, like MLIR's `assemblyFormat`. One string drives both the parser
+//! and the printer. For example, `memref.load` has the format `%memref [ %indices ] attrs : !memref`.
 //!
-//! A format is a list of words. Any word not listed here is a token that stands for itself.
+//! A format is a list of words, which refer to the groups and attributes of the op's [signature](super::signature).
+//! Any word not listed here is a literal token.
 //! - `%group` is the group's values, `!group` their types and `#name` an attribute. `!all` is the types of all
 //!   operands, and `!function` a function type over all operands and results.
 //! - `attrs` is the dictionary of the remaining attributes, and `attributes` the same after that keyword.
@@ -17,7 +19,7 @@ use super::signature::{Arity, AttrKind, AttrSpec, Rule, Split, number_type};
 use super::{Blocks, Op, SEGMENTS, Spec};
 use crate::dialect::Mixed;
 use crate::dialect::affine::Applied;
-use crate::text::affine::Leaves;
+use crate::text::affine::AffineInputs;
 use crate::text::display::{write_name, write_scalar};
 use crate::text::parser::{Parsed, Parser, Use};
 use crate::text::printer::Printer;
@@ -80,18 +82,18 @@ pub(super) fn compile(spec: &mut Spec, words: &mut impl Iterator<Item = &'static
     steps
 }
 
-/// What has been read of an op, each part with the position of its group.
+/// The operands and types that have been parsed so far, each with the index of its group in the signature.
 #[derive(Default)]
-struct Draft<'t> {
+struct ParsedParts<'t> {
     uses: SmallVec<[(usize, Use<'t>); 8]>,
     types: SmallVec<[(usize, Type); 6]>,
 }
 
-/// The group of types that were given for all operands, and for all results.
+/// Pseudo-groups for types that are written once for all operands (`!all`, `!function`) or for all results.
 const ALL_OPERANDS: usize = usize::MAX;
 const ALL_RESULTS: usize = usize::MAX - 1;
 
-impl<'t> Draft<'t> {
+impl<'t> ParsedParts<'t> {
     fn add(&mut self, group: usize, uses: impl IntoIterator<Item = Use<'t>>) {
         self.uses.extend(uses.into_iter().map(|operand| (group, operand)));
     }
@@ -114,15 +116,15 @@ impl<'t> Draft<'t> {
 }
 
 pub(crate) fn parse<'t>(parser: &mut Parser<'t>, spec: &Spec, steps: &[Step], state: &mut OpState) -> Parsed {
-    let (start, mut draft) = (parser.cursor.end, Draft::default());
-    read(parser, spec, steps, state, &mut draft)?;
+    let (start, mut parsed) = (parser.cursor.end, ParsedParts::default());
+    read(parser, spec, steps, state, &mut parsed)?;
     let mut sizes = SmallVec::<[usize; 16]>::new();
-    let mut all = draft.written(ALL_OPERANDS);
+    let mut all = parsed.written(ALL_OPERANDS);
     for group in 0..spec.operand_groups {
         let before = state.operands.len();
-        let (mut written, listed) = (draft.written(group), spec.groups[group].arity == Arity::Any);
-        let shared = if listed && draft.written(group).next().is_some() { None } else { draft.inferred(spec, group) };
-        for &(_, operand) in draft.uses.iter().filter(|entry| entry.0 == group) {
+        let (mut written, listed) = (parsed.written(group), spec.groups[group].arity == Arity::Any);
+        let shared = if listed && parsed.written(group).next().is_some() { None } else { parsed.inferred(spec, group) };
+        for &(_, operand) in parsed.uses.iter().filter(|entry| entry.0 == group) {
             match all
                 .next()
                 .or_else(|| written.next())
@@ -144,17 +146,17 @@ pub(crate) fn parse<'t>(parser: &mut Parser<'t>, spec: &Spec, steps: &[Step], st
     if spec.segmented {
         state.set_segments(&sizes);
     }
-    state.results.extend(draft.written(ALL_RESULTS));
-    for group in (spec.operand_groups..spec.groups.len()).filter(|_| draft.written(ALL_RESULTS).next().is_none()) {
+    state.results.extend(parsed.written(ALL_RESULTS));
+    for group in (spec.operand_groups..spec.groups.len()).filter(|_| parsed.written(ALL_RESULTS).next().is_none()) {
         match spec.groups[group].arity {
-            Arity::One => state.results.extend(draft.inferred(spec, group)),
-            _ => state.results.extend(draft.written(group)),
+            Arity::One => state.results.extend(parsed.inferred(spec, group)),
+            _ => state.results.extend(parsed.written(group)),
         }
     }
     Ok(())
 }
 
-/// Whether an optional group that starts with `step` is there.
+/// Whether the text continues with the optional part of a format whose first step is `step`.
 fn comes_next(parser: &Parser, spec: &Spec, step: &Step) -> bool {
     match *step {
         Step::Token(token) => parser.at(token),
@@ -174,41 +176,41 @@ fn read<'t>(
     spec: &Spec,
     steps: &[Step],
     state: &mut OpState,
-    draft: &mut Draft<'t>,
+    parsed: &mut ParsedParts<'t>,
 ) -> Parsed {
     for step in steps {
         match *step {
             Step::Token(token) => parser.expect(token)?,
             Step::Space => {}
-            Step::Values(group) if spec.groups[group].arity == Arity::Any => draft.add(group, parser.operands()?),
-            Step::Values(group) => draft.uses.push((group, parser.operand()?)),
+            Step::Values(group) if spec.groups[group].arity == Arity::Any => parsed.add(group, parser.operands()?),
+            Step::Values(group) => parsed.uses.push((group, parser.operand()?)),
             Step::Types(group) if spec.groups[group].arity == Arity::Any => {
-                if group >= spec.operand_groups || draft.uses.iter().any(|entry| entry.0 == group) {
-                    draft.add_types(group, &parser.types()?);
+                if group >= spec.operand_groups || parsed.uses.iter().any(|entry| entry.0 == group) {
+                    parsed.add_types(group, &parser.types()?);
                 }
             }
-            Step::Types(group) => draft.types.push((group, parser.ty()?)),
-            Step::AllTypes => draft.add_types(ALL_OPERANDS, &parser.types()?),
+            Step::Types(group) => parsed.types.push((group, parser.ty()?)),
+            Step::AllTypes => parsed.add_types(ALL_OPERANDS, &parser.types()?),
             Step::FunctionType => {
                 let (inputs, results) = parser.function_type()?;
-                draft.add_types(ALL_OPERANDS, &inputs);
-                draft.add_types(ALL_RESULTS, &results);
+                parsed.add_types(ALL_OPERANDS, &inputs);
+                parsed.add_types(ALL_RESULTS, &results);
             }
             Step::Attr(attr) => state.set(spec.attrs[attr].name, read_attr(parser, spec.attrs[attr].kind)?),
             Step::Attrs { keyword: true } => parser.keyword_attrs(state)?,
             Step::Attrs { .. } => parser.attrs(state)?,
             Step::Optional(ref inner) => {
                 if comes_next(parser, spec, &inner[usize::from(matches!(inner[0], Step::Space))]) {
-                    read(parser, spec, inner, state, draft)?;
+                    read(parser, spec, inner, state, parsed)?;
                 }
             }
             Step::Mixed { group, attr, brackets: [open, close] } => {
                 let (literals, values) = parser.mixed_list(open, close)?;
                 state.set(spec.attrs[attr].name, literals);
-                draft.add(group, values);
+                parsed.add(group, values);
             }
-            Step::Subscripts(group) => draft.add(group, subscripts(parser, state, "map")?.operands()),
-            Step::MapOperands(group) => draft.add(group, map_operands(parser, state.get("map"))?),
+            Step::Subscripts(group) => parsed.add(group, subscripts(parser, state, "map")?.operands()),
+            Step::MapOperands(group) => parsed.add(group, map_operands(parser, state.get("map"))?),
             Step::Region => {
                 let implicit = implicit_terminator(spec, state.regions.len());
                 parser.add_region(state, &[], implicit)?;
@@ -216,18 +218,18 @@ fn read<'t>(
             Step::Successor(group) => {
                 state.successors.push(parser.successor()?);
                 if parser.eat("(") {
-                    draft.add(group, parser.operands()?);
+                    parsed.add(group, parser.operands()?);
                     parser.expect(":")?;
-                    draft.add_types(group, &parser.types()?);
+                    parsed.add_types(group, &parser.types()?);
                     parser.expect(")")?;
                 }
             }
             Step::Async { dependencies, token } => {
                 if parser.eat("async") {
-                    draft.types.extend(draft.inferred(spec, token).map(|ty| (token, ty)));
+                    parsed.types.extend(parsed.inferred(spec, token).map(|ty| (token, ty)));
                 }
                 if parser.at("[") {
-                    draft.add(dependencies, parser.operands_in("[", "]")?);
+                    parsed.add(dependencies, parser.operands_in("[", "]")?);
                 }
             }
         }
@@ -242,16 +244,20 @@ fn implicit_terminator(spec: &Spec, region: usize) -> Option<crate::OpKind> {
     }
 }
 
-/// `[%i + 1, symbol(%n)]`, whose map becomes the attribute `name`.
-pub(super) fn subscripts<'t>(parser: &mut Parser<'t>, state: &mut OpState, name: &'static str) -> Parsed<Leaves<'t>> {
-    let mut leaves = Leaves::default();
+/// Parses subscripts such as `[%i + 1, symbol(%n)]`, and stores their map in the attribute `name`.
+pub(super) fn subscripts<'t>(
+    parser: &mut Parser<'t>,
+    state: &mut OpState,
+    name: &'static str,
+) -> Parsed<AffineInputs<'t>> {
+    let mut leaves = AffineInputs::default();
     parser.expect("[")?;
     let results = parser.affine_exprs(&mut leaves, "]")?;
     state.set(name, Attr::Map(leaves.map(results)));
     Ok(leaves)
 }
 
-/// The `(dimensions)[symbols]` after a map or a set.
+/// Parses the `(dimensions)[symbols]` that follow a map or a set.
 pub(super) fn map_operands<'t>(parser: &mut Parser<'t>, attr: Option<&Attr>) -> Parsed<crate::text::parser::Uses<'t>> {
     let start = parser.cursor.position;
     let Some(map) = attr.and_then(|attr| attr.as_map().or(attr.as_set().map(|set| &set.constraints))) else {
@@ -284,7 +290,7 @@ fn read_attr(parser: &mut Parser, kind: AttrKind) -> Parsed<Attr> {
     })
 }
 
-/// Starts a word: with a space, unless it follows an opening bracket.
+/// Prints the space before a word, unless the word follows a space or an opening bracket.
 fn spaced<'p, 'm>(printer: &'p mut Printer<'m>) -> &'p mut Printer<'m> {
     if matches!(printer.out.as_bytes().last(), Some(b'(' | b'[' | b'<' | b' ')) { printer } else { printer.text(" ") }
 }
@@ -310,7 +316,8 @@ pub(crate) fn print(printer: &mut Printer, spec: &Spec, steps: &[Step], op: Op) 
     spec.split(op, &mut parts).ok()?;
     let start = printer.out.len();
     Writer { spec, op, parts, regions: 0, successors: 0 }.write(printer, steps)?;
-    // After a bare name, the results of the next op would be read as operands.
+    // If only the op's name was printed, a parser would take the results of the next op for its operands. Generic form
+    // avoids that.
     (printer.out.len() > start
         || spec.operand_groups == 0
         || op.kind().is_terminator()
@@ -374,7 +381,8 @@ impl Writer<'_, '_> {
                 }
                 Step::Subscripts(group) => {
                     let map = op.map("map");
-                    // Subscripts drop an operand that they do not use. Text that was read must come back whole.
+                    // Subscript syntax cannot show an operand that the map does not use. An op that came from text must
+                    // keep all its operands, so it falls back to generic form.
                     (op.module.location(op.id) == Location::UNKNOWN || uses_all_inputs(map)).then_some(())?;
                     printer.text("[").affine_exprs(Applied::new(map, self.parts[group]), &map.results)?.text("]");
                 }

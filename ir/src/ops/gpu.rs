@@ -1,7 +1,7 @@
-//! The `gpu` dialect, without its sparse-matrix ops.
+//! Syntax and verifier rules of the `gpu` dialect, apart from its sparse-matrix ops.
 
 use super::control::{
-    SIGNATURE, YIELD, check_return, check_signature, ensure_block, parse_signature, print_signature, referent,
+    SIGNATURE, YIELD, check_return, check_signature, ensure_block, parse_signature, print_signature, resolve_symbol,
 };
 use super::shapes::{check_cast, same_element};
 use super::{Checked, Op, Row, custom, indices, row};
@@ -12,8 +12,8 @@ use crate::text::printer::Printer;
 use crate::{Attr, OpKind, OpState, SymbolTable, Type, ValueId};
 
 const WORKGROUP: &str = "workgroup_attributions";
-/// Each clause of a launch, with the first of its three operand groups and the positions of its ids and sizes
-/// among the body's arguments.
+/// The clauses of a launch. Each has its keyword, the first of its three operand groups, and the positions of its ids
+/// and of its sizes among the body's arguments.
 const CLAUSES: [(&str, usize, usize, usize); 3] = [("clusters", 7, 12, 15), ("blocks", 1, 0, 6), ("threads", 4, 3, 9)];
 
 pub(super) fn rows() -> Vec<Row> {
@@ -176,7 +176,7 @@ fn parse_attributions<'t>(parser: &mut Parser<'t>, state: &mut OpState, argument
 }
 
 fn print_attributions(printer: &mut Printer, op: Op) -> Option<()> {
-    // Reading custom form always sets the count.
+    // Parsing custom form always sets this attribute, so an op without it must be printed in generic form.
     op.attr(WORKGROUP)?;
     let (workgroup, private) = attributions(op.module, op.id);
     for (keyword, buffers) in [(" workgroup(", workgroup), (" private(", private)] {
@@ -215,14 +215,15 @@ fn print_func(printer: &mut Printer, op: Op) -> Option<()> {
     Some(())
 }
 
-/// 1 if the launch has clusters, and otherwise 0.
+/// Checks the cluster sizes. Returns 1 if the launch has clusters, and 0 otherwise.
 fn check_clusters(op: Op) -> Result<usize, String> {
     let count = op.segment(7).len();
     ensure!(op.segment(8).len() == count && op.segment(9).len() == count, "needs all three cluster sizes or none");
     Ok(count)
 }
 
-/// The operands of a launch by group, with their types, in whatever order the text gives them.
+/// Collects the operands of a launch by group, with their types. The text gives the groups in another order than the op
+/// holds them.
 struct Groups<'t>(Vec<(Uses<'t>, Type)>);
 
 impl<'t> Groups<'t> {
@@ -235,7 +236,7 @@ impl<'t> Groups<'t> {
         Ok(Self(groups))
     }
 
-    /// Ends with the size of shared memory, and returns the number of operands in each group.
+    /// Parses the optional size of shared memory and adds all operands to the op. Returns the size of each group.
     fn finish(mut self, parser: &mut Parser<'t>, state: &mut OpState) -> Parsed<Vec<usize>> {
         if parser.eat("dynamic_shared_memory_size") {
             self.0[10] = (Uses::from_slice(&[parser.operand()?]), Type::I32);
@@ -352,7 +353,7 @@ fn print_launch_func(printer: &mut Printer, op: Op) -> Option<()> {
 }
 
 fn check_kernel(op: Op, symbols: &SymbolTable) -> Checked {
-    // Upstream checks only the launches that stand directly in a function of a marked module.
+    // Upstream checks only the launches that are directly in a function of a `gpu.container_module`.
     if op.parent().and_then(Op::parent).is_none_or(|module| module.attr("gpu.container_module").is_none()) {
         return Ok(());
     }
@@ -360,7 +361,7 @@ fn check_kernel(op: Op, symbols: &SymbolTable) -> Checked {
     if container.is_some_and(|container| matches!(op.module.kind(container), OpKind::Other(_))) {
         return Ok(());
     }
-    let kernel = referent(op, symbols, "kernel")?;
+    let kernel = resolve_symbol(op, symbols, "kernel")?;
     ensure!(kernel.attr("gpu.kernel").is_some(), "must launch a function that is marked `kernel`");
     match kernel.attr("function_type").and_then(Attr::as_signature) {
         Some(ty) if kernel.kind() == OpKind::GpuFunc => {
@@ -370,7 +371,8 @@ fn check_kernel(op: Op, symbols: &SymbolTable) -> Checked {
     }
 }
 
-/// MLIR 19 has no comma after the format, so this is printed in generic form.
+/// MLIR 22 puts a comma after the format and MLIR 19 does not. Both spellings are read, and the op is printed in
+/// generic form, which both accept.
 fn parse_printf(parser: &mut Parser, state: &mut OpState) -> Parsed {
     state.set("format", parser.attr()?);
     parser.attrs(state)?;

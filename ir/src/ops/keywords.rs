@@ -1,4 +1,4 @@
-//! The enums of the dialects: which words each allows, and how its attribute is spelt.
+//! The enum attributes of the dialects: the keywords that each allows, and how the attribute is written.
 
 use std::sync::LazyLock;
 
@@ -9,9 +9,9 @@ use crate::dialect::linalg::Function;
 
 pub(crate) struct Keywords {
     pub name: &'static str,
-    /// In the order of MLIR's numbers, for an enum that generic form holds as an integer.
+    /// The keywords. If generic form stores the enum as an integer, that integer is an index into this list.
     pub members: &'static [&'static str],
-    /// `#gpu<dim x>` rather than `#gpu.dim<x>`.
+    /// Whether the attribute is written like `#gpu<dim x>`, rather than like `#gpu.dim<x>`.
     pub spaced: bool,
 }
 
@@ -19,7 +19,7 @@ const MAPPING: &str = "x y z linear_dim_0 linear_dim_1 linear_dim_2 linear_dim_3
     linear_dim_6 linear_dim_7 linear_dim_8 linear_dim_9";
 const COMBINERS: &str = "add mul minui minsi minnumf maxui maxsi maxnumf and or xor minimumf maximumf";
 
-/// A space in a name marks the spaced spelling.
+/// Each enum's name and keywords. A space in the name means that it is written like `#gpu<dim x>`.
 const WORDS: &[(&str, &str)] = &[
     ("arith.overflow", "none nsw nuw"),
     ("arith.fastmath", "none reassoc nnan ninf nsz arcp contract afn fast"),

@@ -1,8 +1,11 @@
-//! The `linalg` dialect. What the named ops compute is in [`super::payload`].
+//! Syntax and verifier rules of the `linalg` dialect.
+//!
+//! The named ops share one parser, printer and check, which read their row in [`NamedOp::ALL`]. Static sizes are
+//! checked only for ops that carry `indexing_maps`.
 
 use super::affine::check_affine;
 use super::control::YIELD;
-use super::payload::{Payload, lane};
+use super::payload::{Payload, payload_type};
 use super::shapes::{self, all_may_equal, may_equal, sizes};
 use super::{Checked, Op, Row, SEGMENTS, custom, row};
 use crate::dialect::linalg::NamedOp;
@@ -31,7 +34,7 @@ pub(super) fn rows() -> Vec<Row> {
             print_named,
         )
         .infer(|_, state| {
-            // Upstream caches this on the op whenever it verifies it.
+            // Upstream attaches this cache whenever it verifies the op. It carries no meaning.
             state.attrs.retain(|attr| attr.name != "linalg.memoized_indexing_maps");
             let maps = default_maps(state.kind).filter(|_| state.get(MAPS).is_none())?;
             state.set(MAPS, maps);
@@ -56,7 +59,7 @@ pub(super) fn rows() -> Vec<Row> {
             let parent = op.parent().filter(|parent| parent.kind().name().starts_with("linalg."));
             match parent.ok_or("must stand in a linalg op")? {
                 unknown if super::of(unknown.kind()).is_none() => Ok(()),
-                parent => op.expect_types("operands", op.operands, op.types(split(parent).1).map(lane)),
+                parent => op.expect_types("operands", op.operands, op.types(split(parent).1).map(payload_type)),
             }
         }),
         row("linalg.index", "-> result:index #dim:i64", "#dim attrs : !result").check(|op| {
@@ -85,7 +88,7 @@ pub(super) fn rows() -> Vec<Row> {
     ]
 }
 
-/// The `indexing_maps` that MLIR 22 gives an op that names none.
+/// The `indexing_maps` attribute that MLIR 22 fills in when the text leaves it out.
 pub(crate) fn default_maps(kind: OpKind) -> Option<Attr> {
     let OpKind::LinalgNamed(named) = kind else { return None };
     let row = Some(named.row()).filter(|row| row.has_attribute(MAPS))?;
@@ -106,7 +109,7 @@ fn check_payload(op: Op) -> Checked {
     let outputs = op.types(split(op).1);
     ensure!(outputs.clone().all(|ty| ty.rank().is_some()), "needs ranked outputs");
     op.expect_types("results", op.results, outputs.filter(|ty| ty.as_tensor().is_some()))?;
-    op.expect_types("arguments", op.arguments(0), op.types(op.operands).map(lane))
+    op.expect_types("arguments", op.arguments(0), op.types(op.operands).map(payload_type))
 }
 
 fn check_dimensions(op: Op, large: Type, small: Type) -> Checked {
@@ -137,7 +140,7 @@ fn check_maps(op: Op, loops: usize) -> Checked {
             .as_map()
             .filter(|map| map.dims as usize == loops && map.symbols == 0)
             .ok_or("needs maps over its loops")?;
-        let shape = if lane(ty) == ty && op.kind() != OpKind::VectorContract { &[] } else { sizes(ty) };
+        let shape = if payload_type(ty) == ty && op.kind() != OpKind::VectorContract { &[] } else { sizes(ty) };
         ensure!(
             map.results.len() == shape.len() && (ty.rank().is_some() || ty.element() == ty),
             "cannot index {ty} by {map}"
@@ -171,7 +174,7 @@ fn check_named(op: Op) -> Checked {
     }
     let output = op.module.type_of(outputs[0]);
     for (&subscripts, ty) in subscripts.iter().zip(op.types(op.operands)) {
-        let actual = if lane(ty) == ty { Some(0) } else { ty.rank() };
+        let actual = if payload_type(ty) == ty { Some(0) } else { ty.rank() };
         let fits = if subscripts == "*" {
             actual == Some(0) || actual == output.rank()
         } else {
@@ -185,7 +188,8 @@ fn check_named(op: Op) -> Checked {
     Ok(())
 }
 
-/// The dictionary that starts `linalg.generic` and `vector.contract`, where iterator types are strings.
+/// Parses the dictionary at the start of `linalg.generic` and `vector.contract`. Its iterator types are written as
+/// strings, and are converted to members of the enum `iterator`.
 pub(super) fn parse_traits(parser: &mut Parser, state: &mut OpState, iterator: &'static str) -> Parsed {
     let start = parser.cursor.position;
     let Attr::Dict(traits) = parser.attr()? else { return parser.fail_at(start, "expected a dictionary") };
@@ -213,7 +217,7 @@ pub(super) fn print_traits<'p, 'm>(
     printer.attrs_unless(" ", &traits, |_| false)
 }
 
-/// `ins(...) outs(...)`, with the dictionaries that may come before. Returns the size of each.
+/// Parses `ins(...) outs(...)` and any dictionaries before them. Returns the numbers of inputs and outputs.
 fn parse_operands(parser: &mut Parser, state: &mut OpState) -> Parsed<[usize; 2]> {
     if parser.eat("<") {
         parser.attrs(state)?;
@@ -293,7 +297,7 @@ fn parse_named(parser: &mut Parser, state: &mut OpState) -> Parsed {
     Ok(())
 }
 
-/// Whether reading the op's custom form would give it the region that it has.
+/// Returns `Some` if the op's region is the one that parsing its custom form would build.
 fn has_implied_payload(op: Op) -> Option<()> {
     Payload::of(op.kind(), op.attrs(), &op.module.types_of(op.operands))?.is_body_of(op).then_some(())
 }
@@ -316,7 +320,7 @@ fn list_name(kind: OpKind) -> Option<&'static str> {
     }
 }
 
-/// `map`, `reduce`, `transpose` and `broadcast`. The first two have a region, or `{ op }` for short.
+/// Parses `map`, `reduce`, `transpose` or `broadcast`. The first two have a region, or the short form `{ op }`.
 fn parse_simple(parser: &mut Parser, state: &mut OpState) -> Parsed {
     let (has_region, location) = (matches!(state.kind, OpKind::LinalgMap | OpKind::LinalgReduce), parser.location());
     let mut short = None;

@@ -1,4 +1,5 @@
-//! The few ops of `omp`, `llvm`, `spirv` and `tosa` that loop and reduction passes read or write.
+//! Syntax and verifier rules for the few ops of `omp`, `llvm`, `spirv` and `tosa` that loop and reduction passes
+//! consume or produce. Only the clauses that those passes use are parsed.
 
 use super::scf::parse_ranges;
 use super::shapes::{int_list, same_element, sizes};
@@ -9,7 +10,7 @@ use crate::text::parser::{Arguments, Parsed, Parser, Uses};
 use crate::text::printer::Printer;
 use crate::{Attr, OpKind, OpState, SymbolTable, Type};
 
-/// For an op whose custom form has more clauses than are read here.
+/// A printer that always falls back to generic form, for ops whose custom form is only partly supported.
 fn generic(_: &mut Printer, _: Op) -> Option<()> {
     None
 }
@@ -131,7 +132,7 @@ fn parse_parallel(parser: &mut Parser, state: &mut OpState) -> Parsed {
     parser.attrs(state)
 }
 
-/// MLIR 19 has a type after each reduction, and 22 has them all at the end.
+/// MLIR 19 writes a type after each reduction, and MLIR 22 writes all types at the end. Both are accepted.
 fn parse_wsloop(parser: &mut Parser, state: &mut OpState) -> Parsed {
     let (mut symbols, mut operands, mut names, mut types) = (Vec::new(), Uses::new(), Uses::new(), Vec::new());
     if parser.eat("nowait") {

@@ -1,7 +1,9 @@
-//! The `memref` dialect. The layout that a view declares is not checked against its source's.
+//! Syntax and verifier rules of the `memref` dialect.
+//!
+//! The layout that a view declares is not checked against the layout of its source.
 
 use super::arith::CAST;
-use super::control::{YIELD, referent};
+use super::control::{YIELD, resolve_symbol};
 use super::format::subscripts;
 use super::shapes::{self, check_dynamic_sizes, check_indices, mixed, one_per_dimension, same_element, sizes};
 use super::{Checked, Op, Row, custom, indices, row};
@@ -73,7 +75,7 @@ pub(super) fn rows() -> Vec<Row> {
         )
         .check(check_global),
         row("memref.get_global", "-> result:memref #name:symbol", "#name : !result attrs").symbols(|op, symbols| {
-            let global = referent(op, symbols, "name")?;
+            let global = resolve_symbol(op, symbols, "name")?;
             let fits = global.kind() == OpKind::MemRefGlobal && global.attr("type") == Some(&Attr::Type(op.result(0)));
             ensure!(fits, "needs a memref.global of type {}", op.result(0));
             Ok(())
@@ -140,7 +142,8 @@ pub(super) fn rows() -> Vec<Row> {
     ]
 }
 
-/// For an op whose operand groups from `first` on are the dynamic sizes and the layout's symbols.
+/// Checks an allocation whose operand group `first` holds the dynamic sizes, and whose next group holds the layout's
+/// symbols.
 pub(super) fn check_alloc(op: Op, first: usize) -> Checked {
     let symbols = match op.result(0).as_memref().map(|ty| &ty.layout) {
         Some(Layout::Other(Attr::Map(map))) => map.symbols as usize,
@@ -228,7 +231,7 @@ fn parse_transpose(parser: &mut Parser, state: &mut OpState) -> Parsed {
     parser.ty().map(|ty| state.results.push(ty))
 }
 
-/// For `affine.prefetch` too.
+/// Parses `memref.prefetch` or `affine.prefetch`.
 pub(super) fn parse_prefetch(parser: &mut Parser, state: &mut OpState) -> Parsed {
     let memref = parser.operand()?;
     let indices: Uses = match state.kind {
@@ -283,7 +286,7 @@ fn parse_dma(parser: &mut Parser, state: &mut OpState) -> Parsed {
     })
 }
 
-/// The operands of the source, the destination, the count, the tag and the stride.
+/// Splits the operands of a `memref.dma_start` into source, destination, element count, tag and stride.
 fn dma_ends<'m>(op: Op<'m>) -> Result<[&'m [crate::ValueId]; 5], String> {
     let (mut parts, mut rest) = ([op.operands; 5], op.operands);
     for (position, part) in parts.iter_mut().enumerate() {

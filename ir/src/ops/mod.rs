@@ -1,7 +1,8 @@
-//! The syntax and the rules of each op: one row per op or family, shared by the parser, printer and verifier.
+//! The syntax and the verifier rules of each op, in one table that the parser, the printer and the verifier share.
 //!
-//! A row has a signature ([`signature`]), and either a format ([`format`]) or a parser and a printer of its
-//! own. A printer only sees ops that pass their row's checks, and returns `None` for what it cannot carry.
+//! A row describes one op or one family. It has a [`signature`], and either a [`format`] or its own parse and print
+//! functions. A print function is called only for ops that pass the row's checks. It returns `None` if custom form
+//! cannot express the op, which is then printed in generic form.
 
 /// Fails a check with a message.
 macro_rules! ensure {
@@ -39,7 +40,7 @@ use crate::{Module, OpKind, OpState, SymbolTable, Type};
 
 pub(crate) use crate::op::{Checked, Op, PROPERTIES, SEGMENTS, VERBATIM};
 pub(crate) use affine::reduction_fits;
-pub(crate) use arith::rare_float_width;
+pub(crate) use arith::opaque_float_width;
 pub(crate) use shapes::element_count;
 pub(crate) use signature::{Blocks, Spec};
 
@@ -54,7 +55,7 @@ pub(crate) enum Syntax {
     Custom(Parse, Print),
 }
 
-/// Ops, by their names with spaces between them, and what they share.
+/// The names of some ops, separated by spaces, and the description that they share.
 struct Row(String, Spec);
 
 fn row(names: impl Into<String>, signature: &'static str, format: &'static str) -> Row {
@@ -67,23 +68,24 @@ fn custom(names: impl Into<String>, signature: &'static str, parse: Parse, print
     Row(names.into(), Spec { syntax: Syntax::Custom(parse, print), ..Spec::new(signature) })
 }
 
-/// The names of a family's members. Those with an earlier row of their own keep that row.
+/// The names of a family's members. If a member also appears in an earlier row, the earlier row wins.
 fn family<T: Copy + Into<OpKind>>(members: &[T]) -> String {
     members.iter().map(|&member| member.into().name()).collect::<Vec<_>>().join(" ")
 }
 
 impl Row {
-    /// Rules beyond the signature, which may be relied on. Other ops may not have been checked yet.
+    /// Adds rules that run after the signature has been checked, so they may rely on it. They may not assume that any
+    /// other op is valid.
     fn check(self, rules: fn(Op) -> Checked) -> Self {
         Self(self.0, Spec { rules: Some(rules), ..self.1 })
     }
 
-    /// Rules about the symbols that the op refers to.
+    /// Adds rules about the symbols that the op refers to.
     fn symbols(self, rules: fn(Op, &SymbolTable) -> Checked) -> Self {
         Self(self.0, Spec { symbol_rules: Some(rules), ..self.1 })
     }
 
-    /// Fills in what the text may leave out, in either form. The op has not been checked.
+    /// Adds a function that fills in what custom or generic form may leave out. It runs before any check.
     fn infer(self, infer: fn(&mut Module, &mut OpState) -> Option<()>) -> Self {
         Self(self.0, Spec { infer: Some(infer), ..self.1 })
     }
@@ -131,7 +133,7 @@ pub(crate) fn named(name: &str) -> Option<&'static Spec> {
     BY_NAME.get(name).copied()
 }
 
-/// `count` times `index`.
+/// The type `index`, repeated `count` times.
 fn indices(count: usize) -> impl Iterator<Item = Type> + Clone {
     std::iter::repeat_n(Type::Index, count)
 }

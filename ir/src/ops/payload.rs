@@ -1,4 +1,7 @@
-//! The regions that the custom form of `linalg`'s named ops leaves out, op for op as upstream builds them.
+//! Builds the payload region of a `linalg` op whose custom form leaves it out.
+//!
+//! The op's row in [`NamedOp::ALL`] says what it computes, and the operand types decide which `arith` and `math` ops do
+//! that. The region must equal upstream's op for op, so that generic form is the same as upstream prints.
 
 use super::Op;
 use super::arith::float_width;
@@ -6,12 +9,12 @@ use crate::dialect::arith::Cast;
 use crate::dialect::linalg::{Computation, Function, NamedOp};
 use crate::{Attr, Builder, Location, Module, NamedAttr, OpKind, OpState, Point, RegionId, Type};
 
-/// The type that a payload sees of an operand.
-pub(super) fn lane(ty: Type) -> Type {
+/// The type of the block argument for an operand of type `ty`. A vector operand is passed whole.
+pub(super) fn payload_type(ty: Type) -> Type {
     if ty.as_vector().is_some() { ty } else { ty.element() }
 }
 
-/// A block as a list of ops. Values are numbered: the arguments, then the result of each op.
+/// A payload that is not yet in a module. Its values are numbered: first the arguments, then the result of each step.
 pub(super) struct Payload {
     types: Vec<Type>,
     steps: Vec<(OpKind, Vec<usize>, Vec<NamedAttr>)>,
@@ -20,9 +23,10 @@ pub(super) struct Payload {
 
 impl Payload {
     fn new(operands: &[Type]) -> Self {
-        Self { types: operands.iter().copied().map(lane).collect(), steps: Vec::new(), yielded: 0 }
+        Self { types: operands.iter().copied().map(payload_type).collect(), steps: Vec::new(), yielded: 0 }
     }
 
+    /// The payload of an op of this kind. Returns `None` if the operands do not fit the op.
     pub fn of(kind: OpKind, attrs: &[NamedAttr], operands: &[Type]) -> Option<Self> {
         let (mut payload, output) = (Self::new(operands), operands.len().checked_sub(1)?);
         // `linalg.transpose` and `linalg.broadcast` have no row. They yield their input, which is value 0.
@@ -54,7 +58,7 @@ impl Payload {
         Some(payload)
     }
 
-    /// The short form of `linalg.map` or `linalg.reduce`.
+    /// The payload of the short form of `linalg.map` or `linalg.reduce`, which is the single op `inner`.
     pub fn single(module: &mut Module, mut inner: OpState, operands: &[Type], output_first: bool) -> Option<Self> {
         let (mut payload, output) = (Self::new(operands), operands.len().checked_sub(1)?);
         if let Some(spec) = super::of(inner.kind) {
@@ -142,6 +146,7 @@ impl Payload {
         region
     }
 
+    /// Whether the region of `op` is exactly this payload.
     pub fn is_body_of(&self, op: Op) -> bool {
         let (module, mut values) = (op.module, op.arguments(0).to_vec());
         let mut body = module.ops(module.body(op.id)).map(|inner| Op::new(module, inner));

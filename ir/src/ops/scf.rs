@@ -1,4 +1,4 @@
-//! The `scf` dialect.
+//! Syntax and verifier rules of the `scf` dialect.
 
 use std::iter::once;
 
@@ -79,7 +79,7 @@ pub(super) fn no_arguments(op: Op) -> Checked {
     Ok(())
 }
 
-/// An optional `keyword(%argument = %init) -> (types)`.
+/// Parses an optional `keyword(%argument = %init) -> (types)`.
 pub(super) fn parse_iter_args<'t>(
     parser: &mut Parser<'t>,
     state: &mut OpState,
@@ -143,7 +143,7 @@ fn parse_if(parser: &mut Parser, state: &mut OpState) -> Parsed {
     parse_branches(parser, state, TERMINATOR)
 }
 
-/// What follows the condition of an `if`.
+/// Parses the result types and the regions that follow the condition of an `if`.
 pub(super) fn parse_branches(parser: &mut Parser, state: &mut OpState, terminator: Option<OpKind>) -> Parsed {
     state.results.extend(parser.arrow_types()?);
     parser.add_region(state, &[], terminator)?;
@@ -189,7 +189,7 @@ fn print_while(printer: &mut Printer, op: Op) -> Option<()> {
     Some(())
 }
 
-/// `= (lower) to (upper) step (steps)`, with as many of each as `count`.
+/// Parses `= (lower) to (upper) step (steps)`, where each list has `count` values.
 pub(super) fn parse_ranges(parser: &mut Parser, state: &mut OpState, count: usize, ty: Type) -> Parsed {
     for token in ["=", "to", "step"] {
         if token == "step" && state.kind == OpKind::OmpLoopNest && parser.eat("inclusive") {

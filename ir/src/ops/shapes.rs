@@ -1,11 +1,13 @@
-//! Rules about shapes that the `memref`, `tensor` and `vector` dialects share.
+//! Verifier rules about shapes that the `memref`, `tensor` and `vector` dialects share.
+//!
+//! A dynamic size passes every comparison here. The interpreter checks it at run time.
 
 use std::mem::discriminant;
 
 use super::{Checked, Op};
 use crate::{Attr, DYNAMIC, Type, ValueId};
 
-/// The sizes of a ranked type; none for any other.
+/// The sizes of a ranked type, or an empty list for any other type.
 pub(super) fn sizes(ty: Type) -> &'static [i64] {
     ty.shape().unwrap_or(&[])
 }
@@ -34,7 +36,7 @@ pub(super) fn compatible_shapes(lhs: Type, rhs: Type) -> Checked {
     Ok(())
 }
 
-/// Both are scalars, or both are containers of one kind and shape.
+/// Checks that both types are scalars, or that both are containers of one kind and shape.
 pub(super) fn same_container(lhs: Type, rhs: Type) -> Checked {
     let kind = |ty: Type| (ty.element() != ty).then(|| discriminant(&ty));
     ensure!(kind(lhs) == kind(rhs), "needs {lhs} and {rhs} to have one shape");
@@ -56,7 +58,7 @@ pub(super) fn one_per_dimension(ty: Type, count: usize, what: &str) -> Checked {
     Ok(())
 }
 
-/// For an op whose operand `position` is followed by its indices and nothing else.
+/// Checks the number of indices, in an op whose operand `position` is followed only by its indices.
 pub(super) fn check_indices(op: Op, position: usize) -> Checked {
     one_per_dimension(op.operand(position), op.operands.len() - position - 1, "indices")
 }
@@ -70,7 +72,7 @@ pub(super) fn check_dynamic_sizes(ty: Type, values: &[ValueId]) -> Checked {
     Ok(())
 }
 
-/// A list of literals with `values` in its gaps.
+/// Returns the list in the attribute `name`, after checking that `values` has an operand for each dynamic entry.
 pub(super) fn mixed<'m>(op: Op<'m>, name: &str, values: &[ValueId]) -> Result<&'m [i64], String> {
     ensure!(dynamic_count(op.ints(name)) == values.len(), "needs one operand for each dynamic entry of `{name}`");
     Ok(op.ints(name))
@@ -80,7 +82,8 @@ pub(super) fn is_permutation(list: &[i64]) -> bool {
     (0..list.len() as i64).all(|position| list.contains(&position))
 }
 
-/// Checks a slice of `whole` that has the type `part`. Its lists are the operand groups from `first` on.
+/// Checks a slice of type `part` that is taken from `whole`. The offsets, sizes and strides are the three operand
+/// groups from `first` on.
 pub(super) fn check_slice(op: Op, first: usize, whole: Type, part: Type) -> Checked {
     let list = |name, group| {
         let list = mixed(op, name, op.segment(first + group))?;
@@ -92,11 +95,11 @@ pub(super) fn check_slice(op: Op, first: usize, whole: Type, part: Type) -> Chec
         offsets.iter().chain(lengths).all(|&entry| entry >= 0 || entry == DYNAMIC),
         "has a negative offset or size"
     );
-    // Sizes of 1 may be dropped.
+    // A rank-reducing slice may drop dimensions of size 1.
     let mut kept = sizes(part).iter().peekable();
     let fits = lengths.iter().all(|length| kept.next_if_eq(&length).is_some() || *length == 1) && kept.peek().is_none();
     ensure!(fits, "has sizes that do not give {part}");
-    // MLIR 19 leaves a slice that is out of bounds to run time.
+    // MLIR 19 does not verify that a slice is in bounds.
     for (dimension, &size) in sizes(whole).iter().enumerate().filter(|_| op.module.release != Some(crate::Release::V19))
     {
         let (offset, length, stride) = (offsets[dimension], lengths[dimension], strides[dimension]);
@@ -153,7 +156,7 @@ pub(super) fn check_reshape(op: Op) -> Checked {
     same_element(op.operand(0), op.result(0))
 }
 
-/// An attribute that is an array of integers.
+/// The integers in the attribute `name`, or an error if it is not such a list.
 pub(super) fn int_list(op: Op, name: &str) -> Result<Vec<i64>, String> {
     op.attr(name).and_then(Attr::to_ints).ok_or_else(|| format!("needs a list of integers as `{name}`"))
 }

@@ -1,10 +1,11 @@
-//! What an op is made of, and the checks that follow from that.
+//! A small language for the operands, results, attributes and regions of an op, and the checks that follow from them.
+//! For example, `arith.andi` has the signature `lhs:int rhs=lhs -> result=lhs`.
 //!
 //! A signature is a list of words:
 //! - `name:class=rule` is a group of operands, or of results after `->`. `name*` has any length and `name?` at
 //!   most one. The rule, which also lets the parser infer the type, is `other`, `element.other` or `bool.other`.
-//! - `#name:kind` is an attribute, and `#name?:kind` an optional one. `=default` is filled in on reading;
-//!   `~default` is only known to mean the same as none.
+//! - `#name:kind` is an attribute, and `#name?:kind` an optional one. The parser fills in an absent
+//!   attribute that has `=default`. It does not fill in one that has `~default`, but treats that value as absent.
 //! - `{terminator}` is a region of one block, and `{?terminator}` of at most one. `{-}` has one block with no
 //!   terminator, `{*}` any number of blocks and `{+}` at least one. `...` repeats the last region.
 //! - `^2` or `^*` counts successors, `in:a,b` lists the allowed parents, and `isolated` and `scope` are
@@ -28,10 +29,11 @@ pub(super) enum Arity {
 pub(super) enum Rule {
     Free,
     Exact(Type),
-    /// A function of the type of another group, by its position among all groups.
+    /// The type is computed from that of another group, which is given by its index in `Spec::groups`.
     From(usize, fn(Type) -> Type),
 }
 
+/// A constraint on a type: its test, and its description for messages.
 type Class = (fn(Type) -> bool, &'static str);
 
 #[derive(Clone)]
@@ -49,13 +51,14 @@ pub(super) enum AttrKind {
     IntArray(u32),
     /// A string that is written as `@name`.
     Name,
-    /// `x`.
+    /// An enum keyword that is written bare, as in `x`.
     Word(&'static Keywords),
-    /// `<x>`.
+    /// An enum keyword that is written in angle brackets, as in `<x>`.
     Angled(&'static Keywords),
     /// A keyword in custom form, and its position in generic form.
     Numbered(&'static Keywords),
-    /// Written as in generic form; the test, and the byte it starts with if it may be left out.
+    /// An attribute that is written as in generic form. The function tests a value. The byte is the first character of
+    /// its text, by which the parser tells whether an optional one is present.
     Plain(fn(&Attr) -> bool, u8),
 }
 
@@ -87,7 +90,7 @@ pub(crate) struct Spec {
     pub symbol_rules: Option<fn(Op, &SymbolTable) -> Checked>,
     pub(super) rules: Option<fn(Op) -> Checked>,
     pub(super) infer: Option<fn(&mut Module, &mut OpState) -> Option<()>>,
-    /// The operands, then the results.
+    /// The operand groups, followed by the result groups.
     pub(super) groups: Vec<Group>,
     pub(super) operand_groups: usize,
     pub segmented: bool,
@@ -99,13 +102,13 @@ pub(crate) struct Spec {
 }
 
 fn class(name: &str) -> Class {
-    fn lane(ty: Type) -> Type {
+    fn scalar_type(ty: Type) -> Type {
         if ty.as_memref().is_some() { ty } else { ty.element() }
     }
     match name {
-        "int" => (|ty| matches!(lane(ty), Type::Int(_) | Type::Index), "signless integers or indices"),
-        "float" => (|ty| super::arith::float_width(lane(ty)).is_some(), "floats"),
-        "bool" => (|ty| lane(ty) == Type::I1, "i1"),
+        "int" => (|ty| matches!(scalar_type(ty), Type::Int(_) | Type::Index), "signless integers or indices"),
+        "float" => (|ty| super::arith::float_width(scalar_type(ty)).is_some(), "floats"),
+        "bool" => (|ty| scalar_type(ty) == Type::I1, "i1"),
         "counter" => (|ty| matches!(ty, Type::Int(_) | Type::Index), "a signless integer or an index"),
         "memref" => (|ty| ty.as_memref().is_some() && ty.rank().is_some(), "a ranked memref"),
         "tensor" => (|ty| ty.as_tensor().is_some() && ty.rank().is_some(), "a ranked tensor"),
@@ -177,7 +180,7 @@ impl AttrSpec {
         }
     }
 
-    /// Whether the attribute says nothing that the reader would not fill in.
+    /// Whether `attr` may be left out of custom form, because the parser gives the same result without it.
     pub fn is_implied(&self, attr: &Attr) -> bool {
         (self.filled || matches!(self.kind, AttrKind::Angled(_))) && self.default.as_ref() == Some(attr)
     }
@@ -264,9 +267,11 @@ impl Spec {
             .unwrap_or_else(|| unreachable!("no group is called {name}"))
     }
 
+    /// Whether generic form prints the attribute among the op's properties (`<{...}>`).
     pub fn is_inherent(&self, name: &str) -> bool {
         if NamedOp::from_name(self.kind.name()).is_some_and(|row| !row.operands.is_empty()) {
-            // The named ops share one row, but each has only some of its attributes.
+            // The named linalg ops share one signature, but upstream defines only some of its attributes for each.
+            // Those are therefore printed as ordinary attributes, which upstream also accepts.
             return name == SEGMENTS;
         }
         name == SEGMENTS && self.segmented
@@ -281,12 +286,13 @@ impl Spec {
         self.attrs.iter().any(|attr| attr.name == name && attr.default.as_ref() == Some(value))
     }
 
-    /// The shape of the op's region `index`.
+    /// The blocks that the op's region `index` must have.
     pub fn blocks(&self, index: usize) -> Blocks {
         self.regions.get(index).or(self.regions.last()).copied().unwrap_or(Blocks::Any)
     }
 
-    /// Brings an op that was just read into the form that it has in memory.
+    /// Normalises an op that was just parsed: fills in `=` defaults, drops enum `~` defaults, and runs the row's
+    /// `infer`.
     pub fn complete(&self, module: &mut Module, state: &mut OpState) {
         for attr in &self.attrs {
             match &attr.default {
@@ -302,7 +308,7 @@ impl Spec {
         }
     }
 
-    /// The values of each group, if their counts fit.
+    /// Splits the operands and results into the signature's groups. Fails if their counts do not fit.
     #[inline]
     pub(super) fn split<'m>(&self, op: Op<'m>, parts: &mut Split<'m>) -> Checked {
         let (operands, results) = self.groups.split_at(self.operand_groups);
@@ -332,7 +338,7 @@ impl Spec {
         Ok(())
     }
 
-    /// All that can be said of the op without its symbols or the definitions of its operands.
+    /// Runs every check that needs neither the symbol table nor dominance.
     pub fn check(&self, op: Op) -> Checked {
         let mut parts = Split::new();
         self.split(op, &mut parts)?;

@@ -1,4 +1,4 @@
-//! The `tensor` and `bufferization` dialects.
+//! Syntax and verifier rules of the `tensor` and `bufferization` dialects.
 
 use super::arith::CAST;
 use super::memref::DIM;
@@ -225,7 +225,7 @@ fn parse_alloc(parser: &mut Parser, state: &mut OpState) -> Parsed {
     parser.add(state, hint.as_slice(), Type::Index)
 }
 
-/// MLIR 19 gives only the memref's type.
+/// Parses `bufferization.to_buffer`. MLIR 22 writes both types, and MLIR 19 only that of the memref.
 fn parse_to_buffer(parser: &mut Parser, state: &mut OpState) -> Parsed {
     let source = parser.operand()?;
     if parser.eat("read_only") {

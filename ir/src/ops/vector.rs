@@ -1,4 +1,4 @@
-//! The `vector` dialect, apart from its accesses to memory.
+//! Syntax and verifier rules of the `vector` dialect. Its loads, stores and transfers are in `vector_memory.rs`.
 
 use super::arith::CAST;
 use super::control::YIELD;
@@ -152,7 +152,8 @@ pub(super) fn rows() -> Vec<Row> {
     ]
 }
 
-/// Checks that `ty` is a vector of this shape, or for no shape a scalar, with the elements of `like`.
+/// Checks that `ty` has this shape and the element type of `like`. It must be a vector, or a scalar if the shape is
+/// empty.
 pub(super) fn expect_shape(ty: Type, shape: &[i64], like: Type) -> Checked {
     ensure!(
         sizes(ty) == shape && ty.as_memref().is_none() && ty.as_tensor().is_none(),

@@ -1,4 +1,4 @@
-//! The ops of the `vector` dialect that access memrefs and tensors.
+//! Syntax and verifier rules of the `vector` ops that access memrefs and tensors.
 
 use super::arith::CAST;
 use super::shapes::{check_indices, one_per_dimension, same_element, sizes};
@@ -14,13 +14,13 @@ pub(super) fn rows() -> Vec<Row> {
             "base:memref indices*:index -> result:vector #nontemporal:i1~0 #alignment?:i64",
             "%base [ %indices ] attrs : !base , !result",
         )
-        .check(|op| check_indices(op, 0).and(same_lanes(op.operand(0), op.result(0)))),
+        .check(|op| check_indices(op, 0).and(same_element_or_vector(op.operand(0), op.result(0)))),
         row(
             "vector.store",
             "value:vector base:memref indices*:index #nontemporal:i1~0 #alignment?:i64",
             "%value , %base [ %indices ] attrs : !base , !value",
         )
-        .check(|op| check_indices(op, 1).and(same_lanes(op.operand(1), op.operand(0)))),
+        .check(|op| check_indices(op, 1).and(same_element_or_vector(op.operand(1), op.operand(0)))),
         row(
             "vector.maskedload vector.expandload",
             "base:memref indices*:index mask:mask value:vector -> result=value #alignment?:i64",
@@ -68,11 +68,11 @@ pub(super) fn rows() -> Vec<Row> {
     ]
 }
 
-fn same_lanes(base: Type, vector: Type) -> Checked {
+fn same_element_or_vector(base: Type, vector: Type) -> Checked {
     if base.element() == vector { Ok(()) } else { same_element(base, vector) }
 }
 
-/// For an op whose base and indices are followed by `count` vectors of one shape, the last being the data.
+/// Checks an op whose base and indices are followed by `count` vectors of one shape. The last of them holds the data.
 fn check_masked(op: Op, count: usize) -> Checked {
     let (leading, vectors) = op.operands.split_at(op.operands.len() - count);
     let (first, data) = (op.module.type_of(vectors[0]), op.module.type_of(vectors[count - 1]));
@@ -81,7 +81,7 @@ fn check_masked(op: Op, count: usize) -> Checked {
     one_per_dimension(op.operand(0), leading.len() - 1, "indices").and(same_element(op.operand(0), data))
 }
 
-/// The map of a transfer that names none: onto the innermost dimensions.
+/// The default `permutation_map` of a transfer, which maps the vector onto the innermost dimensions.
 fn minor_identity(base: Type, vector: Type) -> Option<AffineMap> {
     let rank = base.rank()? as u32;
     if rank == 0 && sizes(vector) == [1] {
@@ -158,7 +158,7 @@ fn check_transfer(op: Op, position: usize, vector: Type) -> Checked {
         flags.len() == map.results.len() && flags.iter().all(|flag| flag.ty() == Some(Type::I1)),
         "needs one `in_bounds` for each dimension"
     );
-    // The mask has the source's order of dimensions, and none for a broadcast.
+    // The mask's dimensions are in the order of the source's, and a broadcast dimension has none.
     let mut spanned = Vec::new();
     for (expr, &size) in map.results.iter().zip(sizes(vector)) {
         match *expr {

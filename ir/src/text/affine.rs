@@ -1,4 +1,6 @@
-//! Affine expressions, maps and sets as text. The tree is kept as written, so printing and reading give it back.
+//! Parses and prints affine expressions, maps and sets.
+//!
+//! Nothing is simplified, so printing an expression and parsing it again gives the same tree.
 
 use smallvec::SmallVec;
 
@@ -6,22 +8,23 @@ use super::display::{write_int, write_list};
 use super::parser::{Parsed, Parser, Use, Uses};
 use crate::{AffineExpr, AffineMap, AffineOp, IntegerSet};
 
-/// The height of an expression's tree. Each term of a sum adds one.
+/// The limit on the height of an expression's tree, which bounds recursion. Each term of a sum adds one level.
 const MAX_HEIGHT: u32 = 1000;
 
 const PRODUCTS: [(&str, AffineOp); 4] =
     [("*", AffineOp::Mul), ("floordiv", AffineOp::FloorDiv), ("ceildiv", AffineOp::CeilDiv), ("mod", AffineOp::Mod)];
 
-/// What the dimensions and symbols of an expression are called.
+/// The names of the dimensions and symbols of the expressions being parsed.
 #[derive(Default)]
-pub(crate) struct Leaves<'t> {
+pub(crate) struct AffineInputs<'t> {
     pub dims: Uses<'t>,
     pub symbols: Uses<'t>,
-    /// The names were listed beforehand, rather than being values that are collected on the way.
+    /// True in `affine_map<...>`, which declares its names first. False in subscripts, where each new value becomes an
+    /// input.
     declared: bool,
 }
 
-impl<'t> Leaves<'t> {
+impl<'t> AffineInputs<'t> {
     fn find(&self, name: Use) -> Option<AffineExpr> {
         let position =
             |list: &[Use]| list.iter().position(|other| other.same_name(name)).map(|position| position as u32);
@@ -40,7 +43,7 @@ impl<'t> Leaves<'t> {
 /// An expression and the height of its tree.
 type Tree = (AffineExpr, u32);
 
-/// The `b` of `a - b`, as a term to add.
+/// Negates `expr`, so that `a - b` can be stored as a sum.
 fn negated(expr: AffineExpr) -> AffineExpr {
     match &expr {
         AffineExpr::Const(value) => AffineExpr::Const(value.wrapping_neg()),
@@ -52,12 +55,12 @@ fn negated(expr: AffineExpr) -> AffineExpr {
 }
 
 impl<'t> Parser<'t> {
-    pub fn affine_expr(&mut self, leaves: &mut Leaves<'t>) -> Parsed<AffineExpr> {
+    pub fn affine_expr(&mut self, leaves: &mut AffineInputs<'t>) -> Parsed<AffineExpr> {
         Ok(self.affine_sum(leaves)?.0)
     }
 
-    /// Expressions up to and including `close`.
-    pub fn affine_exprs(&mut self, leaves: &mut Leaves<'t>, close: &str) -> Parsed<SmallVec<[AffineExpr; 4]>> {
+    /// Parses a list of expressions, up to and including `close`.
+    pub fn affine_exprs(&mut self, leaves: &mut AffineInputs<'t>, close: &str) -> Parsed<SmallVec<[AffineExpr; 4]>> {
         let mut results = SmallVec::new();
         self.list_until(close, |parser| parser.affine_expr(leaves).map(|expr| results.push(expr)))?;
         Ok(results)
@@ -75,7 +78,7 @@ impl<'t> Parser<'t> {
         })
     }
 
-    fn affine_sum(&mut self, leaves: &mut Leaves<'t>) -> Parsed<Tree> {
+    fn affine_sum(&mut self, leaves: &mut AffineInputs<'t>) -> Parsed<Tree> {
         let mut sum = self.affine_product(leaves)?;
         while let sign @ (b'+' | b'-') = self.peek() {
             self.advance(1);
@@ -86,7 +89,7 @@ impl<'t> Parser<'t> {
         Ok(sum)
     }
 
-    fn affine_product(&mut self, leaves: &mut Leaves<'t>) -> Parsed<Tree> {
+    fn affine_product(&mut self, leaves: &mut AffineInputs<'t>) -> Parsed<Tree> {
         let mut product = self.affine_operand(leaves)?;
         while let Some(&(_, op)) = PRODUCTS.iter().find(|(token, _)| self.eat(token)) {
             let factor = self.affine_operand(leaves)?;
@@ -95,7 +98,7 @@ impl<'t> Parser<'t> {
         Ok(product)
     }
 
-    fn affine_operand(&mut self, leaves: &mut Leaves<'t>) -> Parsed<Tree> {
+    fn affine_operand(&mut self, leaves: &mut AffineInputs<'t>) -> Parsed<Tree> {
         let position = self.cursor.position;
         self.limit_rank(leaves.dims.len() + leaves.symbols.len())?;
         let leaf = match self.peek() {
@@ -114,7 +117,7 @@ impl<'t> Parser<'t> {
             _ if leaves.declared => {
                 let name = self.word()?;
                 let Some(leaf) = leaves.find(Use { name, index: 0, position }) else {
-                    return self.fail_at(position, format_args!("`{name}` is no dimension or symbol of this map"));
+                    return self.fail_at(position, format_args!("`{name}` is not a dimension or symbol of this map"));
                 };
                 leaf
             }
@@ -123,8 +126,9 @@ impl<'t> Parser<'t> {
         Ok((leaf, 0))
     }
 
-    /// `%value` or `symbol(%value)`. As in MLIR, the first mention of a value decides which it is.
-    fn affine_value(&mut self, leaves: &mut Leaves<'t>) -> Parsed<AffineExpr> {
+    /// Parses `%value` or `symbol(%value)`. As in MLIR, the first mention of a value decides whether it is a dimension
+    /// or a symbol.
+    fn affine_value(&mut self, leaves: &mut AffineInputs<'t>) -> Parsed<AffineExpr> {
         let symbol = self.eat("symbol") && self.eat("(");
         let name = self.operand()?;
         if symbol {
@@ -137,9 +141,9 @@ impl<'t> Parser<'t> {
         }))
     }
 
-    /// `(d0, d1)[s0]`.
-    fn affine_inputs(&mut self) -> Parsed<Leaves<'t>> {
-        let mut leaves = Leaves { declared: true, ..Leaves::default() };
+    /// Parses the inputs of a map or set, such as `(d0, d1)[s0]`.
+    fn affine_inputs(&mut self) -> Parsed<AffineInputs<'t>> {
+        let mut leaves = AffineInputs { declared: true, ..AffineInputs::default() };
         self.expect("(")?;
         for close in [")", "]"] {
             if close == "]" && !self.eat("[") {
@@ -158,7 +162,7 @@ impl<'t> Parser<'t> {
         Ok(leaves)
     }
 
-    /// `(d0) -> (d0 + 1)`.
+    /// Parses a map without the `affine_map<>` around it, such as `(d0) -> (d0 + 1)`.
     pub fn bare_affine_map(&mut self) -> Parsed<AffineMap> {
         let mut leaves = self.affine_inputs()?;
         self.expect("->")?;
@@ -168,7 +172,8 @@ impl<'t> Parser<'t> {
     }
 
     pub(super) fn affine_map(&mut self) -> Parsed<AffineMap> {
-        // Generic form spells out the same few maps over and over. The first `>` is that of the arrow.
+        // Generic form repeats the same few maps, so they are cached by their text. That text ends at the second `>`,
+        // since the first belongs to the arrow.
         let (start, is_inside) = (self.cursor.position, |byte| byte != b'>' && byte != b'\n');
         let end = self.scan((self.scan(start, is_inside) + 1).min(self.text.len()), is_inside) + 1;
         let spelling = self.text.get(start..end).unwrap_or("");

@@ -1,4 +1,4 @@
-//! Reading attributes. One that has no structure here is kept as its text.
+//! Parses attributes. An attribute of an unknown kind is kept as text, in [`Attr::Opaque`].
 
 use std::sync::Arc;
 
@@ -59,7 +59,7 @@ impl<'t> Parser<'t> {
         rule(self, word)
     }
 
-    /// The bracketed body and the optional type of an attribute that starts with `text`.
+    /// Parses the rest of an opaque attribute that starts with `text`: its bracketed body and its optional type.
     fn opaque_attr(&mut self, mut text: String) -> Parsed<Attr> {
         if self.at("<") || text == "loc" {
             self.copy_group(&mut text, false)?;
@@ -135,7 +135,7 @@ impl<'t> Parser<'t> {
         self.opaque_attr(name.into())
     }
 
-    /// A member of an enum, or some of a set of flags.
+    /// Parses a member of an enum, or a comma-separated list of flags.
     pub fn keywords(&mut self, keywords: &Keywords) -> Parsed<Attr> {
         let member = |parser: &mut Self| parser.member(keywords.members).map(|index| keywords.members[index]);
         let mut body = member(self)?;

@@ -1,4 +1,4 @@
-//! Types and attributes as text. They are written straight into a `String`, which is faster than `fmt`.
+//! Prints types and attributes. They are written straight into a `String`, which is faster than going through `fmt`.
 
 use std::fmt::{self, Write};
 
@@ -129,7 +129,8 @@ fn write_float(out: &mut String, bits: u64, kind: FloatKind) {
         let _ = write!(out, "0x{bits:X}");
         return;
     }
-    // MLIR reads a literal as an f64 and then narrows it, so the short spelling must survive both roundings.
+    // MLIR parses a literal as an `f64` and then narrows it. The short spelling is used only if those two roundings
+    // give the same bits back.
     let short = format!("{:?}", value as f32);
     let text = if short.parse().is_ok_and(|read| kind.round(read) == bits) { short } else { format!("{value:?}") };
     out.push_str(&if text.contains('.') { text } else { text.replace('e', ".0e") });

@@ -1,4 +1,7 @@
-//! Tokens, read straight from the bytes. The position always stands at the start of the next token.
+//! The parser's token-level methods.
+//!
+//! There is no separate token stream: each method reads the bytes at the cursor. Blanks and comments are skipped after
+//! each token, so the cursor is always at the start of the next one.
 
 use std::borrow::Cow;
 use std::fmt::Display;
@@ -8,12 +11,14 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::parser::{Cursor, Parsed, Parser};
 use crate::{Diagnostic, Location};
 
-/// How deep regions may nest; and attributes, types and parentheses together.
+/// The limit on the nesting of regions. It also applies, separately, to the combined nesting of attributes, types and
+/// parentheses.
 static MAX_NESTING: AtomicU32 = AtomicU32::new(DEFAULT_MAX_NESTING);
 
 pub const DEFAULT_MAX_NESTING: u32 = 200;
 
-/// Holds for the whole process. Each level takes stack, in the parser and in all that walks the result.
+/// Sets the limit on nesting for the whole process. Each level uses stack, both in the parser and in any code that
+/// walks the module.
 pub fn set_max_nesting(depth: u32) {
     MAX_NESTING.store(depth, Relaxed);
 }
@@ -21,7 +26,7 @@ pub fn set_max_nesting(depth: u32) {
 pub(super) fn max_nesting() -> u32 {
     MAX_NESTING.load(Relaxed)
 }
-/// The dimensions of a shape, or the inputs of a map. Some checks are quadratic in these.
+/// The limit on the dimensions of a shape and on the inputs of a map. Some checks take quadratic time in these.
 const MAX_RANK: usize = 1024;
 /// How many bytes the aliases in one attribute or type may stand for.
 const MAX_EXPANSION: usize = 64 << 20;
@@ -48,7 +53,7 @@ impl<'t> Parser<'t> {
         &self.text.as_bytes()[self.cursor.position..]
     }
 
-    /// Takes `length` bytes that hold no newline, and the blanks and comments after them.
+    /// Consumes `length` bytes, which must not hold a newline, and then any blanks and comments.
     #[inline]
     pub(super) fn advance(&mut self, length: usize) {
         let mut position = self.cursor.position + length;
@@ -106,13 +111,14 @@ impl<'t> Parser<'t> {
         if self.eat(token) { Ok(()) } else { self.expected(format_args!("`{token}`")) }
     }
 
-    /// Whether a line starts here with `%a, %b:2 =`. Upstream prints a bare `vector.print` before such a line.
+    /// Whether a new line starts here with the results of an op, as in `%a, %b:2 =`. Without this test, a
+    /// `vector.print` with no operand would take `%a` for one.
     pub fn at_results(&self) -> bool {
         let end = || self.scan(self.cursor.position, |byte| is_word_byte(byte) || b"%-:, ".contains(&byte));
         self.cursor.line_start > self.cursor.end && self.byte(end()) == b'='
     }
 
-    /// Expects each of the tokens that spaces separate.
+    /// Expects each of the space-separated `tokens` in turn.
     pub fn expect_all(&mut self, tokens: &str) -> Parsed {
         tokens.split(' ').try_for_each(|token| self.expect(token))
     }
@@ -204,7 +210,7 @@ impl<'t> Parser<'t> {
         }
     }
 
-    /// Items with commas between them, up to and including `close`.
+    /// Parses a comma-separated list, up to and including `close`.
     #[inline]
     pub fn list_until(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Parsed) -> Parsed {
         if self.eat(close) {
@@ -214,7 +220,7 @@ impl<'t> Parser<'t> {
         self.expect(close)
     }
 
-    /// One item or more, with commas between them.
+    /// Parses a comma-separated list of at least one item.
     #[inline]
     pub fn commas(&mut self, mut item: impl FnMut(&mut Self) -> Parsed) -> Parsed {
         loop {
@@ -225,8 +231,8 @@ impl<'t> Parser<'t> {
         }
     }
 
-    /// Copies one token, or a bracketed group with all that is in it, to `out`. Aliases are expanded and
-    /// comments dropped. In `code`, line breaks are kept and angle brackets need not pair up.
+    /// Copies one token, or one bracketed group with its contents, to `out`. Aliases are expanded and comments are
+    /// dropped. If `code` is set, line breaks are kept and angle brackets need not be balanced.
     pub(super) fn copy_group(&mut self, out: &mut String, code: bool) -> Parsed {
         let (start, mut depth) = (self.cursor.position, 0usize);
         loop {
@@ -267,7 +273,7 @@ impl<'t> Parser<'t> {
         }
     }
 
-    /// What the alias `name`, just taken, stands for. A type alias gives an [`Attr::Type`](crate::Attr::Type).
+    /// Expands the alias `name`, which has just been consumed. A type alias gives an [`Attr::Type`](crate::Attr::Type).
     pub(super) fn alias(&mut self, name: &str) -> Parsed<Option<crate::Attr>> {
         let Some(alias) = self.aliases.get(name).filter(|_| self.byte(self.cursor.end) != b'<') else {
             return Ok(None);
@@ -284,7 +290,7 @@ impl<'t> Parser<'t> {
         if count > MAX_RANK { self.fail(format_args!("this has more than {MAX_RANK} dimensions")) } else { Ok(()) }
     }
 
-    /// Runs a step of a recursive rule.
+    /// Runs `rule` one level deeper, and fails if that exceeds the limit on nesting.
     #[inline]
     pub(super) fn nested<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.nesting >= max_nesting() {
@@ -313,7 +319,8 @@ impl<'t> Parser<'t> {
     }
 
     fn error(&self, position: usize, message: &dyn Display) -> Box<Diagnostic> {
-        // Counted back from the cursor, because some failures are only a guess that did not work out.
+        // The line is counted back from the cursor, not from the start of the text. Some errors come from speculative
+        // parsing and are discarded, so this has to be cheap.
         let (bytes, Cursor { line, line_start, .. }) = (self.text.as_bytes(), self.cursor);
         let (line, line_start) = match bytes.get(position..line_start) {
             None => (line, line_start),
@@ -331,7 +338,8 @@ impl<'t> Parser<'t> {
         self.fail_at(self.cursor.position, message)
     }
 
-    /// What is missing at the end of a line is reported there, not on the next line.
+    /// Fails with "expected `what`". If the previous token ended its line, the error points there rather than at the
+    /// next line.
     #[cold]
     pub fn expected<T>(&self, what: impl Display) -> Parsed<T> {
         let Cursor { position, end, line_start, .. } = self.cursor;

@@ -1,4 +1,4 @@
-//! MLIR's text: reading it into a [`Module`] and printing it back. The syntax of each op is in [`crate::ops`].
+//! Parses MLIR text into a [`Module`] and prints it back. The syntax of each op is in [`crate::ops`].
 
 pub(crate) mod affine;
 mod attributes;
@@ -53,7 +53,8 @@ pub fn parse(text: &str) -> Result<Module, Diagnostic> {
     Ok(module)
 }
 
-/// `release` is the one that printed the text, if known. What had to be assumed is in [`Module::warnings`].
+/// Parses without verifying. `release` is the MLIR release that printed the text, if it is known. Warnings about
+/// ambiguous text are left in [`Module::warnings`].
 pub fn parse_unverified(text: &str, release: Option<Release>) -> Result<Module, Diagnostic> {
     Parser::new(text, release).file().map_err(|error| *error)
 }

@@ -1,4 +1,6 @@
-//! Number literals and `dense<...>`. A literal comes before its type, so it is read as text and valued later.
+//! Parses number literals and `dense<...>`.
+//!
+//! A literal comes before its type in the text, so it is kept as text until the type is known.
 
 use super::lexer::hex_byte;
 use super::parser::{Parsed, Parser};
@@ -45,7 +47,7 @@ fn sign_extend(bits: u64, ty: Type) -> u64 {
     Attr::int(bits as i64, ty).as_int().map_or(bits, |value| value as u64)
 }
 
-fn has_semantics(ty: Type) -> bool {
+fn fits_in_64_bits(ty: Type) -> bool {
     ty.bit_width().is_some_and(|width| width <= 64)
 }
 
@@ -76,7 +78,7 @@ impl<'t> Parser<'t> {
     fn value_of(&self, literal: Literal, ty: Type) -> Parsed<u64> {
         literal
             .bits(ty)
-            .map_or_else(|| self.fail_at(literal.position, format_args!("this is no value of type {ty}")), Ok)
+            .map_or_else(|| self.fail_at(literal.position, format_args!("this is not a valid value of type {ty}")), Ok)
     }
 
     /// A literal of a type that is known beforehand.
@@ -107,7 +109,7 @@ impl<'t> Parser<'t> {
         };
         self.attr_type = Some(ty);
         Ok(match ty {
-            _ if !has_semantics(ty) => {
+            _ if !fits_in_64_bits(ty) => {
                 Attr::Opaque(format!("{}{} : {ty}", if literal.negative { "-" } else { "" }, literal.digits).into())
             }
             Type::Float(kind) => Attr::Float(self.value_of(literal, ty)?, kind),
@@ -115,7 +117,7 @@ impl<'t> Parser<'t> {
         })
     }
 
-    /// What follows `dense`. With `known`, the type is not in the text.
+    /// Parses what follows the keyword `dense`. If `known` gives the type, the text does not.
     pub fn dense(&mut self, known: Option<Type>) -> Parsed<Attr> {
         let (start, mut text) = (self.cursor, String::from("dense"));
         if !self.at("<") {
@@ -127,7 +129,7 @@ impl<'t> Parser<'t> {
         let (Some(shape), Some(count)) = (ty.shape(), crate::ops::element_count(ty)) else {
             return self.fail_at(start.position, "dense elements need a type with a static shape");
         };
-        if !has_semantics(ty.element()) {
+        if !fits_in_64_bits(ty.element()) {
             return Ok(Attr::Opaque(format!("{text} : {ty}").into()));
         }
         let after = std::mem::replace(&mut self.cursor, start);
@@ -157,7 +159,8 @@ impl<'t> Parser<'t> {
         if count == size { Ok(()) } else { self.fail_at(start, format_args!("expected {size} elements, not {count}")) }
     }
 
-    /// `"0x..."`: the little-endian bytes of all elements or of a splat. Elements of `i1` may be packed.
+    /// Parses `"0x..."`, which holds the little-endian bytes of all elements or of a splat. Elements of `i1` may be
+    /// packed eight to a byte.
     fn hex_elements(&mut self, element: Type, count: usize) -> Parsed<Vec<u64>> {
         let start = self.cursor.position;
         let text = self.string_bytes()?;

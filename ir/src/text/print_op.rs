@@ -30,10 +30,11 @@ impl Printer<'_> {
         if !results.is_empty() {
             self.values(results).text(" = ");
         }
-        // Names start again in each function, so that its text does not depend on its neighbours.
+        // Numbering is restored after each function, so that a function's text does not depend on the functions before
+        // it.
         let outer = spec.is_some_and(|spec| spec.isolated).then(|| self.numbering.clone());
         let start = self.out.len();
-        let custom = spec.filter(|_| !self.options.generic && self.release_shares_syntax(op));
+        let custom = spec.filter(|_| !self.options.generic && self.release_accepts_custom_form(op));
         let printed = custom.filter(|spec| spec.check(op).is_ok()).and_then(|spec| {
             self.text(self.short_name(op));
             match &spec.syntax {
@@ -65,7 +66,7 @@ impl Printer<'_> {
         if let successors @ [_, ..] = self.module.successors(op.id) {
             self.text("[").list(successors.iter().copied(), Self::label).text("]");
         }
-        // MLIR 19 gives affine.if no properties. Both releases find inherent attributes among the others.
+        // In MLIR 19, `affine.if` has no properties. Both releases accept its condition as an ordinary attribute.
         let spec =
             ops::of(op.kind()).filter(|_| !(self.options.release == Release::V19 && op.kind() == OpKind::AffineIf));
         let inherent = |attr: &NamedAttr| spec.is_some_and(|spec| spec.is_inherent(attr.name));

@@ -1,4 +1,6 @@
-//! Printing ops, blocks and regions, and naming values.
+//! The state of the printer, and the pieces that the syntax of ops is printed from: values, types, lists and regions.
+//!
+//! Values get new names in order of first appearance. The names of the source text are not used.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -15,7 +17,8 @@ use crate::{AffineExpr, Attr, BlockId, Module, NamedAttr, OpId, OpKind, RegionId
 enum Name {
     Result(u32),
     Argument(u32),
-    /// The first constant of its value and type in a function.
+    /// An integer constant, named after its value as in `%c4`. Only the first of each value and type in a function gets
+    /// such a name.
     Constant(i64, Type),
 }
 
@@ -148,8 +151,8 @@ impl<'m> Printer<'m> {
         if symbols.is_empty() { self } else { self.text("[").values(symbols).text("]") }
     }
 
-    /// Results of a map with its operands in place of dimensions and symbols. There is no such text
-    /// when one value is both, since MLIR would read every mention of it as the first.
+    /// Prints `exprs` with operands in place of dimensions and symbols. Returns `None` if one value is both a dimension
+    /// and a symbol, because MLIR would read every mention of it as the same one of the two.
     pub fn affine_exprs(&mut self, applied: Applied, exprs: &[AffineExpr]) -> Option<&mut Self> {
         let (dims, symbols) = applied.operands.split_at(applied.map.dims as usize);
         if symbols.iter().any(|symbol| dims.contains(symbol)) {
@@ -170,7 +173,7 @@ impl<'m> Printer<'m> {
         Some(self)
     }
 
-    /// The attributes that `elided` does not hold for, in a dictionary after `before`; nothing if there are none.
+    /// Prints `before` and a dictionary of the attributes that are not `elided`. Prints nothing if none is left.
     pub fn attrs_unless(
         &mut self,
         before: &str,
@@ -196,8 +199,8 @@ impl<'m> Printer<'m> {
         self.text("^bb").int(number.into())
     }
 
-    /// A region in braces. `named` says that the op's syntax has named the entry block's arguments, and
-    /// `implicit` is the terminator that the reader adds by itself.
+    /// Prints a region in braces. `named` means that the op's syntax has already named the entry block's arguments.
+    /// `implicit` is a terminator that may be left out, because the parser adds it.
     pub fn region(&mut self, region: RegionId, named: bool, implicit: Option<OpKind>) -> &mut Self {
         let (module, blocks) = (self.module, self.module.blocks(region));
         if blocks.len() > 1 {
@@ -215,7 +218,10 @@ impl<'m> Printer<'m> {
             }
             self.indent += 1;
             for op in module.ops(block) {
-                if !(Some(module.kind(op)) == implicit && module.next_op(op).is_none() && is_bare(module, op)) {
+                if !(Some(module.kind(op)) == implicit
+                    && module.next_op(op).is_none()
+                    && is_empty_terminator(module, op))
+                {
                     self.newline().op(op);
                 }
             }
@@ -225,14 +231,14 @@ impl<'m> Printer<'m> {
         self.newline().text("}")
     }
 
-    /// A space and the op's region `index`, whose entry block's arguments the op has named.
+    /// Prints a space and the op's region `index`. The op's syntax must have named the entry block's arguments.
     pub fn body(&mut self, op: Op, index: usize, implicit: Option<OpKind>) -> &mut Self {
         self.text(" ").region(op.regions()[index], true, implicit)
     }
 }
 
-/// Whether a terminator holds nothing, so that leaving it out loses nothing.
-fn is_bare(module: &Module, op: OpId) -> bool {
+/// Whether a terminator has no operands, attributes or nested ops, so that it can be left out.
+fn is_empty_terminator(module: &Module, op: OpId) -> bool {
     let is_empty = |&region| matches!(module.blocks(region), &[block] if module.first_op(block).is_none());
     module.operands(op).is_empty() && module.attrs(op).is_empty() && module.regions(op).iter().all(is_empty)
 }

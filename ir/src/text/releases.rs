@@ -1,4 +1,7 @@
-//! Where MLIR 19's text differs from 22's: turning it into 22's form on reading, and back on printing.
+//! The differences between the text of MLIR 19 and that of MLIR 22.
+//!
+//! A module in memory always has MLIR 22's form. The parser converts 19's spellings to it, and the printer converts
+//! back when it prints for 19.
 
 use std::borrow::Cow;
 
@@ -43,7 +46,7 @@ fn renumbered(attr: &Attr, renumber: &impl Fn(usize) -> Option<usize>) -> Attr {
     }
 }
 
-/// MLIR 19 and 22 take fewer reductions in an `affine.parallel` than later releases do.
+/// Whether MLIR 19 and 22 accept this reduction. In `affine.parallel` they accept fewer than later releases do.
 fn fits_up_to_22(op: OpKind, kind: AtomicKind, ty: Type) -> bool {
     use AtomicKind::*;
     match (op, kind) {
@@ -55,7 +58,7 @@ fn fits_up_to_22(op: OpKind, kind: AtomicKind, ty: Type) -> bool {
 }
 
 /// The op's reduction kinds under one numbering, if they all fit their types.
-fn reading(module: &Module, op: OpId, numbering: &[AtomicKind]) -> Option<Vec<AtomicKind>> {
+fn reduction_kinds(module: &Module, op: OpId, numbering: &[AtomicKind]) -> Option<Vec<AtomicKind>> {
     let attr = module.attr(op, kinds_attr(module.kind(op)))?;
     let numbers = attr.as_array().unwrap_or(std::slice::from_ref(attr));
     let kind = |(number, &result): (&Attr, &ValueId)| {
@@ -66,6 +69,7 @@ fn reading(module: &Module, op: OpId, numbering: &[AtomicKind]) -> Option<Vec<At
 }
 
 impl Parser<'_> {
+    /// Converts an op that was written in MLIR 19's form to 22's, and records that the text comes from 19.
     pub(super) fn normalise(&mut self, state: &mut OpState, generic: bool) {
         let mut old = false;
         match state.kind {
@@ -102,7 +106,7 @@ impl Parser<'_> {
             }
         }
         if old {
-            self.evidence = Some(Release::V19);
+            self.detected_release = Some(Release::V19);
         }
     }
 
@@ -122,18 +126,22 @@ impl Parser<'_> {
         terminator.inspect(|&op| self.module.erase(op)).is_some()
     }
 
-    /// Decides how reduction kinds in generic form are numbered: by the caller's word, then by which numbering
-    /// fits the types, then by other spellings in the text. Failing all that it takes 22's, with a warning.
-    pub(super) fn settle_release(&mut self) {
+    /// Decides which release's numbering the reduction kinds in generic form follow, and converts them to 22's.
+    ///
+    /// A release that the caller named wins. Next comes the only numbering under which all kinds fit their types, and
+    /// then any other spelling that only one release prints. Otherwise 22 is assumed, with a warning at each ambiguous
+    /// op.
+    pub(super) fn resolve_release(&mut self) {
         let module = &mut self.module;
-        let readings = |numbering| self.numbered.iter().map(|&op| reading(module, op, numbering)).collect::<Vec<_>>();
-        let (old, new) = (readings(&KINDS_19), readings(AtomicKind::ALL));
+        let kinds_under =
+            |numbering| self.numbered.iter().map(|&op| reduction_kinds(module, op, numbering)).collect::<Vec<_>>();
+        let (old, new) = (kinds_under(&KINDS_19), kinds_under(AtomicKind::ALL));
         let by_types = match (old.iter().all(Option::is_some), new.iter().all(Option::is_some)) {
             (true, false) => Some(Release::V19),
             (false, true) => Some(Release::V22),
             _ => None,
         };
-        module.release = module.release.or(by_types).or(self.evidence);
+        module.release = module.release.or(by_types).or(self.detected_release);
         for ((&op, old), new) in self.numbered.iter().zip(old).zip(new) {
             let name = kinds_attr(module.kind(op));
             match (module.release, module.attr(op, name), old, new) {
@@ -156,34 +164,36 @@ impl Parser<'_> {
 }
 
 impl Printer<'_> {
-    fn is_old(&self) -> bool {
+    fn targets_19(&self) -> bool {
         self.options.release == Release::V19
     }
 
     /// Whether the release reads the op's custom form as it is printed here.
-    pub(super) fn release_shares_syntax(&self, op: Op) -> bool {
+    pub(super) fn release_accepts_custom_form(&self, op: Op) -> bool {
         use OpKind::*;
         match op.kind() {
-            BufferizationToBuffer | BufferizationToTensor | OmpWsloop | OmpLoopNest | TosaReduce(_) => !self.is_old(),
-            VectorSplat => self.is_old(),
+            BufferizationToBuffer | BufferizationToTensor | OmpWsloop | OmpLoopNest | TosaReduce(_) => {
+                !self.targets_19()
+            }
+            VectorSplat => self.targets_19(),
             _ => true,
         }
     }
 
     pub(super) fn results_for_release<'m>(&self, op: Op<'m>) -> &'m [ValueId] {
         let unused = || !op.results.iter().any(|&result| self.module.is_used(result));
-        if self.is_old() && op.kind() == OpKind::MemRefAssumeAlignment && unused() { &[] } else { op.results }
+        if self.targets_19() && op.kind() == OpKind::MemRefAssumeAlignment && unused() { &[] } else { op.results }
     }
 
     pub(super) fn regions_for_release<'m>(&self, op: Op<'m>) -> &'m [crate::RegionId] {
         match op.regions() {
-            [_, shared @ .., _] if self.is_old() && op.kind() == OpKind::OmpDeclareReduction => shared,
+            [_, shared @ .., _] if self.targets_19() && op.kind() == OpKind::OmpDeclareReduction => shared,
             all => all,
         }
     }
 
     pub(super) fn end_block_for_release(&mut self, block: BlockId) {
-        match self.module.block_owner(block).filter(|_| self.is_old()).map(|op| self.module.kind(op)) {
+        match self.module.block_owner(block).filter(|_| self.targets_19()).map(|op| self.module.kind(op)) {
             Some(OpKind::GpuModule) if self.options.generic => self.newline().text("\"gpu.module_end\"() : () -> ()"),
             Some(OpKind::OmpWsloop) => self.newline().text("\"omp.terminator\"() : () -> ()"),
             _ => self,
@@ -192,7 +202,8 @@ impl Printer<'_> {
 
     /// The arguments that the release gives a block.
     pub fn arguments_for_release<'m>(&self, module: &'m Module, block: BlockId) -> &'m [ValueId] {
-        let in_map = self.is_old() && module.block_owner(block).is_some_and(|op| module.kind(op) == OpKind::LinalgMap);
+        let in_map =
+            self.targets_19() && module.block_owner(block).is_some_and(|op| module.kind(op) == OpKind::LinalgMap);
         match module.arguments(block) {
             [inputs @ .., init] if in_map && !module.is_used(*init) => inputs,
             all => all,
@@ -203,12 +214,12 @@ impl Printer<'_> {
     pub(super) fn spelling_for_release<'m>(&self, op: Op<'m>) -> (&'static str, Cow<'m, [NamedAttr]>) {
         let kind = op.kind();
         let name = match kind {
-            OpKind::BufferizationToBuffer if self.is_old() => "bufferization.to_memref",
-            OpKind::TosaReduce(TosaReduce::Product) if self.is_old() => "tosa.reduce_prod",
-            OpKind::VectorSplat if !self.is_old() => "vector.broadcast",
+            OpKind::BufferizationToBuffer if self.targets_19() => "bufferization.to_memref",
+            OpKind::TosaReduce(TosaReduce::Product) if self.targets_19() => "tosa.reduce_prod",
+            OpKind::VectorSplat if !self.targets_19() => "vector.broadcast",
             _ => kind.name(),
         };
-        if !self.is_old() {
+        if !self.targets_19() {
             return (name, op.attrs().into());
         }
         let old = |attr: &NamedAttr| {

@@ -1,4 +1,4 @@
-//! Reading types. One that has no structure here is kept as its text.
+//! Parses types. A type of an unknown kind is kept as text, in [`Type::Opaque`].
 
 use smallvec::SmallVec;
 
@@ -15,7 +15,7 @@ fn scalar(word: &str) -> Option<Type> {
         _ if word.starts_with("si") => width("si").map(Type::SignedInt),
         _ if word.starts_with("ui") => width("ui").map(Type::UnsignedInt),
         _ => (FloatKind::ALL.into_iter().find(|kind| kind.name() == word).map(Type::Float))
-            .or_else(|| (word == "none" || crate::ops::rare_float_width(word).is_some()).then(|| Type::opaque(word))),
+            .or_else(|| (word == "none" || crate::ops::opaque_float_width(word).is_some()).then(|| Type::opaque(word))),
     }
 }
 
@@ -67,7 +67,8 @@ impl<'t> Parser<'t> {
         Ok(Type::opaque(&text))
     }
 
-    /// The sizes with the `x` after each, and which of them are scalable.
+    /// Parses the sizes of a shape, each followed by `x`. Returns them, or `None` if unranked, and a bit mask of the
+    /// scalable ones.
     fn dimensions(&mut self) -> Parsed<(Option<Vec<i64>>, u64)> {
         let (mut shape, mut scalable, unranked) = (Vec::new(), 0, self.eat("*"));
         loop {

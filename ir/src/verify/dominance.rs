@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 
 use crate::{BlockId, Module};
 
-/// The reachable blocks in preorder of the tree, each with its depth; and the blocks that are not reachable.
+/// Returns the reachable blocks in preorder of the dominator tree, each with its depth, and then the unreachable
+/// blocks.
 pub(super) fn tree(module: &Module, blocks: &[BlockId]) -> (Vec<(BlockId, usize)>, Vec<BlockId>) {
     let region = module.block_region(blocks[0]);
     let successors = |block| {

@@ -1,7 +1,8 @@
-//! The verifier: each op against its row in [`crate::ops`], and the rules that span ops.
+//! The verifier. It checks each op against its row in [`crate::ops`], and the rules that involve several ops.
 //!
-//! One walk checks dominance, isolation, terminators, symbols, and which values are valid affine dimensions
-//! and symbols. Of an op that has no row it assumes whatever lets the module pass.
+//! One walk checks dominance, isolation, terminators, symbols, and which values are valid affine dimensions and
+//! symbols. It knows nothing about an op that has no row, so it assumes whatever lets the module pass: for example,
+//! that the op is a terminator, an affine scope or a symbol table.
 
 mod dominance;
 
@@ -9,7 +10,7 @@ use crate::dialect::arith::IntBinary;
 use crate::ops::{self, Blocks, Checked, Op, Spec};
 use crate::{Attr, BlockId, Diagnostic, Effects, Module, OpId, OpKind, RegionId, Release, SymbolTable, Type, ValueId};
 
-/// Checks the whole module, and reports the first fault.
+/// Checks the whole module, and returns the first error.
 pub fn verify(module: &Module) -> Result<(), Diagnostic> {
     let (symbols, facts) = (&SymbolTable::new(module), vec![0; module.value_capacity()]);
     Verifier { module, symbols, facts, visible: Vec::with_capacity(64) }.op(module.root()).map_err(|error| *error)
@@ -22,25 +23,25 @@ pub(crate) fn is_well_formed(module: &Module, op: OpId) -> bool {
 
 type Verified = Result<(), Box<Diagnostic>>;
 
-/// The value may be used here.
+/// The value's definition dominates the current op. This and the next flags make up `Verifier::facts`.
 const VISIBLE: u8 = 1;
 const DIMENSION: u8 = 2;
 const SYMBOL: u8 = 4;
-/// Defined directly in the nearest affine scope, or outside it.
+/// The value is defined directly in the nearest affine scope, or outside it.
 const TOP_LEVEL: u8 = 8;
 const EVERYTHING: u8 = VISIBLE | DIMENSION | SYMBOL | TOP_LEVEL;
 
 struct Verifier<'m> {
     module: &'m Module,
     symbols: &'m SymbolTable<'m>,
-    /// By value.
+    /// The flags of each value at the current op, indexed by value id.
     facts: Vec<u8>,
-    /// The values that are visible, in the order in which they became so.
+    /// The visible values in order of definition, so that those of a region can be removed when it ends.
     visible: Vec<ValueId>,
 }
 
 #[cold]
-fn fault(op: Op, message: &str) -> Box<Diagnostic> {
+fn op_error(op: Op, message: &str) -> Box<Diagnostic> {
     let message = crate::diagnostic::shortened(format!("`{}` {message}", op.kind().name()));
     Box::new(Diagnostic::error(op.module.location(op.id), message))
 }
@@ -61,14 +62,14 @@ impl Verifier<'_> {
         }
     }
 
-    fn forget_since(&mut self, mark: usize) {
+    fn pop_visible(&mut self, mark: usize) {
         self.visible.drain(mark..).for_each(|value| self.facts[value.index()] = 0);
     }
 
     fn op(&mut self, id: OpId) -> Verified {
         let op = Op::new(self.module, id);
         let spec = ops::of(op.kind());
-        self.check(op, spec).map_err(|message| fault(op, &message))?;
+        self.check(op, spec).map_err(|message| op_error(op, &message))?;
         if op.regions().is_empty() {
             return Ok(());
         }
@@ -122,9 +123,9 @@ impl Verifier<'_> {
 
     fn check_affine_operands(&self, op: Op) -> Checked {
         use OpKind::*;
-        // MLIR 19 tells dimensions from symbols only in bounds and conditions.
-        let old = self.module.release == Some(Release::V19);
-        let subscript = if old { DIMENSION } else { SYMBOL };
+        // MLIR 19 requires valid symbols only in bounds and conditions. In subscripts, a valid dimension will do.
+        let is_19 = self.module.release == Some(Release::V19);
+        let subscript = if is_19 { DIMENSION } else { SYMBOL };
         // Each map's name, and how many other operands come before its own.
         let (maps, symbol): (&[(&str, usize)], u8) = match op.kind() {
             AffineFor => (&[("lowerBoundMap", 0), ("upperBoundMap", 0)], SYMBOL),
@@ -135,7 +136,7 @@ impl Verifier<'_> {
             AffinePrefetch => (&[("map", 1)], DIMENSION),
             AffineDmaStart => (&[("src_map", 1), ("dst_map", 1), ("tag_map", 1)], DIMENSION),
             AffineDmaWait => (&[("tag_map", 1)], DIMENSION),
-            AffineApply if !old => (&[("map", 0)], SYMBOL),
+            AffineApply if !is_19 => (&[("map", 0)], SYMBOL),
             _ => return Ok(()),
         };
         let mut next = 0;
@@ -148,7 +149,8 @@ impl Verifier<'_> {
                 let (fact, what) =
                     if input < map.dims as usize { (DIMENSION, "dimension") } else { (symbol, "symbol") };
                 let value = op.operands[position];
-                // affine.apply takes any index, except that a mere dimension cannot be its symbol.
+                // `affine.apply` accepts any index, except that a value that is only a valid dimension cannot be its
+                // symbol.
                 if !self.is(value, fact) && (op.kind() != AffineApply || self.is(value, DIMENSION)) {
                     return Err(format!("uses {}, which is no valid affine {what} here", self.describe(op, position)));
                 }
@@ -158,7 +160,7 @@ impl Verifier<'_> {
         Ok(())
     }
 
-    /// What is known of the results of an op that does not stand directly in an affine scope.
+    /// The flags for the results of an op that is not directly in an affine scope.
     fn result_facts(&self, op: Op) -> u8 {
         let module = self.module;
         if !op.results.iter().any(|&result| module.type_of(result) == Type::Index) {
@@ -193,7 +195,7 @@ impl Verifier<'_> {
                 let (tree, unreachable) = dominance::tree(module, blocks);
                 let mut marks = Vec::new();
                 for (block, depth) in tree {
-                    self.forget_since(marks.get(depth).copied().unwrap_or(self.visible.len()));
+                    self.pop_visible(marks.get(depth).copied().unwrap_or(self.visible.len()));
                     marks.truncate(depth);
                     marks.push(self.visible.len());
                     self.block(owner, block, is_scope, true)?;
@@ -203,7 +205,7 @@ impl Verifier<'_> {
                 unreachable.into_iter().try_for_each(|block| self.block(owner, block, is_scope, true))?;
             }
         }
-        self.forget_since(mark);
+        self.pop_visible(mark);
         Ok(())
     }
 
@@ -215,10 +217,10 @@ impl Verifier<'_> {
 
     fn block(&mut self, owner: Op, block: BlockId, is_scope: bool, terminated: bool) -> Verified {
         let module = self.module;
-        let (arguments, old) = (module.arguments(block), module.release == Some(Release::V19));
+        let (arguments, is_19) = (module.arguments(block), module.release == Some(Release::V19));
         self.define(arguments, if is_scope { EVERYTHING } else { VISIBLE });
         match owner.kind() {
-            OpKind::AffineFor if !old => self.define(&arguments[..1], DIMENSION),
+            OpKind::AffineFor if !is_19 => self.define(&arguments[..1], DIMENSION),
             OpKind::AffineFor | OpKind::AffineParallel => self.define(arguments, DIMENSION),
             _ => {}
         }
@@ -231,22 +233,22 @@ impl Verifier<'_> {
                     .and_then(|name| self.symbols.get(owner.id, name))
                     .is_some_and(|first| first != id)
             {
-                return Err(fault(op, "has the name of an earlier symbol"));
+                return Err(op_error(op, "has the name of an earlier symbol"));
             }
             self.op(id)?;
             self.define(op.results, if is_scope { EVERYTHING } else { self.result_facts(op) });
         }
         match module.last_op(block).map(|last| Op::new(module, last)) {
-            None if terminated => Err(fault(owner, "has an empty block, which lacks a terminator")),
+            None if terminated => Err(op_error(owner, "has an empty block, which lacks a terminator")),
             Some(last) if terminated && !last.kind().is_terminator() && ops::of(last.kind()).is_some() => {
-                Err(fault(last, "ends a block, but is no terminator"))
+                Err(op_error(last, "ends a block, but is no terminator"))
             }
             _ => Ok(()),
         }
     }
 }
 
-/// Whether upstream may hold the op to be free of effects and safe to speculate.
+/// Whether upstream might consider the op free of effects and safe to speculate. An unknown op counts as pure.
 fn is_pure(module: &Module, op: OpId) -> bool {
     let divisor = |op| module.operands(op).get(1).and_then(|&divisor| module.constant_int(divisor));
     let mut pure = true;

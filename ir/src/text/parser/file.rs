@@ -24,11 +24,11 @@ impl Parser<'_> {
         self.check_labels()?;
         self.check_forward_uses()?;
         self.unwrap_module();
-        self.settle_release();
+        self.resolve_release();
         Ok(self.module)
     }
 
-    /// A file that holds one module is that module.
+    /// If the file's only op is a module, makes that module the root instead of nesting it in an implicit one.
     fn unwrap_module(&mut self) {
         let module = &mut self.module;
         let (root, top) = (module.root(), module.top());
@@ -48,7 +48,7 @@ impl Parser<'_> {
         self.expect("=")?;
         (self.expansion, self.deepest, self.attr_type) = (0, 0, None);
         let value = if self.at("loc") {
-            // Locations are dropped, and theirs can be long chains of aliases.
+            // Locations are dropped without being expanded, because their aliases can form very long chains.
             self.skip_location().map(|()| Attr::Opaque("loc(unknown)".into()))?
         } else if sigil == b'!' {
             Attr::Type(self.ty()?)
@@ -99,7 +99,7 @@ impl Parser<'_> {
             self.normalise(&mut state, generic);
             spec.complete(&mut self.module, &mut state);
         } else if state.kind.name() == "gpu.module_end" {
-            self.evidence = Some(Release::V19);
+            self.detected_release = Some(Release::V19);
             return Ok(());
         }
         let op = self.module.create_op(state, location);
@@ -126,7 +126,7 @@ impl Parser<'_> {
             self.expect(">")?;
         }
         if state.kind == OpKind::AffineIf && !state.attrs.is_empty() {
-            self.evidence = Some(Release::V22);
+            self.detected_release = Some(Release::V22);
         }
         if self.eat("(") {
             self.list_until(")", |parser| parser.region(&[], None).map(|region| state.regions.push(region)))?;
@@ -160,7 +160,8 @@ impl Parser<'_> {
         Ok(Some(spec))
     }
 
-    /// Keeps an op of a transform script as its text. It ends where a line or a `}` is followed by another op.
+    /// Stores an op of a transform script as unparsed text. The op ends where another op starts on a new line or after
+    /// a `}`.
     fn verbatim(&mut self, state: &mut OpState) -> Parsed {
         state.kind = OpKind::from_name(self.peek_word());
         let mut text = String::new();

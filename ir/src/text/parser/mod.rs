@@ -1,4 +1,6 @@
-//! The state of the parser, and how it reads a file and an op.
+//! The state of the parser. Its methods are in the submodules and in the other files of `text/`.
+//!
+//! The parser is recursive descent, makes one pass, and stops at the first error.
 
 mod file;
 mod operands;
@@ -12,7 +14,7 @@ use crate::{AffineMap, Attr, BlockId, Diagnostic, Module, OpId, Release, Type, V
 
 pub(crate) type Parsed<T = ()> = Result<T, Box<Diagnostic>>;
 pub(crate) type Uses<'t> = SmallVec<[Use<'t>; 4]>;
-/// Arguments of an entry block that the op's own syntax names.
+/// The arguments of an entry block, where the op's own syntax names them, as a loop does its induction variable.
 pub(crate) type Arguments<'t> = SmallVec<[(Use<'t>, Type); 2]>;
 
 /// A mention of a value: `%name` or `%name#index`.
@@ -38,7 +40,7 @@ pub(crate) struct Cursor {
     pub line_start: usize,
 }
 
-/// What an alias stands for, with the size and depth of that once all aliases in it are expanded.
+/// The value of an alias, with its size and nesting depth after all aliases in it are expanded.
 #[derive(Clone)]
 pub(super) struct Alias {
     pub value: Attr,
@@ -46,7 +48,7 @@ pub(super) struct Alias {
     pub depth: u32,
 }
 
-/// The blocks of the region being read, each with where it was first mentioned if it is not defined yet.
+/// The block labels of the current region. A label that is not defined yet has the position of its first use.
 type Labels<'t> = FxHashMap<&'t str, (BlockId, Option<usize>)>;
 
 #[derive(Default)]
@@ -54,7 +56,7 @@ pub(crate) struct Parser<'t> {
     pub(super) text: &'t str,
     pub cursor: Cursor,
     pub module: Module,
-    /// The type that the latest attribute was written with, which an opaque attribute does not hold.
+    /// The type that the latest attribute was written with. An opaque attribute does not store its type.
     pub attr_type: Option<Type>,
     pub(super) aliases: FxHashMap<&'t str, Alias>,
     pub(super) alias_types: FxHashMap<&'t str, Type>,
@@ -64,16 +66,16 @@ pub(crate) struct Parser<'t> {
     pub(super) nesting: u32,
     pub(super) deepest: u32,
     pub(super) expansion: usize,
-    /// Ops in generic form that hold reduction kinds by number.
+    /// The ops in generic form whose reduction kinds are numbers. MLIR 19 and 22 number them differently.
     pub(super) numbered: Vec<OpId>,
-    /// A release whose spelling was seen.
-    pub(super) evidence: Option<Release>,
+    /// The release that the text must come from, if it has used a spelling that only one release prints.
+    pub(super) detected_release: Option<Release>,
     region_depth: u32,
-    /// The first of a name's values, which have consecutive ids, and their count.
+    /// For each name in scope, its first value and the number of its values, which have consecutive ids.
     values: FxHashMap<&'t str, (ValueId, u32)>,
     /// The keys of `values`, in the order of their definition.
     in_scope: Vec<&'t str>,
-    /// Stand-ins for values that were used before their definition.
+    /// Placeholders for the values that were used before their definition, each with the position of that use.
     forward: FxHashMap<(&'t str, u32), (ValueId, usize)>,
     labels: Labels<'t>,
 }
@@ -86,7 +88,7 @@ impl<'t> Parser<'t> {
         parser
     }
 
-    /// An attribute that is written out in this crate.
+    /// Parses an attribute from text in this crate's own tables. Panics if it is malformed.
     pub fn constant(text: &'t str) -> Attr {
         Self::new(text, None).attr().expect("a well-formed attribute")
     }

@@ -1,4 +1,4 @@
-//! The lists of values that the syntax of ops is made of.
+//! Parses the lists of values that appear in the custom syntax of ops.
 
 use smallvec::SmallVec;
 
@@ -6,7 +6,7 @@ use super::{Arguments, Parsed, Parser, Use, Uses};
 use crate::{Attr, OpState, Type};
 
 impl<'t> Parser<'t> {
-    /// Any number of values. A comma that no value follows is left.
+    /// Parses any number of values. A comma that is not followed by a value is not consumed.
     pub fn operands(&mut self) -> Parsed<Uses<'t>> {
         let mut operands = Uses::new();
         while self.peek() == b'%' {
@@ -81,7 +81,8 @@ impl<'t> Parser<'t> {
         Ok(arguments)
     }
 
-    /// A list of literals and values, as the attribute that holds the literals and the values that fill its gaps.
+    /// Parses a list that mixes literals and values. Returns the literals as an attribute, with `DYNAMIC` in place of
+    /// each value, and the values.
     pub fn mixed_list(&mut self, open: &str, close: &str) -> Parsed<(Attr, Uses<'t>)> {
         let (mut literals, mut values) = (SmallVec::<[i64; 8]>::new(), Uses::new());
         self.expect(open)?;

@@ -45,7 +45,8 @@ impl<'t> Parser<'t> {
         }
     }
 
-    /// A region in braces. With `implicit`, it gets a block that ends in a terminator, of that kind if it has none.
+    /// Parses a region in braces. If `implicit` is given, the region gets at least one block, and a terminator of that
+    /// kind is added if its last block has none.
     pub fn region(&mut self, arguments: &[(Use<'t>, Type)], implicit: Option<OpKind>) -> Parsed<RegionId> {
         if self.region_depth >= max_nesting() {
             return self.fail(format_args!("regions are nested more than {} deep", max_nesting()));

@@ -31,11 +31,11 @@ impl<'t> Parser<'t> {
             Some(_) => return self.fail_at(position, format_args!("`{name}` has no result {index}")),
             None => {
                 let module = &mut self.module;
-                let stand_in = || {
+                let placeholder = || {
                     let block = module.new_block(&[ty]);
                     (module.arguments(block)[0], position)
                 };
-                self.forward.entry((name, index)).or_insert_with(stand_in).0
+                self.forward.entry((name, index)).or_insert_with(placeholder).0
             }
         };
         self.check_type(operand, self.module.type_of(value), ty).map(|()| value)
@@ -61,16 +61,21 @@ impl<'t> Parser<'t> {
                 _ => self.module.set_value_name(value, &format!("{}#{index}", &name.name[1..])),
             }
             if !self.forward.is_empty()
-                && let Some((stand_in, position)) = self.forward.remove(&(name.name, index))
+                && let Some((placeholder, position)) = self.forward.remove(&(name.name, index))
             {
-                self.check_type(Use { position, ..name }, self.module.type_of(value), self.module.type_of(stand_in))?;
-                self.module.replace_all_uses(stand_in, value);
+                self.check_type(
+                    Use { position, ..name },
+                    self.module.type_of(value),
+                    self.module.type_of(placeholder),
+                )?;
+                self.module.replace_all_uses(placeholder, value);
             }
         }
         Ok(())
     }
 
-    /// In `names`, the index is the number of results that the name stands for.
+    /// Binds `names` to the results of `op`. Here the `index` of a name is the number of results that it covers, as in
+    /// `%a:2`.
     pub(super) fn name_results(&mut self, op: OpId, names: &[Use<'t>], position: usize) -> Parsed {
         let (named, count) =
             (names.iter().map(|name| name.index as usize).sum::<usize>(), self.module.results(op).len());

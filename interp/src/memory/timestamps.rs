@@ -1,47 +1,51 @@
-//! A time for each cell of a buffer. Beside packed cells a whole stamp would outweigh the data, so there a cell has a
-//! byte: neighbours are mostly touched by one task, or by tasks that follow one another.
+//! Stores one timestamp for each cell of a buffer.
+//!
+//! For a buffer with packed 8-bit or 16-bit cells, a 4-byte timestamp would be larger than the data. There each cell
+//! stores a one-byte offset from a base that its page of 64 cells shares. This usually suffices, because neighbouring
+//! cells are mostly accessed by the same task or by consecutive ones. Other pages fall back to full timestamps.
 
-use super::{Order, Stamp};
+use super::{Order, Timestamp};
 
-/// The cells that share a base. One task for each of them still fits a byte.
+/// The number of cells that share a base. The offsets still fit in a byte if each cell is accessed by its own task.
 const PAGE: usize = 64;
-/// Marks the base of a page whose times lie too far apart. The rest of it is then a place in `Packed::wide`.
-const WIDE: Stamp = 1;
+/// This bit is set in the base of a page whose times are too far apart for offsets. The other bits are then an index
+/// into `Packed::wide`.
+const WIDE: Timestamp = 1;
 
-/// Nothing is stored until a time is set, since most parallel work only reads a buffer or only writes it.
+/// Nothing is allocated until a time is set, because most parallel work only reads a buffer or only writes it.
 #[derive(Default)]
-pub(super) struct Stamps {
+pub(super) struct Timestamps {
     cells: usize,
     packs: bool,
-    plain: Vec<Stamp>,
+    plain: Vec<Timestamp>,
     packed: Option<Box<Packed>>,
 }
 
-impl Stamps {
+impl Timestamps {
     pub fn new(cells: usize, packs: bool) -> Self {
         Self { cells, packs, ..Self::default() }
     }
 
-    pub fn is_blank(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.plain.is_empty() && self.packed.is_none()
     }
 
-    /// A time from before the running parallel work may come back as 0, which means the same.
+    /// The timestamp of a cell. One from before the current parallel work may be returned as 0, since neither can race.
     #[inline(always)]
-    pub fn get(&self, cell: usize) -> Stamp {
+    pub fn get(&self, cell: usize) -> Timestamp {
         self.plain.get(cell).copied().unwrap_or_else(|| self.packed.as_ref().map_or(0, |packed| packed.get(cell)))
     }
 
     #[inline(always)]
-    pub fn set(&mut self, cell: usize, time: Stamp, order: &Order) {
+    pub fn set(&mut self, cell: usize, time: Timestamp, order: &Order) {
         match self.plain.get_mut(cell) {
-            Some(stamp) => *stamp = time,
+            Some(timestamp) => *timestamp = time,
             None => self.set_packed_or_first(cell, time, order.outermost()),
         }
     }
 
     #[cold]
-    fn set_packed_or_first(&mut self, cell: usize, time: Stamp, oldest: Stamp) {
+    fn set_packed_or_first(&mut self, cell: usize, time: Timestamp, oldest: Timestamp) {
         if self.packs {
             return self.packed.get_or_insert_with(|| Box::new(Packed::new(self.cells))).set(cell, time, oldest);
         }
@@ -49,17 +53,17 @@ impl Stamps {
         self.plain[cell] = time;
     }
 
-    /// Empty if they are blank or packed.
-    pub fn plain(&mut self) -> &mut [Stamp] {
+    /// The full timestamps. The slice is empty if none has been set, or if they are packed.
+    pub fn plain(&mut self) -> &mut [Timestamp] {
         &mut self.plain
     }
 }
 
 struct Packed {
-    bases: Vec<Stamp>,
+    bases: Vec<Timestamp>,
     /// How far each time is after the base of its page, or 0 for time 0.
     offsets: Vec<[u8; PAGE]>,
-    wide: Vec<[Stamp; PAGE]>,
+    wide: Vec<[Timestamp; PAGE]>,
 }
 
 impl Packed {
@@ -69,16 +73,17 @@ impl Packed {
     }
 
     #[inline(never)]
-    fn get(&self, cell: usize) -> Stamp {
+    fn get(&self, cell: usize) -> Timestamp {
         match (self.bases[cell / PAGE], self.offsets[cell / PAGE][cell % PAGE]) {
             (base, _) if base & WIDE != 0 => self.wide[base as usize / 2][cell % PAGE],
             (_, 0) => 0,
-            (base, offset) => base + Stamp::from(offset),
+            (base, offset) => base + Timestamp::from(offset),
         }
     }
 
-    /// `time` is at most 1 before any earlier one. Times before `oldest`, which is at least 2, need not be kept.
-    fn set(&mut self, cell: usize, time: Stamp, oldest: Stamp) {
+    /// Sets a cell's time. Times never decrease, apart from their low bit. Times before `oldest`, which is at least 2,
+    /// may be reset to 0.
+    fn set(&mut self, cell: usize, time: Timestamp, oldest: Timestamp) {
         let (page, place) = (cell / PAGE, cell % PAGE);
         let base = self.bases[page];
         if base & WIDE != 0 {
@@ -93,14 +98,14 @@ impl Packed {
         }
     }
 
-    fn rebase(&mut self, page: usize, times: [Stamp; PAGE]) {
+    fn rebase(&mut self, page: usize, times: [Timestamp; PAGE]) {
         let first = times.into_iter().filter(|&time| time != 0).min().expect("the time that was just set");
         let base = (first & !WIDE) - 2;
         let offsets = times.map(|time| time.saturating_sub(base));
         if offsets.iter().all(|&offset| offset <= u8::MAX.into()) {
             (self.bases[page], self.offsets[page]) = (base, offsets.map(|offset| offset as u8));
         } else {
-            self.bases[page] = (self.wide.len() * 2) as Stamp | WIDE;
+            self.bases[page] = (self.wide.len() * 2) as Timestamp | WIDE;
             self.wide.push(times);
         }
     }
@@ -127,7 +132,7 @@ mod tests {
         ) {
             let (mut packed, mut plain, mut now, mut oldest) = (Packed::new(CELLS), [0; CELLS], 2, 2);
             for (cell, ticks, low_bit, starts_loop) in accesses {
-                now += 2 * (ticks + Stamp::from(starts_loop));
+                now += 2 * (ticks + Timestamp::from(starts_loop));
                 oldest = if starts_loop { now } else { oldest };
                 packed.set(cell, now | low_bit, oldest);
                 plain[cell] = now | low_bit;
@@ -142,7 +147,7 @@ mod tests {
     fn a_task_for_each_cell_needs_no_wide_page_in_any_loop() {
         let mut packed = Packed::new(CELLS);
         for start in [2, 1000, 1_000_000] {
-            (0..CELLS).for_each(|cell| packed.set(cell, start + 2 * cell as Stamp + 1, start));
+            (0..CELLS).for_each(|cell| packed.set(cell, start + 2 * cell as Timestamp + 1, start));
         }
         assert_eq!(packed.wide.len(), 0);
     }
