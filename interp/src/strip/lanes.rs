@@ -128,8 +128,12 @@ impl Columns {
                     };
                 }
                 with_function!(step.work, on_this_lane,
-                    StepOp::Load(number) => self[step.to][lane] = memory.load_checked_cell(&ranges[usize::from(number)], lane),
-                    StepOp::Store(number) => memory.store_checked_cell(&ranges[usize::from(number)], lane, self[a][lane]),
+                    StepOp::Load(number) => {
+                        self[step.to][lane] = memory.load_checked_cell(&ranges[usize::from(number)], lane)
+                    },
+                    StepOp::Store(number) => {
+                        memory.store_checked_cell(&ranges[usize::from(number)], lane, self[a][lane])
+                    },
                     StepOp::Carry => self[step.to][lane + 1] = self[a][lane],
                 );
             }

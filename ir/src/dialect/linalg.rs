@@ -139,7 +139,9 @@ impl NamedOp {
 macro_rules! named_ops {
     (
         interpreted { $($member:ident $name:literal $loops:literal $operands:tt $payload:expr, $attributes:expr;)* }
-        parsed_only { $($other:literal $other_loops:literal $other_operands:tt $other_payload:expr, $other_attributes:expr;)* }
+        parsed_only {
+            $($other:literal $other_loops:literal $other_operands:tt $other_payload:expr, $other_attributes:expr;)*
+        }
     ) => {
         named_enum! {
             /// A named op that the interpreter can run.

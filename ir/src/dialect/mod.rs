@@ -1,6 +1,6 @@
 //! One module per dialect: its families of ops, typed views over the generic form, and builders.
 //!
-//! A view wraps an [`OpId`](crate::OpId). Its accessors expect an op that verifies, and panic otherwise.
+//! A view wraps an [`OpId`]. Its accessors expect an op that verifies, and panic otherwise.
 
 /// Defines an enum whose members each have a name in MLIR's text. A member's number is its position.
 macro_rules! named_enum {
