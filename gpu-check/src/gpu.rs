@@ -7,8 +7,8 @@ use std::time::Duration;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::launch::within;
-use crate::probe::Reliance;
-use crate::wgsl::{Shader, Status, Word, translate};
+use crate::probe;
+use crate::wgsl::{Reliance, Shader, Status, Word, translate};
 use crate::worker::{Job, Worker};
 use crate::{Adapter, CannotTell, Launch, Unavailable};
 
@@ -22,15 +22,20 @@ pub struct Config {
     pub worker: Option<PathBuf>,
 }
 
+/// Reads a number of seconds, or a duration with units such as `500ms`. Zero is not a time limit.
+fn parse_timeout(text: &str) -> Option<Duration> {
+    // `humantime` needs a unit, and does not read exponents as in `1e-3s`.
+    let seconds = || Duration::try_from_secs_f64(text.trim_end_matches('s').parse().ok()?).ok();
+    seconds().or_else(|| humantime::parse_duration(text).ok()).filter(|timeout| !timeout.is_zero())
+}
+
 impl Config {
     /// Reads `LOOPCHECK_GPU_ADAPTER`, `LOOPCHECK_GPU_TIMEOUT` and `LOOPCHECK_GPU_WORKER`.
     pub fn from_env() -> Result<Self, Unavailable> {
         let read = |name| std::env::var_os(name).filter(|value| !value.is_empty());
         let text = |name| read(name).map(|value| value.to_string_lossy().into_owned());
-        let timeout = text("LOOPCHECK_GPU_TIMEOUT").map_or(Ok(Duration::from_secs(30)), |text| {
-            let seconds = text.trim_end_matches('s').parse().ok().and_then(|it| Duration::try_from_secs_f64(it).ok());
-            seconds.filter(|seconds| !seconds.is_zero()).ok_or(Unavailable::BadTimeout(text))
-        })?;
+        let timeout = text("LOOPCHECK_GPU_TIMEOUT")
+            .map_or(Ok(Duration::from_secs(30)), |text| parse_timeout(&text).ok_or(Unavailable::BadTimeout(text)))?;
         Ok(Self {
             adapter: text("LOOPCHECK_GPU_ADAPTER"),
             timeout,
@@ -55,7 +60,7 @@ impl Config {
 
 /// Every adapter, hardware first.
 pub fn adapters(config: &Config) -> Result<Vec<Adapter>, Unavailable> {
-    Worker::start(config).map(|(_, adapters)| adapters)
+    Worker::start(config.worker.as_deref()).map(|(_, adapters)| adapters)
 }
 
 pub struct Gpu {
@@ -73,7 +78,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Gpu {
     pub fn open(config: Config) -> Result<Self, Unavailable> {
-        let (mut worker, mut adapters) = Worker::start(&config)?;
+        let (mut worker, mut adapters) = Worker::start(config.worker.as_deref())?;
         let position = config.choose(&adapters)?;
         worker.open(position)?;
         let adapter = adapters.swap_remove(position);
@@ -92,7 +97,8 @@ impl Gpu {
     pub fn run(&self, launch: &mut Launch) -> Result<(), CannotTell> {
         for reliance in self.run_on_trust(launch)? {
             let known = lock(&self.probed).get(&reliance).copied();
-            let holds = known.map_or_else(|| reliance.holds(|probe| self.run_on_trust(probe).map(drop)), Ok)?;
+            let holds =
+                known.map_or_else(|| probe::is_met(reliance, |probe| self.run_on_trust(probe).map(drop)), Ok)?;
             lock(&self.probed).insert(reliance, holds);
             if !holds {
                 return Err(CannotTell::Inexact(reliance.name()));
@@ -125,7 +131,7 @@ impl Gpu {
     fn check_needs(&self, shader: &Shader) -> Result<(), CannotTell> {
         let Adapter { has_i64, has_f64, has_i64_atomics, ref limits, .. } = self.adapter;
         let features = [
-            (shader.text.contains("i64") && !has_i64, "64-bit integers"),
+            (shader.uses_i64 && !has_i64, "64-bit integers"),
             (shader.uses_f64 && !has_f64, "64-bit floats"),
             (shader.uses_wide_atomics && !has_i64_atomics, "64-bit atomics"),
         ];
@@ -156,9 +162,26 @@ impl Gpu {
             return Ok(idle.remove(position));
         }
         drop(idle);
-        let (mut worker, adapters) = Worker::start(&self.config)?;
+        let (mut worker, adapters) = Worker::start(self.config.worker.as_deref())?;
         let position = adapters.iter().position(|adapter| *adapter == self.adapter);
         worker.open(position.ok_or_else(|| Unavailable::NoSuchAdapter(self.adapter.to_string()))?)?;
         Ok(worker)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_timeout_is_a_number_of_seconds_or_has_units() {
+        for (text, millis) in
+            [("30", 30_000), ("0.5", 500), ("2s", 2000), ("1e-3s", 1), ("250ms", 250), ("2m", 120_000)]
+        {
+            assert_eq!(parse_timeout(text), Some(Duration::from_millis(millis)), "{text}");
+        }
+        for text in ["0", "0ms", "-1", "inf", "soon"] {
+            assert_eq!(parse_timeout(text), None, "{text}");
+        }
     }
 }

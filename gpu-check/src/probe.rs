@@ -4,64 +4,49 @@
 
 use loopcheck_ir::{FloatKind, OpKind, Type, parse};
 
-use crate::wgsl::Word;
+use crate::wgsl::{Reliance, Word};
 use crate::{Buffer, CannotTell, Input, Launch};
 
 const SAMPLES: usize = 4096;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub(crate) enum Reliance {
-    Denormals(Word),
-    Division(Word),
-    Root(Word),
-}
-
-impl Reliance {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Denormals(_) => "denormal floats",
-            Self::Division(_) => "float division",
-            Self::Root(_) => "square roots",
+/// Whether `run` gives the bits that IEEE 754 asks for.
+pub(crate) fn is_met(
+    reliance: Reliance,
+    run: impl FnOnce(&mut Launch) -> Result<(), CannotTell>,
+) -> Result<bool, CannotTell> {
+    let (word, op, exact): (_, _, fn(f64, f64) -> f64) = match reliance {
+        Reliance::Denormals(word) => (word, "arith.addf %a, %b", |a, b| a + b),
+        Reliance::Division(word) => (word, "arith.divf %a, %b", |a, b| a / b),
+        Reliance::Root(word) => (word, "math.sqrt %a", |a, _| a.sqrt()),
+    };
+    let kind = if word == Word::Narrow { FloatKind::F32 } else { FloatKind::F64 };
+    let sample = |number: usize| {
+        let digits = (number as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        match reliance {
+            Reliance::Denormals(_) => digits >> 44,
+            _ => kind.round(digits as f64 / 1e18),
         }
-    }
+    };
+    let [mut left, mut right]: [Vec<u64>; 2] = [0, SAMPLES].map(|first| (first..first + SAMPLES).map(sample).collect());
+    let expected: Vec<_> =
+        left.iter().zip(&right).map(|(&a, &b)| kind.round(exact(kind.to_f64(a), kind.to_f64(b)))).collect();
 
-    /// Whether `run` gives the bits that IEEE 754 asks for.
-    pub fn holds(self, run: impl FnOnce(&mut Launch) -> Result<(), CannotTell>) -> Result<bool, CannotTell> {
-        let (word, op, exact): (_, _, fn(f64, f64) -> f64) = match self {
-            Self::Denormals(word) => (word, "arith.addf %a, %b", |a, b| a + b),
-            Self::Division(word) => (word, "arith.divf %a, %b", |a, b| a / b),
-            Self::Root(word) => (word, "math.sqrt %a", |a, _| a.sqrt()),
-        };
-        let kind = if word == Word::Narrow { FloatKind::F32 } else { FloatKind::F64 };
-        let sample = |number: usize| {
-            let digits = (number as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-            match self {
-                Self::Denormals(_) => digits >> 44,
-                _ => kind.round(digits as f64 / 1e18),
-            }
-        };
-        let [mut left, mut right]: [Vec<u64>; 2] =
-            [0, SAMPLES].map(|first| (first..first + SAMPLES).map(sample).collect());
-        let expected: Vec<_> =
-            left.iter().zip(&right).map(|(&a, &b)| kind.round(exact(kind.to_f64(a), kind.to_f64(b)))).collect();
-
-        let (element, memref) = (Type::Float(kind), Type::memref(&[SAMPLES as i64], Type::Float(kind)));
-        let text = format!(
-            "gpu.module @probe {{ gpu.func @probe(%left: {memref}, %right: {memref}) kernel {{
-               %at = gpu.global_id x
-               %a = memref.load %left[%at] : {memref}
-               %b = memref.load %right[%at] : {memref}
-               %result = {op} : {element}
-               memref.store %result, %left[%at] : {memref}
-               gpu.return
-             }} }}"
-        );
-        let module = &parse(&text).expect("a valid probe");
-        let kernel = module.find_all(module.root(), |op| module.kind(op) == OpKind::GpuFunc)[0];
-        let view = |buffer| Input::MemRef { buffer, offset: 0, sizes: &[SAMPLES as i64], strides: &[1] };
-        let inputs = module.arguments(module.body(kernel)).iter().copied().zip([0, 1].map(view)).collect();
-        let buffers = vec![Buffer { element, cells: &mut left }, Buffer { element, cells: &mut right }];
-        run(&mut Launch { module, kernel, grid: [SAMPLES as u64 / 64, 1, 1], block: [64, 1, 1], inputs, buffers })?;
-        Ok(left == expected)
-    }
+    let (element, memref) = (Type::Float(kind), Type::memref(&[SAMPLES as i64], Type::Float(kind)));
+    let text = format!(
+        "gpu.module @probe {{ gpu.func @probe(%left: {memref}, %right: {memref}) kernel {{
+           %at = gpu.global_id x
+           %a = memref.load %left[%at] : {memref}
+           %b = memref.load %right[%at] : {memref}
+           %result = {op} : {element}
+           memref.store %result, %left[%at] : {memref}
+           gpu.return
+         }} }}"
+    );
+    let module = &parse(&text).expect("a valid probe");
+    let kernel = module.find_all(module.root(), |op| module.kind(op) == OpKind::GpuFunc)[0];
+    let view = |buffer| Input::MemRef { buffer, offset: 0, sizes: &[SAMPLES as i64], strides: &[1] };
+    let inputs = module.arguments(module.body(kernel)).iter().copied().zip([0, 1].map(view)).collect();
+    let buffers = vec![Buffer { element, cells: &mut left }, Buffer { element, cells: &mut right }];
+    run(&mut Launch { module, kernel, grid: [SAMPLES as u64 / 64, 1, 1], block: [64, 1, 1], inputs, buffers })?;
+    Ok(left == expected)
 }

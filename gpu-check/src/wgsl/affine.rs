@@ -5,10 +5,16 @@ use loopcheck_ir::dialect::affine::{AffineIf, Applied};
 use loopcheck_ir::dialect::arith::{IntBinary, IntPredicate};
 use loopcheck_ir::{AffineExpr, AffineOp, OpId, OpKind, ValueId};
 
-use super::{Translated, Translator, Value};
+use super::{Translated, Translator, Value, Word};
 
 impl Translator<'_> {
     pub(super) fn affine(&mut self, expr: &AffineExpr, applied: Applied) -> Translated<Value> {
+        let value = self.affine_expression(expr, applied)?;
+        self.state.uses_i64 |= matches!(value, Value::Scalar(_, Word::Wide));
+        Ok(value)
+    }
+
+    fn affine_expression(&mut self, expr: &AffineExpr, applied: Applied) -> Translated<Value> {
         let (op, [lhs, rhs]) = match expr {
             AffineExpr::Const(value) => return Ok(Value::index(*value)),
             AffineExpr::Dim(_) | AffineExpr::Symbol(_) => return self.get(applied.operand(expr).expect("a leaf")),

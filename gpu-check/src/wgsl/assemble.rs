@@ -23,6 +23,8 @@ impl Translator<'_> {
 
     fn body(&mut self) -> String {
         let trips = self.parameter(Parameter::Hidden(CANARY_TRIPS));
+        // The status flags are in this array.
+        self.state.arrays.insert((Space::Global, Word::Narrow));
         let (state, mut printer) = (&self.state, Printer::new());
         state.variables.iter().for_each(|declaration| printer.line(declaration));
         if state.needs_rounds {
@@ -67,19 +69,18 @@ impl Translator<'_> {
     pub(super) fn assemble(mut self) -> Shader {
         let (body, threads, [x, y, z]) = (self.body(), self.threads(), self.block);
         let (functions, state) = (library::link(&body), &self.state);
-        let uses_f64 = body.contains("f64") || functions.contains("f64");
-        let mut text = String::from(if uses_f64 { "enable wgpu_f64;\n" } else { "" });
+        let mut text = String::from(if state.uses_f64 { "enable wgpu_f64;\n" } else { "" });
         let rows = state.parameters.len().div_ceil(4);
         text += &format!("const THREADS = {threads};\nvar<private> status: i32 = {};\n", Status::Finished as u32);
         text += &format!("@group(0) @binding(0) var<uniform> parameters: array<vec4<i32>, {rows}>;\n");
         let mut workgroup_bytes = 0u64;
         for word in Word::ALL {
             for space in [Space::Global, Space::Workgroup] {
-                if body.contains(&format!("{}_{word}", space.name())) {
+                if state.arrays.contains(&(space, word)) {
                     text += &self.memory(space, word);
                 }
             }
-            if body.contains(&format!("SCRATCH_{word}")) {
+            if state.parameters.contains(&Parameter::Scratch(word)) {
                 text += &format!("const SCRATCH_{word} = {};\n", state.scratch[word as usize]);
             }
             let mut cells = state.workgroup[word as usize];
@@ -96,7 +97,8 @@ impl Translator<'_> {
         text += &format!("\n@compute @workgroup_size({x}, {y}, {z})\n{ENTRY}{body}}}\n{functions}");
         Shader {
             text,
-            uses_f64,
+            uses_i64: state.uses_i64 || state.arrays.iter().any(|&(_, word)| word == Word::Wide),
+            uses_f64: state.uses_f64,
             workgroup_bytes,
             uses_wide_atomics: state.atomic.iter().any(|&(_, word)| word == Word::Wide),
             scratch: state.scratch,

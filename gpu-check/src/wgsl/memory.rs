@@ -6,16 +6,16 @@ use loopcheck_ir::{DYNAMIC, Layout, OpId, OpKind, Type, ValueId};
 
 use super::code::Statement;
 use super::loops::Counter;
-use super::value::{Space, View};
+use super::value::{LayoutValue, Space, View};
 use super::{Num, Parameter, Translated, Translator, Value, Word, untranslatable};
 
 /// The strides of a memref whose type fixes them as row-major, and the number of its cells.
-fn dense_layout(ty: Type) -> Option<(Vec<String>, u64)> {
+fn dense_layout(ty: Type) -> Option<(Vec<LayoutValue>, u64)> {
     let shape = ty.shape().filter(|shape| !shape.contains(&DYNAMIC))?;
     (ty.as_memref()?.layout == Layout::Identity).then_some(())?;
     let (mut strides, mut cells) = (Vec::new(), 1i32);
     for &size in shape.iter().rev() {
-        strides.insert(0, Word::Narrow.literal(cells.into()));
+        strides.insert(0, LayoutValue::Static(cells));
         cells = cells.checked_mul(size.try_into().ok()?)?;
     }
     Some((strides, cells as u64))
@@ -27,11 +27,15 @@ impl View {
     }
 
     fn address(&self, subscripts: &[Value]) -> String {
-        let term = |(subscript, stride): (&Value, &String)| match stride.as_str() {
-            "1i" => format!(" + {}", subscript.narrow()),
+        let term = |(subscript, stride): (&Value, &LayoutValue)| match stride {
+            LayoutValue::Static(1) => format!(" + {}", subscript.narrow()),
             _ => format!(" + {} * {stride}", subscript.narrow()),
         };
-        let start = if self.offset == "0i" { self.base.clone() } else { format!("{} + {}", self.base, self.offset) };
+        let start = if self.offset == LayoutValue::Static(0) {
+            self.base.clone()
+        } else {
+            format!("{} + {}", self.base, self.offset)
+        };
         start + &subscripts.iter().zip(&self.strides).map(term).collect::<String>()
     }
 }
@@ -41,15 +45,17 @@ impl Translator<'_> {
         let ty = self.module.type_of(value);
         let Some(shape) = ty.shape() else { return untranslatable("an unranked memref") };
         let size = |(axis, &size)| match size {
-            DYNAMIC => self.parameter(Parameter::Size(value, axis)),
-            _ => Word::Narrow.literal(size),
+            DYNAMIC => LayoutValue::Dynamic(self.parameter(Parameter::Size(value, axis))),
+            _ => LayoutValue::Static(size as i32),
         };
         let sizes = shape.iter().enumerate().map(size).collect();
         let (offset, strides) = match dense_layout(ty) {
-            Some((strides, _)) => (Word::Narrow.literal(0), strides),
+            Some((strides, _)) => (LayoutValue::Static(0), strides),
             None => {
-                let strides = (0..shape.len()).map(|axis| self.parameter(Parameter::Stride(value, axis))).collect();
-                (self.parameter(Parameter::Offset(value)), strides)
+                let strides = (0..shape.len())
+                    .map(|axis| LayoutValue::Dynamic(self.parameter(Parameter::Stride(value, axis))))
+                    .collect();
+                (LayoutValue::Dynamic(self.parameter(Parameter::Offset(value))), strides)
             }
         };
         let (word, base) = (Num::of(ty.element())?.word(), self.parameter(Parameter::Base(value)));
@@ -72,8 +78,8 @@ impl Translator<'_> {
                 .temporary(Word::Narrow, &format!("{start} + (({block}) * THREADS + item) * SCRATCH_{word} + {base}"));
             self.state.allocates_in_loop |= self.state.loop_depth > 0;
         }
-        let sizes = ty.shape().unwrap_or(&[]).iter().map(|&size| Word::Narrow.literal(size)).collect();
-        let view = View { space, word, base, offset: Word::Narrow.literal(0), sizes, strides };
+        let sizes = ty.shape().unwrap_or(&[]).iter().map(|&size| LayoutValue::Static(size as i32)).collect();
+        let view = View { space, word, base, offset: LayoutValue::Static(0), sizes, strides };
         self.state.values.insert(value, Value::View(view));
         Ok(())
     }
@@ -88,6 +94,7 @@ impl Translator<'_> {
             }
             None => self.get_all(&operands[usize::from(is_store) + 1..])?,
         };
+        self.state.arrays.insert((view.space, view.word));
         let (array, address) = (view.array(), view.address(&subscripts));
         if !is_store {
             return self.define(module.result(op), &format!("load_{array}({address})"));
@@ -100,8 +107,9 @@ impl Translator<'_> {
 
     pub(super) fn copy(&mut self, op: OpId) -> Translated {
         let (from, to) = (self.view(self.module.operands(op)[0])?, self.view(self.module.operands(op)[1])?);
+        self.state.arrays.extend([(from.space, from.word), (to.space, to.word)]);
         self.state.code.push(Statement::Writes(to.space));
-        let counters: Vec<_> = from.sizes.iter().map(|size| Counter::narrow("0", size, "1")).collect();
+        let counters: Vec<_> = from.sizes.iter().map(|size| Counter::narrow("0", &size.to_string(), "1")).collect();
         self.count(&counters, true, &mut |this, ivs| {
             this.line(format!(
                 "store_{}({}, load_{}({}));",
@@ -122,6 +130,7 @@ impl Translator<'_> {
         let (num, cell) = (self.num(result)?, format!("&{}[{}]", view.array(), view.address(&subscripts)));
         let (kind, operand) = (module.attr(op, "kind").and_then(AtomicKind::from_attr), self.scalars(operand)?);
         self.state.code.push(Statement::Writes(view.space));
+        self.state.arrays.insert((view.space, view.word));
         self.state.atomic.insert((view.space, view.word));
         let built_in = match kind.filter(|_| has_kind) {
             Some(AtomicKind::AddI) if num.fills_word() => Some("Add"),

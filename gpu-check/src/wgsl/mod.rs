@@ -13,6 +13,8 @@ mod loops;
 mod memory;
 mod scalar;
 mod small;
+#[cfg(test)]
+mod tests;
 mod value;
 mod variables;
 mod views;
@@ -26,7 +28,6 @@ pub(crate) use self::small::SMALL_INPUTS;
 pub(crate) use self::value::{Num, Word};
 use self::value::{Space, Value};
 use crate::CannotTell;
-use crate::probe::Reliance;
 
 type Translated<T = ()> = Result<T, CannotTell>;
 
@@ -64,12 +65,31 @@ impl Status {
     pub const CELLS: usize = 3;
 }
 
+/// A float operation that must follow IEEE 754 for a result to be exact, although WGSL does not promise that it does.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(crate) enum Reliance {
+    Denormals(Word),
+    Division(Word),
+    Root(Word),
+}
+
+impl Reliance {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Denormals(_) => "denormal floats",
+            Self::Division(_) => "float division",
+            Self::Root(_) => "square roots",
+        }
+    }
+}
+
 pub(crate) struct Shader {
     pub text: String,
     pub parameters: Vec<Parameter>,
     /// Per [`Word`], the cells that one work item allocates.
     pub scratch: [u64; 2],
     pub workgroup_bytes: u64,
+    pub uses_i64: bool,
     pub uses_f64: bool,
     pub uses_wide_atomics: bool,
     pub relies_on: Vec<Reliance>,
@@ -134,7 +154,14 @@ struct State {
     carries_memrefs: bool,
     scratch: [u64; 2],
     workgroup: [u64; 2],
+    /// The arrays that the kernel accesses.
+    arrays: FxHashSet<(Space, Word)>,
+    /// The arrays that it updates atomically.
     atomic: FxHashSet<(Space, Word)>,
+    /// Whether a variable or an expression is a 64-bit integer, which is an optional feature of an adapter.
+    uses_i64: bool,
+    /// Whether an expression is an `f64`. Loading, comparing or negating one needs only its bits.
+    uses_f64: bool,
     relies_on: Vec<Reliance>,
 }
 

@@ -4,8 +4,7 @@ use loopcheck_ir::dialect::arith::{AtomicKind, Cast, FloatBinary, FloatPredicate
 use loopcheck_ir::dialect::math::{FloatClass, FloatUnary, IntUnary};
 use loopcheck_ir::{Attr, OpId, OpKind};
 
-use super::{Num, Translated, Translator, Word, untranslatable};
-use crate::probe::Reliance;
+use super::{Num, Reliance, Translated, Translator, Word, untranslatable};
 
 /// A WGSL `bool` as an `i1`.
 pub(super) fn truth(condition: &str) -> String {
@@ -102,6 +101,11 @@ fn cast(op: Cast, from: Num, to: Num, a: &str) -> String {
     }
 }
 
+/// Whether [`cast`] computes with an `f64`.
+fn cast_uses_f64(op: Cast, from: Num, to: Num) -> bool {
+    op != Cast::Bitcast && [from, to].iter().any(|num| num.is_float && num.word() == Word::Wide)
+}
+
 fn high_product(is_signed: bool, num: Num, a: &str, b: &str) -> Translated<String> {
     let widen =
         |operand: &str| if is_signed { format!("i64({operand})") } else { num.zero_extended(operand, Word::Wide) };
@@ -145,6 +149,8 @@ impl Translator<'_> {
 
     fn binary(&mut self, kind: OpKind, num: Num, a: &str, b: &str) -> Translated<String> {
         use FloatBinary::*;
+        self.state.uses_f64 |=
+            num.word() == Word::Wide && matches!(kind, OpKind::FloatBinary(AddF | SubF | MulF | DivF));
         let function = match kind {
             OpKind::IntBinary(op) => {
                 self.state.has_loops |= op == IntBinary::IPowI;
@@ -168,6 +174,7 @@ impl Translator<'_> {
     }
 
     fn float_unary(&mut self, op: FloatUnary, word: Word, a: &str) -> Translated<String> {
+        self.state.uses_f64 |= word == Word::Wide && !matches!(op, FloatUnary::NegF | FloatUnary::AbsF);
         let function = match op {
             FloatUnary::NegF => "negate",
             FloatUnary::AbsF => "abs",
@@ -223,7 +230,11 @@ impl Translator<'_> {
         let (num, texts) = (self.num(operands[0])?, self.scalars(operands)?);
         let (word, a, b) = (num.word(), &texts[0], &texts[1.min(texts.len() - 1)]);
         let expression = match kind {
-            OpKind::IntUnary(unary) => int_unary(unary, num, a),
+            OpKind::IntUnary(unary) => {
+                // Bits are counted in a `u64`, whatever the width of the operand.
+                self.state.uses_i64 |= unary != IntUnary::AbsI;
+                int_unary(unary, num, a)
+            }
             OpKind::FloatUnary(unary) => self.float_unary(unary, word, a)?,
             OpKind::FloatClass(FloatClass::IsNan) => truth(&format!("is_nan_{word}({a})")),
             OpKind::FloatClass(FloatClass::IsInf) => truth(&format!("is_infinite_{word}({a})")),
@@ -236,7 +247,11 @@ impl Translator<'_> {
             OpKind::Cast(_) if module.attr(op, "roundingmode").is_some_and(|mode| mode.as_int() != Some(0)) => {
                 return untranslatable("a rounding mode");
             }
-            OpKind::Cast(conversion) => cast(conversion, num, self.num(results[0])?, a),
+            OpKind::Cast(conversion) => {
+                let to = self.num(results[0])?;
+                self.state.uses_f64 |= cast_uses_f64(conversion, num, to);
+                cast(conversion, num, to, a)
+            }
             OpKind::IndexCastS => cast(Cast::IndexCast, num, self.num(results[0])?, a),
             OpKind::IndexCastU => cast(Cast::IndexCastUI, num, self.num(results[0])?, a),
             OpKind::MathClampF => format!("maximum_{word}(minimum_{word}({a}, {}), {b})", texts[2]),
@@ -246,6 +261,7 @@ impl Translator<'_> {
                 sum
             }
             OpKind::MulSIExtended | OpKind::MulUIExtended => {
+                self.state.uses_i64 = true;
                 self.define(results[1], &high_product(kind == OpKind::MulSIExtended, num, a, b)?)?;
                 int_binary(IntBinary::MulI, num, a, b)
             }

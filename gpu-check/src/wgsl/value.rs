@@ -111,9 +111,26 @@ impl Space {
     }
 
     pub fn of(memref: Type) -> Self {
-        let is_shared = |space: &Attr| space.as_int() == Some(3) || space.to_string().contains("workgroup");
+        let is_shared = |space: &Attr| matches!(space, Attr::Int(3, _) | Attr::Enum("gpu.address_space", "workgroup"));
         let space = memref.as_memref().and_then(|memref| memref.space.as_ref());
         if space.is_some_and(is_shared) { Self::Workgroup } else { Self::Global }
+    }
+}
+
+/// The offset, a size or a stride of a [`View`], as an `i32`.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub(super) enum LayoutValue {
+    Static(i32),
+    /// A WGSL expression.
+    Dynamic(String),
+}
+
+impl std::fmt::Display for LayoutValue {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Static(value) => f.write_str(&Word::Narrow.literal((*value).into())),
+            Self::Dynamic(text) => f.write_str(text),
+        }
     }
 }
 
@@ -124,9 +141,9 @@ pub(super) struct View {
     pub word: Word,
     /// Where the allocation starts in the array of its space.
     pub base: String,
-    pub offset: String,
-    pub sizes: Vec<String>,
-    pub strides: Vec<String>,
+    pub offset: LayoutValue,
+    pub sizes: Vec<LayoutValue>,
+    pub strides: Vec<LayoutValue>,
 }
 
 #[derive(Clone, Debug)]
@@ -155,8 +172,8 @@ impl Value {
             Self::Small(text, range) if range.low == range.high => vec![(format!("i64({text})"), Word::Wide)],
             Self::Small(text, _) => vec![(format!("widen({text})"), Word::Wide)],
             Self::View(view) => {
-                let parts = [&view.base, &view.offset].into_iter().chain(&view.sizes).chain(&view.strides);
-                parts.map(|part| (part.clone(), Word::Narrow)).collect()
+                let parts = [&view.offset].into_iter().chain(&view.sizes).chain(&view.strides).map(ToString::to_string);
+                [view.base.clone()].into_iter().chain(parts).map(|part| (part, Word::Narrow)).collect()
             }
         }
     }

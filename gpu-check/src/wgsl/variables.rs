@@ -3,11 +3,12 @@
 use loopcheck_ir::{Attr, Type, ValueId};
 
 use super::small::{Range, SMALL_INPUTS};
-use super::value::{Num, Space, Value, View, Word};
+use super::value::{LayoutValue, Num, Space, Value, View, Word};
 use super::{Parameter, Translated, Translator, untranslatable};
 
 impl Translator<'_> {
     pub(super) fn declare(&mut self, word: Word, initializer: &str) -> String {
+        self.state.uses_i64 |= word == Word::Wide;
         let name = format!("v{}", self.state.variables.len());
         self.state.variables.push(format!("var {name}: i{word}{initializer};"));
         name
@@ -85,7 +86,10 @@ impl Translator<'_> {
     pub(super) fn scalar(&mut self, value: ValueId) -> Translated<String> {
         match self.get(value)? {
             Value::View(_) => untranslatable("this use of a memref"),
-            scalar => Ok(scalar.text()),
+            scalar => {
+                self.state.uses_i64 |= scalar.word() == Word::Wide;
+                Ok(scalar.text())
+            }
         }
     }
 
@@ -114,8 +118,10 @@ impl Translator<'_> {
             return Ok(Value::Scalar(self.declare(word, ""), word));
         };
         self.state.carries_memrefs = true;
-        let [base, offset] = [(); 2].map(|()| self.declare(Word::Narrow, ""));
-        let [sizes, strides] = [(); 2].map(|()| (0..rank).map(|_| self.declare(Word::Narrow, "")).collect());
+        let base = self.declare(Word::Narrow, "");
+        let mut variable = || LayoutValue::Dynamic(self.declare(Word::Narrow, ""));
+        let offset = variable();
+        let [sizes, strides] = [(); 2].map(|()| (0..rank).map(|_| variable()).collect());
         let word = Num::of(ty.element())?.word();
         Ok(Value::View(View { space: Space::of(ty), word, base, offset, sizes, strides }))
     }

@@ -3,7 +3,7 @@
 use loopcheck_ir::dialect::{Mixed, Slice};
 use loopcheck_ir::{AffineExpr, Attr, DYNAMIC, Layout, Module, OpId, OpKind, Type};
 
-use super::value::View;
+use super::value::{LayoutValue, View};
 use super::{Translated, Translator, Value, Word, untranslatable};
 
 /// The lengths of the groups of a `reassociation`.
@@ -24,13 +24,13 @@ fn kept_dimensions(sizes: &[Mixed], ty: Type) -> Vec<usize> {
 }
 
 impl Translator<'_> {
-    fn narrow(&mut self, expression: String) -> String {
-        self.temporary(Word::Narrow, &expression)
+    fn narrow(&mut self, expression: String) -> LayoutValue {
+        LayoutValue::Dynamic(self.temporary(Word::Narrow, &expression))
     }
 
-    fn narrow_list(&mut self, list: &[Mixed]) -> Translated<Vec<String>> {
+    fn narrow_list(&mut self, list: &[Mixed]) -> Translated<Vec<LayoutValue>> {
         let entry = |entry: &Mixed| match *entry {
-            Mixed::Static(literal) => Ok(Word::Narrow.literal(literal)),
+            Mixed::Static(literal) => Ok(LayoutValue::Static(literal as i32)),
             Mixed::Dynamic(value) => self.get(value).map(|value| self.narrow(value.narrow())),
         };
         list.iter().map(entry).collect()
@@ -63,7 +63,7 @@ impl Translator<'_> {
                     .iter()
                     .zip(numbers)
                     .try_for_each(|(&result, number)| self.define(result, &format!("widen({number})")))?;
-                let whole = View { offset: Word::Narrow.literal(0), sizes: Vec::new(), strides: Vec::new(), ..view };
+                let whole = View { offset: LayoutValue::Static(0), sizes: Vec::new(), strides: Vec::new(), ..view };
                 self.state.values.insert(results[0], Value::View(whole));
                 Ok(())
             }
@@ -96,8 +96,10 @@ impl Translator<'_> {
         // The stride of a dimension of size 1 shows only in metadata, where the type settles it.
         if let Some(Layout::Strided { strides, .. }) = module.type_of(result).as_memref().map(|memref| &memref.layout) {
             let known = strides.iter().zip(&view.sizes).zip(&mut view.strides);
-            for ((&known, _), stride) in known.filter(|&((&known, size), _)| known != DYNAMIC && size == "1i") {
-                *stride = Word::Narrow.literal(known);
+            for ((&known, _), stride) in
+                known.filter(|&((&known, size), _)| known != DYNAMIC && *size == LayoutValue::Static(1))
+            {
+                *stride = LayoutValue::Static(known as i32);
             }
         }
         self.state.values.insert(result, Value::View(view));
@@ -109,7 +111,7 @@ impl Translator<'_> {
         let (offsets, sizes, steps) =
             (self.narrow_list(&slice.offsets)?, self.narrow_list(&slice.sizes)?, self.narrow_list(&slice.strides)?);
         let skipped = offsets.iter().zip(&source.strides).map(|(offset, stride)| format!(" + {offset} * {stride}"));
-        view.offset = self.narrow(source.offset.clone() + &skipped.collect::<String>());
+        view.offset = self.narrow(source.offset.to_string() + &skipped.collect::<String>());
         for axis in kept_dimensions(&slice.sizes, self.module.type_of(self.module.result(op))) {
             view.sizes.push(sizes[axis].clone());
             view.strides.push(self.narrow(format!("{} * {}", steps[axis], source.strides[axis])));
@@ -123,8 +125,8 @@ impl Translator<'_> {
             let (sizes, strides) = (&source.sizes[start..start + length], &source.strides[start..start + length]);
             // The innermost dimension that has more than one element sets the stride.
             let pick = |outer, (size, stride)| format!("select({outer}, {stride}, {size} != 1)");
-            let stride = sizes.iter().zip(strides).fold(strides[length - 1].clone(), pick);
-            view.sizes.push(self.narrow(sizes.join(" * ")));
+            let stride = sizes.iter().zip(strides).fold(strides[length - 1].to_string(), pick);
+            view.sizes.push(self.narrow(sizes.iter().map(ToString::to_string).collect::<Vec<_>>().join(" * ")));
             view.strides.push(self.narrow(stride));
             start += length;
         }
@@ -140,7 +142,7 @@ impl Translator<'_> {
                 view.strides.push(self.narrow(format!("{stride}{inner}")));
             }
         }
-        view.strides.resize(view.sizes.len(), Word::Narrow.literal(1));
+        view.strides.resize(view.sizes.len(), LayoutValue::Static(1));
         Ok(())
     }
 }

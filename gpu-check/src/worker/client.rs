@@ -14,7 +14,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::protocol::{Adapter, Job, KEPT_KERNELS, Reply, Request, WORKER_FLAG, receive, send};
 use super::server::CAN_SERVE;
-use crate::{CannotTell, Config, Unavailable};
+use crate::{CannotTell, Unavailable};
 
 const START_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -51,8 +51,8 @@ pub(crate) struct Worker {
 }
 
 impl Worker {
-    pub fn start(config: &Config) -> Result<(Self, Vec<Adapter>), Unavailable> {
-        let program = config.worker.clone().or_else(find_program).ok_or(Unavailable::NoWorker)?;
+    pub fn start(program: Option<&Path>) -> Result<(Self, Vec<Adapter>), Unavailable> {
+        let program = program.map(Path::to_owned).or_else(find_program).ok_or(Unavailable::NoWorker)?;
         let failed = |reason: String| Unavailable::WorkerFailed { program: program.display().to_string(), reason };
         let mut worker = Self::spawn(&program).map_err(|error| failed(error.to_string()))?;
         match worker.ask(Request::List, Vec::new(), START_TIMEOUT) {

@@ -23,11 +23,20 @@ pub(super) fn find_adapters() -> Vec<wgpu::Adapter> {
     adapters
 }
 
+fn api_name(backend: wgpu::Backend) -> &'static str {
+    match backend {
+        wgpu::Backend::Vulkan => "Vulkan",
+        wgpu::Backend::Metal => "Metal",
+        wgpu::Backend::Dx12 => "DX12",
+        other => other.to_str(),
+    }
+}
+
 pub(super) fn describe(adapter: &wgpu::Adapter) -> Adapter {
     let (info, features, limits) = (adapter.get_info(), adapter.features(), adapter.limits());
     Adapter {
         name: info.name,
-        api: format!("{:?}", info.backend),
+        api: api_name(info.backend).into(),
         driver: format!("{} {}", info.driver, info.driver_info).trim().into(),
         has_i64: features.contains(Features::SHADER_INT64),
         has_f64: features.contains(Features::SHADER_F64),
