@@ -9,6 +9,7 @@ pub mod affine;
 mod analysis;
 mod bounds;
 pub mod dependence;
+mod dialect;
 mod expand;
 mod expr;
 pub mod gpu;
@@ -24,8 +25,8 @@ mod registry;
 
 pub use analysis::Analysis;
 pub use options::{OptionInfo, OptionKind, OptionValue};
-pub use pass::Plan;
+pub use pass::{PassInfo, Plan};
 pub use pipeline::{Outcome, Pipeline, PipelineError, Step};
 pub use range::Interval;
 pub use refusal::{Refusal, Remark, Site};
-pub use registry::{PassInfo, registry};
+pub use registry::registry;

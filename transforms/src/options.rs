@@ -38,6 +38,14 @@ pub enum OptionValue {
     List(Vec<i64>),
 }
 
+pub(crate) const fn flag(name: &'static str, help: &'static str) -> OptionInfo {
+    OptionInfo { name, kind: OptionKind::Flag, default: "false", help }
+}
+
+pub(crate) const SIZE: OptionKind = OptionKind::Int { allowed: 1..=i64::MAX, typical: &[2, 3, 4, 5, 8] };
+pub(crate) const SIZES: OptionKind =
+    OptionKind::List { allowed: 1..=i64::MAX, typical: &[1, 2, 2, 3, 4, 5], lengths: 1..=3 };
+
 impl OptionKind {
     /// Reads what follows the `=`, or says what was expected. `None` is the bare name.
     pub(crate) fn parse(&self, text: Option<&str>) -> Result<OptionValue, String> {

@@ -3,7 +3,28 @@
 use loopcheck_ir::dialect::affine::AffineFor;
 use loopcheck_ir::{Module, OpId, OpKind};
 
-use crate::{Analysis, Outcome, Refusal, Remark, Step};
+use crate::options::flag;
+use crate::{Analysis, OptionInfo, Outcome, Refusal, Remark, Step};
+
+#[derive(Debug)]
+pub struct PassInfo {
+    pub name: &'static str,
+    pub summary: &'static str,
+    /// Whether the pass has a legality check. If so it also takes the flag `force`, which skips it.
+    pub checks_legality: bool,
+    /// Every option but `force`.
+    pub options: &'static [OptionInfo],
+    pub(crate) run: fn(&mut Context),
+}
+
+impl PassInfo {
+    /// With `force`, if the pass takes it.
+    pub fn all_options(&self) -> impl Iterator<Item = &'static OptionInfo> {
+        self.options.iter().chain(self.checks_legality.then_some(&FORCE))
+    }
+}
+
+static FORCE: OptionInfo = flag("force", "Skip the legality check");
 
 /// A transform that its `check` function has found to be legal.
 pub trait Plan {

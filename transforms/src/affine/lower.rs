@@ -8,6 +8,7 @@ use loopcheck_ir::dialect::affine::{AffineFor, AffineIf, AffineParallel, Applied
 use loopcheck_ir::dialect::arith::{IntBinary, IntPredicate};
 use loopcheck_ir::{AffineOp, Attr, Builder, Module, OpId, OpKind, Type, ValueId};
 
+use crate::dialect::Dialect;
 use crate::expr::Written;
 use crate::loops::Values;
 use crate::pass::Context;
@@ -36,7 +37,7 @@ pub struct Lowering {
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn check(module: &Module, function: OpId) -> Result<Lowering, Refusal> {
-    let ops = module.find_all(function, |op| module.kind(op).name().starts_with("affine."));
+    let ops = module.find_all(function, |op| Dialect::of(module.kind(op)) == Dialect::Affine);
     for &op in &ops {
         match module.kind(op) {
             OpKind::AffineParallel => drop(reductions(module, AffineParallel(op))?),

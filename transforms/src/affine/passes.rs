@@ -4,7 +4,7 @@ use super::{
     copy, lower, normalize, parallelize, permute, pipeline_transfer, skew, strip_mine, tile, tile_parametric, to_gpu,
     unroll, unroll_jam,
 };
-use crate::registry::{SIZE, SIZES, flag};
+use crate::options::{SIZE, SIZES, flag};
 use crate::{OptionInfo, OptionKind, PassInfo};
 
 const DIMENSIONS: OptionKind = OptionKind::Int { allowed: 0..=3, typical: &[0, 1, 1, 1, 1, 2] };

@@ -8,6 +8,7 @@ use loopcheck_ir::{AffineOp, Builder, Module, OpId, OpKind, Point, ValueId};
 
 use crate::bounds::Bounds;
 use crate::dependence::require_parallel;
+use crate::dialect::Dialect;
 use crate::loops::{self, Band};
 use crate::pass::Context;
 use crate::{Analysis, Plan, Refusal, expand};
@@ -58,7 +59,7 @@ pub fn check(
     }
     let needs_host = |op: OpId| match module.kind(op) {
         OpKind::Call => analysis.calls_loops(module, op),
-        kind => kind.name().starts_with("gpu."),
+        kind => Dialect::of(kind) == Dialect::Gpu,
     };
     if let Some(&op) = module.find_all(root.0, needs_host).first() {
         return unsuitable(op, "may launch a kernel or take part in one, so it cannot move into another");

@@ -3,6 +3,7 @@
 use loopcheck_ir::dialect::gpu::{GpuId, Launch, attributions};
 use loopcheck_ir::{Attr, Builder, MemRefType, Module, OpId, OpKind, Point, SymbolTable, Type, ValueId};
 
+use crate::dialect::Dialect;
 use crate::{Analysis, Refusal};
 
 pub(super) const MAX_THREADS: i64 = 1024;
@@ -114,7 +115,7 @@ pub(super) fn require_unaware(module: &Module, root: OpId) -> Result<(), Refusal
         OpKind::GpuBarrier | OpKind::GpuPrintf => true,
         _ => op == root || module.kind(op) == OpKind::GpuTerminator,
     };
-    let in_gpu = |op| module.kind(op).name().starts_with("gpu.");
+    let in_gpu = |op| Dialect::of(module.kind(op)) == Dialect::Gpu;
     let mut aware = module.find_all(root, |op| in_gpu(op) && !is_kept(op));
     aware.extend(callees(module, root)?.into_iter().flat_map(|callee| module.find_all(callee, in_gpu)));
     let reason = "launches a kernel or depends on the size of one";

@@ -5,6 +5,7 @@
 
 use loopcheck_ir::dialect::gpu::{Dimension, GpuId, Launch, attributions};
 use loopcheck_ir::{Attr, Builder, Mapping, Module, OpId, OpKind, OpState, Point, ValueId};
+use rustc_hash::FxHashSet;
 
 use super::kernel::callees;
 use crate::pass::Context;
@@ -64,13 +65,9 @@ pub fn check(module: &Module, launch: OpId) -> Result<Outlining, Refusal> {
 impl Outlining {
     fn unused_name(&self, module: &Module, table: OpId) -> String {
         let stem = format!("{}_kernel", module.symbol_name(self.function).expect("a function has a name"));
-        let taken: Vec<_> = module
-            .ops(module.body(table))
-            .filter_map(|op| module.symbol_name(op))
-            .filter(|name| name.starts_with(&stem))
-            .collect();
+        let taken: FxHashSet<_> = module.ops(module.body(table)).filter_map(|op| module.symbol_name(op)).collect();
         let mut names = std::iter::once(stem.clone()).chain((0..).map(|number| format!("{stem}_{number}")));
-        names.find(|name| !taken.contains(&name.as_str())).expect("an endless list")
+        names.find(|name| !taken.contains(name.as_str())).expect("an endless list")
     }
 
     /// The values from outside that the body uses, in the order of their first use.
