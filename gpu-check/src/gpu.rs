@@ -1,4 +1,7 @@
-//! An adapter that is open, with a process for each thread that uses it at once.
+//! Runs launches on one adapter, and decides whether each result is exact.
+//!
+//! Each host thread that is running a launch has a worker process to itself, and idle workers are reused. A result is
+//! returned only if the kernel reports that it finished and the adapter passes the float probes that it needs.
 
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -6,19 +9,20 @@ use std::time::Duration;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::launch::within;
+use crate::launch::check_limit;
 use crate::probe;
-use crate::wgsl::{Reliance, Shader, Status, Word, translate};
+use crate::wgsl::{FloatRequirement, Shader, Status, Word, translate};
 use crate::worker::{Job, Worker};
 use crate::{Adapter, CannotTell, Launch, Unavailable};
 
 #[derive(Clone, Debug)]
 pub struct Config {
-    /// A position in [`adapters`], or a part of an adapter's description. `None` takes the first.
+    /// An index into [`adapters`], or a part of an adapter's description. `None` takes the first adapter.
     pub adapter: Option<String>,
-    /// For one launch, its compilation included.
+    /// The time limit for one launch, including the compilation of its shader.
     pub timeout: Duration,
-    /// A program that calls [`serve_if_worker`](crate::serve_if_worker). `None` looks for one.
+    /// A program that calls [`serve_if_worker`](crate::serve_if_worker). With `None`, the running program is used, or a
+    /// `loopcheck` binary near it.
     pub worker: Option<PathBuf>,
 }
 
@@ -43,7 +47,7 @@ impl Config {
         })
     }
 
-    /// The position of the adapter to use.
+    /// Returns the index of the adapter to use.
     pub fn choose(&self, adapters: &[Adapter]) -> Result<usize, Unavailable> {
         let wanted = match &self.adapter {
             _ if adapters.is_empty() => return Err(Unavailable::NoAdapter),
@@ -58,18 +62,20 @@ impl Config {
     }
 }
 
-/// Every adapter, hardware first.
+/// Lists every adapter, hardware first.
 pub fn adapters(config: &Config) -> Result<Vec<Adapter>, Unavailable> {
     Worker::start(config.worker.as_deref()).map(|(_, adapters)| adapters)
 }
 
+/// An open adapter, which several threads may use at once.
 pub struct Gpu {
     config: Config,
     adapter: Adapter,
     idle: Mutex<Vec<Worker>>,
-    probed: Mutex<FxHashMap<Reliance, bool>>,
-    /// The kernels that ran out of time. Each further input would cost as long again.
-    hung: Mutex<FxHashSet<String>>,
+    /// Whether the adapter met each requirement that has been probed so far.
+    probed: Mutex<FxHashMap<FloatRequirement, bool>>,
+    /// The shaders that timed out. They are not run again, because each further input would take as long.
+    timed_out: Mutex<FxHashSet<String>>,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -82,7 +88,13 @@ impl Gpu {
         let position = config.choose(&adapters)?;
         worker.open(position)?;
         let adapter = adapters.swap_remove(position);
-        Ok(Self { config, adapter, idle: Mutex::new(vec![worker]), probed: Mutex::default(), hung: Mutex::default() })
+        Ok(Self {
+            config,
+            adapter,
+            idle: Mutex::new(vec![worker]),
+            probed: Mutex::default(),
+            timed_out: Mutex::default(),
+        })
     }
 
     pub fn adapter(&self) -> &Adapter {
@@ -93,72 +105,75 @@ impl Gpu {
         self.config.timeout
     }
 
-    /// Runs the launch and updates its buffers. After an error, their contents mean nothing.
+    /// Runs the launch and updates its buffers. After an error, their contents are unspecified.
     pub fn run(&self, launch: &mut Launch) -> Result<(), CannotTell> {
-        for reliance in self.run_on_trust(launch)? {
-            let known = lock(&self.probed).get(&reliance).copied();
-            let holds =
-                known.map_or_else(|| probe::is_met(reliance, |probe| self.run_on_trust(probe).map(drop)), Ok)?;
-            lock(&self.probed).insert(reliance, holds);
-            if !holds {
-                return Err(CannotTell::Inexact(reliance.name()));
+        for requirement in self.run_without_probes(launch)? {
+            let known = lock(&self.probed).get(&requirement).copied();
+            let is_met = known
+                .map_or_else(|| probe::is_met(requirement, |probe| self.run_without_probes(probe).map(drop)), Ok)?;
+            lock(&self.probed).insert(requirement, is_met);
+            if !is_met {
+                return Err(CannotTell::Inexact(requirement.name()));
             }
         }
         Ok(())
     }
 
-    /// Returns what the result relies on.
-    fn run_on_trust(&self, launch: &mut Launch) -> Result<Vec<Reliance>, CannotTell> {
+    /// Runs the launch, and returns the requirements that the adapter must meet for the result to be exact.
+    fn run_without_probes(&self, launch: &mut Launch) -> Result<Vec<FloatRequirement>, CannotTell> {
         let mut shader =
-            translate(launch.module, launch.kernel, launch.block_on(&self.adapter)?, &launch.large_inputs())?;
-        self.check_needs(&shader)?;
+            translate(launch.module, launch.kernel, launch.checked_block_size(&self.adapter)?, &launch.large_inputs())?;
+        self.check_support(&shader)?;
         let layout = launch.layout()?;
         let (job, memory) = launch.job(&shader, &layout, &self.adapter)?;
         let memory = self.submit(job, memory)?;
         let has = |status: Status| memory[status as usize * 4] != 0;
-        if has(Status::LoopsCut) {
+        if has(Status::HitLoopLimit) {
             return Err(CannotTell::LoopCap);
-        } else if has(Status::MetDenormal) {
-            let words = Word::ALL.into_iter().filter(|&word| word == Word::Narrow || shader.uses_f64);
-            shader.relies_on.extend(words.map(Reliance::Denormals));
+        } else if has(Status::SawDenormal) {
+            let words = Word::ALL.into_iter().filter(|&word| word == Word::I32 || shader.uses_f64);
+            shader.float_requirements.extend(words.map(FloatRequirement::Denormals));
         } else if !has(Status::Finished) {
             return Err(CannotTell::Driver("the kernel did not run".into()));
         }
         launch.read_back(&layout, &memory);
-        Ok(shader.relies_on)
+        Ok(shader.float_requirements)
     }
 
-    fn check_needs(&self, shader: &Shader) -> Result<(), CannotTell> {
+    fn check_support(&self, shader: &Shader) -> Result<(), CannotTell> {
         let Adapter { has_i64, has_f64, has_i64_atomics, ref limits, .. } = self.adapter;
         let features = [
             (shader.uses_i64 && !has_i64, "64-bit integers"),
             (shader.uses_f64 && !has_f64, "64-bit floats"),
-            (shader.uses_wide_atomics && !has_i64_atomics, "64-bit atomics"),
+            (shader.uses_i64_atomics && !has_i64_atomics, "64-bit atomics"),
         ];
         match features.into_iter().find(|&(is_missing, _)| is_missing) {
             Some((_, feature)) => Err(CannotTell::MissingFeature(feature)),
-            None => within(shader.workgroup_bytes, limits.workgroup_bytes.into(), "bytes of workgroup memory"),
+            None => check_limit(shader.workgroup_bytes, limits.workgroup_bytes.into(), "bytes of workgroup memory"),
         }
     }
 
-    /// A process that failed in any way is dropped, which kills it.
+    /// Runs a job on a worker. After any failure the worker is dropped, which kills its process.
     fn submit(&self, job: Job, memory: Vec<u8>) -> Result<Vec<u8>, CannotTell> {
         let (wgsl, timeout) = (job.wgsl.clone(), self.config.timeout);
-        if lock(&self.hung).contains(&wgsl) {
+        if lock(&self.timed_out).contains(&wgsl) {
             return Err(CannotTell::Timeout(timeout));
         }
         let mut worker = self.take_worker(&wgsl)?;
         let memory = worker.run(job, memory, timeout).inspect_err(|error| {
-            lock(&self.hung).extend(matches!(error, CannotTell::Timeout(_)).then_some(wgsl));
+            lock(&self.timed_out).extend(matches!(error, CannotTell::Timeout(_)).then_some(wgsl));
         })?;
         lock(&self.idle).push(worker);
         Ok(memory)
     }
 
-    /// Prefers one that has compiled `wgsl`, which is most of the cost of a launch.
+    /// Takes an idle worker or starts one. A worker that has already compiled `wgsl` is preferred, because compiling is
+    /// most of the cost of a launch.
     fn take_worker(&self, wgsl: &str) -> Result<Worker, Unavailable> {
         let mut idle = lock(&self.idle);
-        if let Some(position) = idle.iter().position(|worker| worker.knows(wgsl)).or((!idle.is_empty()).then_some(0)) {
+        if let Some(position) =
+            idle.iter().position(|worker| worker.has_compiled(wgsl)).or((!idle.is_empty()).then_some(0))
+        {
             return Ok(idle.remove(position));
         }
         drop(idle);

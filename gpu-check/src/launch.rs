@@ -1,12 +1,15 @@
-//! A launch, and the layout of its inputs in the two arrays that a shader sees.
+//! Describes a kernel launch, checks it against the adapter's limits, and lays its inputs out in memory.
+//!
+//! A shader sees two storage arrays, one of 32-bit cells and one of 64-bit cells. Each buffer is a range of one of
+//! them. Scalars and the layouts of memrefs are passed as uniform parameters.
 
 use loopcheck_ir::{Module, OpId, Type, ValueId};
 
 use crate::CannotTell;
-use crate::wgsl::{MAX_GRID, Num, Parameter, SMALL_INPUTS, Shader, Status, Word};
+use crate::wgsl::{MAX_GRID, Parameter, SMALL_INPUTS, ScalarType, Shader, Status, Word};
 use crate::worker::{Adapter, Job};
 
-/// Scalars and cells are encoded as in `Attr::Int` and `Attr::Float`.
+/// A value that a kernel takes from the host. Scalars and buffer cells are encoded as in `Attr::Int` and `Attr::Float`.
 #[derive(Clone, Copy, Debug)]
 pub enum Input<'a> {
     Scalar(u64),
@@ -27,11 +30,11 @@ pub struct Launch<'a> {
     pub block: [u64; 3],
     /// The values that the kernel takes from outside.
     pub inputs: Vec<(ValueId, Input<'a>)>,
-    /// Each allocation once, however many inputs view it.
+    /// The allocations behind the memref inputs. Each appears once, even if several inputs are views of it.
     pub buffers: Vec<Buffer<'a>>,
 }
 
-pub(crate) fn within(needed: u64, limit: u64, what: &'static str) -> Result<(), CannotTell> {
+pub(crate) fn check_limit(needed: u64, limit: u64, what: &'static str) -> Result<(), CannotTell> {
     if needed <= limit { Ok(()) } else { Err(CannotTell::Limit { what, limit }) }
 }
 
@@ -39,35 +42,38 @@ fn product(sizes: impl IntoIterator<Item = u64>) -> u64 {
     sizes.into_iter().fold(1, u64::saturating_mul)
 }
 
-/// Where each buffer starts in the array of its word, and where the last ends. The status cells come first.
+/// The positions of the buffers in the two storage arrays. The 32-bit array starts with the status flags.
 pub(crate) struct Layout {
-    places: Vec<(Num, usize)>,
+    /// The element type of each buffer, and its first cell in the array of that width.
+    buffers_at: Vec<(ScalarType, usize)>,
+    /// For each array, the cell after the last buffer.
     ends: [usize; 2],
 }
 
 impl Launch<'_> {
-    /// The block size, if the adapter can run a launch of this size.
-    pub(crate) fn block_on(&self, adapter: &Adapter) -> Result<[u32; 3], CannotTell> {
+    /// Returns the block size, or an error if the block or the grid exceeds the adapter's limits.
+    pub(crate) fn checked_block_size(&self, adapter: &Adapter) -> Result<[u32; 3], CannotTell> {
         let limits = &adapter.limits;
-        within(product(self.block), limits.threads.into(), "threads in a block")?;
+        check_limit(product(self.block), limits.threads.into(), "threads in a block")?;
         for axis in 0..3 {
-            within(self.block[axis], limits.block[axis].into(), "threads along one dimension")?;
-            within(self.grid[axis], limits.grid.min(MAX_GRID).into(), "blocks along one dimension")?;
+            check_limit(self.block[axis], limits.block[axis].into(), "threads along one dimension")?;
+            check_limit(self.grid[axis], limits.grid.min(MAX_GRID).into(), "blocks along one dimension")?;
         }
         Ok(self.block.map(|size| size as u32))
     }
 
+    /// Returns the scalar inputs that lie outside [`SMALL_INPUTS`].
     pub(crate) fn large_inputs(&self) -> Vec<ValueId> {
-        let is_large = |input| matches!(input, Input::Scalar(bits) if !SMALL_INPUTS.holds(bits as i64));
+        let is_large = |input| matches!(input, Input::Scalar(bits) if !SMALL_INPUTS.contains(bits as i64));
         self.inputs.iter().filter_map(|&(value, input)| is_large(input).then_some(value)).collect()
     }
 
     pub(crate) fn layout(&self) -> Result<Layout, CannotTell> {
-        let mut layout = Layout { places: Vec::new(), ends: [Status::CELLS, 0] };
+        let mut layout = Layout { buffers_at: Vec::new(), ends: [Status::CELLS, 0] };
         for buffer in &self.buffers {
-            let num = Num::of(buffer.element)?;
-            let end = &mut layout.ends[num.word() as usize];
-            layout.places.push((num, *end));
+            let scalar_type = ScalarType::of(buffer.element)?;
+            let end = &mut layout.ends[scalar_type.word() as usize];
+            layout.buffers_at.push((scalar_type, *end));
             *end += buffer.cells.len();
         }
         Ok(layout)
@@ -81,10 +87,10 @@ impl Launch<'_> {
             Input::Scalar(_) => None,
         };
         match parameter {
-            Parameter::Hidden(number) => Some(number),
+            Parameter::Opaque(number) => Some(number),
             Parameter::Low(value) => Some(scalar(value)? as i32),
             Parameter::High(value) => Some((scalar(value)? >> 32) as i32),
-            Parameter::Base(value) => layout.places.get(memref(value)?.0)?.1.try_into().ok(),
+            Parameter::Base(value) => layout.buffers_at.get(memref(value)?.0)?.1.try_into().ok(),
             Parameter::Offset(value) => memref(value)?.1.try_into().ok(),
             Parameter::Size(value, axis) => (*memref(value)?.2.get(axis)?).try_into().ok(),
             Parameter::Stride(value, axis) => (*memref(value)?.3.get(axis)?).try_into().ok(),
@@ -93,29 +99,30 @@ impl Launch<'_> {
         }
     }
 
-    /// The job that runs `shader`, and the first contents of its two arrays.
+    /// Returns the job that runs `shader`, and the initial contents of its two storage arrays.
     pub(crate) fn job(
         &self,
         shader: &Shader,
         layout: &Layout,
         adapter: &Adapter,
     ) -> Result<(Job, Vec<u8>), CannotTell> {
-        let items = product(self.grid.into_iter().chain(self.block));
+        let threads = product(self.grid.into_iter().chain(self.block));
         let bytes = |word: Word, cells: u64| cells.saturating_mul((word.bits() / 8).into());
         let filled = Word::ALL.map(|word| bytes(word, layout.ends[word as usize] as u64));
         let sizes = Word::ALL.map(|word| {
-            filled[word as usize].saturating_add(bytes(word, shader.scratch[word as usize].saturating_mul(items)))
+            filled[word as usize].saturating_add(bytes(word, shader.scratch[word as usize].saturating_mul(threads)))
         });
         let largest = adapter.limits.buffer_bytes.min(i32::MAX as u64);
-        sizes.iter().try_for_each(|&size| within(size, largest, "bytes in a buffer"))?;
+        sizes.iter().try_for_each(|&size| check_limit(size, largest, "bytes in a buffer"))?;
         let parameters =
             shader.parameters.iter().map(|&parameter| self.parameter(parameter, layout)).collect::<Option<_>>();
         let parameters = parameters.ok_or_else(|| {
-            CannotTell::untranslatable("an input that is missing or needs more than 32 bits to address")
+            CannotTell::untranslatable("a missing input, or a memref whose addresses need more than 32 bits,")
         })?;
         let mut memory = vec![0; Status::CELLS * 4];
         for word in Word::ALL {
-            let buffers = self.buffers.iter().zip(&layout.places).filter(|(_, (num, _))| num.word() == word);
+            let buffers =
+                self.buffers.iter().zip(&layout.buffers_at).filter(|(_, (scalar_type, _))| scalar_type.word() == word);
             let cells = buffers.flat_map(|(buffer, _)| buffer.cells.iter());
             cells.for_each(|cell| memory.extend_from_slice(&cell.to_le_bytes()[..word.bits() as usize / 8]));
         }
@@ -123,16 +130,16 @@ impl Launch<'_> {
         Ok((Job { wgsl: shader.text.clone(), grid, parameters, filled, sizes }, memory))
     }
 
-    /// Takes the buffers' contents from `memory`, which is laid out as [`Self::job`] did.
+    /// Copies the buffers' contents back from `memory`, which has the layout that [`Self::job`] gave it.
     pub(crate) fn read_back(&mut self, layout: &Layout, memory: &[u8]) {
         let (narrow, wide) = memory.split_at(layout.ends[0] * 4);
         let (narrow, wide) = (narrow.as_chunks().0, wide.as_chunks().0);
-        for (buffer, &(num, start)) in self.buffers.iter_mut().zip(&layout.places) {
+        for (buffer, &(scalar_type, start)) in self.buffers.iter_mut().zip(&layout.buffers_at) {
             for (cell, at) in buffer.cells.iter_mut().zip(start..) {
-                *cell = match num.word() {
-                    Word::Narrow if num.is_float => u32::from_le_bytes(narrow[at]).into(),
-                    Word::Narrow => i32::from_le_bytes(narrow[at]) as u64,
-                    Word::Wide => u64::from_le_bytes(wide[at]),
+                *cell = match scalar_type.word() {
+                    Word::I32 if scalar_type.is_float => u32::from_le_bytes(narrow[at]).into(),
+                    Word::I32 => i32::from_le_bytes(narrow[at]) as u64,
+                    Word::I64 => u64::from_le_bytes(wide[at]),
                 };
             }
         }

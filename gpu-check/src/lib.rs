@@ -1,8 +1,10 @@
 //! Runs MLIR GPU kernels as WGSL through wgpu.
 //!
-//! `wgsl` translates a kernel, `launch` lays its inputs out in memory, and `worker` runs it in a child process,
-//! since a driver may hang or crash. A kernel must be one that the reference interpreter found defined: a GPU
-//! reports neither races nor accesses out of bounds.
+//! `wgsl` translates a kernel, `launch` lays its inputs out in memory, and `worker` runs it in a child process, because
+//! a driver may hang or crash. `probe` tests the float operations on which a result depends.
+//!
+//! A GPU reports neither races nor out-of-bounds accesses, so a result is meaningful only if the reference interpreter
+//! found no undefined behaviour in the same launch.
 //!
 //! Internal to loopcheck and unstable: any item may change in any release.
 

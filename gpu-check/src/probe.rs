@@ -1,30 +1,32 @@
-//! What WGSL does not promise about floats, and the experiments that show whether an adapter does it anyway.
+//! Tests whether an adapter follows IEEE 754 where WGSL does not require it to.
 //!
-//! An experiment is a sample, so it can prove an adapter inexact but not exact.
+//! A probe runs one float op on a fixed sample of operands, and compares the bits with the host's. It can therefore
+//! show that an adapter is inexact, but not that it is exact.
 
 use loopcheck_ir::{FloatKind, OpKind, Type, parse};
 
-use crate::wgsl::{Reliance, Word};
+use crate::wgsl::{FloatRequirement, Word};
 use crate::{Buffer, CannotTell, Input, Launch};
 
 const SAMPLES: usize = 4096;
 
-/// Whether `run` gives the bits that IEEE 754 asks for.
+/// Runs the probe for `requirement` through `run`, and returns whether every result has the bits that IEEE 754 defines.
 pub(crate) fn is_met(
-    reliance: Reliance,
+    requirement: FloatRequirement,
     run: impl FnOnce(&mut Launch) -> Result<(), CannotTell>,
 ) -> Result<bool, CannotTell> {
-    let (word, op, exact): (_, _, fn(f64, f64) -> f64) = match reliance {
-        Reliance::Denormals(word) => (word, "arith.addf %a, %b", |a, b| a + b),
-        Reliance::Division(word) => (word, "arith.divf %a, %b", |a, b| a / b),
-        Reliance::Root(word) => (word, "math.sqrt %a", |a, _| a.sqrt()),
+    let (word, op, exact): (_, _, fn(f64, f64) -> f64) = match requirement {
+        FloatRequirement::Denormals(word) => (word, "arith.addf %a, %b", |a, b| a + b),
+        FloatRequirement::Division(word) => (word, "arith.divf %a, %b", |a, b| a / b),
+        FloatRequirement::Sqrt(word) => (word, "math.sqrt %a", |a, _| a.sqrt()),
     };
-    let kind = if word == Word::Narrow { FloatKind::F32 } else { FloatKind::F64 };
+    let kind = if word == Word::I32 { FloatKind::F32 } else { FloatKind::F64 };
     let sample = |number: usize| {
-        let digits = (number as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        match reliance {
-            Reliance::Denormals(_) => digits >> 44,
-            _ => kind.round(digits as f64 / 1e18),
+        // Multiples of 2^64 divided by the golden ratio are spread evenly over the 64-bit integers.
+        let bits = (number as u64 + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        match requirement {
+            FloatRequirement::Denormals(_) => bits >> 44,
+            _ => kind.round(bits as f64 / 1e18),
         }
     };
     let [mut left, mut right]: [Vec<u64>; 2] = [0, SAMPLES].map(|first| (first..first + SAMPLES).map(sample).collect());

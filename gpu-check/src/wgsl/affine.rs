@@ -1,4 +1,6 @@
-//! Affine maps and index arithmetic.
+//! Translates affine maps and sets, `affine.linearize_index` and `affine.delinearize_index`.
+//!
+//! Expressions are computed as they are written, in 32 bits where their range allows it.
 
 use loopcheck_ir::dialect::Mixed;
 use loopcheck_ir::dialect::affine::{AffineIf, Applied};
@@ -10,7 +12,7 @@ use super::{Translated, Translator, Value, Word};
 impl Translator<'_> {
     pub(super) fn affine(&mut self, expr: &AffineExpr, applied: Applied) -> Translated<Value> {
         let value = self.affine_expression(expr, applied)?;
-        self.state.uses_i64 |= matches!(value, Value::Scalar(_, Word::Wide));
+        self.state.uses_i64 |= matches!(value, Value::Scalar(_, Word::I64));
         Ok(value)
     }
 
@@ -30,19 +32,19 @@ impl Translator<'_> {
         })
     }
 
-    /// A variable that holds the smallest or largest of `exprs`, by `pick`.
-    pub(super) fn extreme(&mut self, pick: IntBinary, exprs: &[AffineExpr], applied: Applied) -> Translated<Value> {
+    /// Returns a variable that holds the minimum or the maximum of `exprs`, according to `pick`.
+    pub(super) fn min_or_max(&mut self, pick: IntBinary, exprs: &[AffineExpr], applied: Applied) -> Translated<Value> {
         let mut best = self.affine(&exprs[0], applied)?;
         for expr in &exprs[1..] {
             best = Value::binary(pick, &best, &self.affine(expr, applied)?);
         }
-        Ok(self.held(&best))
+        Ok(self.store_in_variable(&best))
     }
 
     pub(super) fn affine_value(&mut self, op: OpId) -> Translated {
         let applied = Applied::of(self.module, op, "map", 0);
         let pick = if self.module.kind(op) == OpKind::AffineMin { IntBinary::MinSI } else { IntBinary::MaxSI };
-        let value = self.extreme(pick, &applied.map.results, applied)?;
+        let value = self.min_or_max(pick, &applied.map.results, applied)?;
         self.state.values.insert(self.module.result(op), value);
         Ok(())
     }
@@ -65,31 +67,31 @@ impl Translator<'_> {
         list.iter().map(entry).collect()
     }
 
-    /// The basis without its outer bound.
-    fn basis(&mut self, op: OpId, dynamic: &[ValueId], digits: usize) -> Translated<Vec<Value>> {
+    /// Returns the basis for `count` indices without its outermost size, which does not affect the result.
+    fn basis(&mut self, op: OpId, dynamic: &[ValueId], count: usize) -> Translated<Vec<Value>> {
         let basis = Mixed::list(self.module, op, "static_basis", dynamic);
-        self.mixed(&basis[basis.len() + 1 - digits..])
+        self.mixed(&basis[basis.len() + 1 - count..])
     }
 
     pub(super) fn linearize(&mut self, op: OpId) -> Translated {
         let module = self.module;
-        let digits = self.get_all(module.segment(op, 0))?;
-        let basis = self.basis(op, module.segment(op, 1), digits.len())?;
-        let step = |linear, (digit, size)| {
-            Value::binary(IntBinary::AddI, &Value::binary(IntBinary::MulI, &linear, size), digit)
+        let indices = self.get_all(module.segment(op, 0))?;
+        let basis = self.basis(op, module.segment(op, 1), indices.len())?;
+        let step = |linear, (index, size)| {
+            Value::binary(IntBinary::AddI, &Value::binary(IntBinary::MulI, &linear, size), index)
         };
-        self.hold(module.result(op), &digits[1..].iter().zip(&basis).fold(digits[0].clone(), step));
+        self.define_value(module.result(op), &indices[1..].iter().zip(&basis).fold(indices[0].clone(), step));
         Ok(())
     }
 
     pub(super) fn delinearize(&mut self, op: OpId) -> Translated {
-        let (operands, digits) = (self.module.operands(op), self.module.results(op));
-        let (mut rest, basis) = (self.get(operands[0])?, self.basis(op, &operands[1..], digits.len())?);
-        for (&digit, size) in digits[1..].iter().zip(&basis).rev() {
-            self.hold(digit, &Value::modulo(&rest, size));
-            rest = self.held(&Value::binary(IntBinary::FloorDivSI, &rest, size));
+        let (operands, indices) = (self.module.operands(op), self.module.results(op));
+        let (mut rest, basis) = (self.get(operands[0])?, self.basis(op, &operands[1..], indices.len())?);
+        for (&index, size) in indices[1..].iter().zip(&basis).rev() {
+            self.define_value(index, &Value::modulo(&rest, size));
+            rest = self.store_in_variable(&Value::binary(IntBinary::FloorDivSI, &rest, size));
         }
-        self.hold(digits[0], &rest);
+        self.define_value(indices[0], &rest);
         Ok(())
     }
 }

@@ -1,4 +1,5 @@
-//! Puts the translated statements into a whole shader.
+//! Builds a complete shader around the translated statements: its bindings, its entry point, the final status report,
+//! and the library functions that it calls.
 
 use super::code::{Printer, ROUND_DECLARATIONS};
 use super::value::Space;
@@ -10,11 +11,12 @@ fn main(
     @builtin(local_invocation_id) thread_id: vec3<u32>,
     @builtin(local_invocation_index) linear_id: u32,
 ) {
-    let item = i32(linear_id);
+    let thread_index = i32(linear_id);
 ";
 
-/// More than the one trip that a loop gets once its driver has stopped looping.
-const CANARY_TRIPS: i32 = 3;
+/// The trip count of a loop at the end of each shader that detects an iteration limit in the driver. Once that limit is
+/// reached, every loop runs just once, so any count above 1 works.
+const LIMIT_CHECK_TRIPS: i32 = 3;
 
 impl Translator<'_> {
     pub(super) fn threads(&self) -> u64 {
@@ -22,26 +24,26 @@ impl Translator<'_> {
     }
 
     fn body(&mut self) -> String {
-        let trips = self.parameter(Parameter::Hidden(CANARY_TRIPS));
+        let trips = self.parameter(Parameter::Opaque(LIMIT_CHECK_TRIPS));
         // The status flags are in this array.
-        self.state.arrays.insert((Space::Global, Word::Narrow));
+        self.state.arrays.insert((Space::Global, Word::I32));
         let (state, mut printer) = (&self.state, Printer::new());
         state.variables.iter().for_each(|declaration| printer.line(declaration));
         if state.needs_rounds {
-            printer.in_rounds(&state.code, &state.offered);
+            printer.in_rounds(&state.code, &state.exchanged_words);
         } else {
-            printer.in_place(&state.code);
+            printer.uniform(&state.code);
         }
         if state.has_loops || state.needs_rounds {
             printer.line("// Some drivers silently end all loops after a number of iterations.\nvar trips = 0;");
             printer.line(&format!("loop {{ trips++; if trips >= {trips} {{ break; }} }}"));
-            printer.line(&format!("if trips != {CANARY_TRIPS} {{ status = {}; }}", Status::LoopsCut as u32));
+            printer.line(&format!("if trips != {LIMIT_CHECK_TRIPS} {{ status = {}; }}", Status::HitLoopLimit as u32));
         }
         printer.line("store_global_32(status, 1);");
         printer.text
     }
 
-    /// The array of one space and word, with the functions that access it.
+    /// Declares the array for one memory space and word, with its load and store functions.
     fn memory(&self, space: Space, word: Word) -> String {
         let (name, is_atomic) = (format!("{}_{word}", space.name()), self.state.atomic.contains(&(space, word)));
         let (cell, load, store) = match is_atomic {
@@ -84,7 +86,7 @@ impl Translator<'_> {
                 text += &format!("const SCRATCH_{word} = {};\n", state.scratch[word as usize]);
             }
             let mut cells = state.workgroup[word as usize];
-            if state.offered.contains(&word) {
+            if state.exchanged_words.contains(&word) {
                 text += &format!("var<workgroup> slots_{word}: array<i{word}, THREADS>;\n");
                 cells = cells.saturating_add(threads);
             }
@@ -97,13 +99,13 @@ impl Translator<'_> {
         text += &format!("\n@compute @workgroup_size({x}, {y}, {z})\n{ENTRY}{body}}}\n{functions}");
         Shader {
             text,
-            uses_i64: state.uses_i64 || state.arrays.iter().any(|&(_, word)| word == Word::Wide),
+            uses_i64: state.uses_i64 || state.arrays.iter().any(|&(_, word)| word == Word::I64),
             uses_f64: state.uses_f64,
             workgroup_bytes,
-            uses_wide_atomics: state.atomic.iter().any(|&(_, word)| word == Word::Wide),
+            uses_i64_atomics: state.atomic.iter().any(|&(_, word)| word == Word::I64),
             scratch: state.scratch,
             parameters: self.state.parameters,
-            relies_on: self.state.relies_on,
+            float_requirements: self.state.float_requirements,
         }
     }
 }

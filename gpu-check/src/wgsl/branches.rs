@@ -1,4 +1,7 @@
-//! Regions, conditionals, calls, and branches between blocks.
+//! Translates regions, conditionals, calls, and branches between blocks.
+//!
+//! WGSL has no `goto`, so a region with several blocks becomes a dispatch on a variable that names the next block.
+//! Calls are inlined, so recursion cannot be translated.
 
 use loopcheck_ir::dialect::affine::AffineIf;
 use loopcheck_ir::{Attr, BlockId, Module, OpId, OpKind, RegionId, SymbolTable, ValueId};
@@ -13,7 +16,7 @@ fn successors(module: &Module, block: BlockId) -> &[BlockId] {
     module.last_op(block).map_or(&[], |terminator| module.successors(terminator))
 }
 
-/// The blocks that can be reached, each after those that dominate it.
+/// Returns the reachable blocks, each after the blocks that dominate it.
 fn reverse_postorder(module: &Module, entry: BlockId) -> Vec<BlockId> {
     let (mut order, mut seen) = (Vec::new(), FxHashSet::from_iter([entry]));
     let mut path = vec![(entry, successors(module, entry).iter())];
@@ -30,15 +33,16 @@ fn reverse_postorder(module: &Module, entry: BlockId) -> Vec<BlockId> {
     order
 }
 
-/// A region of several blocks, whose variable `next` holds the position of the block to run.
-struct Graph<'a> {
+/// The control-flow graph of a region. The WGSL variable `next` holds the position in `order` of the block to run, or
+/// -1 once the region has ended.
+struct Cfg<'a> {
     order: &'a [BlockId],
     next: String,
     results: &'a [Value],
 }
 
 impl Translator<'_> {
-    /// Translates all but the terminator, and returns that.
+    /// Translates all ops of a block except its terminator, and returns the terminator.
     pub(super) fn block(&mut self, block: BlockId) -> Translated<OpId> {
         let module = self.module;
         let terminator = module.last_op(block).expect("a verified block");
@@ -46,19 +50,19 @@ impl Translator<'_> {
         Ok(terminator)
     }
 
-    /// Runs a region whose arguments are bound, and assigns what it yields to `results`.
+    /// Translates a region whose arguments are already bound, and assigns what it yields to `results`.
     pub(super) fn region(&mut self, region: RegionId, results: &[Value]) -> Translated {
         match self.module.blocks(region) {
             [] => Ok(()),
             &[only] => {
                 let terminator = self.block(only)?;
-                self.leave(terminator, results)
+                self.assign_yielded(terminator, results)
             }
-            blocks => self.graph(blocks[0], results),
+            blocks => self.cfg(blocks[0], results),
         }
     }
 
-    fn leave(&mut self, terminator: OpId, results: &[Value]) -> Translated {
+    fn assign_yielded(&mut self, terminator: OpId, results: &[Value]) -> Translated {
         let kind = self.module.kind(terminator);
         if !kind.is_terminator() {
             return untranslatable(kind.name());
@@ -67,7 +71,7 @@ impl Translator<'_> {
         self.assign(results, &yielded)
     }
 
-    /// Runs a combiner on `arguments`, and returns its result.
+    /// Inlines the region of a reduction or an atomic update on `arguments`, and returns its result.
     pub(super) fn apply(&mut self, region: RegionId, word: Word, arguments: &[&str]) -> Translated<String> {
         let arguments: Vec<_> = arguments.iter().map(|&argument| Value::Scalar(argument.into(), word)).collect();
         self.bind(self.module.arguments(self.module.blocks(region)[0]), &arguments);
@@ -104,10 +108,10 @@ impl Translator<'_> {
         )
     }
 
-    /// The position in `cases` of the first that `value` equals, counted from 1; or 0.
+    /// Returns a variable that holds the 1-based position of the first case that equals `value`, or 0 if none does.
     fn matching_case(&mut self, value: ValueId, cases: &[i64]) -> Translated<String> {
-        let (word, value) = (self.num(value)?.word(), self.scalar(value)?);
-        let chosen = self.temporary(Word::Narrow, "0");
+        let (word, value) = (self.scalar_type(value)?.word(), self.scalar(value)?);
+        let chosen = self.temporary(Word::I32, "0");
         for (position, &case) in cases.iter().enumerate().rev() {
             self.line(format!("if {value} == {} {{ {chosen} = {}; }}", word.literal(case), position + 1));
         }
@@ -124,7 +128,7 @@ impl Translator<'_> {
         })
     }
 
-    /// Gives `op` the results of the region of `owner`.
+    /// Inlines the region of `owner`, and makes what it yields the results of `op`.
     pub(super) fn inline(&mut self, op: OpId, owner: OpId) -> Translated {
         let results = self.variables_for(self.module.results(op))?;
         self.region(self.module.regions(owner)[0], &results)
@@ -150,55 +154,56 @@ impl Translator<'_> {
         Ok(())
     }
 
-    /// Each block runs under a test of `next`. Only a branch backwards needs a loop around them.
-    fn graph(&mut self, entry: BlockId, results: &[Value]) -> Translated {
+    /// Translates a region with several blocks. Each block is guarded by a test of `next`, and a loop surrounds them
+    /// only if there is a back edge.
+    fn cfg(&mut self, entry: BlockId, results: &[Value]) -> Translated {
         let module = self.module;
         let order = reverse_postorder(module, entry);
         order[1..].iter().try_for_each(|&block| self.variables_for(module.arguments(block)).map(drop))?;
-        let graph = Graph { order: &order, next: self.temporary(Word::Narrow, "0"), results };
+        let cfg = Cfg { order: &order, next: self.temporary(Word::I32, "0"), results };
         let blocks = |this: &mut Self| {
             order.iter().enumerate().try_for_each(|(position, &block)| {
-                let run = |this: &mut Self| this.block(block).and_then(|terminator| this.jump(terminator, &graph));
-                this.branch(format!("{} == {position}", graph.next), true, run, |_| Ok(()))
+                let run = |this: &mut Self| this.block(block).and_then(|terminator| this.jump(terminator, &cfg));
+                this.branch(format!("{} == {position}", cfg.next), true, run, |_| Ok(()))
             })
         };
-        let goes_back =
+        let has_back_edge =
             |(position, &block)| successors(module, block).iter().any(|next| order[..=position].contains(next));
-        if !order.iter().enumerate().any(goes_back) {
+        if !order.iter().enumerate().any(has_back_edge) {
             return blocks(self);
         }
-        self.repeat(true, |this| blocks(this).map(|()| this.break_if(&format!("{} < 0", graph.next))))
+        self.emit_loop(true, |this| blocks(this).map(|()| this.break_if(&format!("{} < 0", cfg.next))))
     }
 
-    fn jump(&mut self, terminator: OpId, graph: &Graph) -> Translated {
+    fn jump(&mut self, terminator: OpId, cfg: &Cfg) -> Translated {
         let module = self.module;
         let (kind, targets, operands) =
             (module.kind(terminator), module.successors(terminator), module.operands(terminator));
         let (chosen, mut passed) = match kind {
             OpKind::CfBr => ("0".into(), operands),
-            // True is -1, and takes the first successor.
+            // A true `i1` is held as -1, so adding 1 selects successor 0.
             OpKind::CfCondBr => (format!("{} + 1", self.scalar(operands[0])?), &operands[1..]),
             OpKind::CfSwitch => {
                 let cases = module.attr(terminator, "case_values").and_then(Attr::to_ints).unwrap_or_default();
                 (self.matching_case(operands[0], &cases)?, &operands[1..])
             }
             _ => {
-                self.line(format!("{} = -1;", graph.next));
-                return self.leave(terminator, graph.results);
+                self.line(format!("{} = -1;", cfg.next));
+                return self.assign_yielded(terminator, cfg.results);
             }
         };
-        // The condition may be a block argument that the jump overwrites.
-        let chosen = self.temporary(Word::Narrow, &chosen);
+        // The condition is copied, because it may be a block argument that the branch overwrites.
+        let chosen = self.temporary(Word::I32, &chosen);
         for (number, target) in targets.iter().enumerate() {
             let arguments = module.arguments(*target);
             let passed = passed.split_off(..arguments.len()).expect("a verified branch");
-            let position = graph.order.iter().position(|block| block == target).expect("a block that is reached");
-            let go = |this: &mut Self| {
-                this.line(format!("{} = {position};", graph.next));
+            let position = cfg.order.iter().position(|block| block == target).expect("a block that is reached");
+            let take_branch = |this: &mut Self| {
+                this.line(format!("{} = {position};", cfg.next));
                 let (variables, sources) = (this.get_all(arguments)?, this.get_all(passed)?);
                 this.assign(&variables, &sources)
             };
-            self.branch(format!("{chosen} == {number}"), true, go, |_| Ok(()))?;
+            self.branch(format!("{chosen} == {number}"), true, take_branch, |_| Ok(()))?;
         }
         Ok(())
     }

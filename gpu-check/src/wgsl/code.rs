@@ -1,9 +1,12 @@
-//! The statements of a kernel, and the two ways to print them.
+//! The statements of a kernel, and how its synchronisation points are printed.
 //!
-//! WGSL has only barriers that the whole workgroup reaches together, but the lanes of one subgroup may shuffle
-//! while the others do something else. If every meeting is under uniform control flow, it is printed as barriers
-//! in its place. Otherwise the kernel runs in rounds: in each, a work item runs from where it stopped to its next
-//! meeting, and then all of them come to the same two barriers and see who may go on.
+//! A WGSL barrier must be reached by the whole workgroup together. In MLIR, the lanes of one subgroup may shuffle while
+//! other threads do something else. There are therefore two ways to print a kernel:
+//!
+//! If every synchronisation point is under uniform control flow, each is printed as barriers where it stands.
+//!
+//! Otherwise the kernel runs in rounds. In each round, a thread resumes where it stopped and runs to its next
+//! synchronisation point. All threads then reach the same two barriers and work out which of them may continue.
 
 use std::ops::Range;
 
@@ -11,45 +14,49 @@ use super::{Space, Word};
 
 pub(super) enum Statement {
     Line(String),
-    /// Says that what follows writes to this memory.
+    /// Marks the next statements as writing to this memory space. It prints as nothing.
     Writes(Space),
     If(String, Vec<Statement>, Vec<Statement>),
     Loop(Vec<Statement>),
-    Meet(Meeting),
+    Sync(SyncPoint),
 }
 
-/// A place where work items wait for each other. Afterwards, `slots_N` holds what each of them offered.
-pub(super) struct Meeting {
-    /// From 1 on, in the order of the text.
+/// A barrier, shuffle or reduction, at which threads wait for each other.
+pub(super) struct SyncPoint {
+    /// Synchronisation points are numbered from 1, in program order.
     pub number: u32,
-    /// How many lanes of its subgroup an item waits for; `None` for the whole workgroup.
+    /// How many lanes of its subgroup a thread waits for. `None` means the whole workgroup.
     pub lanes: Option<String>,
-    pub offer: Option<(String, Word)>,
+    /// The value that the thread shares with the others. Afterwards it is in the thread's cell of `slots_32` or
+    /// `slots_64`.
+    pub exchanged: Option<(String, Word)>,
 }
 
-/// The numbers of the meetings among `statements`, if there are any.
-fn meetings(statements: &[Statement]) -> Option<Range<u32>> {
+/// Returns the numbers of the synchronisation points in `statements`, if there are any.
+fn sync_points(statements: &[Statement]) -> Option<Range<u32>> {
     let hull = |a: Range<u32>, b: Range<u32>| a.start..b.end;
     let within = |statement: &Statement| match statement {
         Statement::Line(_) | Statement::Writes(_) => None,
-        Statement::If(_, then, otherwise) => meetings(then).into_iter().chain(meetings(otherwise)).reduce(hull),
-        Statement::Loop(body) => meetings(body),
-        Statement::Meet(meeting) => Some(meeting.number..meeting.number + 1),
+        Statement::If(_, then, otherwise) => sync_points(then).into_iter().chain(sync_points(otherwise)).reduce(hull),
+        Statement::Loop(body) => sync_points(body),
+        Statement::Sync(point) => Some(point.number..point.number + 1),
     };
     statements.iter().filter_map(within).reduce(hull)
 }
 
-/// What may have happened since the last barrier. WGSL has a barrier for each kind of memory, and each one adds
-/// much to the time that a driver takes to compile, so only those that are needed are printed.
+/// The accesses since the last barrier that the next one must order. WGSL has one barrier for each kind of memory, and
+/// each adds much to the driver's compile time, so only the necessary ones are printed.
 #[derive(Clone, Copy, Default)]
-struct Unsettled {
+struct Hazards {
+    /// Global memory may have been written.
     global: bool,
+    /// Workgroup memory may have been written.
     workgroup: bool,
-    /// Other items may still be reading `slots_N`.
+    /// Other threads may still be reading the values that were last exchanged.
     slots: bool,
 }
 
-impl Unsettled {
+impl Hazards {
     fn or(self, other: Self) -> Self {
         Self {
             global: self.global | other.global,
@@ -58,67 +65,67 @@ impl Unsettled {
         }
     }
 
-    /// With everything that `statements` may do.
-    fn and_all(self, statements: &[Statement]) -> Self {
+    /// Adds the hazards of everything that `statements` may do.
+    fn after(self, statements: &[Statement]) -> Self {
         statements.iter().fold(self, |all, statement| match statement {
             Statement::Line(_) => all,
             Statement::Writes(Space::Global) => Self { global: true, ..all },
             Statement::Writes(Space::Workgroup) => Self { workgroup: true, ..all },
-            Statement::If(_, then, otherwise) => all.and_all(then).and_all(otherwise),
-            Statement::Loop(body) => all.and_all(body),
-            Statement::Meet(meeting) => Self { slots: all.slots | meeting.offer.is_some(), ..all },
+            Statement::If(_, then, otherwise) => all.after(then).after(otherwise),
+            Statement::Loop(body) => all.after(body),
+            Statement::Sync(point) => Self { slots: all.slots | point.exchanged.is_some(), ..all },
         })
     }
 }
 
-/// Whether the work item stopped at one of the meetings among `statements`.
-fn stopped_in(statements: &[Statement]) -> String {
-    match meetings(statements) {
-        Some(Range { start, end }) => format!("(place >= {start} && place < {end})"),
+/// Returns the WGSL condition that the thread is waiting at a synchronisation point in `statements`.
+fn waits_in(statements: &[Statement]) -> String {
+    match sync_points(statements) {
+        Some(Range { start, end }) => format!("(waiting_at >= {start} && waiting_at < {end})"),
         None => "false".into(),
     }
 }
 
 pub(super) const ROUND_DECLARATIONS: &str = "\
-var<workgroup> places: array<i32, THREADS>;
-// The last round in which an item had not finished, and the last in which one waited for its subgroup.
-var<workgroup> last_busy: atomic<i32>;
-var<workgroup> last_in_subgroup: atomic<i32>;
+var<workgroup> sync_point_of: array<i32, THREADS>;
+// The last round in which a thread was unfinished, and the last in which one waited for its subgroup.
+var<workgroup> last_unfinished: atomic<i32>;
+var<workgroup> last_subgroup_wait: atomic<i32>;
 ";
 
 const BEFORE_ROUNDS: &str = "\
-// 0 while the item runs, -1 once it has finished, and otherwise the meeting at which it waits.
-var place = 0;
+// This is 0 while the thread runs, -1 once it has finished, and otherwise the number of its sync point.
+var waiting_at = 0;
 var lanes = -1;
-var may_go_on = false;
-if item == 0 {
-    atomicStore(&last_busy, 0);
-    atomicStore(&last_in_subgroup, 0);
+var may_resume = false;
+if thread_index == 0 {
+    atomicStore(&last_unfinished, 0);
+    atomicStore(&last_subgroup_wait, 0);
 }";
 
 const END_OF_ROUND: &str = "\
-places[item] = place;
-if place > 0 {
-    atomicStore(&last_busy, turn);
-    if lanes >= 0 { atomicStore(&last_in_subgroup, turn); }
+sync_point_of[thread_index] = waiting_at;
+if waiting_at > 0 {
+    atomicStore(&last_unfinished, round_number);
+    if lanes >= 0 { atomicStore(&last_subgroup_wait, round_number); }
 }
 workgroupBarrier();
-if atomicLoad(&last_busy) != turn { break; }
-may_go_on = lanes >= 0 || atomicLoad(&last_in_subgroup) != turn;
+if atomicLoad(&last_unfinished) != round_number { break; }
+may_resume = lanes >= 0 || atomicLoad(&last_subgroup_wait) != round_number;
 for (var lane = 0; lane < lanes; lane++) {
-    may_go_on &= places[(item & ~31) + lane] == place;
+    may_resume &= sync_point_of[(thread_index & ~31) + lane] == waiting_at;
 }";
 
 pub(super) struct Printer {
     pub text: String,
     depth: usize,
-    unsettled: Unsettled,
+    hazards: Hazards,
 }
 
 impl Printer {
-    /// For the body of a function.
+    /// Starts at the indentation of a function's body.
     pub fn new() -> Self {
-        Self { text: String::new(), depth: 1, unsettled: Unsettled::default() }
+        Self { text: String::new(), depth: 1, hazards: Hazards::default() }
     }
 
     pub fn line(&mut self, text: &str) {
@@ -135,89 +142,96 @@ impl Printer {
         self.line("}");
     }
 
-    pub fn in_place(&mut self, statements: &[Statement]) {
+    /// Prints statements whose synchronisation points are all under uniform control flow.
+    pub fn uniform(&mut self, statements: &[Statement]) {
         for statement in statements {
-            let before = self.unsettled;
+            let before = self.hazards;
             match statement {
                 Statement::Line(text) => self.line(text),
-                Statement::Writes(_) => self.unsettled = before.and_all(std::slice::from_ref(statement)),
+                Statement::Writes(_) => self.hazards = before.after(std::slice::from_ref(statement)),
                 Statement::If(condition, then, otherwise) => {
-                    self.block(&format!("if {condition}"), |this| this.in_place(then));
-                    let after_then = std::mem::replace(&mut self.unsettled, before);
+                    self.block(&format!("if {condition}"), |this| this.uniform(then));
+                    let after_then = std::mem::replace(&mut self.hazards, before);
                     if !otherwise.is_empty() {
-                        self.block("else", |this| this.in_place(otherwise));
+                        self.block("else", |this| this.uniform(otherwise));
                     }
-                    self.unsettled = self.unsettled.or(after_then);
+                    self.hazards = self.hazards.or(after_then);
                 }
                 Statement::Loop(body) => {
-                    self.unsettled = before.and_all(body);
-                    self.block("loop", |this| this.in_place(body));
-                    self.unsettled = before.and_all(body);
+                    self.hazards = before.after(body);
+                    self.block("loop", |this| this.uniform(body));
+                    self.hazards = before.after(body);
                 }
-                Statement::Meet(meeting) => self.meet(meeting),
+                Statement::Sync(point) => self.synchronize(point),
             }
         }
     }
 
-    /// Either barrier makes all items wait, which is enough to order a read before a later write.
-    fn meet(&mut self, meeting: &Meeting) {
-        let Unsettled { global, workgroup, slots } = self.unsettled;
+    /// Prints the barriers for one synchronisation point. Either kind of barrier makes all threads wait, which is
+    /// enough to order a read before a later write.
+    fn synchronize(&mut self, point: &SyncPoint) {
+        let Hazards { global, workgroup, slots } = self.hazards;
         if global {
             self.line("storageBarrier();");
         }
-        if let Some((value, word)) = &meeting.offer {
+        if let Some((value, word)) = &point.exchanged {
             if slots && !global {
                 self.line("workgroupBarrier();");
             }
-            self.line(&format!("slots_{word}[item] = {value};"));
+            self.line(&format!("slots_{word}[thread_index] = {value};"));
         }
-        if meeting.offer.is_some() || workgroup || !global {
+        if point.exchanged.is_some() || workgroup || !global {
             self.line("workgroupBarrier();");
         }
-        self.unsettled = Unsettled { slots: meeting.offer.is_some(), ..Unsettled::default() };
+        self.hazards = Hazards { slots: point.exchanged.is_some(), ..Hazards::default() };
     }
 
-    /// `offered` are the kinds of word that meetings offer.
-    pub fn in_rounds(&mut self, statements: &[Statement], offered: &[Word]) {
+    /// Prints statements to run in rounds. `exchanged_words` lists the widths of the values that threads exchange.
+    pub fn in_rounds(&mut self, statements: &[Statement], exchanged_words: &[Word]) {
         self.line(BEFORE_ROUNDS);
-        offered.iter().for_each(|word| self.line(&format!("var offer_{word}: i{word};")));
-        self.block("for (var turn = 1; ; turn++)", |this| {
+        exchanged_words.iter().for_each(|word| self.line(&format!("var exchanged_{word}: i{word};")));
+        self.block("for (var round_number = 1; ; round_number++)", |this| {
             this.resumable(statements);
-            this.line("if place == 0 { place = -1; lanes = -1; }\nstorageBarrier();");
-            offered.iter().for_each(|word| this.line(&format!("slots_{word}[item] = offer_{word};")));
+            this.line("if waiting_at == 0 { waiting_at = -1; lanes = -1; }\nstorageBarrier();");
+            exchanged_words
+                .iter()
+                .for_each(|word| this.line(&format!("slots_{word}[thread_index] = exchanged_{word};")));
             this.line(END_OF_ROUND);
         });
     }
 
-    /// An item that waits skips everything, but follows the branches that lead to its meeting.
+    /// Prints one round. A waiting thread skips all statements, but enters the branches and loops that lead to its
+    /// synchronisation point.
     fn resumable(&mut self, statements: &[Statement]) {
-        let is_plain = |statement: &Statement| meetings(std::slice::from_ref(statement)).is_none();
-        for run in statements.chunk_by(|a, b| is_plain(a) && is_plain(b)) {
+        let has_no_sync = |statement: &Statement| sync_points(std::slice::from_ref(statement)).is_none();
+        for run in statements.chunk_by(|a, b| has_no_sync(a) && has_no_sync(b)) {
             match run {
-                [branch @ Statement::If(condition, then, otherwise)] if !is_plain(branch) => {
-                    let header = format!("if (place == 0 && ({condition})) || {}", stopped_in(then));
+                [branch @ Statement::If(condition, then, otherwise)] if !has_no_sync(branch) => {
+                    let header = format!("if (waiting_at == 0 && ({condition})) || {}", waits_in(then));
                     self.block(&header, |this| this.resumable(then));
                     if !otherwise.is_empty() {
-                        let header = format!("else if place == 0 || {}", stopped_in(otherwise));
+                        let header = format!("else if waiting_at == 0 || {}", waits_in(otherwise));
                         self.block(&header, |this| this.resumable(otherwise));
                     }
                 }
-                [repeat @ Statement::Loop(body)] if !is_plain(repeat) => {
-                    self.block(&format!("if place == 0 || {}", stopped_in(body)), |this| {
+                [repeat @ Statement::Loop(body)] if !has_no_sync(repeat) => {
+                    self.block(&format!("if waiting_at == 0 || {}", waits_in(body)), |this| {
                         this.block("loop", |this| {
                             this.resumable(body);
-                            this.line("if place != 0 { break; }");
+                            this.line("if waiting_at != 0 { break; }");
                         });
                     });
                 }
-                [Statement::Meet(Meeting { number, lanes, offer })] => {
-                    self.block("if place == 0", |this| {
-                        offer.iter().for_each(|(value, word)| this.line(&format!("offer_{word} = {value};")));
+                [Statement::Sync(SyncPoint { number, lanes, exchanged })] => {
+                    self.block("if waiting_at == 0", |this| {
+                        exchanged.iter().for_each(|(value, word)| this.line(&format!("exchanged_{word} = {value};")));
                         this.line(&format!("lanes = {};\nplace = {number};", lanes.as_deref().unwrap_or("-1")));
                     });
-                    self.block(&format!("else if place == {number} && may_go_on"), |this| this.line("place = 0;"));
+                    self.block(&format!("else if waiting_at == {number} && may_resume"), |this| {
+                        this.line("waiting_at = 0;")
+                    });
                 }
-                _ => self.block("if place == 0", |this| this.in_place(run)),
+                _ => self.block("if waiting_at == 0", |this| this.uniform(run)),
             }
         }
     }

@@ -1,5 +1,7 @@
-// The functions that kernels call. A name that ends in _N stands for one that ends in _32 and one in _64, and the
-// other names in capitals are filled in to match. Blank lines separate the items; a kernel gets those it uses.
+// The functions that shaders call. Blank lines separate them, and a shader gets only those that it uses.
+//
+// A name that ends in _N is a template for two functions, ending in _32 and _64. The other names in capitals are
+// placeholders that library.rs fills in for that width. Floats are passed as their bits, in an integer.
 
 fn floor_div_N(a: INT, b: INT) -> INT {
     let quotient = a / b;
@@ -34,12 +36,12 @@ fn power_N(base: INT, exponent: INT) -> INT {
     return result;
 }
 
-// Mesa 22 finds `i64(x) < 0` false for a negative x. A zero that it does not know hides the conversion.
+// Mesa 22 evaluates `i64(x) < 0` as false for a negative x. The xor with a run-time zero prevents that rewrite.
 fn widen(x: i32) -> i64 {
     return i64(x) ^ i64(parameters[0].x);
 }
 
-// Bits are counted in halves: the 64-bit forms of these functions are not reliable.
+// Bits are counted in 32-bit halves, because the 64-bit built-in functions are not reliable.
 fn leading_zeros(x: u64) -> u32 {
     let high = u32(x >> 32u);
     return select(countLeadingZeros(high), 32u + countLeadingZeros(u32(x)), high == 0u);
@@ -49,11 +51,11 @@ fn trailing_zeros(x: u64) -> u32 {
     return select(countTrailingZeros(u32(x)), 32u + countTrailingZeros(u32(x >> 32u)), u32(x) == 0u);
 }
 
-fn ones(x: u64) -> u32 {
+fn count_ones(x: u64) -> u32 {
     return countOneBits(u32(x)) + countOneBits(u32(x >> 32u));
 }
 
-fn high_product_unsigned(a: i64, b: i64) -> i64 {
+fn mul_high_unsigned(a: i64, b: i64) -> i64 {
     let a_low = u64(u32(a));
     let b_low = u64(u32(b));
     let first = (u64(a) >> 32u) * b_low + ((a_low * b_low) >> 32u);
@@ -61,16 +63,17 @@ fn high_product_unsigned(a: i64, b: i64) -> i64 {
     return i64((u64(a) >> 32u) * (u64(b) >> 32u) + (first >> 32u) + (second >> 32u));
 }
 
-fn high_product(a: i64, b: i64) -> i64 {
-    return high_product_unsigned(a, b) - ((a >> 63u) & b) - ((b >> 63u) & a);
+fn mul_high(a: i64, b: i64) -> i64 {
+    return mul_high_unsigned(a, b) - ((a >> 63u) & b) - ((b >> 63u) & a);
 }
 
-// The first two parameters are zeros. The driver does not know that, so it cannot simplify across them.
-fn left_N(bits: INT) -> FLOAT {
+// These two functions turn bits into a float operand. Each xors it with a different run-time zero, so that the driver
+// cannot apply algebraic rewrites such as x - x = 0.
+fn lhs_N(bits: INT) -> FLOAT {
     return bitcast<FLOAT>(bits ^ INT(parameters[0].x));
 }
 
-fn right_N(bits: INT) -> FLOAT {
+fn rhs_N(bits: INT) -> FLOAT {
     return bitcast<FLOAT>(bits ^ INT(parameters[0].y));
 }
 
@@ -90,50 +93,50 @@ fn is_zero_N(a: INT) -> bool {
     return (a & MAGNITUDE) == 0;
 }
 
-fn is_tiny_N(a: INT) -> bool {
+fn has_zero_exponent_N(a: INT) -> bool {
     return (a & INFINITY) == 0;
 }
 
 fn is_normal_N(a: INT) -> bool {
-    return is_finite_N(a) & !is_tiny_N(a);
+    return is_finite_N(a) & !has_zero_exponent_N(a);
 }
 
 fn is_denormal_N(a: INT) -> bool {
-    return is_tiny_N(a) & !is_zero_N(a);
+    return has_zero_exponent_N(a) & !is_zero_N(a);
 }
 
-// An adapter may flush denormals to zero, so each op notes whether it met one.
-fn note_denormal(is_met: bool) {
-    status = select(status, MET_DENORMAL, is_met);
+// An adapter may flush denormals to zero, so each op records whether it had a denormal operand or result.
+fn note_denormal(is_denormal: bool) {
+    status = select(status, SAW_DENORMAL, is_denormal);
 }
 
 fn add_N(a: INT, b: INT) -> INT {
-    let sum = bitcast<INT>(left_N(a) + right_N(b));
-    note_denormal(is_denormal_N(a) | is_denormal_N(b) | (is_tiny_N(sum) & !is_zero_N(a ^ b)));
+    let sum = bitcast<INT>(lhs_N(a) + rhs_N(b));
+    note_denormal(is_denormal_N(a) | is_denormal_N(b) | (has_zero_exponent_N(sum) & !is_zero_N(a ^ b)));
     return sum;
 }
 
 fn subtract_N(a: INT, b: INT) -> INT {
-    let difference = bitcast<INT>(left_N(a) - right_N(b));
-    note_denormal(is_denormal_N(a) | is_denormal_N(b) | (is_tiny_N(difference) & !is_zero_N(a ^ b)));
+    let difference = bitcast<INT>(lhs_N(a) - rhs_N(b));
+    note_denormal(is_denormal_N(a) | is_denormal_N(b) | (has_zero_exponent_N(difference) & !is_zero_N(a ^ b)));
     return difference;
 }
 
 fn multiply_N(a: INT, b: INT) -> INT {
-    let product = bitcast<INT>(left_N(a) * right_N(b));
-    note_denormal(is_denormal_N(a) | is_denormal_N(b) | (is_tiny_N(product) & !is_zero_N(a) & !is_zero_N(b)));
+    let product = bitcast<INT>(lhs_N(a) * rhs_N(b));
+    note_denormal(is_denormal_N(a) | is_denormal_N(b) | (has_zero_exponent_N(product) & !is_zero_N(a) & !is_zero_N(b)));
     return product;
 }
 
 fn divide_N(a: INT, b: INT) -> INT {
-    let quotient = bitcast<INT>(left_N(a) / right_N(b));
-    note_denormal(is_denormal_N(a) | is_denormal_N(b) | (is_tiny_N(quotient) & !is_zero_N(a) & is_finite_N(b)));
+    let quotient = bitcast<INT>(lhs_N(a) / rhs_N(b));
+    note_denormal(is_denormal_N(a) | is_denormal_N(b) | (has_zero_exponent_N(quotient) & !is_zero_N(a) & is_finite_N(b)));
     return quotient;
 }
 
 fn sqrt_N(a: INT) -> INT {
     note_denormal(is_denormal_N(a));
-    return bitcast<INT>(sqrt(left_N(a)));
+    return bitcast<INT>(sqrt(lhs_N(a)));
 }
 
 fn negate_N(a: INT) -> INT {
@@ -148,52 +151,55 @@ fn copy_sign_N(a: INT, b: INT) -> INT {
     return (a & MAGNITUDE) | (b & ~INT(MAGNITUDE));
 }
 
-// Floats from this size on have no fraction. That covers infinities and NaN.
-fn whole_N(a: INT, rounded: FLOAT) -> INT {
+// Gives `rounded` the sign of `a`. A float that is too large to have a fraction is returned unchanged, and so are
+// infinities and NaN.
+fn finish_rounding_N(a: INT, rounded: FLOAT) -> INT {
     note_denormal(is_denormal_N(a));
-    return select(copy_sign_N(bitcast<INT>(rounded), a), a, (a & MAGNITUDE) >= FIRST_WHOLE);
+    return select(copy_sign_N(bitcast<INT>(rounded), a), a, (a & MAGNITUDE) >= SMALLEST_WITHOUT_FRACTION);
 }
 
 fn floor_N(a: INT) -> INT {
-    return whole_N(a, floor(left_N(a)));
+    return finish_rounding_N(a, floor(lhs_N(a)));
 }
 
 fn ceil_N(a: INT) -> INT {
-    return whole_N(a, ceil(left_N(a)));
+    return finish_rounding_N(a, ceil(lhs_N(a)));
 }
 
 fn trunc_N(a: INT) -> INT {
-    return whole_N(a, trunc(left_N(a)));
+    return finish_rounding_N(a, trunc(lhs_N(a)));
 }
 
-// WGSL's round() gets ties of f64 wrong on some drivers.
+// The built-in rounding function breaks ties of 64-bit floats wrongly on some drivers.
 fn round_even_N(a: INT) -> INT {
-    let down = trunc_N(abs_N(a));
-    let is_odd = INT(left_N(down)) & 1;
-    return whole_N(a, left_N(down) + FLOAT(subtract_N(abs_N(a), down) + is_odd > HALF));
+    let truncated = trunc_N(abs_N(a));
+    let is_odd = INT(lhs_N(truncated)) & 1;
+    return finish_rounding_N(a, lhs_N(truncated) + FLOAT(subtract_N(abs_N(a), truncated) + is_odd > HALF));
 }
 
 fn round_N(a: INT) -> INT {
-    let down = trunc_N(abs_N(a));
-    return whole_N(a, left_N(down) + FLOAT(subtract_N(abs_N(a), down) >= HALF));
+    let truncated = trunc_N(abs_N(a));
+    return finish_rounding_N(a, lhs_N(truncated) + FLOAT(subtract_N(abs_N(a), truncated) >= HALF));
 }
 
 fn extend(a: i32) -> i64 {
     note_denormal(is_denormal_32(a));
-    return bitcast<i64>(f64(left_32(a)));
+    return bitcast<i64>(f64(lhs_32(a)));
 }
 
 fn truncate(a: i64) -> i32 {
-    let result = bitcast<i32>(f32(left_64(a)));
-    note_denormal(is_tiny_32(result) & !is_zero_64(a));
+    let result = bitcast<i32>(f32(lhs_64(a)));
+    note_denormal(has_zero_exponent_32(result) & !is_zero_64(a));
     return result;
 }
 
-// An integer that orders floats, with both zeros alike. Drivers differ on comparisons with NaN.
-fn rank_N(a: INT) -> INT {
+// Maps a float to an integer with the same order, in which both zeros are equal. Floats are compared this way because
+// drivers differ on comparisons with NaN.
+fn order_key_N(a: INT) -> INT {
     return select(a, -(a & MAGNITUDE), a < 0);
 }
 
+// Compares two floats that are not NaN, with -0.0 below +0.0.
 fn is_below_N(a: INT, b: INT) -> bool {
     return select((a < b), (a > b), (a & b) < 0);
 }

@@ -1,15 +1,18 @@
-//! Allocations, loads, stores and atomic updates.
+//! Translates allocations, loads, stores, copies and atomic updates.
+//!
+//! An access becomes an index into the array of its memory space. Bounds are not checked, and only allocations with a
+//! static shape and the identity layout are supported.
 
 use loopcheck_ir::dialect::affine::AffineAccess;
 use loopcheck_ir::dialect::arith::AtomicKind;
 use loopcheck_ir::{DYNAMIC, Layout, OpId, OpKind, Type, ValueId};
 
 use super::code::Statement;
-use super::loops::Counter;
+use super::loops::LoopBounds;
 use super::value::{LayoutValue, Space, View};
-use super::{Num, Parameter, Translated, Translator, Value, Word, untranslatable};
+use super::{Parameter, ScalarType, Translated, Translator, Value, Word, untranslatable};
 
-/// The strides of a memref whose type fixes them as row-major, and the number of its cells.
+/// Returns the row-major strides and the number of cells of a memref with a static shape and the identity layout.
 fn dense_layout(ty: Type) -> Option<(Vec<LayoutValue>, u64)> {
     let shape = ty.shape().filter(|shape| !shape.contains(&DYNAMIC))?;
     (ty.as_memref()?.layout == Layout::Identity).then_some(())?;
@@ -28,8 +31,8 @@ impl View {
 
     fn address(&self, subscripts: &[Value]) -> String {
         let term = |(subscript, stride): (&Value, &LayoutValue)| match stride {
-            LayoutValue::Static(1) => format!(" + {}", subscript.narrow()),
-            _ => format!(" + {} * {stride}", subscript.narrow()),
+            LayoutValue::Static(1) => format!(" + {}", subscript.low_i32()),
+            _ => format!(" + {} * {stride}", subscript.low_i32()),
         };
         let start = if self.offset == LayoutValue::Static(0) {
             self.base.clone()
@@ -58,24 +61,27 @@ impl Translator<'_> {
                 (LayoutValue::Dynamic(self.parameter(Parameter::Offset(value))), strides)
             }
         };
-        let (word, base) = (Num::of(ty.element())?.word(), self.parameter(Parameter::Base(value)));
+        let (word, base) = (ScalarType::of(ty.element())?.word(), self.parameter(Parameter::Base(value)));
         Ok(View { space: Space::Global, word, base, offset, sizes, strides })
     }
 
-    /// A work item's own memory is a slice of the global array: drivers are slow to compile private arrays.
+    /// Reserves memory for an allocation. A thread's private memory is a slice of the global array, because drivers are
+    /// slow to compile private arrays.
     pub(super) fn allocate(&mut self, value: ValueId, space: Space) -> Translated {
         let ty = self.module.type_of(value);
         let Some((strides, cells)) = dense_layout(ty) else { return untranslatable(format!("allocating a {ty}")) };
-        let word = Num::of(ty.element())?.word();
+        let word = ScalarType::of(ty.element())?.word();
         let used = if space == Space::Workgroup { &mut self.state.workgroup } else { &mut self.state.scratch };
-        let mut base = Word::Narrow.literal(used[word as usize] as i64);
+        let mut base = Word::I32.literal(used[word as usize] as i64);
         used[word as usize] += cells;
         if space == Space::Global {
             let [start, x, y] =
                 [Parameter::Scratch(word), Parameter::Grid(0), Parameter::Grid(1)].map(|it| self.parameter(it));
             let block = format!("(i32(block_id.z) * {y} + i32(block_id.y)) * {x} + i32(block_id.x)");
-            base = self
-                .temporary(Word::Narrow, &format!("{start} + (({block}) * THREADS + item) * SCRATCH_{word} + {base}"));
+            base = self.temporary(
+                Word::I32,
+                &format!("{start} + (({block}) * THREADS + thread_index) * SCRATCH_{word} + {base}"),
+            );
             self.state.allocates_in_loop |= self.state.loop_depth > 0;
         }
         let sizes = ty.shape().unwrap_or(&[]).iter().map(|&size| LayoutValue::Static(size as i32)).collect();
@@ -109,8 +115,8 @@ impl Translator<'_> {
         let (from, to) = (self.view(self.module.operands(op)[0])?, self.view(self.module.operands(op)[1])?);
         self.state.arrays.extend([(from.space, from.word), (to.space, to.word)]);
         self.state.code.push(Statement::Writes(to.space));
-        let counters: Vec<_> = from.sizes.iter().map(|size| Counter::narrow("0", &size.to_string(), "1")).collect();
-        self.count(&counters, true, &mut |this, ivs| {
+        let loops: Vec<_> = from.sizes.iter().map(|size| LoopBounds::from_i32("0", &size.to_string(), "1")).collect();
+        self.emit_loop_nest(&loops, true, &mut |this, ivs| {
             this.line(format!(
                 "store_{}({}, load_{}({}));",
                 to.array(),
@@ -122,18 +128,20 @@ impl Translator<'_> {
         })
     }
 
+    /// Uses a WGSL atomic function where one matches, and a compare-and-swap loop otherwise.
     pub(super) fn atomic(&mut self, op: OpId) -> Translated {
         let module = self.module;
         let has_kind = module.kind(op) == OpKind::MemRefAtomicRmw;
-        let (operand, place) = module.operands(op).split_at(usize::from(has_kind));
-        let (view, subscripts, result) = (self.view(place[0])?, self.get_all(&place[1..])?, module.result(op));
-        let (num, cell) = (self.num(result)?, format!("&{}[{}]", view.array(), view.address(&subscripts)));
+        let (operand, location) = module.operands(op).split_at(usize::from(has_kind));
+        let (view, subscripts, result) = (self.view(location[0])?, self.get_all(&location[1..])?, module.result(op));
+        let (scalar_type, cell) =
+            (self.scalar_type(result)?, format!("&{}[{}]", view.array(), view.address(&subscripts)));
         let (kind, operand) = (module.attr(op, "kind").and_then(AtomicKind::from_attr), self.scalars(operand)?);
         self.state.code.push(Statement::Writes(view.space));
         self.state.arrays.insert((view.space, view.word));
         self.state.atomic.insert((view.space, view.word));
         let built_in = match kind.filter(|_| has_kind) {
-            Some(AtomicKind::AddI) if num.fills_word() => Some("Add"),
+            Some(AtomicKind::AddI) if scalar_type.fills_word() => Some("Add"),
             Some(AtomicKind::AndI) => Some("And"),
             Some(AtomicKind::OrI) => Some("Or"),
             Some(AtomicKind::XOrI) => Some("Xor"),
@@ -147,10 +155,10 @@ impl Translator<'_> {
         }
         let old = self.declare(view.word, "");
         self.bind(&[result], &[Value::Scalar(old.clone(), view.word)]);
-        self.repeat(true, |this| {
+        self.emit_loop(true, |this| {
             this.line(format!("{old} = atomicLoad({cell});"));
             let new = match kind.filter(|_| has_kind) {
-                Some(kind) => this.combine(kind, num, &old, &operand[0])?,
+                Some(kind) => this.combine(kind, scalar_type, &old, &operand[0])?,
                 None => this.apply(module.regions(op)[0], view.word, &[&old])?,
             };
             this.break_if(&format!("atomicCompareExchangeWeak({cell}, {old}, {new}).exchanged"));

@@ -1,7 +1,11 @@
 //! Translates a kernel to WGSL.
 //!
-//! The translation computes what the kernel does on inputs for which it is defined, bit for bit, or fails. The
-//! text depends only on the block size and on which 64-bit inputs are small, so one shader serves many inputs.
+//! On inputs for which the kernel has no undefined behaviour, the shader computes the same bits. An op that cannot be
+//! translated exactly is an error. The shader's text depends only on the kernel, the block size, and which 64-bit
+//! inputs are small, so one shader serves many inputs.
+//!
+//! Ops are translated in order, and calls are inlined. Comments use MLIR's terms: a thread is a WGSL invocation, and a
+//! block of threads is a workgroup.
 
 mod affine;
 mod assemble;
@@ -11,8 +15,8 @@ mod collective;
 mod library;
 mod loops;
 mod memory;
+mod narrowing;
 mod scalar;
-mod small;
 #[cfg(test)]
 mod tests;
 mod value;
@@ -24,41 +28,46 @@ use loopcheck_ir::{Effects, Location, Module, OpId, OpKind, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::code::Statement;
-pub(crate) use self::small::SMALL_INPUTS;
-pub(crate) use self::value::{Num, Word};
+pub(crate) use self::narrowing::SMALL_INPUTS;
+pub(crate) use self::value::{ScalarType, Word};
 use self::value::{Space, Value};
 use crate::CannotTell;
 
 type Translated<T = ()> = Result<T, CannotTell>;
 
-/// The most blocks along one dimension, whatever the adapter allows.
+/// The largest grid size along one dimension, even if the adapter allows more.
 pub(crate) const MAX_GRID: u32 = 65535;
 
-/// Calls are inlined, which may blow a small program up.
+/// The most ops that are translated. Inlining calls can make a small program exponentially larger.
 const MAX_OPS: usize = 100_000;
 
 /// One `i32` that the host passes to a shader.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum Parameter {
-    /// A number that the driver must not see.
-    Hidden(i32),
+    /// A constant that is passed at run time, so that the driver cannot fold it.
+    Opaque(i32),
+    /// The low 32 bits of a scalar input.
     Low(ValueId),
+    /// The high 32 bits of a scalar input.
     High(ValueId),
+    /// The cell at which the buffer behind a memref input starts.
     Base(ValueId),
     Offset(ValueId),
     Size(ValueId, usize),
     Stride(ValueId, usize),
     Grid(usize),
-    /// Where the memory that work items allocate starts.
+    /// The cell at which the scratch memory starts, which holds the threads' own allocations.
     Scratch(Word),
 }
 
-/// Each work item ends by setting the cell of `global_32` that has the number of its status.
+/// How a thread ended. As its last step, each thread sets the cell of `global_32` whose index is its status.
 #[derive(Clone, Copy)]
 pub(crate) enum Status {
     Finished,
-    MetDenormal,
-    LoopsCut,
+    /// The thread finished, but a float op had a denormal operand or result.
+    SawDenormal,
+    /// The driver ended loops early, so the result is wrong.
+    HitLoopLimit,
 }
 
 impl Status {
@@ -67,18 +76,18 @@ impl Status {
 
 /// A float operation that must follow IEEE 754 for a result to be exact, although WGSL does not promise that it does.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub(crate) enum Reliance {
+pub(crate) enum FloatRequirement {
     Denormals(Word),
     Division(Word),
-    Root(Word),
+    Sqrt(Word),
 }
 
-impl Reliance {
+impl FloatRequirement {
     pub fn name(self) -> &'static str {
         match self {
             Self::Denormals(_) => "denormal floats",
             Self::Division(_) => "float division",
-            Self::Root(_) => "square roots",
+            Self::Sqrt(_) => "square roots",
         }
     }
 }
@@ -86,32 +95,35 @@ impl Reliance {
 pub(crate) struct Shader {
     pub text: String,
     pub parameters: Vec<Parameter>,
-    /// Per [`Word`], the cells that one work item allocates.
+    /// The number of scratch cells that one thread allocates, for each [`Word`].
     pub scratch: [u64; 2],
     pub workgroup_bytes: u64,
     pub uses_i64: bool,
     pub uses_f64: bool,
-    pub uses_wide_atomics: bool,
-    pub relies_on: Vec<Reliance>,
+    pub uses_i64_atomics: bool,
+    pub float_requirements: Vec<FloatRequirement>,
 }
 
-/// The WGSL of a `gpu.launch` or `gpu.func`, for blocks of this size and small inputs.
+/// Returns the WGSL of a `gpu.launch` or `gpu.func` for the given block size, assuming that all `index` inputs are
+/// small.
 pub fn to_wgsl(module: &Module, kernel: OpId, block: [u32; 3]) -> Result<String, CannotTell> {
     translate(module, kernel, block, &[]).map(|shader| shader.text)
 }
 
-/// `large` are the inputs that lie outside [`SMALL_INPUTS`].
+/// Translates a kernel. `large` lists the inputs that lie outside [`SMALL_INPUTS`].
 pub(crate) fn translate(module: &Module, kernel: OpId, block: [u32; 3], large: &[ValueId]) -> Translated<Shader> {
     if block.iter().any(|&size| size > MAX_GRID) {
         return Err(CannotTell::Limit { what: "threads along one dimension", limit: MAX_GRID.into() });
     }
-    let parameters = vec![Parameter::Hidden(0); 2];
+    // The functions of `library.wgsl` expect the first two parameters to be zeros.
+    let parameters = vec![Parameter::Opaque(0); 2];
     let mut translator = Translator { module, block, large, state: State { parameters, ..State::default() } };
-    translator.kernel(kernel).map_err(|error| located(error, module.location(kernel)))?;
+    translator.kernel(kernel).map_err(|error| with_location(error, module.location(kernel)))?;
     Ok(translator.assemble())
 }
 
-fn located(error: CannotTell, place: Location) -> CannotTell {
+/// Gives an error this location, unless it has one already.
+fn with_location(error: CannotTell, place: Location) -> CannotTell {
     match error {
         CannotTell::Untranslatable { what, location: Location::UNKNOWN } => {
             CannotTell::Untranslatable { what, location: place }
@@ -134,25 +146,32 @@ struct Translator<'m> {
 #[derive(Default)]
 struct State {
     values: FxHashMap<ValueId, Value>,
-    /// The values that may differ between the work items of a block.
+    /// The values that may differ between the threads of a block.
     varying: FxHashSet<ValueId>,
-    /// The declarations of all variables. They stand first, so that they outlive a round and a branch.
+    /// The declarations of all variables. They come first in the shader, so that each variable keeps its value across
+    /// branches and across rounds (see [`code`]).
     variables: Vec<String>,
     /// The statements of the innermost open block.
     code: Vec<Statement>,
     parameters: Vec<Parameter>,
     ops: usize,
+    /// The functions that are being inlined, outermost first.
     callees: Vec<OpId>,
-    /// Whether the work items of a block may disagree on running the current statement.
+    /// Whether only some threads of a block may reach the current statement.
     is_divergent: bool,
+    /// Whether the kernel has a synchronisation point under divergent control flow.
     needs_rounds: bool,
-    meetings: u32,
-    offered: Vec<Word>,
+    /// The number of synchronisation points so far.
+    sync_points: u32,
+    /// The widths of the values that threads exchange at synchronisation points.
+    exchanged_words: Vec<Word>,
     has_loops: bool,
     loop_depth: u32,
     allocates_in_loop: bool,
+    /// Whether a memref is held in variables, as for a block argument or the result of a region.
     carries_memrefs: bool,
     scratch: [u64; 2],
+    /// The number of cells of workgroup memory that are allocated, for each [`Word`].
     workgroup: [u64; 2],
     /// The arrays that the kernel accesses.
     arrays: FxHashSet<(Space, Word)>,
@@ -162,7 +181,7 @@ struct State {
     uses_i64: bool,
     /// Whether an expression is an `f64`. Loading, comparing or negating one needs only its bits.
     uses_f64: bool,
-    relies_on: Vec<Reliance>,
+    float_requirements: Vec<FloatRequirement>,
 }
 
 impl Translator<'_> {
@@ -181,7 +200,8 @@ impl Translator<'_> {
         workgroup.iter().try_for_each(|&buffer| self.allocate(buffer, Space::Workgroup))?;
         private.iter().try_for_each(|&buffer| self.allocate(buffer, Space::Global))?;
         self.region(module.regions(kernel)[0], &[])?;
-        // An allocation has one place, however often it runs.
+        // An allocation op gives the same memory each time it runs. That would be wrong if a buffer from one iteration
+        // were still in use in the next.
         if self.state.allocates_in_loop && self.state.carries_memrefs {
             return untranslatable("a kernel that allocates in a loop and passes memrefs between blocks");
         }
@@ -198,15 +218,15 @@ impl Translator<'_> {
         let varies =
             kind != OpKind::GpuAllReduce && (kind.effects() != Effects::None || self.any_varies(module.operands(op)));
         module.results(op).iter().for_each(|&result| self.set_varying(result, varies));
-        self.dispatch(op).map_err(|error| located(error, module.location(op)))
+        self.dispatch(op).map_err(|error| with_location(error, module.location(op)))
     }
 
     fn dispatch(&mut self, op: OpId) -> Translated {
         use OpKind::*;
         match self.module.kind(op) {
-            // Constants and globals are made where they are first used.
+            // Constants and globals are translated at their first use.
             Constant | IndexConstant | MemRefGetGlobal => Ok(()),
-            // These do nothing in a program that is defined.
+            // These have no effect in a program without undefined behaviour.
             CfAssert | MemRefDealloc | MemRefPrefetch | AffinePrefetch => Ok(()),
             GpuId(id) => self.id_op(op, id),
             GpuBarrier => self.barrier(),
@@ -251,7 +271,8 @@ impl Translator<'_> {
         self.state.code.push(Statement::Line(text));
     }
 
-    /// The statements that `fill` makes, under control flow that `varies` between work items or not.
+    /// Returns the statements that `fill` emits. `varies` says whether the condition under which they run may differ
+    /// between threads.
     fn nested(&mut self, varies: bool, fill: impl FnOnce(&mut Self) -> Translated) -> Translated<Vec<Statement>> {
         let (outer, was_divergent) = (std::mem::take(&mut self.state.code), self.state.is_divergent);
         self.state.is_divergent |= varies;

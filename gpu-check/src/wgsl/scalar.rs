@@ -1,13 +1,15 @@
-//! Ops on scalars. Flags that only add poison or freedom are ignored.
+//! Translates the `arith`, `index` and `math` ops on scalars whose results are defined exactly.
+//!
+//! Overflow and fast-math flags are ignored. They only allow more results, and the exact result is always among them.
 
 use loopcheck_ir::dialect::arith::{AtomicKind, Cast, FloatBinary, FloatPredicate, IntBinary, IntPredicate};
 use loopcheck_ir::dialect::math::{FloatClass, FloatUnary, IntUnary};
 use loopcheck_ir::{Attr, OpId, OpKind};
 
-use super::{Num, Reliance, Translated, Translator, Word, untranslatable};
+use super::{FloatRequirement, ScalarType, Translated, Translator, Word, untranslatable};
 
-/// A WGSL `bool` as an `i1`.
-pub(super) fn truth(condition: &str) -> String {
+/// Converts a WGSL `bool` to an `i1`, which is held as 0 or -1.
+pub(super) fn bool_to_i1(condition: &str) -> String {
     format!("-i32({condition})")
 }
 
@@ -21,7 +23,7 @@ pub(super) fn compare_ints(predicate: IntPredicate, word: Word, a: &str, b: &str
         Sgt | Ugt => ">",
         Sge | Uge => ">=",
     };
-    // Sign extension keeps the unsigned order too.
+    // Operands need no masking, because sign extension preserves the unsigned order too.
     match predicate {
         Ult | Ule | Ugt | Uge => format!("u{word}({a}) {operator} u{word}({b})"),
         _ => format!("{a} {operator} {b}"),
@@ -43,13 +45,13 @@ fn compare_floats(predicate: FloatPredicate, word: Word, a: &str, b: &str) -> St
         Oge | Uge => ">=",
     };
     let join = if matches!(predicate, Oeq | One | Olt | Ole | Ogt | Oge) { "& !" } else { "| " };
-    format!("(rank_{word}({a}) {operator} rank_{word}({b})) {join}{unordered}")
+    format!("(order_key_{word}({a}) {operator} order_key_{word}({b})) {join}{unordered}")
 }
 
-pub(super) fn int_binary(op: IntBinary, num: Num, a: &str, b: &str) -> String {
+pub(super) fn int_binary(op: IntBinary, scalar_type: ScalarType, a: &str, b: &str) -> String {
     use IntBinary::*;
-    let (word, ua, ub) = (num.word(), num.unsigned(a), num.unsigned(b));
-    num.wrapped(match op {
+    let (word, ua, ub) = (scalar_type.word(), scalar_type.unsigned(a), scalar_type.unsigned(b));
+    scalar_type.truncated(match op {
         AddI => format!("{a} + {b}"),
         SubI => format!("{a} - {b}"),
         MulI => format!("{a} * {b}"),
@@ -63,7 +65,7 @@ pub(super) fn int_binary(op: IntBinary, num: Num, a: &str, b: &str) -> String {
         ShLI => format!("{a} << u32({b})"),
         ShRUI => format!("i{word}({ua} >> u32({b}))"),
         IPowI => format!("power_{word}({a}, {b})"),
-        // These keep the sign extension.
+        // These ops give a sign-extended result for sign-extended operands, so they need no truncation.
         ShRSI => return format!("{a} >> u32({b})"),
         AndI => return format!("{a} & {b}"),
         OrI => return format!("{a} | {b}"),
@@ -75,53 +77,56 @@ pub(super) fn int_binary(op: IntBinary, num: Num, a: &str, b: &str) -> String {
     })
 }
 
-fn int_unary(op: IntUnary, num: Num, a: &str) -> String {
-    let (word, bits) = (num.word(), format!("u64({})", num.unsigned(a)));
-    num.wrapped(match op {
+fn int_unary(op: IntUnary, scalar_type: ScalarType, a: &str) -> String {
+    let (word, bits) = (scalar_type.word(), format!("u64({})", scalar_type.unsigned(a)));
+    scalar_type.truncated(match op {
         IntUnary::AbsI => format!("select({a}, -{a}, {a} < 0)"),
-        IntUnary::Ctlz => format!("i{word}(leading_zeros({bits}) - {}u)", 64 - num.width),
-        IntUnary::Cttz => format!("i{word}(min(trailing_zeros({bits}), {}u))", num.width),
-        IntUnary::Ctpop => format!("i{word}(ones({bits}))"),
+        IntUnary::Ctlz => format!("i{word}(leading_zeros({bits}) - {}u)", 64 - scalar_type.width),
+        IntUnary::Cttz => format!("i{word}(min(trailing_zeros({bits}), {}u))", scalar_type.width),
+        IntUnary::Ctpop => format!("i{word}(count_ones({bits}))"),
     })
 }
 
-fn cast(op: Cast, from: Num, to: Num, a: &str) -> String {
+fn cast(op: Cast, from: ScalarType, to: ScalarType, a: &str) -> String {
     let (source, word) = (from.word(), to.word());
     match op {
         Cast::Bitcast => a.into(),
-        Cast::ExtSI | Cast::IndexCast if (source, word) == (Word::Narrow, Word::Wide) => format!("widen({a})"),
-        Cast::ExtSI | Cast::TruncI | Cast::IndexCast => to.wrapped(format!("i{word}({a})")),
-        Cast::ExtUI | Cast::IndexCastUI => to.wrapped(from.zero_extended(a, word)),
+        Cast::ExtSI | Cast::IndexCast if (source, word) == (Word::I32, Word::I64) => format!("widen({a})"),
+        Cast::ExtSI | Cast::TruncI | Cast::IndexCast => to.truncated(format!("i{word}({a})")),
+        Cast::ExtUI | Cast::IndexCastUI => to.truncated(from.zero_extended(a, word)),
         Cast::ExtF => format!("extend({a})"),
         Cast::TruncF => format!("truncate({a})"),
         Cast::SIToFP => format!("bitcast<i{word}>(f{word}({a}))"),
         Cast::UIToFP => format!("bitcast<i{word}>(f{word}({}))", from.unsigned(a)),
-        Cast::FPToSI => to.wrapped(format!("i{word}(left_{source}({a}))")),
-        Cast::FPToUI => to.wrapped(format!("i{word}(u{word}(left_{source}({a})))")),
+        Cast::FPToSI => to.truncated(format!("i{word}(lhs_{source}({a}))")),
+        Cast::FPToUI => to.truncated(format!("i{word}(u{word}(lhs_{source}({a})))")),
     }
 }
 
 /// Whether [`cast`] computes with an `f64`.
-fn cast_uses_f64(op: Cast, from: Num, to: Num) -> bool {
-    op != Cast::Bitcast && [from, to].iter().any(|num| num.is_float && num.word() == Word::Wide)
+fn cast_uses_f64(op: Cast, from: ScalarType, to: ScalarType) -> bool {
+    op != Cast::Bitcast && [from, to].iter().any(|scalar_type| scalar_type.is_float && scalar_type.word() == Word::I64)
 }
 
-fn high_product(is_signed: bool, num: Num, a: &str, b: &str) -> Translated<String> {
-    let widen =
-        |operand: &str| if is_signed { format!("i64({operand})") } else { num.zero_extended(operand, Word::Wide) };
-    match num.width {
-        width @ ..=32 => Ok(num.wrapped(format!("i32(({} * {}) >> {width}u)", widen(a), widen(b)))),
-        64 => Ok(format!("high_product{}({a}, {b})", if is_signed { "" } else { "_unsigned" })),
+/// Returns the high half of the full product of `a` and `b`.
+fn mul_high(is_signed: bool, scalar_type: ScalarType, a: &str, b: &str) -> Translated<String> {
+    let widen = |operand: &str| {
+        if is_signed { format!("i64({operand})") } else { scalar_type.zero_extended(operand, Word::I64) }
+    };
+    match scalar_type.width {
+        width @ ..=32 => Ok(scalar_type.truncated(format!("i32(({} * {}) >> {width}u)", widen(a), widen(b)))),
+        64 => Ok(format!("mul_high{}({a}, {b})", if is_signed { "" } else { "_unsigned" })),
         width => untranslatable(format!("an extended product of i{width}")),
     }
 }
 
-/// The value that changes nothing under `kind`. As upstream has it, that of `addf` is +0.0.
-pub(super) fn identity(kind: AtomicKind, num: Num) -> String {
+/// Returns the initial value of an `affine.parallel` reduction. As in upstream MLIR, that of `addf` is +0.0.
+pub(super) fn identity(kind: AtomicKind, scalar_type: ScalarType) -> String {
     use AtomicKind::*;
-    let float = |value: f64| if num.width == 32 { (value as f32).to_bits().into() } else { value.to_bits() as i64 };
-    let smallest = i64::MIN >> (64 - num.width);
-    num.word().literal(match kind {
+    let float =
+        |value: f64| if scalar_type.width == 32 { (value as f32).to_bits().into() } else { value.to_bits() as i64 };
+    let smallest = i64::MIN >> (64 - scalar_type.width);
+    scalar_type.word().literal(match kind {
         Assign | AddF | AddI | OrI | XOrI | MaxU => 0,
         MulF => float(1.0),
         MaximumF => float(f64::NEG_INFINITY),
@@ -130,37 +135,43 @@ pub(super) fn identity(kind: AtomicKind, num: Num) -> String {
         MaxS => smallest,
         MinS => !smallest,
         AndI | MinU => -1,
-        MulI if num.width == 1 => -1,
+        MulI if scalar_type.width == 1 => -1,
         MulI => 1,
     })
 }
 
 impl Translator<'_> {
-    fn rely_on(&mut self, reliance: Reliance) {
-        if !self.state.relies_on.contains(&reliance) {
-            self.state.relies_on.push(reliance);
+    fn require_exact(&mut self, requirement: FloatRequirement) {
+        if !self.state.float_requirements.contains(&requirement) {
+            self.state.float_requirements.push(requirement);
         }
     }
 
-    /// `a` combined with `b`, which is `b` for `assign`.
-    pub(super) fn combine(&mut self, kind: AtomicKind, num: Num, a: &str, b: &str) -> Translated<String> {
-        kind.combiner().map_or_else(|| Ok(b.into()), |combiner| self.binary(combiner, num, a, b))
+    /// Combines `a` with `b` by a reduction kind. The result of `assign` is `b`.
+    pub(super) fn combine(
+        &mut self,
+        kind: AtomicKind,
+        scalar_type: ScalarType,
+        a: &str,
+        b: &str,
+    ) -> Translated<String> {
+        kind.combiner().map_or_else(|| Ok(b.into()), |combiner| self.binary(combiner, scalar_type, a, b))
     }
 
-    fn binary(&mut self, kind: OpKind, num: Num, a: &str, b: &str) -> Translated<String> {
+    fn binary(&mut self, kind: OpKind, scalar_type: ScalarType, a: &str, b: &str) -> Translated<String> {
         use FloatBinary::*;
         self.state.uses_f64 |=
-            num.word() == Word::Wide && matches!(kind, OpKind::FloatBinary(AddF | SubF | MulF | DivF));
+            scalar_type.word() == Word::I64 && matches!(kind, OpKind::FloatBinary(AddF | SubF | MulF | DivF));
         let function = match kind {
             OpKind::IntBinary(op) => {
                 self.state.has_loops |= op == IntBinary::IPowI;
-                return Ok(int_binary(op, num, a, b));
+                return Ok(int_binary(op, scalar_type, a, b));
             }
             OpKind::FloatBinary(AddF) => "add",
             OpKind::FloatBinary(SubF) => "subtract",
             OpKind::FloatBinary(MulF) => "multiply",
             OpKind::FloatBinary(DivF) => {
-                self.rely_on(Reliance::Division(num.word()));
+                self.require_exact(FloatRequirement::Division(scalar_type.word()));
                 "divide"
             }
             OpKind::FloatBinary(MinimumF) => "minimum",
@@ -170,11 +181,11 @@ impl Translator<'_> {
             OpKind::FloatBinary(CopySign) => "copy_sign",
             _ => return untranslatable(kind.name()),
         };
-        Ok(format!("{function}_{}({a}, {b})", num.word()))
+        Ok(format!("{function}_{}({a}, {b})", scalar_type.word()))
     }
 
     fn float_unary(&mut self, op: FloatUnary, word: Word, a: &str) -> Translated<String> {
-        self.state.uses_f64 |= word == Word::Wide && !matches!(op, FloatUnary::NegF | FloatUnary::AbsF);
+        self.state.uses_f64 |= word == Word::I64 && !matches!(op, FloatUnary::NegF | FloatUnary::AbsF);
         let function = match op {
             FloatUnary::NegF => "negate",
             FloatUnary::AbsF => "abs",
@@ -184,7 +195,7 @@ impl Translator<'_> {
             FloatUnary::RoundEven => "round_even",
             FloatUnary::Trunc => "trunc",
             FloatUnary::Sqrt => {
-                self.rely_on(Reliance::Root(word));
+                self.require_exact(FloatRequirement::Sqrt(word));
                 "sqrt"
             }
             _ => return untranslatable(op.name()),
@@ -213,59 +224,59 @@ impl Translator<'_> {
         let module = self.module;
         let (kind, operands, results) = (module.kind(op), module.operands(op), module.results(op));
         match kind {
-            OpKind::Select if module.type_of(results[0]).is_scalar() && self.ranged_op(op)? => return Ok(()),
+            OpKind::Select if module.type_of(results[0]).is_scalar() && self.try_narrowed_op(op)? => return Ok(()),
             OpKind::Select => return self.select(op),
             OpKind::UbPoison | OpKind::LlvmUndef | OpKind::LlvmPoison => return self.variables_for(results).map(drop),
             OpKind::IndexSizeof => return self.define(results[0], "64"),
             OpKind::IndexBoolConstant => {
                 let is_true = module.attr(op, "value").and_then(Attr::as_int) != Some(0);
-                return self.define(results[0], &truth(&is_true.to_string()));
+                return self.define(results[0], &bool_to_i1(&is_true.to_string()));
             }
             _ if operands.is_empty() || results.is_empty() || !module.type_of(operands[0]).is_scalar() => {
                 return untranslatable(kind.name());
             }
-            _ if self.ranged_op(op)? => return Ok(()),
+            _ if self.try_narrowed_op(op)? => return Ok(()),
             _ => {}
         }
-        let (num, texts) = (self.num(operands[0])?, self.scalars(operands)?);
-        let (word, a, b) = (num.word(), &texts[0], &texts[1.min(texts.len() - 1)]);
+        let (scalar_type, texts) = (self.scalar_type(operands[0])?, self.scalars(operands)?);
+        let (word, a, b) = (scalar_type.word(), &texts[0], &texts[1.min(texts.len() - 1)]);
         let expression = match kind {
             OpKind::IntUnary(unary) => {
                 // Bits are counted in a `u64`, whatever the width of the operand.
                 self.state.uses_i64 |= unary != IntUnary::AbsI;
-                int_unary(unary, num, a)
+                int_unary(unary, scalar_type, a)
             }
             OpKind::FloatUnary(unary) => self.float_unary(unary, word, a)?,
-            OpKind::FloatClass(FloatClass::IsNan) => truth(&format!("is_nan_{word}({a})")),
-            OpKind::FloatClass(FloatClass::IsInf) => truth(&format!("is_infinite_{word}({a})")),
-            OpKind::FloatClass(FloatClass::IsFinite) => truth(&format!("is_finite_{word}({a})")),
-            OpKind::FloatClass(FloatClass::IsNormal) => truth(&format!("is_normal_{word}({a})")),
+            OpKind::FloatClass(FloatClass::IsNan) => bool_to_i1(&format!("is_nan_{word}({a})")),
+            OpKind::FloatClass(FloatClass::IsInf) => bool_to_i1(&format!("is_infinite_{word}({a})")),
+            OpKind::FloatClass(FloatClass::IsFinite) => bool_to_i1(&format!("is_finite_{word}({a})")),
+            OpKind::FloatClass(FloatClass::IsNormal) => bool_to_i1(&format!("is_normal_{word}({a})")),
             OpKind::CmpF => {
                 let predicate = module.attr(op, "predicate").and_then(FloatPredicate::from_attr);
-                truth(&compare_floats(predicate.expect("a verified predicate"), word, a, b))
+                bool_to_i1(&compare_floats(predicate.expect("a verified predicate"), word, a, b))
             }
             OpKind::Cast(_) if module.attr(op, "roundingmode").is_some_and(|mode| mode.as_int() != Some(0)) => {
-                return untranslatable("a rounding mode");
+                return untranslatable("a conversion with a non-default rounding mode");
             }
             OpKind::Cast(conversion) => {
-                let to = self.num(results[0])?;
-                self.state.uses_f64 |= cast_uses_f64(conversion, num, to);
-                cast(conversion, num, to, a)
+                let to = self.scalar_type(results[0])?;
+                self.state.uses_f64 |= cast_uses_f64(conversion, scalar_type, to);
+                cast(conversion, scalar_type, to, a)
             }
-            OpKind::IndexCastS => cast(Cast::IndexCast, num, self.num(results[0])?, a),
-            OpKind::IndexCastU => cast(Cast::IndexCastUI, num, self.num(results[0])?, a),
+            OpKind::IndexCastS => cast(Cast::IndexCast, scalar_type, self.scalar_type(results[0])?, a),
+            OpKind::IndexCastU => cast(Cast::IndexCastUI, scalar_type, self.scalar_type(results[0])?, a),
             OpKind::MathClampF => format!("maximum_{word}(minimum_{word}({a}, {}), {b})", texts[2]),
             OpKind::AddUIExtended => {
-                let sum = int_binary(IntBinary::AddI, num, a, b);
-                self.define(results[1], &truth(&compare_ints(IntPredicate::Ult, word, &sum, a)))?;
+                let sum = int_binary(IntBinary::AddI, scalar_type, a, b);
+                self.define(results[1], &bool_to_i1(&compare_ints(IntPredicate::Ult, word, &sum, a)))?;
                 sum
             }
             OpKind::MulSIExtended | OpKind::MulUIExtended => {
                 self.state.uses_i64 = true;
-                self.define(results[1], &high_product(kind == OpKind::MulSIExtended, num, a, b)?)?;
-                int_binary(IntBinary::MulI, num, a, b)
+                self.define(results[1], &mul_high(kind == OpKind::MulSIExtended, scalar_type, a, b)?)?;
+                int_binary(IntBinary::MulI, scalar_type, a, b)
             }
-            _ => self.binary(kind, num, a, b)?,
+            _ => self.binary(kind, scalar_type, a, b)?,
         };
         self.define(results[0], &expression)
     }

@@ -1,37 +1,37 @@
 //! How MLIR values are held in WGSL.
 //!
-//! Every scalar is an `i32` or an `i64`: an integer sign-extended from its width, a float as its bits. A driver
-//! cannot apply float algebra to what it sees as integers.
+//! Every scalar is an `i32` or an `i64`. An integer is sign-extended from its width. A float is held as its bits, so
+//! that a driver cannot apply inexact float rewrites to it. Vectors, tensors and 16-bit floats have no representation.
 
 use loopcheck_ir::{Attr, FloatKind, Type};
 
 use super::Translated;
-use super::small::Range;
+use super::narrowing::Range;
 use crate::CannotTell;
 
-/// The WGSL integer that holds a scalar. It prints as its width, the suffix of the library's names.
+/// The WGSL integer type that holds a scalar. It prints as its width, which is the suffix of names in the library.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub(crate) enum Word {
-    Narrow,
-    Wide,
+    I32,
+    I64,
 }
 
 impl Word {
-    pub const ALL: [Self; 2] = [Self::Narrow, Self::Wide];
+    pub const ALL: [Self; 2] = [Self::I32, Self::I64];
 
     pub fn bits(self) -> u32 {
         32 << self as u32
     }
 
     pub(super) fn literal(self, value: i64) -> String {
-        // The smallest value has no literal, and `a--1` does not parse.
+        // The minimum has no literal in WGSL. Negative literals get parentheses because `a--1` does not parse.
         match (self, value) {
-            (Self::Narrow, _) if value as i32 == i32::MIN => "(-2147483647i - 1i)".into(),
-            (Self::Narrow, _) if (value as i32) < 0 => format!("({}i)", value as i32),
-            (Self::Narrow, _) => format!("{}i", value as i32),
-            (Self::Wide, i64::MIN) => "(-9223372036854775807li - 1li)".into(),
-            (Self::Wide, ..0) => format!("({value}li)"),
-            (Self::Wide, _) => format!("{value}li"),
+            (Self::I32, _) if value as i32 == i32::MIN => "(-2147483647i - 1i)".into(),
+            (Self::I32, _) if (value as i32) < 0 => format!("({}i)", value as i32),
+            (Self::I32, _) => format!("{}i", value as i32),
+            (Self::I64, i64::MIN) => "(-9223372036854775807li - 1li)".into(),
+            (Self::I64, ..0) => format!("({value}li)"),
+            (Self::I64, _) => format!("{value}li"),
         }
     }
 }
@@ -42,14 +42,14 @@ impl std::fmt::Display for Word {
     }
 }
 
-/// A scalar type that can be held.
+/// An MLIR scalar type that can be held in a [`Word`].
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(crate) struct Num {
+pub(crate) struct ScalarType {
     pub width: u32,
     pub is_float: bool,
 }
 
-impl Num {
+impl ScalarType {
     pub(super) const I32: Self = Self { width: 32, is_float: false };
     pub(super) const INDEX: Self = Self { width: 64, is_float: false };
 
@@ -64,14 +64,14 @@ impl Num {
     }
 
     pub fn word(self) -> Word {
-        if self.width <= 32 { Word::Narrow } else { Word::Wide }
+        if self.width <= 32 { Word::I32 } else { Word::I64 }
     }
 
     pub(super) fn fills_word(self) -> bool {
         self.width == self.word().bits()
     }
 
-    /// `value` as a WGSL unsigned integer, zero-extended.
+    /// Zero-extends `value` to the unsigned WGSL integer of its word.
     pub(super) fn unsigned(self, value: &str) -> String {
         let word = self.word();
         if self.fills_word() {
@@ -81,13 +81,14 @@ impl Num {
         }
     }
 
-    /// `value` zero-extended to a signed `word`. naga would sign-extend a `u32` that is converted in one step.
+    /// Zero-extends `value` to the signed `word`. This takes two conversions, because naga, the shader compiler of
+    /// wgpu, would sign-extend a `u32` that is converted in one step.
     pub(super) fn zero_extended(self, value: &str, word: Word) -> String {
         format!("i{word}(u{word}({}))", self.unsigned(value))
     }
 
-    /// `value`, a signed word, cut to this width.
-    pub(super) fn wrapped(self, value: String) -> String {
+    /// Truncates `value` to this type's width, and sign-extends it to the word again.
+    pub(super) fn truncated(self, value: String) -> String {
         match self.word().bits() - self.width {
             0 => value,
             spare => format!("(({value}) << {spare}u) >> {spare}u"),
@@ -95,7 +96,8 @@ impl Num {
     }
 }
 
-/// Each space has one array per [`Word`], so that a memref is plain numbers and may be chosen at run time.
+/// A memory space. Each has one array per [`Word`], so a memref is only a set of integers and can be selected at run
+/// time, which a WGSL pointer cannot.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub(super) enum Space {
     Global,
@@ -128,13 +130,13 @@ pub(super) enum LayoutValue {
 impl std::fmt::Display for LayoutValue {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
-            Self::Static(value) => f.write_str(&Word::Narrow.literal((*value).into())),
+            Self::Static(value) => f.write_str(&Word::I32.literal((*value).into())),
             Self::Dynamic(text) => f.write_str(text),
         }
     }
 }
 
-/// A memref. Its numbers are `i32` expressions: an address that is in bounds fits, whatever wrapped on the way.
+/// A memref. Addresses are computed in `i32`: an in-bounds address fits, even if an intermediate result wraps.
 #[derive(Clone, Debug)]
 pub(super) struct View {
     pub space: Space,
@@ -146,34 +148,35 @@ pub(super) struct View {
     pub strides: Vec<LayoutValue>,
 }
 
+/// The WGSL expressions that stand for an MLIR value.
 #[derive(Clone, Debug)]
 pub(super) enum Value {
     Scalar(String, Word),
-    /// A 64-bit integer that is held in an `i32`.
-    Small(String, Range),
+    /// A 64-bit integer that is held in an `i32`, because it is known to lie in this range.
+    Narrowed(String, Range),
     View(View),
 }
 
 impl Value {
-    /// The word that the type of a scalar takes.
+    /// Returns the word of a scalar's MLIR type, which is 64 bits for a narrowed value.
     pub fn word(&self) -> Word {
-        if let Self::Scalar(_, word) = self { *word } else { Word::Wide }
+        if let Self::Scalar(_, word) = self { *word } else { Word::I64 }
     }
 
-    /// A scalar, in [`Self::word`].
+    /// Returns a scalar as an expression of type [`Self::word`].
     pub fn text(&self) -> String {
         self.parts().swap_remove(0).0
     }
 
-    /// The numbers that make up the value.
+    /// Returns the expressions that make up the value: one for a scalar, and several for a memref.
     pub fn parts(&self) -> Vec<(String, Word)> {
         match self {
             Self::Scalar(text, word) => vec![(text.clone(), *word)],
-            Self::Small(text, range) if range.low == range.high => vec![(format!("i64({text})"), Word::Wide)],
-            Self::Small(text, _) => vec![(format!("widen({text})"), Word::Wide)],
+            Self::Narrowed(text, range) if range.low == range.high => vec![(format!("i64({text})"), Word::I64)],
+            Self::Narrowed(text, _) => vec![(format!("widen({text})"), Word::I64)],
             Self::View(view) => {
                 let parts = [&view.offset].into_iter().chain(&view.sizes).chain(&view.strides).map(ToString::to_string);
-                [view.base.clone()].into_iter().chain(parts).map(|part| (part, Word::Narrow)).collect()
+                [view.base.clone()].into_iter().chain(parts).map(|part| (part, Word::I32)).collect()
             }
         }
     }

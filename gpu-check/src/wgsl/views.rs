@@ -1,4 +1,6 @@
-//! The ops that give another view of a buffer, or tell about one.
+//! Translates the `memref` ops that make a view of a buffer or read its metadata.
+//!
+//! A view only changes the offset, sizes and strides. No data is moved.
 
 use loopcheck_ir::dialect::{Mixed, Slice};
 use loopcheck_ir::{AffineExpr, Attr, DYNAMIC, Layout, Module, OpId, OpKind, Type};
@@ -6,13 +8,14 @@ use loopcheck_ir::{AffineExpr, Attr, DYNAMIC, Layout, Module, OpId, OpKind, Type
 use super::value::{LayoutValue, View};
 use super::{Translated, Translator, Value, Word, untranslatable};
 
-/// The lengths of the groups of a `reassociation`.
+/// Returns the number of dimensions in each group of a `reassociation`.
 fn groups(module: &Module, op: OpId) -> impl Iterator<Item = usize> {
     let groups = module.attr(op, "reassociation").and_then(Attr::as_array).unwrap_or(&[]);
     groups.iter().map(|group| group.as_array().map_or(0, <[Attr]>::len))
 }
 
-/// The dimensions that a subview of type `ty` keeps. Among several of size 1 the choice moves no element.
+/// Returns the source dimensions that a subview of type `ty` keeps. If several have size 1, it does not matter which
+/// are dropped, because no address changes.
 fn kept_dimensions(sizes: &[Mixed], ty: Type) -> Vec<usize> {
     let (shape, mut kept) = (ty.shape().unwrap_or(&[]), Vec::new());
     for (axis, &size) in sizes.iter().enumerate() {
@@ -24,18 +27,19 @@ fn kept_dimensions(sizes: &[Mixed], ty: Type) -> Vec<usize> {
 }
 
 impl Translator<'_> {
-    fn narrow(&mut self, expression: String) -> LayoutValue {
-        LayoutValue::Dynamic(self.temporary(Word::Narrow, &expression))
+    fn layout_variable(&mut self, expression: String) -> LayoutValue {
+        LayoutValue::Dynamic(self.temporary(Word::I32, &expression))
     }
 
-    fn narrow_list(&mut self, list: &[Mixed]) -> Translated<Vec<LayoutValue>> {
+    fn layout_values(&mut self, list: &[Mixed]) -> Translated<Vec<LayoutValue>> {
         let entry = |entry: &Mixed| match *entry {
             Mixed::Static(literal) => Ok(LayoutValue::Static(literal as i32)),
-            Mixed::Dynamic(value) => self.get(value).map(|value| self.narrow(value.narrow())),
+            Mixed::Dynamic(value) => self.get(value).map(|value| self.layout_variable(value.low_i32())),
         };
         list.iter().map(entry).collect()
     }
 
+    /// Translates an op, such as a cast, whose results are the same views as its operands.
     pub(super) fn same_views(&mut self, op: OpId) -> Translated {
         for (&operand, &result) in self.module.operands(op).iter().zip(self.module.results(op)) {
             let view = self.get(operand)?;
@@ -63,8 +67,9 @@ impl Translator<'_> {
                     .iter()
                     .zip(numbers)
                     .try_for_each(|(&result, number)| self.define(result, &format!("widen({number})")))?;
-                let whole = View { offset: LayoutValue::Static(0), sizes: Vec::new(), strides: Vec::new(), ..view };
-                self.state.values.insert(results[0], Value::View(whole));
+                let base_buffer =
+                    View { offset: LayoutValue::Static(0), sizes: Vec::new(), strides: Vec::new(), ..view };
+                self.state.values.insert(results[0], Value::View(base_buffer));
                 Ok(())
             }
         }
@@ -78,14 +83,16 @@ impl Translator<'_> {
             OpKind::MemRefSubview => self.subview(op, &source, &mut view)?,
             OpKind::MemRefReinterpretCast => {
                 let slice = Slice::of(module, op);
-                view.offset = self.narrow_list(&slice.offsets)?.remove(0);
-                (view.sizes, view.strides) = (self.narrow_list(&slice.sizes)?, self.narrow_list(&slice.strides)?);
+                view.offset = self.layout_values(&slice.offsets)?.remove(0);
+                (view.sizes, view.strides) = (self.layout_values(&slice.sizes)?, self.layout_values(&slice.strides)?);
             }
             OpKind::MemRefTranspose => {
                 for expr in
                     &*module.attr(op, "permutation").and_then(Attr::as_map).expect("a verified transpose").results
                 {
-                    let &AffineExpr::Dim(axis) = expr else { return untranslatable("this permutation") };
+                    let &AffineExpr::Dim(axis) = expr else {
+                        return untranslatable("a transpose whose map is not a permutation");
+                    };
                     view.sizes.push(source.sizes[axis as usize].clone());
                     view.strides.push(source.strides[axis as usize].clone());
                 }
@@ -93,7 +100,8 @@ impl Translator<'_> {
             OpKind::MemRefCollapseShape => self.collapse(op, &source, &mut view),
             _ => self.expand(op, &source, &mut view)?,
         }
-        // The stride of a dimension of size 1 shows only in metadata, where the type settles it.
+        // The stride of a dimension of size 1 affects no address but can be read as metadata, so a static stride in the
+        // result type takes precedence.
         if let Some(Layout::Strided { strides, .. }) = module.type_of(result).as_memref().map(|memref| &memref.layout) {
             let known = strides.iter().zip(&view.sizes).zip(&mut view.strides);
             for ((&known, _), stride) in
@@ -108,13 +116,16 @@ impl Translator<'_> {
 
     fn subview(&mut self, op: OpId, source: &View, view: &mut View) -> Translated {
         let slice = Slice::of(self.module, op);
-        let (offsets, sizes, steps) =
-            (self.narrow_list(&slice.offsets)?, self.narrow_list(&slice.sizes)?, self.narrow_list(&slice.strides)?);
+        let (offsets, sizes, steps) = (
+            self.layout_values(&slice.offsets)?,
+            self.layout_values(&slice.sizes)?,
+            self.layout_values(&slice.strides)?,
+        );
         let skipped = offsets.iter().zip(&source.strides).map(|(offset, stride)| format!(" + {offset} * {stride}"));
-        view.offset = self.narrow(source.offset.to_string() + &skipped.collect::<String>());
+        view.offset = self.layout_variable(source.offset.to_string() + &skipped.collect::<String>());
         for axis in kept_dimensions(&slice.sizes, self.module.type_of(self.module.result(op))) {
             view.sizes.push(sizes[axis].clone());
-            view.strides.push(self.narrow(format!("{} * {}", steps[axis], source.strides[axis])));
+            view.strides.push(self.layout_variable(format!("{} * {}", steps[axis], source.strides[axis])));
         }
         Ok(())
     }
@@ -126,20 +137,21 @@ impl Translator<'_> {
             // The innermost dimension that has more than one element sets the stride.
             let pick = |outer, (size, stride)| format!("select({outer}, {stride}, {size} != 1)");
             let stride = sizes.iter().zip(strides).fold(strides[length - 1].to_string(), pick);
-            view.sizes.push(self.narrow(sizes.iter().map(ToString::to_string).collect::<Vec<_>>().join(" * ")));
-            view.strides.push(self.narrow(stride));
+            view.sizes
+                .push(self.layout_variable(sizes.iter().map(ToString::to_string).collect::<Vec<_>>().join(" * ")));
+            view.strides.push(self.layout_variable(stride));
             start += length;
         }
     }
 
     fn expand(&mut self, op: OpId, source: &View, view: &mut View) -> Translated {
         let module = self.module;
-        view.sizes = self.narrow_list(&Mixed::list(module, op, "static_output_shape", &module.operands(op)[1..]))?;
+        view.sizes = self.layout_values(&Mixed::list(module, op, "static_output_shape", &module.operands(op)[1..]))?;
         for (length, stride) in groups(module, op).zip(&source.strides) {
             let end = view.strides.len() + length;
             for axis in view.strides.len()..end {
                 let inner: String = view.sizes[axis + 1..end].iter().map(|size| format!(" * {size}")).collect();
-                view.strides.push(self.narrow(format!("{stride}{inner}")));
+                view.strides.push(self.layout_variable(format!("{stride}{inner}")));
             }
         }
         view.strides.resize(view.sizes.len(), LayoutValue::Static(1));

@@ -1,4 +1,7 @@
-//! Starts a worker, talks to it with a time limit, and kills it.
+//! The parent's side of a worker process: starts it, sends it requests with a time limit, and kills it.
+//!
+//! A separate thread does the blocking reads and writes, so that waiting for a reply can time out. A hung driver cannot
+//! be told apart from a slow kernel.
 
 use std::collections::VecDeque;
 use std::hash::BuildHasher;
@@ -12,14 +15,14 @@ use std::{env, thread};
 
 use rustc_hash::FxBuildHasher;
 
-use super::protocol::{Adapter, Job, KEPT_KERNELS, Reply, Request, WORKER_FLAG, receive, send};
+use super::protocol::{Adapter, CACHED_SHADERS, Job, Reply, Request, WORKER_FLAG, receive, send};
 use super::server::CAN_SERVE;
 use crate::{CannotTell, Unavailable};
 
 const START_TIMEOUT: Duration = Duration::from_secs(60);
 
-/// Settings for Mesa, unless the user has others. A fuzzed kernel is tiny and never comes again, so caching or
-/// optimising it is wasted, and narrow vectors compile faster.
+/// Environment variables for Mesa, each set only if the user has not set it. A fuzzed kernel is tiny and is never seen
+/// again, so caching or optimising it wastes time. Narrow SIMD vectors compile faster.
 const DRIVER_SETTINGS: [(&str, &str); 4] = [
     ("MESA_SHADER_CACHE_DISABLE", "true"),
     ("GALLIVM_PERF", "nopt"),
@@ -27,12 +30,12 @@ const DRIVER_SETTINGS: [(&str, &str); 4] = [
     ("LP_NUM_THREADS", "0"),
 ];
 
-/// This program if it can serve. Otherwise a `loopcheck` that stands beside it, or one folder up as it does for
-/// Cargo's test binaries.
+/// Finds a program to run as the worker. That is the running program if it has called `serve_if_worker`. Otherwise it
+/// is a `loopcheck` binary in the same folder or one folder up, where Cargo puts it relative to test binaries.
 fn find_program() -> Option<PathBuf> {
     let own = env::current_exe().ok()?;
     if CAN_SERVE.load(Ordering::Relaxed) {
-        // This name stays good when the file is replaced during a campaign.
+        // On Linux this path still works after the binary has been replaced, as by a rebuild during a campaign.
         let running = Path::new("/proc/self/exe");
         return Some(if !own.exists() && running.exists() { running.into() } else { own });
     }
@@ -44,18 +47,19 @@ pub(crate) struct Worker {
     child: Child,
     requests: Sender<(Request, Vec<u8>)>,
     replies: Receiver<(Reply, Vec<u8>)>,
-    /// Gets the end of the child's standard error, once that is closed.
-    last_words: Receiver<String>,
-    /// Hashes of the kernels that it has compiled last.
+    /// Receives the last line of the child's standard error, once the child has closed it.
+    last_stderr_line: Receiver<String>,
+    /// Hashes of the shaders that the worker compiled most recently, and so still has in its cache.
     kernels: VecDeque<u64>,
 }
 
 impl Worker {
+    /// Starts `program`, or else the one that [`find_program`] finds. Returns the worker and the adapters that it sees.
     pub fn start(program: Option<&Path>) -> Result<(Self, Vec<Adapter>), Unavailable> {
         let program = program.map(Path::to_owned).or_else(find_program).ok_or(Unavailable::NoWorker)?;
         let failed = |reason: String| Unavailable::WorkerFailed { program: program.display().to_string(), reason };
         let mut worker = Self::spawn(&program).map_err(|error| failed(error.to_string()))?;
-        match worker.ask(Request::List, Vec::new(), START_TIMEOUT) {
+        match worker.request(Request::List, Vec::new(), START_TIMEOUT) {
             Ok((Reply::Adapters(adapters), _)) => Ok((worker, adapters)),
             Err(CannotTell::Died(reason)) => Err(failed(reason)),
             _ => Err(failed("it did not list its adapters".into())),
@@ -70,34 +74,39 @@ impl Worker {
         let mut input = child.stdin.take().expect("a pipe");
         let mut output = BufReader::new(child.stdout.take().expect("a pipe"));
         let errors = BufReader::new(child.stderr.take().expect("a pipe"));
-        let ((requests, pending), (answer, replies), (tell, last_words)) =
+        let ((requests, pending), (reply_sender, replies), (stderr_sender, last_stderr_line)) =
             (mpsc::channel(), mpsc::channel(), mpsc::channel());
-        let worker = Self { child, requests, replies, last_words, kernels: VecDeque::new() };
+        let worker = Self { child, requests, replies, last_stderr_line, kernels: VecDeque::new() };
         thread::Builder::new().spawn(move || {
             pending.iter().try_for_each(|(request, bytes): (Request, Vec<u8>)| {
-                answer.send(send(&mut input, &request, &bytes).and_then(|()| receive(&mut output)).ok()?).ok()
+                reply_sender.send(send(&mut input, &request, &bytes).and_then(|()| receive(&mut output)).ok()?).ok()
             })
         })?;
         thread::Builder::new().spawn(move || {
             let lines =
                 errors.split(b'\n').map_while(Result::ok).map(|line| String::from_utf8_lossy(&line).trim().to_owned());
-            let telling = lines
+            // Rust's hint about backtraces and the Vulkan loader's warning would hide the line that gives the cause.
+            let relevant = lines
                 .filter(|line| !line.is_empty() && !line.starts_with("note:") && !line.contains("XDG_RUNTIME_DIR"));
-            tell.send(telling.last().unwrap_or_default())
+            stderr_sender.send(relevant.last().unwrap_or_default())
         })?;
         Ok(worker)
     }
 
-    fn ask(&mut self, request: Request, bytes: Vec<u8>, timeout: Duration) -> Result<(Reply, Vec<u8>), CannotTell> {
+    fn request(&mut self, request: Request, bytes: Vec<u8>, timeout: Duration) -> Result<(Reply, Vec<u8>), CannotTell> {
         let _ = self.requests.send((request, bytes));
         match self.replies.recv_timeout(timeout) {
             Ok((Reply::Failed(reason), _)) => Err(CannotTell::Driver(reason)),
             Ok(reply) => Ok(reply),
             Err(RecvTimeoutError::Timeout) => Err(CannotTell::Timeout(timeout)),
             Err(RecvTimeoutError::Disconnected) => {
-                let last_words = self.last_words.recv_timeout(Duration::from_secs(2)).unwrap_or_default();
+                let last_stderr_line = self.last_stderr_line.recv_timeout(Duration::from_secs(2)).unwrap_or_default();
                 let status = self.kill().map_or_else(|error| error.to_string(), |status| status.to_string());
-                Err(CannotTell::Died(if last_words.is_empty() { status } else { format!("{status}: {last_words}") }))
+                Err(CannotTell::Died(if last_stderr_line.is_empty() {
+                    status
+                } else {
+                    format!("{status}: {last_stderr_line}")
+                }))
             }
         }
     }
@@ -107,21 +116,21 @@ impl Worker {
     }
 
     pub fn open(&mut self, position: usize) -> Result<(), Unavailable> {
-        let reply = self.ask(Request::Open(position), Vec::new(), START_TIMEOUT);
+        let reply = self.request(Request::Open(position), Vec::new(), START_TIMEOUT);
         reply.map(drop).map_err(|error| Unavailable::Device(error.to_string()))
     }
 
-    pub fn knows(&self, wgsl: &str) -> bool {
+    pub fn has_compiled(&self, wgsl: &str) -> bool {
         self.kernels.contains(&FxBuildHasher.hash_one(wgsl))
     }
 
     /// Returns `memory` as the kernel left it.
     pub fn run(&mut self, job: Job, memory: Vec<u8>, timeout: Duration) -> Result<Vec<u8>, CannotTell> {
-        if !self.knows(&job.wgsl) {
+        if !self.has_compiled(&job.wgsl) {
             self.kernels.push_front(FxBuildHasher.hash_one(&job.wgsl));
-            self.kernels.truncate(KEPT_KERNELS);
+            self.kernels.truncate(CACHED_SHADERS);
         }
-        self.ask(Request::Run(job), memory, timeout).map(|(_, memory)| memory)
+        self.request(Request::Run(job), memory, timeout).map(|(_, memory)| memory)
     }
 }
 

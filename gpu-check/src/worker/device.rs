@@ -1,4 +1,6 @@
-//! Everything that calls wgpu. It runs in the worker alone.
+//! Compiles and dispatches shaders through wgpu. This code runs only in the worker process.
+//!
+//! wgpu reports errors through callbacks, so the first error is stored and checked after each step.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock, mpsc};
@@ -6,9 +8,9 @@ use std::sync::{Arc, OnceLock, mpsc};
 use pollster::block_on;
 use wgpu::{BufferUsages, Features};
 
-use super::protocol::{Adapter, Job, KEPT_KERNELS, Limits};
+use super::protocol::{Adapter, CACHED_SHADERS, Job, Limits};
 
-/// Hardware comes first. `WGPU_BACKEND` narrows the search to one API.
+/// Lists the adapters, hardware first. The variable `WGPU_BACKEND` restricts the search to one API.
 pub(super) fn find_adapters() -> Vec<wgpu::Adapter> {
     let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
     descriptor.flags = wgpu::InstanceFlags::empty();
@@ -64,8 +66,10 @@ pub(super) struct Device {
     queue: wgpu::Queue,
     bindings: wgpu::BindGroupLayout,
     layout: wgpu::PipelineLayout,
+    /// The most recently compiled shaders, by their source text.
     kernels: VecDeque<(String, wgpu::ComputePipeline)>,
-    /// The first error or loss of the device. Reading back still succeeds after one, with stale data.
+    /// The first error, or the loss of the device. It must be checked, because reading a buffer back still succeeds
+    /// after a failure and gives stale data.
     failure: Arc<OnceLock<String>>,
 }
 
@@ -123,12 +127,12 @@ impl Device {
         });
         self.check()?;
         self.kernels.push_front((wgsl, pipeline.clone()));
-        self.kernels.truncate(KEPT_KERNELS);
+        self.kernels.truncate(CACHED_SHADERS);
         Ok(pipeline)
     }
 
     fn buffer(&self, size: u64, usage: BufferUsages, contents: &[u8]) -> wgpu::Buffer {
-        // An empty buffer cannot be bound, and parameters come in rows of 16 bytes.
+        // An empty buffer cannot be bound, and the shader reads its parameters as 16-byte vectors.
         let (size, usage) = (size.max(1).next_multiple_of(16), usage | BufferUsages::COPY_DST);
         let buffer =
             self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
@@ -167,8 +171,8 @@ impl Device {
         encoder.copy_buffer_to_buffer(&buffers[2], 0, &results, job.filled[0], job.filled[1]);
         self.queue.submit([encoder.finish()]);
 
-        let (tell, mapped) = mpsc::channel();
-        results.map_async(wgpu::MapMode::Read, .., move |outcome| drop(tell.send(outcome)));
+        let (sender, mapped) = mpsc::channel();
+        results.map_async(wgpu::MapMode::Read, .., move |outcome| drop(sender.send(outcome)));
         let polled = self.device.poll(wgpu::PollType::wait_indefinitely());
         self.check()?;
         polled.map_err(one_line)?;

@@ -1,4 +1,6 @@
-//! The child process that holds the driver. `client` is the parent's side, `server` and `device` the child's.
+//! Runs the GPU driver in a child process, the worker, so that a hang or a crash of the driver can be survived.
+//!
+//! `client` runs in the parent, `server` and `device` run in the worker, and `protocol` defines their messages.
 
 mod client;
 mod device;

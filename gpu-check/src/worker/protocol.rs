@@ -1,4 +1,4 @@
-//! What the two processes say to each other: a marked line of JSON, then raw bytes.
+//! The messages between the parent and a worker. Each is a marker, one line of JSON, and then raw bytes.
 
 use std::fmt;
 use std::io::{self, BufRead, Write};
@@ -6,19 +6,19 @@ use std::io::{self, BufRead, Write};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-/// The only argument of a worker. Another release takes it for a mistake, so both sides are of one release.
+/// The only command-line argument of a worker. It holds the version, so a binary of another release rejects it.
 pub(super) const WORKER_FLAG: &str = concat!("--loopcheck-gpu-worker-", env!("CARGO_PKG_VERSION"));
 
-/// A driver may print to standard output too. What is not marked is skipped.
-const MARK: &[u8] = b"\x01loopcheck ";
+/// Starts each message. A driver may print to standard output too, so lines without the marker are skipped.
+const MARKER: &[u8] = b"\x01loopcheck ";
 
-/// How many compiled kernels a worker keeps.
-pub(super) const KEPT_KERNELS: usize = 32;
+/// The number of compiled shaders that a worker caches.
+pub(super) const CACHED_SHADERS: usize = 32;
 
 #[derive(Clone, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub struct Adapter {
     pub name: String,
-    /// Vulkan, Metal or Dx12.
+    /// The graphics API: Vulkan, Metal or DX12.
     pub api: String,
     pub driver: String,
     pub has_i64: bool,
@@ -43,14 +43,15 @@ pub(crate) struct Limits {
     pub buffer_bytes: u64,
 }
 
+/// One dispatch of a shader.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Job {
     pub wgsl: String,
     pub grid: [u32; 3],
     pub parameters: Vec<i32>,
-    /// The sizes of the two arrays, in bytes.
+    /// The sizes of the 32-bit and the 64-bit storage array, in bytes.
     pub sizes: [u64; 2],
-    /// How much of each is sent with the job and sent back.
+    /// How many leading bytes of each array are sent with the job and sent back. The rest is scratch memory.
     pub filled: [u64; 2],
 }
 
@@ -70,7 +71,7 @@ pub(super) enum Reply {
 
 pub(super) fn send(to: &mut impl Write, message: &impl Serialize, bytes: &[u8]) -> io::Result<()> {
     let header = serde_json::to_vec(&(message, bytes.len()))?;
-    to.write_all(&[MARK, &header, b"\n", bytes].concat())?;
+    to.write_all(&[MARKER, &header, b"\n", bytes].concat())?;
     to.flush()
 }
 
@@ -80,8 +81,8 @@ pub(super) fn receive<T: DeserializeOwned>(from: &mut impl BufRead) -> io::Resul
         if from.read_until(b'\n', &mut line)? == 0 {
             return Err(io::ErrorKind::UnexpectedEof.into());
         }
-        if let Some(start) = line.windows(MARK.len()).position(|window| window == MARK) {
-            let (message, length) = serde_json::from_slice(&line[start + MARK.len()..])?;
+        if let Some(start) = line.windows(MARKER.len()).position(|window| window == MARKER) {
+            let (message, length) = serde_json::from_slice(&line[start + MARKER.len()..])?;
             let mut bytes = vec![0; length];
             from.read_exact(&mut bytes)?;
             return Ok((message, bytes));

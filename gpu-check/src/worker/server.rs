@@ -1,4 +1,4 @@
-//! The main loop of a worker.
+//! The main loop of a worker: it answers requests from standard input until the parent closes that.
 
 use std::io;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -8,7 +8,7 @@ use std::{process, thread};
 use super::device::{Device, describe, find_adapters};
 use super::protocol::{Reply, Request, WORKER_FLAG, receive, send};
 
-/// Whether this program can be its own worker.
+/// Whether [`serve_if_worker`] has been called, which means that a copy of this program can act as a worker.
 pub(super) static CAN_SERVE: AtomicBool = AtomicBool::new(false);
 
 static IS_BUSY: AtomicBool = AtomicBool::new(false);
@@ -24,7 +24,8 @@ pub fn serve_if_worker() {
 
 fn serve() -> io::Result<()> {
     let (sender, requests) = mpsc::channel();
-    // The parent may die while a kernel hangs. Exit handlers would then wait for that kernel.
+    // If the parent dies while a kernel hangs, the worker aborts. A normal exit would run the driver's exit handlers,
+    // which wait for the kernel.
     thread::spawn(move || {
         while let Ok(request) = receive::<Request>(&mut io::stdin().lock()) {
             IS_BUSY.store(true, Ordering::SeqCst);
