@@ -160,7 +160,7 @@ func.func @main() {
 // -----
 
 // Upstream crashes when what the loop yields does not lead back to the pad.
-// REFUSED-BY: tensor-hoist-padding{loops=1} => does not yield with the same padding cut off
+// REFUSED-BY: tensor-hoist-padding{loops=1} => does not yield with the same padding removed
 func.func @main() {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

@@ -2,7 +2,7 @@
 // CHANGED-BY: tensor-hoist-padding{loops=1}
 // CHANGED-BY: tensor-hoist-padding{loops=2}
 // CHANGED-BY: tensor-hoist-padding{loops=2 transpose=1,0}
-// REFUSED-BY: tensor-hoist-padding{loops=2 transpose=1,2,0} => another rank than the transposition
+// REFUSED-BY: tensor-hoist-padding{loops=2 transpose=1,2,0} => a rank that differs from the length of `transpose`
 func.func @kernel(%x: tensor<5x3xi32>, %y: tensor<2x3xi32>) -> tensor<2x3xi32> {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

@@ -1,14 +1,16 @@
-//! The bounds of one loop dimension, simplified, and what follows from them.
+//! The simplified bounds of one loop dimension, and its trip count.
+//!
+//! A trip count is known to be constant only if the lower and upper bounds differ by a constant.
 
 use loopcheck_ir::dialect::affine::{AffineFor, AffineParallel, GroupedBounds};
 use loopcheck_ir::{AffineOp, Builder, Module, OpId, OpKind, ValueDef, ValueId};
 use smallvec::smallvec;
 
 use crate::Refusal;
-use crate::expr::{self, Atom, Expr, Exprs, Overflow, Written};
+use crate::expr::{self, Atom, Expr, Exprs, Overflow, ValueMap};
 use crate::range::Ranges;
 
-/// The iterations from the largest of `lower` up to, but not including, the smallest of `upper`.
+/// A loop runs from the maximum of `lower` up to, but not including, the minimum of `upper`.
 #[derive(Clone, Debug)]
 pub struct Bounds {
     pub lower: Exprs,
@@ -16,7 +18,7 @@ pub struct Bounds {
     pub step: i64,
 }
 
-/// Of the expressions that differ by a constant, keeps the one whose constant `tighter` picks.
+/// Removes redundant bounds. Of the expressions that differ only by a constant, the one that `tighter` picks is kept.
 fn prune(exprs: Exprs, tighter: fn(i64, i64) -> i64) -> Exprs {
     if exprs.len() < 2 {
         return exprs;
@@ -54,7 +56,8 @@ impl Bounds {
         Ok(Self::new(lower, upper, target.steps(module)[dimension]))
     }
 
-    /// The bounds that `value` runs over, if it is the induction variable of a signed loop over `index`.
+    /// Returns the bounds of the loop whose induction variable is `value`, if it is an affine or `scf` loop that
+    /// compares as signed.
     pub fn of_iv(module: &Module, value: ValueId) -> Option<Self> {
         let ValueDef::Argument(block, position) = module.def(value) else { return None };
         let owner = module.block_owner(block)?;
@@ -88,14 +91,15 @@ impl Bounds {
         self.lower.iter().flat_map(|lower| self.upper.iter().map(move |upper| (lower, upper)))
     }
 
-    /// The number of iterations, if it is a constant.
+    /// Returns the number of iterations if it is a constant.
     pub fn trip_count(&self) -> Option<i64> {
-        let span = self.pairs().filter_map(|(lower, upper)| upper.exceeds_by(lower)).min()?;
+        let span = self.pairs().filter_map(|(lower, upper)| upper.constant_difference(lower)).min()?;
         let exact = span <= 0 || self.lower.len() + self.upper.len() == 2;
         exact.then(|| expr::divide(AffineOp::CeilDiv, span.max(0), self.step))
     }
 
-    /// The number of iterations below `upper` when starting from `lower`; not clamped at zero.
+    /// Returns the number of iterations from `lower` to `upper`. It is not clamped, so reversed bounds can make it
+    /// negative.
     pub fn trips(&self, lower: &Expr, upper: &Expr) -> Result<Expr, Overflow> {
         upper.minus(lower)?.divide(AffineOp::CeilDiv, self.step)
     }
@@ -106,64 +110,66 @@ impl Bounds {
         self.pairs().all(|pair| remainder(pair).is_ok_and(|remainder| remainder.as_const() == Some(0)))
     }
 
-    /// The first index and the limit, as values.
+    /// Emits the lower and the upper bound as SSA values.
     pub fn materialize(&self, builder: &mut Builder) -> [ValueId; 2] {
         [(OpKind::AffineMax, &self.lower), (OpKind::AffineMin, &self.upper)]
-            .map(|(kind, exprs)| expr::extreme(builder, kind, exprs))
+            .map(|(kind, exprs)| expr::min_or_max(builder, kind, exprs))
     }
 
     /// Builds a loop with an empty body.
     pub fn build(&self, builder: &mut Builder, inits: &[ValueId]) -> AffineFor {
-        let (lower, upper) = (Written::new(builder, &self.lower), Written::new(builder, &self.upper));
+        let (lower, upper) = (ValueMap::new(builder, &self.lower), ValueMap::new(builder, &self.upper));
         builder.affine_for(lower.applied(), upper.applied(), self.step, inits)
     }
 
     pub fn assign_to(&self, module: &mut Module, target: AffineFor) {
-        let (lower, upper) = (Written::new(module, &self.lower), Written::new(module, &self.upper));
+        let (lower, upper) = (ValueMap::new(module, &self.lower), ValueMap::new(module, &self.upper));
         target.set_bounds(module, lower.applied(), upper.applied());
         target.set_step(module, self.step);
     }
 }
 
-/// Where a loop starts and how many iterations it has, for a transform that counts them from 0.
+/// The start and the trip count of a loop, for a transform that makes the loop count from 0.
 #[derive(Debug)]
-pub enum Count {
-    /// The start, and the trip count under each upper bound.
-    Direct(Expr, Exprs),
-    /// The start is the largest of several symbolic bounds, and needs an `affine.max` to name it.
-    FromLargest(Bounds),
+pub enum TripCount {
+    /// There is one lower bound. The fields are that bound, and the trip count for each upper bound.
+    SingleLower(Expr, Exprs),
+    /// The start is the maximum of several symbolic bounds, so an `affine.max` must be emitted for it.
+    MaxOfLowers(Bounds),
 }
 
-impl Count {
+impl TripCount {
     pub fn new(module: &Module, op: OpId, bounds: &Bounds) -> Result<Self, Refusal> {
         let Some(lower) = bounds.only_lower() else {
             if bounds.lower.iter().any(|lower| lower.any_value(&mut |value| !expr::is_top_level(module, value))) {
                 return Err(Refusal::unsuitable(
                     module,
                     op,
-                    "starts at the largest of several bounds that are not all symbols",
+                    "has a `max` lower bound whose operands are not all symbols",
                 ));
             }
-            return Ok(Self::FromLargest(bounds.clone()));
+            return Ok(Self::MaxOfLowers(bounds.clone()));
         };
         let trips = bounds.upper.iter().map(|upper| bounds.trips(lower, upper));
-        Ok(Self::Direct(lower.clone(), trips.collect::<Result<_, _>>()?))
+        Ok(Self::SingleLower(lower.clone(), trips.collect::<Result<_, _>>()?))
     }
 
-    /// Whether the trip counts can be computed even if the loop is empty.
+    /// Whether the trip counts can be computed without overflow even if the loop is empty.
     pub fn is_safe(&self, ranges: &mut Ranges) -> bool {
-        matches!(self, Self::Direct(_, trips) if trips.iter().all(|trips| ranges.is_safe(trips)))
+        matches!(self, Self::SingleLower(_, trips) if trips.iter().all(|trips| ranges.is_safe(trips)))
     }
 
-    /// The start and the trip counts, the smallest of which is the loop's.
+    /// Returns the start and one trip count for each upper bound. The loop's trip count is the minimum of those.
     pub fn emit(self, builder: &mut Builder) -> (Expr, Exprs) {
         match self {
-            Self::Direct(start, trips) => (start, trips),
-            Self::FromLargest(bounds) => {
-                let start = expr::extreme(builder, OpKind::AffineMax, &bounds.lower);
-                let trips = |upper: Expr| match (upper.with_new(Atom::Value(start), -1), bounds.step) {
+            Self::SingleLower(start, trips) => (start, trips),
+            Self::MaxOfLowers(bounds) => {
+                let start = expr::min_or_max(builder, OpKind::AffineMax, &bounds.lower);
+                let trips = |upper: Expr| match (upper.with_new_term(Atom::Value(start), -1), bounds.step) {
                     (span, 1) => span,
-                    (span, step) => Expr::default().with_new(Atom::binary(AffineOp::CeilDiv, span, step.into()), 1),
+                    (span, step) => {
+                        Expr::default().with_new_term(Atom::binary(AffineOp::CeilDiv, span, step.into()), 1)
+                    }
                 };
                 (start.into(), bounds.upper.into_iter().map(trips).collect())
             }

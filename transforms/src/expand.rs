@@ -1,4 +1,4 @@
-//! Affine expressions as `arith` ops, computed as they are written.
+//! Expands affine expressions into `arith` ops. They are computed as written, without simplification.
 
 use loopcheck_ir::dialect::affine::Applied;
 use loopcheck_ir::dialect::arith::{IntBinary, IntPredicate};
@@ -17,18 +17,18 @@ pub fn expr(builder: &mut Builder, applied: Applied, written: &AffineExpr) -> Va
     }
 }
 
-/// One affine operator. A divisor is positive, and no step overflows where the result does not.
+/// Emits one affine operator. A divisor must be positive. No intermediate value overflows unless the result does.
 pub fn binary(builder: &mut Builder, op: AffineOp, lhs: ValueId, rhs: ValueId) -> ValueId {
-    let wrong_side = match op {
+    let needs_correction_if = match op {
         AffineOp::Add => return builder.binary(IntBinary::AddI, lhs, rhs),
         AffineOp::Mul => return builder.binary(IntBinary::MulI, lhs, rhs),
         AffineOp::CeilDiv => IntPredicate::Sgt,
         AffineOp::FloorDiv | AffineOp::Mod => IntPredicate::Slt,
     };
-    // `divsi` rounds to zero; the sign of the remainder says when that is the wrong way.
+    // `divsi` rounds towards zero. The sign of the remainder shows when the result needs a correction.
     let remainder = builder.binary(IntBinary::RemSI, lhs, rhs);
     let zero = builder.const_index(0);
-    let misrounded = builder.cmpi(wrong_side, remainder, zero);
+    let needs_correction = builder.cmpi(needs_correction_if, remainder, zero);
     let (truncated, correction) = match op {
         AffineOp::Mod => (remainder, rhs),
         _ => (
@@ -37,14 +37,14 @@ pub fn binary(builder: &mut Builder, op: AffineOp, lhs: ValueId, rhs: ValueId) -
         ),
     };
     let corrected = builder.binary(IntBinary::AddI, truncated, correction);
-    builder.select(misrounded, corrected, truncated)
+    builder.select(needs_correction, corrected, truncated)
 }
 
 pub fn results(builder: &mut Builder, applied: Applied) -> Values {
     applied.map.results.iter().map(|result| expr(builder, applied, result)).collect()
 }
 
-/// Combines `results`, which are some of those of `applied` and at least one, by `combiner`.
+/// Emits `results`, a non-empty subset of the results of `applied`, and folds them with `combiner`.
 pub fn combined(builder: &mut Builder, combiner: IntBinary, applied: Applied, results: &[AffineExpr]) -> ValueId {
     let first = expr(builder, applied, &results[0]);
     results[1..].iter().fold(first, |so_far, result| {

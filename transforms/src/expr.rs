@@ -1,7 +1,8 @@
 //! The transforms' affine simplifier.
 //!
-//! An [`Expr`] is a sum of multiples of SSA values and of the products and quotients that do not reduce to
-//! such a sum. Its terms are sorted, so equal sums compare equal. All arithmetic is checked.
+//! An [`Expr`] is a linear combination of atoms plus a constant. An atom is an SSA value, or a product, quotient or
+//! remainder that is not linear. Terms are kept sorted, so equal sums compare equal. All arithmetic is checked for
+//! overflow. Identities that relate different atoms, such as `floordiv` and `mod` of one value, are not used.
 
 use std::rc::Rc;
 
@@ -16,7 +17,7 @@ pub struct Overflow;
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub enum Atom {
     Value(ValueId),
-    /// Never a sum. The right side holds only symbols.
+    /// A product, quotient or remainder. Its right operand holds only symbols.
     Binary(AffineOp, Rc<[Expr; 2]>),
 }
 
@@ -28,7 +29,8 @@ pub struct Expr {
 
 pub type Exprs = SmallVec<[Expr; 2]>;
 
-/// How many `affine.apply` ops one expression is read through. Without a limit a chain can double at each link.
+/// The most `affine.apply` ops that are composed into one expression. Without a limit, the expression could double in
+/// size with each op of a chain.
 const APPLY_LIMIT: u32 = 24;
 
 impl From<i64> for Expr {
@@ -61,14 +63,14 @@ impl Expr {
         Self { terms: smallvec![(Atom::Value(value), 1)], constant }
     }
 
-    /// An index value, read through constants and `affine.apply`.
+    /// Returns an index value as an expression, folding constants and composing `affine.apply` ops.
     pub fn of(module: &Module, value: ValueId) -> Self {
-        Reader { module, applies_left: APPLY_LIMIT }.value(value)
+        Composer { module, applies_left: APPLY_LIMIT }.value(value)
     }
 
-    /// One of the results of `applied`.
+    /// Returns one of the results of `applied` as an expression.
     pub fn read(module: &Module, applied: Applied, result: &AffineExpr) -> Result<Self, Overflow> {
-        Reader { module, applies_left: APPLY_LIMIT }.expr(applied, result)
+        Composer { module, applies_left: APPLY_LIMIT }.expr(applied, result)
     }
 
     pub fn results(module: &Module, applied: Applied) -> Result<Exprs, Overflow> {
@@ -87,8 +89,8 @@ impl Expr {
         self.terms.is_empty().then_some(self.constant)
     }
 
-    /// `self - other`, if that is a constant.
-    pub fn exceeds_by(&self, other: &Self) -> Option<i64> {
+    /// Returns `self - other` if that is a constant.
+    pub fn constant_difference(&self, other: &Self) -> Option<i64> {
         (self.terms == other.terms).then(|| self.constant.checked_sub(other.constant))?
     }
 
@@ -96,8 +98,8 @@ impl Expr {
         self.terms.iter().any(|(atom, _)| atom.any_value(test))
     }
 
-    /// Adds a multiple of an atom that does not occur yet, which cannot overflow.
-    pub fn with_new(mut self, atom: Atom, coefficient: i64) -> Self {
+    /// Adds a multiple of an atom. The atom must not occur in the expression yet, so this cannot overflow.
+    pub fn with_new_term(mut self, atom: Atom, coefficient: i64) -> Self {
         let position = self.terms.partition_point(|(other, _)| *other < atom);
         self.terms.insert(position, (atom, coefficient));
         self
@@ -143,16 +145,16 @@ impl Expr {
         }
         match rest.as_const() {
             Some(constant) => whole.plus(divide(op, constant, divisor)),
-            None => whole.add_scaled(&Self::default().with_new(Atom::binary(op, rest, divisor.into()), 1), 1),
+            None => whole.add_scaled(&Self::default().with_new_term(Atom::binary(op, rest, divisor.into()), 1), 1),
         }
     }
 
-    /// The expression as a value: a constant, a value that exists, or an `affine.apply`.
+    /// Returns the expression as an SSA value: a constant, an existing value, or a new `affine.apply`.
     pub fn materialize(&self, builder: &mut Builder) -> ValueId {
         match (&*self.terms, self.constant) {
             ([], constant) => builder.const_index(constant),
             ([(Atom::Value(value), 1)], 0) => *value,
-            _ => extreme(builder, OpKind::AffineApply, std::slice::from_ref(self)),
+            _ => min_or_max(builder, OpKind::AffineApply, std::slice::from_ref(self)),
         }
     }
 }
@@ -166,23 +168,23 @@ pub fn divide(op: AffineOp, dividend: i64, divisor: i64) -> i64 {
     }
 }
 
-/// The `affine.min` or `affine.max` of `exprs`, or the value of the only one.
-pub fn extreme(builder: &mut Builder, kind: OpKind, exprs: &[Expr]) -> ValueId {
+/// Emits the `affine.min` or `affine.max` of `exprs`, according to `kind`. A single expression needs neither op.
+pub fn min_or_max(builder: &mut Builder, kind: OpKind, exprs: &[Expr]) -> ValueId {
     match exprs {
         [only] if kind != OpKind::AffineApply => only.materialize(builder),
         _ => {
-            let written = Written::new(builder, exprs);
-            builder.affine_value(kind, written.applied())
+            let value_map = ValueMap::new(builder, exprs);
+            builder.affine_value(kind, value_map.applied())
         }
     }
 }
 
-struct Reader<'m> {
+struct Composer<'m> {
     module: &'m Module,
     applies_left: u32,
 }
 
-impl Reader<'_> {
+impl Composer<'_> {
     fn value(&mut self, value: ValueId) -> Expr {
         let Some(op) = self.module.defining_op(value) else { return value.into() };
         if self.module.kind(op) == OpKind::AffineApply && self.applies_left > 0 {
@@ -205,34 +207,36 @@ impl Reader<'_> {
         let swapped = op == AffineOp::Mul && rhs.any(&mut |part| matches!(part, AffineExpr::Dim(_)));
         let (lhs, rhs) = if swapped { (rhs, lhs) } else { (lhs, rhs) };
         let lhs = self.expr(applied, lhs)?;
-        // The right side must stay a symbol, and the operands of a symbol's `affine.apply` need not be symbols.
-        let rhs = Reader { module: self.module, applies_left: 0 }.expr(applied, rhs)?;
+        // The right operand must remain a symbol. An `affine.apply` that defines it is not composed, because the
+        // operands of that op need not be symbols.
+        let rhs = Composer { module: self.module, applies_left: 0 }.expr(applied, rhs)?;
         match (op, lhs.as_const(), rhs.as_const()) {
             (AffineOp::Mul, _, Some(factor)) => lhs.times(factor),
             (AffineOp::Mul, Some(factor), _) => rhs.times(factor),
             (_, _, Some(divisor @ 1..)) => lhs.divide(op, divisor),
-            _ => Ok(Expr::default().with_new(Atom::binary(op, lhs, rhs), 1)),
+            _ => Ok(Expr::default().with_new_term(Atom::binary(op, lhs, rhs), 1)),
         }
     }
 }
 
-/// Expressions as a map with its operands.
+/// An affine map together with its operands, like upstream's `AffineValueMap`.
 #[derive(Clone, Debug)]
-pub struct Written {
+pub struct ValueMap {
     pub map: AffineMap,
     pub operands: SmallVec<[ValueId; 4]>,
 }
 
-impl Written {
-    /// A value becomes a symbol where the map needs one or the function's top level defines it.
+impl ValueMap {
+    /// Builds the map whose results are `exprs`. A value becomes a symbol if it is a divisor or a right factor, or if
+    /// it is defined at the top level of the function. Other values become dimensions.
     pub fn new(module: &Module, exprs: &[Expr]) -> Self {
-        let mut writer = Writer::default();
-        exprs.iter().for_each(|expr| writer.collect(module, expr, false));
-        writer.dims.retain(|dim| !writer.symbols.contains(dim));
-        let results = exprs.iter().map(|expr| writer.write(expr));
-        let map = AffineMap::new(writer.dims.len() as u32, writer.symbols.len() as u32, results);
-        writer.dims.extend_from_slice(&writer.symbols);
-        Self { map, operands: writer.dims }
+        let mut builder = MapBuilder::default();
+        exprs.iter().for_each(|expr| builder.collect(module, expr, false));
+        builder.dims.retain(|dim| !builder.symbols.contains(dim));
+        let results = exprs.iter().map(|expr| builder.write(expr));
+        let map = AffineMap::new(builder.dims.len() as u32, builder.symbols.len() as u32, results);
+        builder.dims.extend_from_slice(&builder.symbols);
+        Self { map, operands: builder.dims }
     }
 
     pub fn copy_of(applied: Applied) -> Self {
@@ -243,25 +247,25 @@ impl Written {
         Applied::new(&self.map, &self.operands)
     }
 
-    /// The set in which every result is at least zero.
+    /// Returns the integer set in which every result is at least zero.
     pub fn non_negative(&self) -> IntegerSet {
         IntegerSet { constraints: self.map.clone(), equalities: self.map.results.iter().map(|_| false).collect() }
     }
 }
 
-/// Whether a function's own region defines `value`, which makes it a symbol everywhere in that function.
+/// Whether `value` is defined directly in a function's body, which makes it a valid symbol throughout that function.
 pub fn is_top_level(module: &Module, value: ValueId) -> bool {
     let owner = module.defining_block(value).and_then(|block| module.block_owner(block));
     owner.is_some_and(|owner| module.kind(owner) == OpKind::Func)
 }
 
 #[derive(Default)]
-struct Writer {
+struct MapBuilder {
     dims: SmallVec<[ValueId; 4]>,
     symbols: SmallVec<[ValueId; 4]>,
 }
 
-impl Writer {
+impl MapBuilder {
     fn collect(&mut self, module: &Module, expr: &Expr, symbolic: bool) {
         for (atom, _) in &expr.terms {
             match atom {

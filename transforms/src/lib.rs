@@ -1,7 +1,8 @@
 //! Dependence analysis and sound loop transforms.
 //!
-//! A [`Pipeline`] runs passes from the [`registry`] on a module. Each transform is also a function on one loop or
-//! band: its `check` proves it legal and gives a [`Plan`], or gives a [`Refusal`]; applying a plan cannot fail.
+//! A [`Pipeline`] runs passes from the [`registry()`] on a module. Each transform can also be used on its own. Its
+//! `check` function takes one op, loop or band of perfectly nested loops, and returns a [`Plan`] if the transform is
+//! legal there, or else a [`Refusal`]. Applying a plan cannot fail.
 //!
 //! Internal to loopcheck and unstable: any item may change in any release.
 

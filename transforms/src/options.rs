@@ -1,4 +1,4 @@
-//! What options a pass takes, and the values that a pipeline gave them.
+//! Describes the options of a pass, and parses and prints their values.
 
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -7,12 +7,13 @@ use std::ops::RangeInclusive;
 pub struct OptionInfo {
     pub name: &'static str,
     pub kind: OptionKind,
-    /// As it would be written in a pipeline; empty if the option is unset by default.
+    /// The default value as it would be written in a pipeline, or empty if the option is unset by default.
     pub default: &'static str,
     pub help: &'static str,
 }
 
-/// `allowed` is what a pipeline may say. `typical` and `lengths` are what a fuzzer should draw from.
+/// The type of an option. `allowed` is the range that a pipeline may use. `typical` and `lengths` are the values and
+/// the list lengths that the fuzzer draws from.
 #[derive(Debug)]
 pub enum OptionKind {
     Flag,
@@ -47,7 +48,8 @@ pub(crate) const SIZES: OptionKind =
     OptionKind::List { allowed: 1..=i64::MAX, typical: &[1, 2, 2, 3, 4, 5], lengths: 1..=3 };
 
 impl OptionKind {
-    /// Reads what follows the `=`, or says what was expected. `None` is the bare name.
+    /// Parses the text after the `=`, which is `None` if the option is given by name alone. The error describes the
+    /// expected value.
     pub(crate) fn parse(&self, text: Option<&str>) -> Result<OptionValue, String> {
         let list = || text?.split(',').map(|entry| entry.trim().parse().ok()).collect::<Option<Vec<i64>>>();
         match self {

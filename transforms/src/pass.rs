@@ -1,4 +1,6 @@
-//! What a pass works with: the module, its options, and a way to try a transform on each of its targets.
+//! The description of a pass, and the context in which it runs.
+//!
+//! A pass tries its transform on each target in turn. A refusal becomes a remark, and does not stop the pass.
 
 use loopcheck_ir::dialect::affine::AffineFor;
 use loopcheck_ir::{Module, OpId, OpKind};
@@ -18,7 +20,7 @@ pub struct PassInfo {
 }
 
 impl PassInfo {
-    /// With `force`, if the pass takes it.
+    /// Returns the options, including `force` if the pass takes it.
     pub fn all_options(&self) -> impl Iterator<Item = &'static OptionInfo> {
         self.options.iter().chain(self.checks_legality.then_some(&FORCE))
     }
@@ -28,7 +30,7 @@ static FORCE: OptionInfo = flag("force", "Skip the legality check");
 
 /// A transform that its `check` function has found to be legal.
 pub trait Plan {
-    /// Carries the transform out. The ops that it was checked on must not have changed since.
+    /// Applies the transform. The ops that it was checked on must not have changed since.
     fn apply(self, module: &mut Module);
 }
 
@@ -41,11 +43,11 @@ pub(crate) struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub fn new(module: &'a mut Module, step: &'a Step, outcome: &'a mut Outcome) -> Self {
-        let analysis = if step.flag("force") { Analysis::trusting(module) } else { Analysis::new(module) };
+        let analysis = if step.flag("force") { Analysis::forced(module) } else { Analysis::new(module) };
         Self { module, step, analysis, outcome }
     }
 
-    /// Applies the plan that `check` makes, or leaves its refusal as a remark on `op`.
+    /// Applies the plan that `check` returns, or records its refusal as a remark on `op`.
     pub fn attempt<P: Plan>(&mut self, op: OpId, check: impl FnOnce(&Module, &Analysis) -> Result<P, Refusal>) {
         match check(self.module, &self.analysis) {
             Ok(plan) => {
@@ -63,7 +65,7 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// Attempts a transform on each op of these kinds, in the order of the text.
+    /// Attempts a transform on each op whose kind `is_target` accepts, in program order.
     pub fn on_ops<P: Plan>(
         &mut self,
         is_target: fn(OpKind) -> bool,

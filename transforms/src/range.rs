@@ -1,8 +1,10 @@
-//! Intervals of index expressions. They decide whether a transform may compute an expression that the
-//! source did not: it may if no part of it can overflow or divide by a number below 1.
+//! Interval analysis of index expressions.
 //!
-//! A symbol may hold any index. The one assumption is that a loop with symbolic bounds does not run
-//! iterations whose index exceeds [`REACH`] in magnitude.
+//! It decides whether a transform may compute an expression that the original program did not. That is safe if no part
+//! of the expression can overflow or divide by a number below 1. Conditions of enclosing branches are not used.
+//!
+//! A symbol may have any value. The analysis assumes only that a dynamic size is at most [`MAX_INDEX`], and that a loop
+//! with symbolic bounds runs no iteration whose index exceeds that in magnitude.
 
 use loopcheck_ir::dialect::affine::Applied;
 use loopcheck_ir::dialect::arith::{Cast, IntBinary};
@@ -12,17 +14,17 @@ use smallvec::SmallVec;
 use crate::bounds::Bounds;
 use crate::expr::{self, Atom, Expr};
 
-const REACH: i64 = 1 << 48;
+const MAX_INDEX: i64 = 1 << 48;
 
-/// How many values one [`Ranges`] looks into. The others may hold anything.
+/// The most SSA values that one [`Ranges`] analyses. Any further value is taken to be unbounded.
 const VALUE_LIMIT: usize = 128;
 
 /// The integers from `low` to `high`, both included.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Interval {
-    /// `i64::MIN` if there is no limit.
+    /// `i64::MIN` means that there is no lower bound.
     pub low: i64,
-    /// `i64::MAX` if there is no limit.
+    /// `i64::MAX` means that there is no upper bound.
     pub high: i64,
 }
 
@@ -44,8 +46,8 @@ impl Interval {
         Self::new(self.low.max(other.low), self.high.min(other.high))
     }
 
-    /// The interval of the negated numbers. A missing limit stays missing.
-    pub(crate) fn mirrored(self) -> Self {
+    /// Negates the interval. An unbounded end stays unbounded.
+    pub(crate) fn negated(self) -> Self {
         let low = if self.high == i64::MAX { i64::MIN } else { self.high.saturating_neg() };
         Self::new(low, self.low.saturating_neg())
     }
@@ -70,6 +72,7 @@ impl std::fmt::Display for Interval {
     }
 }
 
+/// Computes the intervals of expressions, and caches those of the SSA values in them.
 pub struct Ranges<'m> {
     module: &'m Module,
     known: SmallVec<[(ValueId, Interval); 8]>,
@@ -80,7 +83,7 @@ impl<'m> Ranges<'m> {
         Self { module, known: SmallVec::new() }
     }
 
-    /// `None` if computing `expr`, with its terms in any order, may be undefined.
+    /// Returns the interval of `expr`, or `None` if computing it may be undefined for some order of its terms.
     pub fn of(&mut self, expr: &Expr) -> Option<Interval> {
         let mut sum = Interval::new(expr.constant, expr.constant);
         let (mut lowest, mut highest) = (expr.constant.min(0), expr.constant.max(0));
@@ -92,16 +95,17 @@ impl<'m> Ranges<'m> {
         Some(sum)
     }
 
+    /// Whether `expr` can be computed anywhere without overflow or a division by a number below 1.
     pub fn is_safe(&mut self, expr: &Expr) -> bool {
         self.of(expr).is_some()
     }
 
-    /// Whether `distance` can be added to every index that a loop takes.
-    pub fn has_headroom(&mut self, bounds: &Bounds, distance: i64) -> bool {
+    /// Whether `distance` can be added to every value of a loop's induction variable without overflow.
+    pub fn can_add_to_iv(&mut self, bounds: &Bounds, distance: i64) -> bool {
         self.iv(bounds).high.checked_add(distance).is_some()
     }
 
-    /// Whether a loop has an iteration, whatever the values in its bounds.
+    /// Whether a loop has at least one iteration for all values of the operands of its bounds.
     pub fn always_runs(&mut self, bounds: &Bounds) -> bool {
         let mut runs =
             |lower, upper: &Expr| upper.minus(lower).ok().and_then(|span| self.of(&span)).map(|span| span.low > 0);
@@ -143,9 +147,9 @@ impl<'m> Ranges<'m> {
         let module = self.module;
         let results = || Expr::results(module, Applied::of(module, op, "map", 0)).ok();
         match module.kind(op) {
-            OpKind::AffineMin => Some(self.extreme(&results()?, i64::min)),
-            OpKind::AffineMax => Some(self.extreme(&results()?, i64::max)),
-            OpKind::MemRefDim | OpKind::TensorDim => Some(Interval::new(0, REACH)),
+            OpKind::AffineMin => Some(self.min_or_max(&results()?, i64::min)),
+            OpKind::AffineMax => Some(self.min_or_max(&results()?, i64::max)),
+            OpKind::MemRefDim | OpKind::TensorDim => Some(Interval::new(0, MAX_INDEX)),
             OpKind::Cast(Cast::IndexCast) => {
                 let unused = 64u32.checked_sub(module.type_of(module.operands(op)[0]).int_width()?.max(1))?;
                 Some(Interval::new(i64::MIN >> unused, i64::MAX >> unused))
@@ -154,26 +158,28 @@ impl<'m> Ranges<'m> {
         }
     }
 
-    /// For expressions that the source computes too, so that their overflow is no concern.
-    fn extreme(&mut self, exprs: &[Expr], pick: fn(i64, i64) -> i64) -> Interval {
+    /// Returns the interval of the minimum or maximum of `exprs`. The original program computes them too, so one that
+    /// may overflow is only taken to be unbounded.
+    fn min_or_max(&mut self, exprs: &[Expr], pick: fn(i64, i64) -> i64) -> Interval {
         let each = exprs.iter().map(|expr| self.of(expr).unwrap_or(Interval::ANY));
         each.reduce(|a, b| Interval::new(pick(a.low, b.low), pick(a.high, b.high))).unwrap_or(Interval::ANY)
     }
 
     fn iv(&mut self, bounds: &Bounds) -> Interval {
-        let (first, limit) = (self.extreme(&bounds.lower, i64::max), self.extreme(&bounds.upper, i64::min));
+        let (first, limit) = (self.min_or_max(&bounds.lower, i64::max), self.min_or_max(&bounds.upper, i64::min));
         let mut range = Interval::new(first.low, limit.high.saturating_sub(1).max(first.low));
-        if first.high > -REACH && limit.high > -REACH {
-            range.low = range.low.max(-REACH);
+        if first.high > -MAX_INDEX && limit.high > -MAX_INDEX {
+            range.low = range.low.max(-MAX_INDEX);
         }
-        if first.low < REACH && limit.low < REACH {
-            range.high = range.high.min(REACH);
+        if first.low < MAX_INDEX && limit.low < MAX_INDEX {
+            range.high = range.high.min(MAX_INDEX);
         }
         range
     }
 }
 
-/// What an `arith` or `index` op computes unless it wraps, if that is linear in its operands.
+/// Returns the result of an `arith` or `index` op as an expression, if it is linear in the operands. The expression
+/// equals the result only where the op does not wrap.
 pub fn linear_arithmetic(module: &Module, op: OpId) -> Option<Expr> {
     let kind = match module.kind(op) {
         OpKind::IntBinary(kind) => kind,

@@ -1,4 +1,7 @@
-//! Recognising the `iter_args` that are reductions, and the identities of the combining ops.
+//! Recognises the `iter_args` that are reductions, and gives the identity of each kind of reduction.
+//!
+//! An `iter_arg` is followed along its chain of single uses, through inner `affine.for` loops, to the yield. A
+//! reduction under a conditional, or one that goes through memory, is not recognised.
 
 use loopcheck_ir::dialect::affine::AffineFor;
 use loopcheck_ir::dialect::arith::AtomicKind;
@@ -19,7 +22,7 @@ pub struct Reduction {
 }
 
 impl Reduction {
-    /// One for each `iter_arg` of the loop, or a refusal if any is something else.
+    /// Returns one reduction for each `iter_arg` of the loop, or a refusal if one of them is not a reduction.
     pub fn all(module: &Module, target: AffineFor) -> Result<Vec<Self>, Refusal> {
         let at = |position| {
             let recurrence =
@@ -38,7 +41,8 @@ impl Reduction {
         combiners.iter().all(|&other| module.kind(other) == op).then_some(Self { kind, identity, combiners })
     }
 
-    /// Drops the promises about partial results, which another order need not keep.
+    /// Removes the overflow and fast-math flags of the combining ops. They describe the partial results, which change
+    /// when the reduction is reordered.
     pub fn drop_flags(&self, module: &mut Module) {
         for &combiner in &self.combiners {
             module.remove_attr(combiner, "overflowFlags");
@@ -66,7 +70,8 @@ fn follow(module: &Module, target: AffineFor, position: usize, combiners: &mut S
     }
 }
 
-/// The constant that leaves every value of a scalar or vector type as it is. For `addf` that is -0.0.
+/// Returns the identity of a reduction on a scalar or vector type. That of `addf` is -0.0, because adding +0.0 would
+/// turn -0.0 into +0.0.
 pub fn identity(kind: AtomicKind, ty: Type) -> Option<Attr> {
     use AtomicKind::*;
     let element = ty.element();
@@ -103,17 +108,18 @@ pub fn identity(kind: AtomicKind, ty: Type) -> Option<Attr> {
     }
 }
 
-/// What a reduction of `affine.parallel` starts from: the identity, except that `addf` starts from +0.0.
-pub fn parallel_start(kind: AtomicKind, ty: Type) -> Option<Attr> {
+/// Returns the initial value of an `affine.parallel` reduction. It is the identity, except that `addf` starts from
+/// +0.0.
+pub fn parallel_init(kind: AtomicKind, ty: Type) -> Option<Attr> {
     match (kind, ty) {
         (AtomicKind::AddF, Type::Float(float)) => Some(Attr::float(0.0, float)),
         _ => identity(kind, ty),
     }
 }
 
-/// The reductions of a loop whose iterations are about to run in another order without the caller asking for
-/// that of floats. Refuses a sum or product of floats, whose rounding depends on the order.
-pub fn order_free(module: &Module, target: AffineFor) -> Result<Vec<Reduction>, Refusal> {
+/// Returns the reductions of a loop if reordering its iterations leaves their results exactly the same. A sum or
+/// product of floats is refused, because its rounding depends on the order.
+pub fn require_reorderable(module: &Module, target: AffineFor) -> Result<Vec<Reduction>, Refusal> {
     let reductions = Reduction::all(module, target)?;
     match reductions.iter().find(|reduction| matches!(reduction.kind, AtomicKind::AddF | AtomicKind::MulF)) {
         Some(rounding) => Err(Refusal::FloatOrder(Site::new(module, rounding.combiners[0]))),

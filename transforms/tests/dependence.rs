@@ -1,7 +1,7 @@
-//! Holds the dependence analysis against the accesses that really happen in small random nests.
+//! Compares the dependence analysis with the accesses that really happen in small random nests.
 //!
-//! A nest is both printed as MLIR and enumerated here, iteration by iteration. `--nocapture` shows how often the
-//! analysis is exact.
+//! Each nest is printed as MLIR for the analysis, and is also enumerated here iteration by iteration. `--nocapture`
+//! shows how often the analysis is exact.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -15,12 +15,12 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 const MEMREF: &str = "memref<200x200xi32>";
 const VIEW: &str = "memref<90x200xi32, strided<[400, 1], offset: 200>>";
 
-/// Added to each subscript, which keeps it inside its buffer.
+/// An offset that is added to each subscript to keep it inside its buffer.
 const MARGIN: i64 = 40;
 
 const SYMBOL_VALUES: std::ops::RangeInclusive<i64> = -4..=7;
 
-/// A sum over the induction variables and the symbol, perhaps divided.
+/// A linear combination of the induction variables and the symbol, with an optional `mod`, `floordiv` or `ceildiv`.
 #[derive(Clone, Debug)]
 struct Sum {
     factors: Vec<i64>,
@@ -50,25 +50,25 @@ impl Sum {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Way {
+enum AccessKind {
     Affine,
-    Plain,
-    /// Of two cells.
+    MemRef,
+    /// A vector access to two cells.
     Vector,
-    /// Through a second handle to the global.
-    Handle,
-    /// Through a subview of the odd rows.
+    /// An access through a second `memref.get_global` of the same global.
+    SecondGetGlobal,
+    /// An access through a subview of the odd rows.
     View,
     Call,
 }
 
 #[derive(Clone, Debug)]
 enum Statement {
-    /// To the global or to the argument.
+    /// An access to the global or to the memref argument.
     Access {
         is_global: bool,
         writes: bool,
-        way: Way,
+        kind: AccessKind,
         subscripts: [Sum; 2],
     },
     For {
@@ -84,13 +84,13 @@ enum Statement {
     },
 }
 
-/// Decisions read off a list of bytes. Zeros, which shrinking tends to, give the plainest nest.
-struct Tape<'t> {
+/// Generates a nest from random bytes. Shrinking moves the bytes towards zero, which gives the simplest nest.
+struct Generator<'t> {
     bytes: std::slice::Iter<'t, u8>,
     has_symbol: bool,
 }
 
-impl Tape<'_> {
+impl Generator<'_> {
     fn pick<T: Copy>(&mut self, items: &[T]) -> T {
         items[usize::from(self.bytes.next().copied().unwrap_or(0)) * items.len() / 256]
     }
@@ -112,7 +112,7 @@ impl Tape<'_> {
         self.sum(depth, &[0, 0, 0, 1, 1, 1, -1, 2], &[0, 0, 1, -1, 2])
     }
 
-    /// Most are near one induction variable, so that accesses often meet.
+    /// Most subscripts are one induction variable plus a small offset, so that accesses often conflict.
     fn subscript(&mut self, depth: usize, level: usize) -> Sum {
         let general = self.general(depth);
         if self.one_in(3) {
@@ -135,20 +135,28 @@ impl Tape<'_> {
     }
 
     fn block(&mut self, depth: usize, lengths: &[usize], may_nest: bool) -> Vec<Statement> {
-        let statement = |tape: &mut Self| match may_nest {
-            true if depth < 3 && tape.one_in(depth + 1) => tape.for_loop(depth),
-            true if tape.one_in(5) => Statement::If {
-                constraints: (0..tape.pick(&[1, 1, 2])).map(|_| tape.general(depth)).collect(),
-                relation: tape.pick(&[">=", ">=", "=="]),
-                branches: [tape.block(depth, &[1], false), tape.block(depth, &[0, 1], false)],
+        let statement = |generator: &mut Self| match may_nest {
+            true if depth < 3 && generator.one_in(depth + 1) => generator.for_loop(depth),
+            true if generator.one_in(5) => Statement::If {
+                constraints: (0..generator.pick(&[1, 1, 2])).map(|_| generator.general(depth)).collect(),
+                relation: generator.pick(&[">=", ">=", "=="]),
+                branches: [generator.block(depth, &[1], false), generator.block(depth, &[0, 1], false)],
             },
             _ => {
-                let unusual = tape
-                    .one_in(3)
-                    .then(|| tape.pick(&[Way::Plain, Way::Vector, Way::Handle, Way::View, Way::View, Way::Call]));
-                let is_global = unusual == Some(Way::Handle) || !tape.one_in(5);
-                let (writes, subscripts) = (!tape.one_in(2), [0, depth - 1].map(|level| tape.subscript(depth, level)));
-                Statement::Access { is_global, writes, way: unusual.unwrap_or(Way::Affine), subscripts }
+                let unusual = generator.one_in(3).then(|| {
+                    generator.pick(&[
+                        AccessKind::MemRef,
+                        AccessKind::Vector,
+                        AccessKind::SecondGetGlobal,
+                        AccessKind::View,
+                        AccessKind::View,
+                        AccessKind::Call,
+                    ])
+                });
+                let is_global = unusual == Some(AccessKind::SecondGetGlobal) || !generator.one_in(5);
+                let (writes, subscripts) =
+                    (!generator.one_in(2), [0, depth - 1].map(|level| generator.subscript(depth, level)));
+                Statement::Access { is_global, writes, kind: unusual.unwrap_or(AccessKind::Affine), subscripts }
             }
         };
         (0..self.pick(lengths)).map(|_| statement(self)).collect()
@@ -203,23 +211,25 @@ impl Listing {
                     self.lines.push(end.into());
                 }
             }
-            Statement::Access { is_global, writes, way, subscripts } => {
+            Statement::Access { is_global, writes, kind, subscripts } => {
                 let id = self.lines.len();
                 for (name, sum) in ["row", "column"].iter().zip(subscripts) {
                     let map = applied("map", std::slice::from_ref(sum), &format!(" + {MARGIN}"));
                     self.lines.push(format!("%{name}{id} = affine.apply {map}"));
                 }
                 let (buffer, at) = (if *is_global { "%global" } else { "%argument" }, format!("%row{id}, %column{id}"));
-                let (family, stored, place) = match way {
-                    Way::Plain => ("memref.", "%x", format!("{buffer}[{at}] : {MEMREF}")),
-                    Way::Vector => ("affine.vector_", "%pair", format!("{buffer}[{at}] : {MEMREF}, vector<2xi32>")),
-                    Way::Handle => ("affine.", "%x", format!("%handle[{at}] : {MEMREF}")),
-                    Way::View => ("affine.", "%x", format!("{buffer}_rows[{at}] : {VIEW}")),
-                    Way::Affine | Way::Call => ("affine.", "%x", format!("{buffer}[{at}] : {MEMREF}")),
+                let (family, stored, place) = match kind {
+                    AccessKind::MemRef => ("memref.", "%x", format!("{buffer}[{at}] : {MEMREF}")),
+                    AccessKind::Vector => {
+                        ("affine.vector_", "%pair", format!("{buffer}[{at}] : {MEMREF}, vector<2xi32>"))
+                    }
+                    AccessKind::SecondGetGlobal => ("affine.", "%x", format!("%handle[{at}] : {MEMREF}")),
+                    AccessKind::View => ("affine.", "%x", format!("{buffer}_rows[{at}] : {VIEW}")),
+                    AccessKind::Affine | AccessKind::Call => ("affine.", "%x", format!("{buffer}[{at}] : {MEMREF}")),
                 };
                 let callee = if *writes { "store" } else { "load" };
-                self.lines.push(match (way, writes) {
-                    (Way::Call, _) => {
+                self.lines.push(match (kind, writes) {
+                    (AccessKind::Call, _) => {
                         format!("func.call @{callee}({buffer}, {at}, %x) : ({MEMREF}, index, index, i32) -> ()")
                     }
                     (_, true) => format!("{family}store {stored}, {place}"),
@@ -231,7 +241,7 @@ impl Listing {
     }
 }
 
-/// One access as it happens.
+/// One execution of an access.
 struct Event {
     line: u32,
     writes: bool,
@@ -239,7 +249,7 @@ struct Event {
     ivs: Vec<i64>,
 }
 
-struct Run<'l> {
+struct Execution<'l> {
     listing: &'l Listing,
     symbol: i64,
     loops: Vec<*const Statement>,
@@ -248,7 +258,7 @@ struct Run<'l> {
     cells: HashMap<(bool, i64, i64), Vec<Event>>,
 }
 
-impl Run<'_> {
+impl Execution<'_> {
     fn statement(&mut self, statement: &Statement) {
         let values = |sums: &[Sum]| sums.iter().map(|sum| sum.at(&self.ivs, self.symbol)).collect::<Vec<_>>();
         match statement {
@@ -266,10 +276,10 @@ impl Run<'_> {
                 let holds = values(constraints).into_iter().all(|value| value == 0 || value > 0 && *relation == ">=");
                 branches[usize::from(!holds)].iter().for_each(|inner| self.statement(inner));
             }
-            Statement::Access { is_global, writes, way, subscripts } => {
+            Statement::Access { is_global, writes, kind, subscripts } => {
                 let [row, column] = [0, 1].map(|dimension| values(subscripts)[dimension] + MARGIN);
-                let row = if *way == Way::View { 2 * row + 1 } else { row };
-                for column in column..=column + i64::from(*way == Way::Vector) {
+                let row = if *kind == AccessKind::View { 2 * row + 1 } else { row };
+                for column in column..=column + i64::from(*kind == AccessKind::Vector) {
                     let line = self.listing.line_of[&std::ptr::from_ref(statement)];
                     let event = Event { line, writes: *writes, loops: self.loops.clone(), ivs: self.ivs.clone() };
                     self.cells.entry((*is_global, row, column)).or_default().push(event);
@@ -279,16 +289,16 @@ impl Run<'_> {
     }
 }
 
-/// By the lines of the two accesses and the loop that carries the dependence.
+/// Distances, keyed by the lines of the two accesses and the loop that carries the dependence.
 type Dependences = HashMap<(u32, u32, Option<usize>), Vec<Interval>>;
 
 fn carrier(distances: &[Interval]) -> Option<usize> {
     distances.iter().position(|&distance| distance != Interval::ZERO)
 }
 
-/// The smallest box around the distances that occur.
+/// Runs the nest, and widens the intervals in `found` to cover every distance that occurs.
 fn observe(nest: &Statement, listing: &Listing, symbol: i64, found: &mut Dependences) {
-    let mut run = Run { listing, symbol, loops: Vec::new(), ivs: Vec::new(), cells: HashMap::new() };
+    let mut run = Execution { listing, symbol, loops: Vec::new(), ivs: Vec::new(), cells: HashMap::new() };
     run.statement(nest);
     for events in run.cells.values() {
         for (position, to) in events.iter().enumerate() {
@@ -313,9 +323,10 @@ fn predict(text: &str) -> Dependences {
     found.into_iter().map(|it| ((line(it.from), line(it.to), carrier(&it.distances)), it.distances)).collect()
 }
 
-/// Of the dependences that were reported: all, those that happen, and those whose distances are the tightest box.
+/// Counts the reported dependences, those that really occur, and those whose distance intervals are the tightest
+/// possible.
 #[derive(Default, Debug)]
-struct Tally {
+struct Precision {
     reported: u32,
     real: u32,
     exact: u32,
@@ -324,9 +335,9 @@ struct Tally {
 #[test]
 fn no_dependence_is_missed_and_most_are_exact() {
     let config = Config { cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
-    let tally = RefCell::new(Tally::default());
+    let precision = RefCell::new(Precision::default());
     let property = |(has_symbol, bytes): (bool, Vec<u8>)| {
-        let nest = Tape { bytes: bytes.iter(), has_symbol }.for_loop(0);
+        let nest = Generator { bytes: bytes.iter(), has_symbol }.for_loop(0);
         let listing = Listing::of(&nest);
         let (text, mut observed) = (listing.lines.join("\n"), Dependences::new());
         SYMBOL_VALUES
@@ -338,17 +349,18 @@ fn no_dependence_is_missed_and_most_are_exact() {
                 |given: &Vec<Interval>| given.iter().zip(real).all(|(given, real)| given.intersect(*real) == *real);
             prop_assert!(predicted.get(key).is_some_and(covers), "missed {key:?} at {real:?} in\n{text}");
         }
-        // Only some values of a symbol were tried, and a call is known to be taken for its whole buffer.
+        // Precision is not measured with a symbol, since only some of its values were tried, or with a call, which is
+        // known to count as accessing its whole buffer.
         if !has_symbol && !text.contains("func.call") {
-            let tally = &mut *tally.borrow_mut();
-            tally.reported += predicted.len() as u32;
-            tally.real += observed.len() as u32;
-            tally.exact += predicted.iter().filter(|&(key, given)| observed.get(key) == Some(given)).count() as u32;
+            let precision = &mut *precision.borrow_mut();
+            precision.reported += predicted.len() as u32;
+            precision.real += observed.len() as u32;
+            precision.exact += predicted.iter().filter(|&(key, given)| observed.get(key) == Some(given)).count() as u32;
         }
         Ok(())
     };
     TestRunner::new(config).run(&(any::<bool>(), vec(any::<u8>(), 300)), property).unwrap();
-    let Tally { reported, real, exact } = tally.into_inner();
+    let Precision { reported, real, exact } = precision.into_inner();
     println!("of {reported} dependences reported, {real} happen and {exact} have the tightest distances");
     assert!(reported > 1000 && real * 100 >= reported * 85 && exact * 100 >= reported * 80);
 }

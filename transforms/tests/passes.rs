@@ -1,4 +1,4 @@
-//! The pipeline syntax, and the manual's tables against the registry.
+//! Tests the pipeline syntax, and checks that the tables in `docs/passes.md` match the registry.
 
 use loopcheck_transforms::{OptionKind, Pipeline, registry};
 

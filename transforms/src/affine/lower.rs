@@ -1,7 +1,7 @@
 //! Lowers the `affine` dialect to `scf`, `memref`, `vector` and `arith`.
 //!
-//! A function is lowered whole or not at all: an affine op that stayed could no longer use the induction
-//! variables of the loops around it.
+//! A function is lowered completely or not at all, because a remaining affine op could not use the induction variable
+//! of an `scf` loop as a dimension.
 
 use loopcheck_ir::dialect::Mixed;
 use loopcheck_ir::dialect::affine::{AffineFor, AffineIf, AffineParallel, Applied, DmaEnd, DmaStart, GroupedBounds};
@@ -9,10 +9,10 @@ use loopcheck_ir::dialect::arith::{IntBinary, IntPredicate};
 use loopcheck_ir::{AffineOp, Attr, Builder, Module, OpId, OpKind, Type, ValueId};
 
 use crate::dialect::Dialect;
-use crate::expr::Written;
+use crate::expr::ValueMap;
 use crate::loops::Values;
 use crate::pass::Context;
-use crate::reduction::parallel_start;
+use crate::reduction::parallel_init;
 use crate::{Plan, Refusal, expand};
 
 #[derive(Debug)]
@@ -48,10 +48,10 @@ pub fn check(module: &Module, function: OpId) -> Result<Lowering, Refusal> {
     if ops.is_empty() { Err(Refusal::NothingToDo) } else { Ok(Lowering { ops }) }
 }
 
-/// The combining op and the start value of each reduction.
+/// Returns the combining op and the initial value of each reduction.
 pub(crate) fn reductions(module: &Module, parallel: AffineParallel) -> Result<Vec<(OpKind, Attr)>, Refusal> {
     let typed = parallel.reductions(module).into_iter().zip(module.types_of(module.results(parallel.0)));
-    let lowered = typed.map(|(kind, ty)| kind.combiner().zip(parallel_start(kind, ty))).collect::<Option<_>>();
+    let lowered = typed.map(|(kind, ty)| kind.combiner().zip(parallel_init(kind, ty))).collect::<Option<_>>();
     lowered.ok_or_else(|| Refusal::unsuitable(module, parallel.0, "has a reduction that no `arith` op computes"))
 }
 
@@ -69,7 +69,7 @@ fn lower(builder: &mut Builder, op: OpId) {
         OpKind::AffineYield => builder.set_kind(op, OpKind::ScfYield),
         kind @ (OpKind::AffineApply | OpKind::AffineMin | OpKind::AffineMax) => {
             let combiner = if kind == OpKind::AffineMin { IntBinary::MinSI } else { IntBinary::MaxSI };
-            let value = extreme(builder, combiner, &Written::copy_of(Applied::of(builder, op, "map", 0)));
+            let value = min_or_max(builder, combiner, &ValueMap::copy_of(Applied::of(builder, op, "map", 0)));
             builder.replace_op(op, &[value]);
         }
         OpKind::AffineLoad => lower_access(builder, op, OpKind::MemRefLoad, 1),
@@ -79,34 +79,34 @@ fn lower(builder: &mut Builder, op: OpId) {
         OpKind::AffinePrefetch => lower_access(builder, op, OpKind::MemRefPrefetch, 1),
         OpKind::AffineDmaStart => lower_dma_start(builder, op),
         OpKind::AffineDmaWait => {
-            let mut operands = element(builder, |module| DmaEnd::waited_tag(module, op));
+            let mut operands = dma_operands(builder, |module| DmaEnd::waited_tag(module, op));
             operands.extend(builder.operands(op).last().copied());
             rewrite(builder, op, OpKind::MemRefDmaWait, &operands, &["tag_map"]);
         }
         OpKind::AffineLinearizeIndex => lower_linearize(builder, op),
         OpKind::AffineDelinearizeIndex => lower_delinearize(builder, op),
-        // The yield of an `affine.parallel`, which was replaced with its loop.
+        // This is the yield of an `affine.parallel`, which was replaced when its loop was lowered.
         _ => {}
     }
 }
 
-/// Turns `op` into another kind of op with the same results and regions.
+/// Turns `op` into another kind of op with the same results and regions, and removes the attributes in `stale`.
 fn rewrite(module: &mut Module, op: OpId, kind: OpKind, operands: &[ValueId], stale: &[&str]) {
     module.set_kind(op, kind);
     module.set_operands(op, operands);
     stale.iter().for_each(|name| module.remove_attr(op, name));
 }
 
-fn extreme(builder: &mut Builder, combiner: IntBinary, written: &Written) -> ValueId {
+fn min_or_max(builder: &mut Builder, combiner: IntBinary, written: &ValueMap) -> ValueId {
     expand::combined(builder, combiner, written.applied(), &written.map.results)
 }
 
 fn lower_for(builder: &mut Builder, target: AffineFor) {
-    let [lower, upper] = [target.lower_bound(builder), target.upper_bound(builder)].map(Written::copy_of);
+    let [lower, upper] = [target.lower_bound(builder), target.upper_bound(builder)].map(ValueMap::copy_of);
     let step = target.step(builder);
     let mut operands = vec![
-        extreme(builder, IntBinary::MaxSI, &lower),
-        extreme(builder, IntBinary::MinSI, &upper),
+        min_or_max(builder, IntBinary::MaxSI, &lower),
+        min_or_max(builder, IntBinary::MinSI, &upper),
         builder.const_index(step),
     ];
     operands.extend_from_slice(target.inits(builder));
@@ -121,7 +121,7 @@ fn lower_for(builder: &mut Builder, target: AffineFor) {
 
 fn lower_if(builder: &mut Builder, branch: AffineIf) {
     let (constraints, equalities) =
-        (Written::copy_of(branch.constraints(builder)), branch.condition(builder).equalities.clone());
+        (ValueMap::copy_of(branch.constraints(builder)), branch.condition(builder).equalities.clone());
     let zero = builder.const_index(0);
     let mut all = None;
     for (value, &equality) in expand::results(builder, constraints.applied()).into_iter().zip(equalities.iter()) {
@@ -134,7 +134,7 @@ fn lower_if(builder: &mut Builder, branch: AffineIf) {
 
 fn lower_parallel(builder: &mut Builder, parallel: AffineParallel) {
     let (op, body) = (parallel.0, builder.body(parallel.0));
-    let owned = |bounds: GroupedBounds| (Written::copy_of(bounds.applied), bounds.group_sizes);
+    let owned = |bounds: GroupedBounds| (ValueMap::copy_of(bounds.applied), bounds.group_sizes);
     let sides = [
         (IntBinary::MaxSI, owned(parallel.lower_bounds(builder))),
         (IntBinary::MinSI, owned(parallel.upper_bounds(builder))),
@@ -145,7 +145,7 @@ fn lower_parallel(builder: &mut Builder, parallel: AffineParallel) {
     });
     let mut steps: Values = parallel.steps(builder).into_iter().map(|step| builder.const_index(step)).collect();
     if steps.is_empty() {
-        // `scf.parallel` needs a dimension.
+        // `scf.parallel` needs at least one dimension, so it gets one with a single iteration.
         lower.push(builder.const_index(0));
         upper.push(builder.const_index(1));
         steps.push(upper[0]);
@@ -162,31 +162,31 @@ fn lower_parallel(builder: &mut Builder, parallel: AffineParallel) {
     builder.at_end(body).scf_reduce(&reduced);
 }
 
-/// `leading` is the number of operands before the subscripts.
+/// Lowers a load, store or prefetch. `leading` is the number of operands before the subscripts.
 fn lower_access(builder: &mut Builder, op: OpId, kind: OpKind, leading: usize) {
-    let subscripts = Written::copy_of(Applied::of(builder, op, "map", leading));
+    let subscripts = ValueMap::copy_of(Applied::of(builder, op, "map", leading));
     let mut operands = Values::from_slice(&builder.operands(op)[..leading]);
     operands.extend(expand::results(builder, subscripts.applied()));
     rewrite(builder, op, kind, &operands, &["map"]);
 }
 
-/// A memref followed by its indices.
-fn element(builder: &mut Builder, end: impl Fn(&Module) -> DmaEnd) -> Vec<ValueId> {
-    let (memref, subscripts) = (end(builder).memref, Written::copy_of(end(builder).subscripts));
+/// Returns the operands for one end of a `memref` DMA: the memref, followed by its indices.
+fn dma_operands(builder: &mut Builder, end: impl Fn(&Module) -> DmaEnd) -> Vec<ValueId> {
+    let (memref, subscripts) = (end(builder).memref, ValueMap::copy_of(end(builder).subscripts));
     std::iter::once(memref).chain(expand::results(builder, subscripts.applied())).collect()
 }
 
 fn lower_dma_start(builder: &mut Builder, op: OpId) {
     let DmaStart { elements, stride, .. } = DmaStart::of(builder, op);
-    let mut operands = element(builder, |module| DmaStart::of(module, op).source);
-    operands.extend(element(builder, |module| DmaStart::of(module, op).destination));
+    let mut operands = dma_operands(builder, |module| DmaStart::of(module, op).source);
+    operands.extend(dma_operands(builder, |module| DmaStart::of(module, op).destination));
     operands.push(elements);
-    operands.extend(element(builder, |module| DmaStart::of(module, op).tag));
+    operands.extend(dma_operands(builder, |module| DmaStart::of(module, op).tag));
     operands.extend(stride.into_iter().flatten());
     rewrite(builder, op, OpKind::MemRefDmaStart, &operands, &["src_map", "dst_map", "tag_map"]);
 }
 
-/// The sizes of the last `count` dimensions of the op's basis; the outermost size plays no part.
+/// Returns the last `count` sizes of the op's basis. The outermost size does not affect the result.
 fn inner_sizes(builder: &mut Builder, op: OpId, dynamic: &[ValueId], count: usize) -> Values {
     let basis = Mixed::list(builder, op, "static_basis", dynamic);
     let size = |size: &Mixed| match *size {

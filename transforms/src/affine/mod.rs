@@ -1,5 +1,5 @@
-//! The transforms of affine loops. Each module has a `check` function, which gives a [`Plan`](crate::Plan) for
-//! one loop or band or a [`Refusal`](crate::Refusal), and the pass that tries it on each of its targets.
+//! The transforms of affine loops. Each public module has a `check` function, which returns a [`Plan`](crate::Plan) or
+//! a [`Refusal`](crate::Refusal) for one loop or band, and a pass that tries it on each target.
 
 pub mod copy;
 pub mod lower;

@@ -1,15 +1,17 @@
 //! Normalisation, which makes a loop count from 0 in steps of 1, and promotion of a loop with one iteration.
+//!
+//! The new trip count is a difference of bounds. Where that could overflow for an empty loop, the loop is guarded.
 
 use loopcheck_ir::dialect::affine::{AffineFor, AffineParallel, GroupedBounds};
 use loopcheck_ir::{Builder, Module, OpId, OpKind, Point};
 use smallvec::smallvec;
 
-use crate::bounds::{Bounds, Count};
-use crate::expr::{Atom, Expr, Exprs, Written};
+use crate::bounds::{Bounds, TripCount};
+use crate::expr::{Atom, Expr, Exprs, ValueMap};
 use crate::loops::{self, Values};
 use crate::pass::Context;
 use crate::range::Ranges;
-use crate::reduction::parallel_start;
+use crate::reduction::parallel_init;
 use crate::{Plan, Refusal};
 
 #[derive(Debug)]
@@ -50,7 +52,7 @@ impl Plan for Promotion {
 pub struct Normalization {
     op: OpId,
     bounds: Vec<Bounds>,
-    counts: Vec<Count>,
+    counts: Vec<TripCount>,
     needs_guard: bool,
 }
 
@@ -84,7 +86,7 @@ pub fn check(module: &Module, op: OpId) -> Result<Normalization, Refusal> {
     if bounds.iter().all(|bounds| bounds.step == 1 && bounds.only_lower().and_then(Expr::as_const) == Some(0)) {
         return Err(Refusal::NothingToDo);
     }
-    let counts = bounds.iter().map(|bounds| Count::new(module, op, bounds)).collect::<Result<Vec<_>, _>>()?;
+    let counts = bounds.iter().map(|bounds| TripCount::new(module, op, bounds)).collect::<Result<Vec<_>, _>>()?;
     let mut ranges = Ranges::new(module);
     Ok(Normalization { op, needs_guard: !counts.iter().all(|count| count.is_safe(&mut ranges)), bounds, counts })
 }
@@ -96,7 +98,7 @@ impl Plan for Normalization {
         let reductions = AffineParallel::of(&builder, op).map(|target| target.reductions(&builder)).unwrap_or_default();
         let reductions: Vec<_> = reductions.into_iter().zip(builder.types_of(builder.results(op))).collect();
         if self.needs_guard {
-            let starts = reductions.iter().filter_map(|&(kind, ty)| parallel_start(kind, ty));
+            let starts = reductions.iter().filter_map(|&(kind, ty)| parallel_init(kind, ty));
             let mut skipped: Values = starts.map(|start| builder.constant(start)).collect();
             skipped.extend_from_slice(AffineFor::of(&builder, op).map_or(&[], |target| target.inits(&builder)));
             loops::guard(&mut builder, op, &self.bounds, &skipped);
@@ -106,15 +108,15 @@ impl Plan for Normalization {
         for (dimension, (count, bounds)) in self.counts.into_iter().zip(&self.bounds).enumerate() {
             let (start, trips) = count.emit(&mut builder);
             let (iv, top) = (builder.arguments(body)[dimension], builder.start_of(body));
-            loops::substitute(&mut builder, iv, &start.with_new(Atom::Value(iv), bounds.step), top);
+            loops::substitute(&mut builder, iv, &start.with_new_term(Atom::Value(iv), bounds.step), top);
             limits.push(trips);
         }
         if let Some(target) = AffineFor::of(&builder, op) {
             return Bounds { lower: smallvec![0.into()], upper: limits.remove(0), step: 1 }.assign_to(module, target);
         }
         let ones = vec![1; limits.len()];
-        let lower = Written::new(&builder, &vec![Expr::default(); limits.len()]);
-        let upper = Written::new(&builder, &limits.iter().flatten().cloned().collect::<Vec<_>>());
+        let lower = ValueMap::new(&builder, &vec![Expr::default(); limits.len()]);
+        let upper = ValueMap::new(&builder, &limits.iter().flatten().cloned().collect::<Vec<_>>());
         let lower = GroupedBounds { applied: lower.applied(), group_sizes: ones.clone() };
         let upper = GroupedBounds {
             applied: upper.applied(),

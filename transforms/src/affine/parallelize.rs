@@ -1,14 +1,14 @@
 //! Turns a loop whose iterations are independent into an `affine.parallel`, with its reductions.
 //!
-//! `affine.parallel` has no init, so each old init is combined with the result afterwards. That reorders sums and
-//! products of floats, as upstream's transform does.
+//! `affine.parallel` takes no initial values, so each one is combined with the loop's result afterwards. That reorders
+//! sums and products of floats, as upstream's transform does.
 
 use loopcheck_ir::dialect::affine::{AffineFor, GroupedBounds};
 use loopcheck_ir::dialect::arith::{AtomicKind, Cast, IntPredicate};
 use loopcheck_ir::{Attr, Builder, Module, Point, Type};
 
 use crate::dependence::require_parallel;
-use crate::expr::Written;
+use crate::expr::ValueMap;
 use crate::loops::{self, Values};
 use crate::pass::Context;
 use crate::reduction::Reduction;
@@ -64,9 +64,10 @@ impl Plan for Parallelization {
         let mut kinds: Vec<_> =
             self.reductions.iter().map(|reduction| reduction.kind).zip(module.types_of(&inits)).collect();
         for (position, reduction) in self.reductions.iter().enumerate() {
-            contribute_alone(module, target, position, reduction);
+            yield_contribution(module, target, position, reduction);
         }
-        // A sum starts from +0.0, so it cannot give the -0.0 that only -0.0 adds up to. A flag watches for that.
+        // An `affine.parallel` sum starts from +0.0, so it never gives -0.0. The original sum does if its initial value
+        // and all its terms are -0.0. An extra `andi` reduction detects that case.
         let mut yielded = Values::from_slice(module.operands(end));
         let mut flags = vec![None; inits.len()];
         for (position, reduction) in self.reductions.iter().enumerate() {
@@ -86,7 +87,7 @@ impl Plan for Parallelization {
         module.set_operands(end, &yielded);
 
         let (step, written) =
-            (target.step(module), [target.lower_bound(module), target.upper_bound(module)].map(Written::copy_of));
+            (target.step(module), [target.lower_bound(module), target.upper_bound(module)].map(ValueMap::copy_of));
         let [lower, upper] = written
             .each_ref()
             .map(|bound| GroupedBounds { applied: bound.applied(), group_sizes: vec![bound.map.results.len() as i64] });
@@ -108,7 +109,7 @@ impl Plan for Parallelization {
 }
 
 /// Makes each iteration yield its own contribution to a reduction, rather than the running result.
-fn contribute_alone(module: &mut Module, target: AffineFor, position: usize, reduction: &Reduction) {
+fn yield_contribution(module: &mut Module, target: AffineFor, position: usize, reduction: &Reduction) {
     reduction.drop_flags(module);
     let (accumulator, first) = (target.iter_args(module)[position], reduction.combiners[0]);
     if module.operands(first).contains(&accumulator) {

@@ -1,4 +1,4 @@
-//! The affine rows of the pass registry.
+//! The names, options and entry points of the affine passes.
 
 use super::{
     copy, lower, normalize, parallelize, permute, pipeline_transfer, skew, strip_mine, tile, tile_parametric, to_gpu,
@@ -112,7 +112,7 @@ pub(crate) static PASSES: &[PassInfo] = &[
             name: "shifts",
             kind: OptionKind::List { allowed: 0..=1024, typical: &[0, 0, 1, 2, 3], lengths: 2..=6 },
             default: "1,0",
-            help: "The delay of each op of the body; the last is repeated",
+            help: "The delay of each op of the body, in iterations; further ops get the last entry",
         }],
         run: skew::run,
     },
@@ -125,7 +125,7 @@ pub(crate) static PASSES: &[PassInfo] = &[
     },
     PassInfo {
         name: "affine-data-copy-generate",
-        summary: "Make each outermost loop work on fast copies of the boxes that it touches",
+        summary: "Make each outermost loop work on fast copies of the memref regions that it accesses",
         checks_legality: true,
         options: &[
             flag("generate-dma", "Copy by DMA rather than element by element"),
@@ -141,7 +141,7 @@ pub(crate) static PASSES: &[PassInfo] = &[
     },
     PassInfo {
         name: "affine-pipeline-data-transfer",
-        summary: "Start each incoming DMA one iteration early, into a doubled buffer",
+        summary: "Start each incoming DMA one iteration early, with double buffering",
         checks_legality: true,
         options: &[],
         run: pipeline_transfer::run,
@@ -150,7 +150,10 @@ pub(crate) static PASSES: &[PassInfo] = &[
         name: "affine-parallelize",
         summary: "Turn each loop with independent iterations into affine.parallel",
         checks_legality: true,
-        options: &[flag("parallel-reductions", "Also turn loops whose iter_args are reductions; this reorders floats")],
+        options: &[flag(
+            "parallel-reductions",
+            "Also convert loops whose iter_args are reductions; this reorders floats",
+        )],
         run: parallelize::run,
     },
     PassInfo {

@@ -1,11 +1,14 @@
-//! Interchange and permutation of a band's loops, and the permutation that sinks sequential loops.
+//! Loop interchange: permutes the loops of a band, either as given or so that the sequential loops move inward.
+//!
+//! A permutation is legal if it reverses no dependence, and every loop stays inside the loops that its bounds use.
+//! Bounds are never rewritten, so the two loops of a triangular nest cannot be swapped.
 
 use loopcheck_ir::Module;
 use loopcheck_ir::dialect::affine::AffineFor;
 
 use crate::bounds::Bounds;
 use crate::dependence::{Nest, require_permutable};
-use crate::expr::Written;
+use crate::expr::ValueMap;
 use crate::loops::{self, Band, Uses};
 use crate::pass::Context;
 use crate::range::Ranges;
@@ -16,7 +19,8 @@ use crate::{Analysis, Interval, Plan, Refusal, Site};
 pub struct Permutation {
     band: Band,
     positions: Vec<usize>,
-    /// The loops that must be known to run before a bound that they enclosed is computed.
+    /// The loops that must be tested for an iteration first, because a bound that moves out of them could otherwise
+    /// overflow.
     guard: Vec<Bounds>,
     reductions: Vec<Reduction>,
 }
@@ -48,14 +52,14 @@ pub fn check(
 ) -> Result<Permutation, Refusal> {
     let band = loops::leading(module, band, positions.len())?;
     let mut plan = plan(module, band, positions)?;
-    require_permutable(&Nest::without_repeats(module, analysis, band[0]), positions)?;
-    if !analysis.is_trusting() {
-        plan.reductions = reduction::order_free(module, band[0])?;
+    require_permutable(&Nest::deduplicated(module, analysis, band[0]), positions)?;
+    if !analysis.is_forced() {
+        plan.reductions = reduction::require_reorderable(module, band[0])?;
     }
     Ok(plan)
 }
 
-/// Checks moving outward the loops of `band` in which every dependence has distance 0, keeping their order.
+/// Checks moving outward the loops of `band` in which every dependence has distance 0. Their relative order is kept.
 ///
 /// ```
 /// # use loopcheck_transforms::{Analysis, Plan, affine::permute, loops};
@@ -80,7 +84,7 @@ pub fn check_sink_sequential(module: &Module, analysis: &Analysis, band: &[Affin
         return Err(Refusal::NothingToDo);
     }
     let mut sequential = vec![false; band.len()];
-    Nest::without_repeats(module, analysis, band[0]).each_pair(|pair| {
+    Nest::deduplicated(module, analysis, band[0]).each_pair(|pair| {
         let mut distances = vec![Interval::ANY; band.len()];
         for (level, sequential) in sequential.iter_mut().enumerate() {
             distances[level] = Interval::POSITIVE;
@@ -91,7 +95,7 @@ pub fn check_sink_sequential(module: &Module, analysis: &Analysis, band: &[Affin
     })?;
     let moves_before = |a: usize, b: usize| (sequential[a], a) < (sequential[b], b);
     let position = |level| (0..band.len()).filter(|&other| moves_before(other, level)).count();
-    // Only distances of 0 change place, so every dependence keeps its direction.
+    // Only loops with distance 0 move outward, so every dependence keeps its direction.
     plan(module, band, &(0..band.len()).map(position).collect::<Vec<_>>())
 }
 
@@ -105,14 +109,14 @@ fn plan(module: &Module, band: &[AffineFor], positions: &[usize]) -> Result<Perm
     let mut ranges = Ranges::new(module);
     let mut guarded = 0;
     for (level, &target) in band.iter().enumerate() {
-        for passed in (0..level).filter(|&outer| positions[outer] > positions[level]) {
-            if loops::bound_operands(module, target).contains(&band[passed].iv(module)) {
+        for crossed in (0..level).filter(|&outer| positions[outer] > positions[level]) {
+            if loops::bound_operands(module, target).contains(&band[crossed].iv(module)) {
                 return Err(Refusal::VaryingBound(Site::new(module, target.0)));
             }
             let is_computed_anyway = |expr| bounds[0].exprs().any(|first| first == expr);
             let is_safe = bounds[level].exprs().all(|expr| is_computed_anyway(expr) || ranges.is_safe(expr));
-            if !is_safe && !ranges.always_runs(&bounds[passed]) {
-                guarded = guarded.max(passed + 1);
+            if !is_safe && !ranges.always_runs(&bounds[crossed]) {
+                guarded = guarded.max(crossed + 1);
             }
         }
     }
@@ -126,14 +130,15 @@ fn plan(module: &Module, band: &[AffineFor], positions: &[usize]) -> Result<Perm
 }
 
 impl Plan for Permutation {
-    /// The loop ops stay where they are, with their `iter_args`, and trade bounds and induction variables.
+    /// The loop ops stay in place with their `iter_args`. Only their bounds, steps and induction variables are
+    /// exchanged.
     fn apply(self, module: &mut Module) {
         self.reductions.iter().for_each(|reduction| reduction.drop_flags(module));
         loops::guard_loop(module, self.band[0], &self.guard);
         let header = |target: &AffineFor| {
             (
-                Written::copy_of(target.lower_bound(module)),
-                Written::copy_of(target.upper_bound(module)),
+                ValueMap::copy_of(target.lower_bound(module)),
+                ValueMap::copy_of(target.upper_bound(module)),
                 target.step(module),
             )
         };

@@ -1,11 +1,14 @@
-//! Pipelines incoming DMAs: each starts one iteration ahead, into the other half of a doubled buffer.
+//! Software pipelining of DMAs into fast memory: each starts one iteration early, with double buffering.
+//!
+//! A DMA qualifies if no store that it would move past can write its source, and if its destination is used only after
+//! its wait. Outgoing DMAs are not moved.
 
 use loopcheck_ir::dialect::affine::{AffineAccess, AffineFor, Applied, DmaEnd, DmaStart};
 use loopcheck_ir::{AffineExpr, AffineMap, Attr, Builder, Layout, Mapping, Module, OpId, OpKind, Point, ValueId};
 use rustc_hash::FxHashMap;
 
 use super::skew::{Group, Schedule};
-use crate::analysis::partner;
+use crate::analysis::matching_dma_op;
 use crate::dependence::Nest;
 use crate::expr::Expr;
 use crate::pass::Context;
@@ -16,7 +19,7 @@ struct Prefetch {
     start: OpId,
     /// The pure ops of the body that compute the start's operands, definitions first.
     slice: Vec<OpId>,
-    /// The destination and the tag.
+    /// The destination and the tag, which are both double-buffered.
     doubled: [ValueId; 2],
 }
 
@@ -27,8 +30,8 @@ pub struct Pipelining {
     schedule: Schedule,
 }
 
-/// Checks pipelining the DMAs that stand directly in `target` and go to a higher-numbered memory space.
-/// Those that cannot start early stay as they are; it refuses if that is all of them.
+/// Checks pipelining the DMAs directly in `target` that go to a higher-numbered memory space. A DMA that cannot start
+/// early is left as it is, and the transform is refused if none can.
 ///
 /// ```
 /// # use loopcheck_ir::OpKind;
@@ -65,21 +68,21 @@ pub fn check(module: &Module, analysis: &Analysis, target: AffineFor) -> Result<
         return Err(Refusal::NothingToDo);
     }
     let schedule = Schedule::new(module, target, &[0, 1])?;
-    let mut stale = FxHashMap::default();
+    let mut dependent = FxHashMap::default();
     Nest::new(module, analysis, target).each_pair(|pair| {
-        // The transfer now overtakes the whole of the iteration before, and the start of its own.
-        let overtaken = [Interval::new(i64::from(!pair.is_forward()), target.step(module))];
+        // The DMA moves ahead of the whole previous iteration, and of the ops before it in its own iteration.
+        let reversed = [Interval::new(i64::from(!pair.is_forward()), target.step(module))];
         if !pair.to().writes
             && starts.contains(&pair.to().op)
-            && let Err(refusal) = pair.forbid(&overtaken)
+            && let Err(refusal) = pair.forbid(&reversed)
         {
-            stale.entry(pair.to().op).or_insert(refusal);
+            dependent.entry(pair.to().op).or_insert(refusal);
         }
         Ok(())
     })?;
     let (mut prefetches, mut first_refusal) = (Vec::new(), None);
     for start in starts {
-        match stale.remove(&start).map_or_else(|| prefetch(module, target, start), Err) {
+        match dependent.remove(&start).map_or_else(|| prefetch(module, target, start), Err) {
             Ok(prefetch) => prefetches.push(prefetch),
             Err(refusal) => first_refusal = first_refusal.or(Some(refusal)),
         }
@@ -93,7 +96,8 @@ pub fn check(module: &Module, analysis: &Analysis, target: AffineFor) -> Result<
 fn prefetch(module: &Module, target: AffineFor, start: OpId) -> Result<Prefetch, Refusal> {
     let unsuitable = |op, reason| Refusal::unsuitable(module, op, reason);
     let transfer = DmaStart::of(module, start);
-    let wait = partner(module, start).ok_or_else(|| unsuitable(start, "has no wait later in the loop's body"))?;
+    let wait =
+        matching_dma_op(module, start).ok_or_else(|| unsuitable(start, "has no wait later in the loop's body"))?;
     let doubled @ [buffer, tag] = [transfer.destination.memref, transfer.tag.memref];
     if buffer == tag || !doubled.iter().all(|&memref| can_double(module, memref)) {
         return Err(unsuitable(start, "needs a destination and a tag that are plain allocations of static size"));
@@ -107,14 +111,17 @@ fn prefetch(module: &Module, target: AffineFor, start: OpId) -> Result<Prefetch,
     let mut is_modified = false;
     for (user, operand) in users(buffer).filter(|&(user, _)| user != start) {
         let is_outgoing =
-            module.kind(user) == OpKind::AffineDmaStart && operand == 0 && partner(module, user).is_some();
+            module.kind(user) == OpKind::AffineDmaStart && operand == 0 && matching_dma_op(module, user).is_some();
         let access = AffineAccess::of(module, user).filter(|access| usize::from(access.is_store(module)) == operand);
         if !is_after_wait(user) || access.is_none() && !is_outgoing {
-            return Err(unsuitable(user, "uses the destination of a transfer, and is no affine access after its wait"));
+            return Err(unsuitable(
+                user,
+                "uses the destination of a transfer, but is not an affine access after the transfer's wait",
+            ));
         }
         is_modified |= access.is_some_and(|access| access.is_store(module));
     }
-    if !module.defined_inside(buffer, target.0) && !is_refilled(module, transfer, is_modified) {
+    if !module.defined_inside(buffer, target.0) && !is_overwritten(module, transfer, is_modified) {
         return Err(unsuitable(start, "may leave data of an earlier iteration in its destination"));
     }
     let mut slice = Vec::new();
@@ -133,8 +140,9 @@ fn can_double(module: &Module, memref: ValueId) -> bool {
         && module.type_of(memref).as_memref().is_some_and(|ty| ty.layout == Layout::Identity)
 }
 
-/// Whether each transfer overwrites every cell of its destination that anything has written before.
-fn is_refilled(module: &Module, transfer: DmaStart, is_modified: bool) -> bool {
+/// Whether each transfer overwrites every cell of its destination that was written before, so that no data passes from
+/// one iteration to the next.
+fn is_overwritten(module: &Module, transfer: DmaStart, is_modified: bool) -> bool {
     let Some(elements) = module.constant_int(transfer.elements) else { return false };
     let Ok(subscripts) = Expr::results(module, transfer.destination.subscripts) else { return false };
     let shape = module.type_of(transfer.destination.memref).shape().unwrap_or(&[]);
@@ -162,7 +170,8 @@ impl Plan for Pipelining {
     }
 }
 
-/// Replaces an allocation by one around the loop with a leading dimension of 2, indexed by the iteration's parity.
+/// Replaces an allocation by one outside the loop with an extra leading dimension of size 2, which is indexed by the
+/// parity of the iteration.
 fn double(module: &mut Module, target: AffineFor, memref: ValueId) {
     let old = module.type_of(memref);
     let shape = [&[2], old.shape().unwrap_or(&[])].concat();
@@ -197,7 +206,7 @@ fn double(module: &mut Module, target: AffineFor, memref: ValueId) {
 }
 
 pub(crate) fn run(context: &mut Context) {
-    // Inner loops first: pipelining a loop replaces the loops in it by copies.
+    // Inner loops come first, because pipelining a loop replaces the loops in it by copies.
     let inner_first = |module: &Module, function| loops::all(module, function).into_iter().rev().collect();
     context.on_loops(inner_first, check);
 }

@@ -1,7 +1,10 @@
-//! Body skewing: an op with shift s runs its iteration k at time k + s.
+//! Skews the body of a loop: an op with shift s runs its iteration k at time k + s.
 //!
-//! At one time, smaller shifts go first. With a constant trip count there is one loop for each stretch of time in
-//! which the same ops are active; otherwise there is one loop, and each group of ops stands under an `affine.if`.
+//! Within one time step, ops with smaller shifts run first. Skewing is legal if that reverses no dependence.
+//!
+//! With a constant trip count, there is one loop for each phase in which the same ops are active, such as the prologue,
+//! the steady state and the epilogue. Otherwise there is a single loop, and each group of ops is guarded by an
+//! `affine.if`.
 
 use loopcheck_ir::dialect::affine::AffineFor;
 use loopcheck_ir::{Builder, Mapping, Module, OpId, OpKind, Point, ValueId};
@@ -22,16 +25,16 @@ pub(crate) struct Group {
     pub carried: Vec<usize>,
 }
 
-/// When each group runs.
+/// The loops that replace a skewed loop, and the groups that run in each.
 #[derive(Debug)]
 pub(crate) struct Schedule {
     target: AffineFor,
-    /// How far each group's index lags behind the time, in increasing order.
+    /// For each group, its shift multiplied by the loop's step. The list is increasing.
     lags: Vec<i64>,
-    /// One loop each, with the groups that are active in it.
-    stretches: Vec<(Bounds, Vec<usize>)>,
-    /// The old bounds, if the groups must test their index against them.
-    tested: Option<Bounds>,
+    /// The bounds of each new loop, with the groups that are active in it.
+    phases: Vec<(Bounds, Vec<usize>)>,
+    /// The original bounds, if each group must be guarded by a test against them.
+    guard_bounds: Option<Bounds>,
 }
 
 #[derive(Debug)]
@@ -40,8 +43,8 @@ pub struct Skewing {
     groups: Vec<Group>,
 }
 
-/// Checks skewing the body of `target`. Op k gets `shifts[k]`, or the last shift if there are fewer; ops that
-/// SSA values or `iter_args` join take the largest of theirs.
+/// Checks skewing the body of `target`. Op k gets `shifts[k]`, or the last shift if the list is too short. Ops that are
+/// connected by SSA values or `iter_args` all get the largest of their shifts.
 ///
 /// ```
 /// # use loopcheck_transforms::{Analysis, Plan, affine::skew, loops};
@@ -62,9 +65,9 @@ pub struct Skewing {
 pub fn check(module: &Module, analysis: &Analysis, target: AffineFor, shifts: &[u16]) -> Result<Skewing, Refusal> {
     let statements = loops::statements(module, module.body(target.0));
     let position_of: FxHashMap<OpId, usize> = statements.iter().copied().zip(0..).collect();
-    let holder =
+    let statement_of =
         |op: OpId| std::iter::once(op).chain(module.ancestors(op)).find_map(|op| position_of.get(&op).copied());
-    let shifts = joined_shifts(module, target, &statements, holder, shifts);
+    let shifts = effective_shifts(module, target, &statements, statement_of, shifts);
     let mut distinct = shifts.clone();
     distinct.sort_unstable();
     distinct.dedup();
@@ -72,7 +75,7 @@ pub fn check(module: &Module, analysis: &Analysis, target: AffineFor, shifts: &[
         return Err(Refusal::unsuitable(
             module,
             target.0,
-            "has one shift for all its ops, since ops that share a value move together",
+            "would shift all its ops equally, since ops that share a value move together",
         ));
     }
     let mut groups: Vec<Group> = distinct.iter().map(|_| Group::default()).collect();
@@ -88,41 +91,42 @@ pub fn check(module: &Module, analysis: &Analysis, target: AffineFor, shifts: &[
     let step = target.step(module);
     Nest::new(module, analysis, target).each_pair(|pair| {
         let [from, to] =
-            [pair.from(), pair.to()].map(|access| holder(access.op).map_or(0, |position| shifts[position]));
-        // The later access overtakes the earlier one if it makes up for the whole distance.
+            [pair.from(), pair.to()].map(|access| statement_of(access.op).map_or(0, |position| shifts[position]));
+        // A dependence is reversed if its source is delayed, relative to its sink, by at least its distance.
         pair.forbid(&[Interval::new(i64::from(!pair.is_forward()), if from > to { (from - to) * step } else { -1 })])
     })?;
     Ok(Skewing { schedule, groups })
 }
 
-/// The shift of each statement and then of each `iter_arg`, after raising those that are joined to their largest.
-fn joined_shifts(
+/// Returns the shift of each statement and then of each `iter_arg`. Each connected component of the def-use graph gets
+/// the largest shift that was requested for one of its ops.
+fn effective_shifts(
     module: &Module,
     target: AffineFor,
     statements: &[OpId],
-    holder: impl Fn(OpId) -> Option<usize>,
+    statement_of: impl Fn(OpId) -> Option<usize>,
     given: &[u16],
 ) -> Vec<i64> {
     let defined = statements.iter().map(|&op| module.results(op)).chain(target.iter_args(module).chunks(1));
     let mut neighbours = vec![Vec::new(); statements.len() + module.results(target.0).len()];
     for (node, values) in defined.enumerate() {
         for (user, operand) in values.iter().flat_map(|&value| module.uses(value)) {
-            let other = holder(user).unwrap_or(statements.len() + operand);
+            let other = statement_of(user).unwrap_or(statements.len() + operand);
             neighbours[node].push(other);
             neighbours[other].push(node);
         }
     }
-    let wish = |node: usize| {
+    let requested = |node: usize| {
         given.get(node).or(given.last()).filter(|_| node < statements.len()).map_or(0, |&shift| i64::from(shift))
     };
     let mut order: Vec<usize> = (0..neighbours.len()).collect();
-    order.sort_by_key(|&node| std::cmp::Reverse(wish(node)));
+    order.sort_by_key(|&node| std::cmp::Reverse(requested(node)));
     let mut shifts = vec![None; neighbours.len()];
     for start in order {
         let mut pending = vec![start];
         while let Some(node) = pending.pop() {
             if shifts[node].is_none() {
-                shifts[node] = Some(wish(start));
+                shifts[node] = Some(requested(start));
                 pending.extend(&neighbours[node]);
             }
         }
@@ -131,15 +135,15 @@ fn joined_shifts(
 }
 
 impl Schedule {
-    /// `shifts` increase from 0.
+    /// `shifts` must be increasing and start at 0.
     pub fn new(module: &Module, target: AffineFor, shifts: &[i64]) -> Result<Self, Refusal> {
         let bounds = Bounds::of(module, target)?;
         let step = bounds.step;
-        let reach = (shifts[shifts.len() - 1] + 1).checked_mul(step);
-        if !reach.is_some_and(|reach| Ranges::new(module).has_headroom(&bounds, reach)) {
+        let overshoot = (shifts[shifts.len() - 1] + 1).checked_mul(step);
+        if !overshoot.is_some_and(|overshoot| Ranges::new(module).can_add_to_iv(&bounds, overshoot)) {
             return Err(Refusal::Overflow);
         }
-        loops::require_room(module, target, 2 * shifts.len() as i64)?;
+        loops::require_growth_within_limit(module, target, 2 * shifts.len() as i64)?;
         let lags: Vec<i64> = shifts.iter().map(|shift| shift * step).collect();
         let trips = match bounds.trip_count() {
             Some(0) => return Err(Refusal::TooFewIterations { trips: 0, needed: 1 }),
@@ -147,14 +151,14 @@ impl Schedule {
             None => {
                 let upper = bounds.upper.iter().map(|upper| upper.clone().plus(lags[lags.len() - 1]));
                 let whole = Bounds { upper: upper.collect::<Result<_, _>>()?, ..bounds.clone() };
-                // Negating a bound must not fail later.
+                // `emit_guarded` computes these expressions and cannot fail, so they are checked for overflow here.
                 bounds.lower.iter().try_for_each(|lower| lower.times(-1)?.plus(-lags[lags.len() - 1]).map(drop))?;
                 bounds.upper.iter().try_for_each(|upper| upper.clone().plus(-1).map(drop))?;
                 return Ok(Self {
                     target,
-                    stretches: vec![(whole, (0..lags.len()).collect())],
+                    phases: vec![(whole, (0..lags.len()).collect())],
                     lags,
-                    tested: Some(bounds),
+                    guard_bounds: Some(bounds),
                 });
             }
         };
@@ -163,45 +167,45 @@ impl Schedule {
         times.sort_unstable();
         times.dedup();
         let index_at = |time: i64| bounds.lower[0].clone().add_scaled(&time.into(), step);
-        let mut stretches = Vec::new();
-        for stretch in times.windows(2) {
+        let mut phases = Vec::new();
+        for phase in times.windows(2) {
             let active: Vec<_> =
-                (0..shifts.len()).filter(|&group| (0..trips).contains(&(stretch[0] - shifts[group]))).collect();
+                (0..shifts.len()).filter(|&group| (0..trips).contains(&(phase[0] - shifts[group]))).collect();
             if !active.is_empty() {
-                stretches.push((Bounds::between(index_at(stretch[0])?, index_at(stretch[1])?, step), active));
+                phases.push((Bounds::between(index_at(phase[0])?, index_at(phase[1])?, step), active));
             }
         }
-        Ok(Self { target, lags, stretches, tested: None })
+        Ok(Self { target, lags, phases, guard_bounds: None })
     }
 
-    /// Replaces the loop. There is one of `groups` for each shift.
+    /// Replaces the loop. `groups` has one entry for each shift.
     pub fn emit(self, module: &mut Module, groups: &[Group]) {
         let target = self.target;
-        if let Some(bounds) = &self.tested
-            && !self.stretches[0].0.exprs().chain(&spans(bounds)).all(|expr| Ranges::new(module).is_safe(expr))
+        if let Some(bounds) = &self.guard_bounds
+            && !self.phases[0].0.exprs().chain(&spans(bounds)).all(|expr| Ranges::new(module).is_safe(expr))
         {
             loops::guard_loop(module, target, std::slice::from_ref(bounds));
         }
         let mut carried = Values::from_slice(target.inits(module));
         let mut built = Vec::new();
-        for (bounds, active) in &self.stretches {
+        for (bounds, active) in &self.phases {
             let mut builder = Builder::before(module, target.0);
-            let stretch = bounds.build(&mut builder, &carried);
-            builder.point = Point::End(builder.body(stretch.0));
-            let (time, mut inside) = (stretch.iv(&builder), Values::from_slice(stretch.iter_args(&builder)));
+            let phase = bounds.build(&mut builder, &carried);
+            builder.point = Point::End(builder.body(phase.0));
+            let (time, mut inside) = (phase.iv(&builder), Values::from_slice(phase.iter_args(&builder)));
             for &group in active {
-                inside = self.emit_tested(&mut builder, &groups[group], time, self.lags[group], inside);
+                inside = self.emit_guarded(&mut builder, &groups[group], time, self.lags[group], inside);
             }
             builder.simple(OpKind::AffineYield, &inside);
-            carried = Values::from_slice(module.results(stretch.0));
-            built.push(stretch);
+            carried = Values::from_slice(module.results(phase.0));
+            built.push(phase);
         }
         module.replace_op(target.0, &carried);
-        built.into_iter().for_each(|stretch| loops::promote_if_single(module, stretch));
+        built.into_iter().for_each(|phase| loops::promote_if_single(module, phase));
     }
 
-    fn emit_tested(&self, builder: &mut Builder, group: &Group, time: ValueId, lag: i64, carried: Values) -> Values {
-        let Some(bounds) = &self.tested else { return self.emit_group(builder, group, time, lag, carried) };
+    fn emit_guarded(&self, builder: &mut Builder, group: &Group, time: ValueId, lag: i64, carried: Values) -> Values {
+        let Some(bounds) = &self.guard_bounds else { return self.emit_group(builder, group, time, lag, carried) };
         let started = bounds.lower.iter().filter(|_| lag > 0).filter_map(|lower| lower.times(-1).ok()?.plus(-lag).ok());
         let unfinished = bounds
             .upper
@@ -209,8 +213,8 @@ impl Schedule {
             .filter(|_| Some(&lag) != self.lags.last())
             .filter_map(|upper| upper.clone().plus(lag - 1).ok());
         let conditions = started
-            .map(|rest| rest.with_new(Atom::Value(time), 1))
-            .chain(unfinished.map(|rest| rest.with_new(Atom::Value(time), -1)));
+            .map(|rest| rest.with_new_term(Atom::Value(time), 1))
+            .chain(unfinished.map(|rest| rest.with_new_term(Atom::Value(time), -1)));
         let branch = loops::build_if(builder, &conditions.collect::<Exprs>(), &carried, !carried.is_empty());
         if let Some(otherwise) = builder.entry_block(branch, 1) {
             builder.at_end(otherwise).simple(OpKind::AffineYield, &carried);
@@ -235,7 +239,8 @@ impl Schedule {
     }
 }
 
-/// The distances from each lower bound to each upper one, which the groups' tests stay within.
+/// Returns the difference between each upper and each lower bound. The expressions in the groups' guards stay within
+/// these.
 fn spans(bounds: &Bounds) -> Exprs {
     bounds.lower.iter().flat_map(|lower| bounds.upper.iter().filter_map(|upper| upper.minus(lower).ok())).collect()
 }

@@ -1,4 +1,6 @@
-//! Splits a loop's iterations into whole groups and a rest, which unrolling and jamming both start from.
+//! Splits a loop into a main loop, whose trip count is a multiple of the unroll factor, and a remainder.
+//!
+//! This is the first step of both unrolling and unroll-and-jam. It keeps the order of the iterations.
 
 use loopcheck_ir::dialect::affine::AffineFor;
 use loopcheck_ir::{AffineOp, Mapping, Module};
@@ -9,13 +11,13 @@ use crate::bounds::Bounds;
 use crate::range::Ranges;
 use crate::{Refusal, loops};
 
-/// How many iterations go into one.
+/// The unroll factor: how many iterations of the original loop make up one of the new loop.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Factor {
     Exactly(i64),
-    /// This many, or all if a constant trip count is smaller.
+    /// This factor, or the trip count if that is a smaller constant.
     UpTo(i64),
-    /// All; the trip count must be a constant.
+    /// The trip count, which must be a constant.
     Full,
 }
 
@@ -24,20 +26,21 @@ pub struct Split {
     target: AffineFor,
     pub factor: i64,
     pub step: i64,
-    rest: Rest,
+    remainder: Remainder,
 }
 
 #[derive(Debug)]
-enum Rest {
+enum Remainder {
     None,
-    /// A cleanup loop follows the main loop. With a guard, both run only if the old loop has an iteration.
+    /// A cleanup loop follows the main loop. With a guard, both run only if the original loop has an iteration.
     Cleanup {
         main: Bounds,
         cleanup: Bounds,
         guard: Option<Bounds>,
     },
-    /// No affine bound can name the end of the last group, so each step asks whether a whole group is left.
-    Checked(Tiling),
+    /// With `min` or `max` bounds, the end of the main loop is not an affine expression. The loop is strip-mined
+    /// instead, and each strip tests whether it is full.
+    StripMined(Tiling),
 }
 
 impl Split {
@@ -55,12 +58,12 @@ impl Split {
                 return Err(Refusal::TooFewIterations { trips, needed: factor.max(1) });
             }
             _ if factor < 1 || factor == 1 && trips != Some(1) => return Err(Refusal::NothingToDo),
-            _ => loops::require_room(module, target, factor)?,
+            _ => loops::require_growth_within_limit(module, target, factor)?,
         }
         let step = bounds.step;
         let span = factor.checked_mul(step).ok_or(Refusal::Overflow)?;
-        let rest = match (&*bounds.lower, &*bounds.upper) {
-            _ if bounds.trips_divide_by(factor) => Rest::None,
+        let remainder = match (&*bounds.lower, &*bounds.upper) {
+            _ if bounds.trips_divide_by(factor) => Remainder::None,
             ([lower], [upper]) => {
                 let groups = bounds.trips(lower, upper)?.divide(AffineOp::FloorDiv, factor)?;
                 let end = lower.clone().add_scaled(&groups, span)?;
@@ -71,24 +74,24 @@ impl Split {
                     cleanup = Bounds::new(smallvec![end.clone(), lower.clone()], cleanup.upper, step);
                 }
                 let guard = (trips.is_none() && !ranges.is_safe(&end)).then(|| bounds.clone());
-                Rest::Cleanup { main: Bounds::between(lower.clone(), end, step), cleanup, guard }
+                Remainder::Cleanup { main: Bounds::between(lower.clone(), end, step), cleanup, guard }
             }
-            _ => Rest::Checked(Tiling::in_place(Strip::new(module, target, factor)?).separated()?),
+            _ => Remainder::StripMined(Tiling::in_place(Strip::new(module, target, factor)?).separated()?),
         };
-        Ok(Self { target, factor, step, rest })
+        Ok(Self { target, factor, step, remainder })
     }
 
-    pub fn has_rest(&self) -> bool {
-        !matches!(self.rest, Rest::None)
+    pub fn has_remainder(&self) -> bool {
+        !matches!(self.remainder, Remainder::None)
     }
 
-    /// Returns the loop over the whole groups. It holds the ops that the old loop held.
+    /// Splits the loop and returns the main loop, which keeps the ops of the original body.
     pub fn apply(self, module: &mut Module) -> AffineFor {
         let target = self.target;
-        match self.rest {
-            Rest::None => {}
-            Rest::Checked(tiling) => return tiling.apply_and_find_points(module),
-            Rest::Cleanup { main, cleanup, guard } => {
+        match self.remainder {
+            Remainder::None => {}
+            Remainder::StripMined(tiling) => return tiling.apply_and_find_points(module),
+            Remainder::Cleanup { main, cleanup, guard } => {
                 loops::guard_loop(module, target, guard.as_slice());
                 let copy = AffineFor(module.clone_op(target.0, module.after(target.0), &mut Mapping::default()));
                 let first_init = loops::bound_operands(module, copy).len();

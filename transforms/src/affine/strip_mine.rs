@@ -1,7 +1,9 @@
 //! Strip-mine-and-sink, and the tiling of imperfect nests that is built from it.
 //!
-//! A stripped loop steps from strip to strip. Its strip sinks through chosen inner loops, and every run of other
-//! ops on the way gets point loops of its own. A pure value that crosses from one run to another is computed again.
+//! A strip-mined loop steps from strip to strip, and a *point loop* runs the iterations of one strip. The point loop
+//! sinks through chosen inner loops. This distributes it: each group of consecutive ops between those loops gets point
+//! loops of its own. A pure value that one group needs from another is recomputed, and any other such value is a reason
+//! to refuse.
 
 use loopcheck_ir::dialect::affine::AffineFor;
 use loopcheck_ir::{Builder, Mapping, Module, OpId, OpKind, Point, ValueId};
@@ -12,23 +14,23 @@ use crate::dependence::require_blockable;
 use crate::pass::Context;
 use crate::{Analysis, Plan, Refusal, Site, loops};
 
-/// Neighbouring ops that share their point loops.
+/// Consecutive ops that share their point loops.
 #[derive(Debug)]
-struct Run {
+struct Group {
     ops: Vec<OpId>,
-    /// How many of the strips are around it.
+    /// The number of strip-mined loops around the group.
     depth: usize,
-    /// The pure ops of other runs that it uses, definitions first.
-    borrowed: Vec<OpId>,
+    /// The pure ops of other groups that this one must recompute, definitions first.
+    recomputed: Vec<OpId>,
 }
 
 #[derive(Debug)]
-pub struct Sinking(Shape);
+pub struct Sinking(NestKind);
 
 #[derive(Debug)]
-enum Shape {
+enum NestKind {
     Perfect(Box<Tiling>),
-    Distributed { strips: Vec<Strip>, runs: Vec<Run> },
+    Distributed { strips: Vec<Strip>, groups: Vec<Group> },
 }
 
 fn inner_loops(module: &Module, outer: AffineFor) -> impl Iterator<Item = AffineFor> + '_ {
@@ -37,7 +39,8 @@ fn inner_loops(module: &Module, outer: AffineFor) -> impl Iterator<Item = Affine
 
 /// Checks cutting `root` into strips of `factor` iterations and sinking the strip to the innermost loops.
 ///
-/// It sinks through each directly nested loop that has no `iter_args` and whose bounds do not change with `root`.
+/// The point loop sinks through each directly nested loop that has no `iter_args` and whose bounds do not depend on
+/// `root`.
 ///
 /// ```
 /// # use loopcheck_transforms::{Analysis, Plan, affine::strip_mine, loops};
@@ -59,7 +62,7 @@ fn inner_loops(module: &Module, outer: AffineFor) -> impl Iterator<Item = Affine
 /// ```
 pub fn check(module: &Module, analysis: &Analysis, root: AffineFor, factor: i64) -> Result<Sinking, Refusal> {
     let strip = Strip::new(module, root, factor)?;
-    let mut blocked = vec![(root, strip.window())];
+    let mut blocked = vec![(root, strip.max_distance())];
     let mut next = 0;
     while let Some(&(outer, _)) = blocked.get(next).filter(|_| module.results(root.0).is_empty()) {
         for inner in inner_loops(module, outer).filter(|inner| module.results(inner.0).is_empty()) {
@@ -76,10 +79,11 @@ pub fn check(module: &Module, analysis: &Analysis, root: AffineFor, factor: i64)
 
 /// Checks strip-mining that leaves the strip directly inside `root`, which no dependence can forbid.
 pub fn check_in_place(module: &Module, root: AffineFor, factor: i64) -> Result<Sinking, Refusal> {
-    Ok(Sinking(Shape::Perfect(Tiling::in_place(Strip::new(module, root, factor)?).into())))
+    Ok(Sinking(NestKind::Perfect(Tiling::in_place(Strip::new(module, root, factor)?).into())))
 }
 
-/// Checks tiling `root` and the chain of single loops under it, as far as `sizes` go, perfectly nested or not.
+/// Checks tiling `root` and the loops under it, one for each of `sizes`. They need not be perfectly nested, but each
+/// must be the only loop in its parent.
 ///
 /// ```
 /// # use loopcheck_transforms::{Analysis, Plan, affine::strip_mine, loops};
@@ -114,12 +118,12 @@ pub fn check_imperfect(
     let band = loops::band(module, root);
     if chain.len() <= band.len() || !module.results(root.0).is_empty() {
         let tiling = tile::check(module, analysis, &band, &sizes[..sizes.len().min(band.len())])?;
-        return Ok(Sinking(Shape::Perfect(tiling.into())));
+        return Ok(Sinking(NestKind::Perfect(tiling.into())));
     }
     loops::require_rectangular(module, &chain)?;
     let strips = chain.iter().zip(sizes).map(|(&target, &size)| Strip::new(module, target, size));
     let strips = strips.collect::<Result<Vec<_>, _>>()?;
-    let blocked: Vec<_> = strips.iter().map(|strip| (strip.target, strip.window())).collect();
+    let blocked: Vec<_> = strips.iter().map(|strip| (strip.target, strip.max_distance())).collect();
     distribute(module, analysis, strips, &blocked)
 }
 
@@ -130,68 +134,71 @@ fn distribute(
     blocked: &[(AffineFor, i64)],
 ) -> Result<Sinking, Refusal> {
     if blocked.len() == 1 {
-        return Ok(Sinking(Shape::Perfect(Tiling::in_place(strips.remove(0)).into())));
+        return Ok(Sinking(NestKind::Perfect(Tiling::in_place(strips.remove(0)).into())));
     }
     let blocked_ops: FxHashSet<OpId> = blocked.iter().map(|(target, _)| target.0).collect();
-    let mut runs = Vec::new();
+    let mut groups = Vec::new();
     for (outer, _) in blocked {
         let depth = strips.iter().take_while(|strip| module.contains(strip.target.0, outer.0)).count();
         let statements = loops::statements(module, module.body(outer.0));
         for ops in statements.split(|op| blocked_ops.contains(op)).filter(|ops| !ops.is_empty()) {
-            runs.push(Run { ops: ops.to_vec(), depth, borrowed: borrowed_by(module, blocked[0].0, ops)? });
+            groups.push(Group { ops: ops.to_vec(), depth, recomputed: ops_to_recompute(module, blocked[0].0, ops)? });
         }
     }
     require_blockable(module, analysis, blocked)?;
-    Ok(Sinking(Shape::Distributed { strips, runs }))
+    Ok(Sinking(NestKind::Distributed { strips, groups }))
 }
 
-fn borrowed_by(module: &Module, root: AffineFor, ops: &[OpId]) -> Result<Vec<OpId>, Refusal> {
+fn ops_to_recompute(module: &Module, root: AffineFor, ops: &[OpId]) -> Result<Vec<OpId>, Refusal> {
     let inside: Vec<OpId> = ops.iter().flat_map(|&op| module.find_all(op, |_| true)).collect();
     let own: FxHashSet<OpId> = inside.iter().copied().collect();
-    let mut borrowed = Vec::new();
+    let mut recomputed = Vec::new();
     for &value in inside.iter().flat_map(|&user| module.operands(user)) {
         let Some(definition) = module.defining_op(value).filter(|definition| !own.contains(definition)) else {
             continue;
         };
-        // The only block arguments that another run can see are the induction variables around both.
-        if !loops::pure_slice(module, root.0, value, &|_| true, &mut borrowed) {
+        // The only block arguments that two groups share are the induction variables of the loops around both.
+        if !loops::pure_slice(module, root.0, value, &|_| true, &mut recomputed) {
             return Err(Refusal::Unsuitable(
                 Site::new(module, definition),
-                "gives a value that an inner loop separates from its use",
+                "defines a value that is used across an inner loop and cannot be recomputed",
             ));
         }
     }
-    Ok(borrowed)
+    Ok(recomputed)
 }
 
 impl Plan for Sinking {
     fn apply(self, module: &mut Module) {
-        let (strips, runs) = match self.0 {
-            Shape::Perfect(tiling) => return tiling.apply(module),
-            Shape::Distributed { strips, runs } => (strips, runs),
+        let (strips, groups) = match self.0 {
+            NestKind::Perfect(tiling) => return tiling.apply(module),
+            NestKind::Distributed { strips, groups } => (strips, groups),
         };
-        // Every run takes its copies before any is wrapped, while they still use the old induction variables.
-        // Borrowers go before lenders, so that what they copy is still as it was checked.
-        let mut copies: Vec<_> = runs.iter().rev().map(|run| recompute(module, run)).collect();
+        // All ops are cloned before any group gets its point loops, while they still use the original induction
+        // variables. The groups are visited in reverse, so that an op is cloned before its own operands are replaced by
+        // clones.
+        let mut copies: Vec<_> = groups.iter().rev().map(|group| recompute(module, group)).collect();
         copies.reverse();
-        let lent: FxHashSet<OpId> = runs.iter().flat_map(|run| run.borrowed.iter().copied()).collect();
-        for (mut ops, run) in copies.into_iter().zip(runs) {
-            let spare: Vec<_> = ops.iter().chain(run.ops.iter().filter(|op| lent.contains(op))).copied().collect();
-            loops::erase_unused(module, &spare);
-            ops.extend(run.ops);
+        let cloned: FxHashSet<OpId> = groups.iter().flat_map(|group| group.recomputed.iter().copied()).collect();
+        for (mut ops, group) in copies.into_iter().zip(groups) {
+            let maybe_unused: Vec<_> =
+                ops.iter().chain(group.ops.iter().filter(|op| cloned.contains(op))).copied().collect();
+            loops::erase_unused(module, &maybe_unused);
+            ops.extend(group.ops);
             ops.retain(|&op| module.parent_block(op).is_some());
-            wrap(module, &ops, &strips[..run.depth]);
+            wrap(module, &ops, &strips[..group.depth]);
         }
         strips.iter().for_each(|strip| strip.target.set_step(module, strip.span));
     }
 }
 
-/// Gives a run its own copies of the ops that it borrows, and returns them.
-fn recompute(module: &mut Module, run: &Run) -> Vec<OpId> {
+/// Clones the ops that a group must recompute, makes the group use the clones, and returns them.
+fn recompute(module: &mut Module, group: &Group) -> Vec<OpId> {
     let mut mapping = Mapping::default();
-    let copies = run.borrowed.iter().map(|&op| module.clone_op(op, Point::Before(run.ops[0]), &mut mapping)).collect();
-    if !run.borrowed.is_empty() {
-        remap(module, &run.ops, &mapping);
+    let copies =
+        group.recomputed.iter().map(|&op| module.clone_op(op, Point::Before(group.ops[0]), &mut mapping)).collect();
+    if !group.recomputed.is_empty() {
+        remap(module, &group.ops, &mapping);
     }
     copies
 }

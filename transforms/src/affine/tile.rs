@@ -1,7 +1,9 @@
 //! Tiling of a band, and separation of full tiles from partial ones.
 //!
-//! The band's loops become the tile loops: they keep their bounds and take larger steps. New point loops inside
-//! them run from each tile's start to its end or the old upper bound, whichever comes first.
+//! The band's loops become the tile loops: they keep their bounds and take larger steps. New *point loops* inside them
+//! run from the start of a tile to its end or to the original upper bound, whichever comes first.
+//!
+//! The band must be rectangular, and tiling it with the given sizes must reverse no dependence.
 
 use loopcheck_ir::dialect::affine::AffineFor;
 use loopcheck_ir::{Builder, Mapping, Module, OpKind, Point};
@@ -16,19 +18,19 @@ use crate::range::Ranges;
 use crate::reduction::{self, Reduction};
 use crate::{Analysis, Plan, Refusal};
 
-/// The size for a loop that the options give none.
+/// The tile size of a loop for which the options give none.
 pub(crate) const DEFAULT_SIZE: i64 = 4;
 
-/// The most indices that a tile of a loop with an unknown trip count may span.
+/// The largest step of a tile loop whose trip count is unknown.
 const SPAN_LIMIT: i64 = 1 << 32;
 
-/// One loop cut into strips.
+/// One strip-mined loop.
 #[derive(Clone, Debug)]
 pub(crate) struct Strip {
     pub target: AffineFor,
     /// The step from strip to strip.
     pub span: i64,
-    /// The iterations of the strip that starts at the loop's induction variable.
+    /// The bounds of the point loop, which starts at the induction variable of `target`.
     pub points: Bounds,
 }
 
@@ -38,7 +40,7 @@ impl Strip {
         let trips = bounds.trip_count();
         let size = size.min(trips.unwrap_or(size)).max(1);
         let span = size.checked_mul(bounds.step).filter(|&span| trips.is_some() || size == 1 || span <= SPAN_LIMIT);
-        let span = span.filter(|&span| Ranges::new(module).has_headroom(&bounds, span)).ok_or(Refusal::Overflow)?;
+        let span = span.filter(|&span| Ranges::new(module).can_add_to_iv(&bounds, span)).ok_or(Refusal::Overflow)?;
         let mut upper: Exprs = smallvec![Expr::offset(target.iv(module), span)];
         if !bounds.trips_divide_by(size) {
             upper.extend(bounds.upper);
@@ -51,13 +53,13 @@ impl Strip {
     }
 
     /// The largest distance between two iterations of one strip.
-    pub fn window(&self) -> i64 {
+    pub fn max_distance(&self) -> i64 {
         self.span - self.points.step
     }
 
-    /// Expressions that are all at least zero exactly when the strip is full.
+    /// Returns expressions that are all at least zero exactly when the strip is full.
     fn full_when(&self) -> impl Iterator<Item = Result<Expr, Refusal>> + '_ {
-        let room = |upper: &Expr| Ok(upper.minus(&self.points.lower[0])?.plus(-self.window() - 1)?);
+        let room = |upper: &Expr| Ok(upper.minus(&self.points.lower[0])?.plus(-self.max_distance() - 1)?);
         self.points.upper[1..].iter().map(room)
     }
 }
@@ -65,7 +67,8 @@ impl Strip {
 #[derive(Debug)]
 pub struct Tiling {
     strips: SmallVec<[Strip; 2]>,
-    /// When a tile is full; empty if full tiles are not to be separated, or every tile is full.
+    /// A tile is full where all of these are at least zero. The list is empty if full tiles are not separated, or if
+    /// every tile is full.
     full_when: Vec<Expr>,
     reductions: Vec<Reduction>,
 }
@@ -95,23 +98,28 @@ pub fn check(module: &Module, analysis: &Analysis, band: &[AffineFor], sizes: &[
     loops::require_rectangular(module, band)?;
     let strips = band.iter().zip(sizes).map(|(&target, &size)| Strip::new(module, target, size));
     let strips: SmallVec<[Strip; 2]> = strips.collect::<Result<_, _>>()?;
-    let blocked: SmallVec<[_; 4]> = strips.iter().map(|strip| (strip.target, strip.window())).collect();
+    let blocked: SmallVec<[_; 4]> = strips.iter().map(|strip| (strip.target, strip.max_distance())).collect();
     let reductions = require_tileable(module, analysis, &blocked)?;
     Ok(Tiling { strips, full_when: Vec::new(), reductions })
 }
 
-/// Checks a band's dependences, through memory and through `iter_args`, and gives the reductions it reorders.
+/// Checks a band's dependences through memory and through `iter_args`, and returns the reductions that tiling reorders.
 pub(crate) fn require_tileable(
     module: &Module,
     analysis: &Analysis,
     blocked: &[(AffineFor, i64)],
 ) -> Result<Vec<Reduction>, Refusal> {
     require_blockable(module, analysis, blocked)?;
-    let reorders = blocked[..blocked.len() - 1].iter().any(|&(_, window)| window > 0);
-    if reorders && !analysis.is_trusting() { reduction::order_free(module, blocked[0].0) } else { Ok(Vec::new()) }
+    let reorders = blocked[..blocked.len() - 1].iter().any(|&(_, max_distance)| max_distance > 0);
+    if reorders && !analysis.is_forced() {
+        reduction::require_reorderable(module, blocked[0].0)
+    } else {
+        Ok(Vec::new())
+    }
 }
 
-/// Puts one loop for each of `points` around the body of `band`, where it stands for that loop of the band.
+/// Wraps the body of `band` in one point loop for each of `points`. The body then uses their induction variables
+/// instead of the band's.
 pub(crate) fn insert_point_loops<'b>(
     module: &mut Module,
     band: &[AffineFor],
@@ -128,18 +136,19 @@ pub(crate) fn insert_point_loops<'b>(
 }
 
 impl Tiling {
-    /// Strip-mining that leaves the strip in place, which keeps the order and so is always legal.
+    /// Plans strip-mining without interchange, which keeps the order of iterations and so is always legal.
     pub(crate) fn in_place(strip: Strip) -> Self {
         Self { strips: smallvec![strip], full_when: Vec::new(), reductions: Vec::new() }
     }
 
-    /// Also puts the point loops under an `affine.if`, whose first branch has constant trip counts.
+    /// Also separates full tiles: an `affine.if` chooses between point loops with constant trip counts and general
+    /// ones.
     pub fn separated(mut self) -> Result<Self, Refusal> {
         self.full_when = self.strips.iter().flat_map(Strip::full_when).collect::<Result<_, _>>()?;
         Ok(self)
     }
 
-    /// Returns the outermost point loop; after separation, that of the full tiles.
+    /// Applies the tiling and returns the outermost point loop. After separation, that is the one for full tiles.
     pub(crate) fn apply_and_find_points(mut self, module: &mut Module) -> AffineFor {
         self.reductions.iter().for_each(|reduction| reduction.drop_flags(module));
         let band: Band = self.strips.iter().map(|strip| strip.target).collect();

@@ -1,14 +1,14 @@
 //! Tiling with sizes that are known only at run time.
 //!
-//! The step of an `affine.for` is a constant, so each tile loop counts tiles from 0, and its point loop works out
-//! where that tile starts. The legality check covers every size.
+//! The step of an `affine.for` must be a constant, so each tile loop counts tiles from 0, and its point loop computes
+//! where that tile starts. The legality check must hold for every size.
 
 use loopcheck_ir::dialect::affine::AffineFor;
 use loopcheck_ir::{AffineOp, Builder, Module, OpKind, Type, ValueId};
 use smallvec::smallvec;
 
 use super::tile::{insert_point_loops, require_tileable};
-use crate::bounds::{Bounds, Count};
+use crate::bounds::{Bounds, TripCount};
 use crate::expr::{self, Atom, Expr};
 use crate::loops::{self, Band};
 use crate::pass::Context;
@@ -24,7 +24,7 @@ pub struct ParametricTiling {
     band: Band,
     bounds: Vec<Bounds>,
     /// For each loop, its size and its trip count.
-    counts: Vec<(ValueId, Count)>,
+    counts: Vec<(ValueId, TripCount)>,
     needs_guard: bool,
     reductions: Vec<Reduction>,
 }
@@ -73,10 +73,10 @@ pub fn check(
         }
         let bounds = Bounds::of(module, target)?;
         let span = bounds.step.checked_mul(SIZE_LIMIT).filter(|&span| span < 1 << 60);
-        if !span.is_some_and(|span| ranges.has_headroom(&bounds, span)) {
+        if !span.is_some_and(|span| ranges.can_add_to_iv(&bounds, span)) {
             return Err(Refusal::Overflow);
         }
-        let count = Count::new(module, target.0, &bounds)?;
+        let count = TripCount::new(module, target.0, &bounds)?;
         plan.needs_guard |= !count.is_safe(&mut ranges);
         plan.counts.push((size, count));
         plan.bounds.push(bounds);
@@ -97,14 +97,14 @@ impl Plan for ParametricTiling {
         let (mut tiles, mut points) = (Vec::new(), Vec::new());
         for ((target, mut bounds), (size, count)) in self.band.iter().zip(self.bounds).zip(self.counts) {
             let (first, trips) = count.emit(&mut builder);
-            let positive = expr::extreme(&mut builder, OpKind::AffineMax, &[size.into(), 1.into()]);
+            let positive = expr::min_or_max(&mut builder, OpKind::AffineMax, &[size.into(), 1.into()]);
             let size =
-                Expr::from(expr::extreme(&mut builder, OpKind::AffineMin, &[positive.into(), SIZE_LIMIT.into()]));
-            let count = |trips| Expr::default().with_new(Atom::binary(AffineOp::CeilDiv, trips, size.clone()), 1);
+                Expr::from(expr::min_or_max(&mut builder, OpKind::AffineMin, &[positive.into(), SIZE_LIMIT.into()]));
+            let count = |trips| Expr::default().with_new_term(Atom::binary(AffineOp::CeilDiv, trips, size.clone()), 1);
             tiles.push(Bounds { lower: smallvec![0.into()], upper: trips.into_iter().map(count).collect(), step: 1 });
             let [start, end] = [0, 1].map(|ahead| {
                 let skipped = Atom::binary(AffineOp::Mul, Expr::offset(target.iv(&builder), ahead), size.clone());
-                first.clone().with_new(skipped, bounds.step)
+                first.clone().with_new_term(skipped, bounds.step)
             });
             bounds.lower = smallvec![start];
             bounds.upper.insert(0, end);

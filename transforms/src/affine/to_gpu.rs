@@ -1,6 +1,7 @@
 //! Maps the loops of a band to the blocks and threads of a `gpu.launch`, one iteration to each thread.
 //!
-//! A launch may not have a size below 1, so it runs under a guard unless every loop is known to have an iteration.
+//! The mapped loops must be rectangular and carry no dependence. Every size of a launch must be at least 1, so the
+//! launch is guarded unless each loop is known to have an iteration.
 
 use loopcheck_ir::dialect::affine::AffineFor;
 use loopcheck_ir::dialect::arith::IntBinary;
@@ -62,7 +63,7 @@ pub fn check(
         kind => Dialect::of(kind) == Dialect::Gpu,
     };
     if let Some(&op) = module.find_all(root.0, needs_host).first() {
-        return unsuitable(op, "may launch a kernel or take part in one, so it cannot move into another");
+        return unsuitable(op, "may launch a kernel or be a GPU op, so it cannot move into a new kernel");
     }
     loops::require_rectangular(module, band)?;
     let bounds = band.iter().map(|&target| Bounds::of(module, target)).collect::<Result<Vec<_>, _>>()?;
@@ -73,7 +74,7 @@ pub fn check(
     Ok(GpuMapping { band: band.into(), bounds, block_dims })
 }
 
-/// The first index of a loop that is not empty, and its trip count.
+/// Emits the lower bound and the trip count of a loop that is not empty.
 fn start_and_size(builder: &mut Builder, bounds: &Bounds) -> [ValueId; 2] {
     if let Some(trips) = bounds.trip_count() {
         return [bounds.lower[0].materialize(builder), builder.const_index(trips)];

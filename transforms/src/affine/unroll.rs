@@ -1,4 +1,4 @@
-//! Unrolling. It keeps the order of everything, so no dependence can forbid it.
+//! Loop unrolling. It keeps the order of all ops, so it needs no dependence check.
 
 use loopcheck_ir::dialect::affine::AffineFor;
 use loopcheck_ir::{Builder, Mapping, Module, Point};
@@ -13,7 +13,7 @@ use crate::{Plan, Refusal};
 #[derive(Debug)]
 pub struct Unrolling(pub(super) Split);
 
-/// Checks unrolling `target`. Iterations that do not fill a group go to a cleanup loop.
+/// Checks unrolling `target`. The iterations that are left over go to a cleanup loop.
 ///
 /// ```
 /// # use loopcheck_transforms::{Plan, affine::unroll::{self, Factor}, loops};
@@ -57,7 +57,7 @@ impl Plan for Unrolling {
             for &statement in &statements {
                 module.clone_op(statement, Point::Before(end), &mut mapping);
             }
-            // All at once, since the yield may name an iter_arg.
+            // All values are mapped at once, because the loop may yield one of its own iter_args.
             carried = mapping.get_all(&yielded);
         }
         module.set_operands(end, &carried);
@@ -74,7 +74,7 @@ pub(crate) fn run(context: &mut Context) {
     };
     let avoid_cleanup = context.step.flag("cleanup-unroll");
     context.on_loops(loops::innermost, |module, _, target| match check(module, target, factor)? {
-        plan if avoid_cleanup && plan.0.has_rest() => check(module, target, Factor::Full),
+        plan if avoid_cleanup && plan.0.has_remainder() => check(module, target, Factor::Full),
         plan => Ok(plan),
     });
 }

@@ -1,7 +1,8 @@
-//! Unroll-and-jam: unrolls an outer loop and keeps one copy of each loop directly under it.
+//! Unroll-and-jam: unrolls an outer loop and fuses the resulting copies of each inner loop.
 //!
-//! Each run of other ops is followed by its copies. The outer loop's `iter_args` must be reductions; each copy
-//! gets an accumulator of its own, which reorders sums of floats as upstream's transform does.
+//! Each group of consecutive ops between inner loops is followed by its copies. The legality condition is that of
+//! tiling the outer loop by the unroll factor. The outer loop's `iter_args` must be reductions. Each copy gets its own
+//! accumulator, which reorders sums of floats as upstream's transform does.
 
 use loopcheck_ir::dialect::affine::AffineFor;
 use loopcheck_ir::{BlockId, Builder, Mapping, Module, OpKind, ValueId};
@@ -9,7 +10,7 @@ use loopcheck_ir::{BlockId, Builder, Mapping, Module, OpKind, ValueId};
 use super::split::{Factor, Split};
 use super::unroll::Unrolling;
 use crate::dependence::require_blockable;
-use crate::expr::{Expr, Written};
+use crate::expr::{Expr, ValueMap};
 use crate::loops::{self, Values};
 use crate::pass::Context;
 use crate::reduction::Reduction;
@@ -18,7 +19,7 @@ use crate::{Analysis, Plan, Refusal, Site};
 #[derive(Debug)]
 pub struct Jamming {
     split: Split,
-    /// `None` if there is no inner loop, so that this is plain unrolling.
+    /// `None` means that there is no inner loop, so this is plain unrolling.
     reductions: Option<Vec<Reduction>>,
 }
 
@@ -87,7 +88,8 @@ impl Plan for Jamming {
     }
 }
 
-/// Builds one loop that does the work of all `copies` of `old`, each `offset` indices ahead of the one before.
+/// Builds one loop that does the work of all `copies` of `old`. The induction variable of each copy is `offset` more
+/// than that of the previous one.
 fn jam_loop(
     builder: &mut Builder,
     old: AffineFor,
@@ -96,7 +98,7 @@ fn jam_loop(
     copies: &mut [Mapping],
 ) -> AffineFor {
     let [lower, upper] = [old.lower_bound(builder), old.upper_bound(builder)]
-        .map(|bound| Written { map: bound.map.clone(), operands: copies[0].get_all(bound.operands) });
+        .map(|bound| ValueMap { map: bound.map.clone(), operands: copies[0].get_all(bound.operands) });
     builder.location = builder.location(old.0);
     let step = old.step(builder);
     let new = builder.affine_for(lower.applied(), upper.applied(), step, inits);

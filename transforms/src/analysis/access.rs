@@ -1,19 +1,23 @@
-//! The reads and writes of one op. An op without a rule here touches all of each memref operand, or everything.
+//! Finds the memory that one op reads and writes.
+//!
+//! Loads, stores and DMAs get their exact cells where the subscripts allow it. Any other op is taken to access the
+//! whole of each memref operand, or all memory if its effects are unknown.
 
 use loopcheck_ir::dialect::affine::{AffineAccess, DmaEnd, DmaStart};
 use loopcheck_ir::{AffineExpr, Attr, Effects, Module, OpId, OpKind, Type, ValueId};
 
 use super::buffer::{Buffer, Cells, Span, Spans};
-use super::transfer::partner;
+use super::transfer::matching_dma_op;
 use crate::expr::{Expr, Exprs};
 
 #[derive(Clone, Debug)]
 pub struct Access {
     pub op: OpId,
-    /// An access that both reads and writes counts as a write, which conflicts with more.
+    /// An access that both reads and writes counts as a write, because a write conflicts with everything that a read
+    /// does.
     pub writes: bool,
     pub buffer: Buffer,
-    /// `None` if it may touch any cell of the buffer.
+    /// `None` means that any cell of the buffer may be accessed.
     pub cells: Option<Cells>,
 }
 
@@ -23,7 +27,7 @@ struct Recorder<'a> {
     found: &'a mut Vec<Access>,
 }
 
-/// Appends the accesses of `op` itself, which is not a call, leaving out those of the ops in its regions.
+/// Appends the accesses of `op` itself, without those of the ops in its regions. `op` must not be a call.
 pub fn direct(module: &Module, op: OpId, found: &mut Vec<Access>) {
     use OpKind::*;
     let kind = module.kind(op);
@@ -58,8 +62,8 @@ pub fn direct(module: &Module, op: OpId, found: &mut Vec<Access>) {
         AffinePrefetch | MemRefPrefetch => {}
         VectorPrint | GpuPrintf => recorder.whole(true, Buffer::Output),
         LlvmLoad | LlvmStore | LlvmAtomicRmw => recorder.whole(writes, Buffer::Unknown),
-        // The cells are in flight from the start to the wait, so both count as touching them.
-        AffineDmaStart | AffineDmaWait => match partner(module, op) {
+        // A DMA may access its cells at any time between its start and its wait, so both ops count as accessing them.
+        AffineDmaStart | AffineDmaWait => match matching_dma_op(module, op) {
             Some(other) => recorder.transfer(DmaStart::of(module, if kind == AffineDmaStart { op } else { other })),
             None => recorder.whole(true, Buffer::Everything),
         },
@@ -88,7 +92,7 @@ impl Recorder<'_> {
         self.found.push(Access { op: self.op, writes, buffer, cells });
     }
 
-    /// An access whose memref is operand `position`, with its indices after it.
+    /// Records an access whose memref is operand `position` and whose indices follow that operand.
     fn indexed(&mut self, writes: bool, position: usize) {
         let (module, operands) = (self.module, self.module.operands(self.op));
         let indices = module.type_of(operands[position]).rank().and_then(|rank| operands[position + 1..].get(..rank));
@@ -97,12 +101,13 @@ impl Recorder<'_> {
     }
 
     fn subscripted(&mut self, writes: bool, memref: ValueId, starts: Option<Exprs>) {
-        let spans = starts.and_then(|starts| self.widen_by_lanes(memref, starts.into_iter().map(single).collect()));
+        let spans =
+            starts.and_then(|starts| self.extend_by_vector_shape(memref, starts.into_iter().map(single).collect()));
         self.record(writes, memref, spans);
     }
 
-    /// Lengthens each span by the dimension of the op's vector that runs along it.
-    fn widen_by_lanes(&self, memref: ValueId, mut spans: Spans) -> Option<Spans> {
+    /// Extends the spans of a vector access, each by the size of the vector dimension that runs along it.
+    fn extend_by_vector_shape(&self, memref: ValueId, mut spans: Spans) -> Option<Spans> {
         let (module, op) = (self.module, self.op);
         let moved = module.results(op).first().or(match module.kind(op) {
             OpKind::VectorMaskedStore | OpKind::VectorCompressStore => module.operands(op).last(),
@@ -142,7 +147,7 @@ impl Recorder<'_> {
             match (&mut *spans, elements?) {
                 (_, 1) => {}
                 ([only], length @ 1..) if contiguous => only.length = length,
-                // With more dimensions, the run may go on into the next row.
+                // With several dimensions, the transfer may continue into the next row.
                 _ => return None,
             }
             Some(spans)

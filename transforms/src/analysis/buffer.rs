@@ -1,4 +1,7 @@
-//! From a memref and subscripts to the buffer and the cells behind them, looking through views.
+//! Finds the underlying buffer of a memref, and the cells that subscripts refer to in that buffer.
+//!
+//! Subscripts are translated through casts, subviews, transposes, `expand_shape` and `collapse_shape`. For other views
+//! the buffer is still known, but the cells can be compared only within the same view.
 
 use std::sync::Arc;
 
@@ -13,15 +16,15 @@ pub enum Buffer {
     Argument(ValueId),
     Allocation(ValueId),
     Global(Arc<str>),
-    /// Any memory.
+    /// Memory of unknown origin, which may alias any buffer.
     Unknown,
-    /// The printed output, which each print appends to.
+    /// The program's output. Each print counts as a write to it, which keeps prints in order.
     Output,
-    /// Any memory and the output.
+    /// All memory and the output, for an op with unknown effects.
     Everything,
 }
 
-/// The `length` subscripts from `start` on, along one dimension.
+/// A range of `length` consecutive subscripts along one dimension.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub struct Span {
     pub start: Expr,
@@ -30,15 +33,15 @@ pub struct Span {
 
 pub type Spans = SmallVec<[Span; 2]>;
 
-/// A box of cells in `view`, or in the buffer itself if there is no view.
+/// A rectangular set of cells in `view`, or in the buffer itself if there is no view.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub struct Cells {
     pub view: Option<ValueId>,
     pub spans: Spans,
 }
 
-/// The memref that `memref` is a view of, with the op that makes the view.
-fn viewed(module: &Module, memref: ValueId) -> Option<(OpId, ValueId)> {
+/// If `memref` is a view, returns the op that makes it and its source memref.
+fn view_source(module: &Module, memref: ValueId) -> Option<(OpId, ValueId)> {
     use OpKind::*;
     let ValueDef::Result(op, position) = module.def(memref) else { return None };
     match module.kind(op) {
@@ -59,12 +62,12 @@ fn viewed(module: &Module, memref: ValueId) -> Option<(OpId, ValueId)> {
     }
 }
 
-/// How many views are looked through. Unreachable blocks may even hold a cycle of them.
+/// The longest chain of views that is followed. A limit is needed because views in unreachable blocks can form a cycle.
 const VIEW_LIMIT: usize = 64;
 
 impl Buffer {
     pub fn of(module: &Module, memref: ValueId) -> Self {
-        let sources = std::iter::successors(Some(memref), |&view| Some(viewed(module, view)?.1));
+        let sources = std::iter::successors(Some(memref), |&view| Some(view_source(module, view)?.1));
         let root = sources.take(VIEW_LIMIT).last().unwrap_or(memref);
         match module.def(root) {
             ValueDef::Result(op, _) => match module.kind(op) {
@@ -86,16 +89,16 @@ impl Buffer {
 }
 
 impl Cells {
-    /// Restates `spans` of `memref` in the memref furthest up its chain of views for which that is possible.
-    /// `None` if different subscripts may name one cell.
+    /// Translates `spans` of `memref` through as many of its views as possible. Returns `None` if different subscripts
+    /// may refer to the same cell.
     pub fn new(module: &Module, buffer: &Buffer, mut memref: ValueId, mut spans: Spans) -> Option<Self> {
         for _ in 0..VIEW_LIMIT {
-            let Some((op, source)) = viewed(module, memref) else {
+            let Some((op, source)) = view_source(module, memref) else {
                 let view = (*buffer == Buffer::Unknown).then_some(memref);
                 return (!overlaps_itself(module, memref, true)).then_some(Self { view, spans });
             };
-            match restate(module, op, source, &spans) {
-                Some(restated) => (memref, spans) = (source, restated),
+            match spans_in_source(module, op, source, &spans) {
+                Some(translated) => (memref, spans) = (source, translated),
                 None => break,
             }
         }
@@ -103,32 +106,34 @@ impl Cells {
     }
 }
 
-/// Whether the strides may map two subscripts to one cell. MLIR forbids that, so `trusted` dynamic ones do not.
-fn overlaps_itself(module: &Module, memref: ValueId, trusted: bool) -> bool {
+/// Whether the strides may map two subscripts to the same cell. MLIR forbids such layouts, so with `assume_valid`
+/// dynamic strides and sizes are taken not to overlap.
+fn overlaps_itself(module: &Module, memref: ValueId, assume_valid: bool) -> bool {
     let Some(ty) = module.type_of(memref).as_memref() else { return true };
     let (Layout::Strided { strides, .. }, Some(shape)) = (&ty.layout, module.type_of(memref).shape()) else {
         return false;
     };
     if strides.contains(&DYNAMIC) {
-        return !trusted;
+        return !assume_valid;
     }
     let mut dimensions: Vec<_> =
         strides.iter().map(|stride| stride.abs()).zip(shape).filter(|(_, size)| **size != 1).collect();
     dimensions.sort_unstable();
-    let mut reach = 0i64;
+    let mut largest_offset = 0i64;
     dimensions.into_iter().any(|(stride, &size)| {
-        let overlaps = stride <= reach;
-        let last = if size == DYNAMIC && !trusted { i64::MAX } else { size.max(1) - 1 };
-        reach = reach.saturating_add(stride.saturating_mul(last));
+        let overlaps = stride <= largest_offset;
+        let last = if size == DYNAMIC && !assume_valid { i64::MAX } else { size.max(1) - 1 };
+        largest_offset = largest_offset.saturating_add(stride.saturating_mul(last));
         overlaps
     })
 }
 
-fn restate(module: &Module, op: OpId, source: ValueId, spans: &Spans) -> Option<Spans> {
+/// Translates the spans of the view that `op` makes into spans of its source.
+fn spans_in_source(module: &Module, op: OpId, source: ValueId, spans: &Spans) -> Option<Spans> {
     let source_shape = module.type_of(source).shape()?;
     let shape = module.type_of(module.result(op)).shape();
     let groups = || module.attr(op, "reassociation")?.as_array()?.iter().map(Attr::to_ints).collect::<Option<Vec<_>>>();
-    let restated = match module.kind(op) {
+    let translated = match module.kind(op) {
         OpKind::MemRefCast
         | OpKind::MemRefMemorySpaceCast
         | OpKind::MemRefAssumeAlignment
@@ -148,11 +153,11 @@ fn restate(module: &Module, op: OpId, source: ValueId, spans: &Spans) -> Option<
         }
         _ => return None,
     };
-    (restated.len() == source_shape.len()).then_some(restated)
+    (translated.len() == source_shape.len()).then_some(translated)
 }
 
 fn through_subview(module: &Module, slice: &Slice, spans: &Spans) -> Option<Spans> {
-    // Which dimensions of size 1 a subview drops makes no difference: in bounds, their subscripts are all 0.
+    // It does not matter which dimensions of size 1 a subview drops, because their only valid subscript is 0.
     let is_unit = |size: &Mixed| *size == Mixed::Static(1);
     let units = slice.sizes.iter().filter(|size| is_unit(size)).count();
     if slice.sizes.len() != spans.len() && slice.sizes.len() - units != spans.len() {

@@ -1,4 +1,6 @@
-//! What the calls of a module tell: which arguments may alias, and what each callee touches.
+//! Interprocedural analysis: which arguments of a function may alias, and which buffers each callee accesses.
+//!
+//! Both are propagated over the call graph until nothing changes. Callers outside the module are not seen.
 
 use std::sync::Arc;
 
@@ -14,16 +16,17 @@ pub struct CallGraph {
     functions: FxHashMap<(OpId, Arc<str>), OpId>,
     /// The functions that call each function.
     callers: FxHashMap<OpId, Vec<OpId>>,
-    /// What else each memref argument may be: other arguments, globals, or `Unknown` for any global.
+    /// The buffers that each memref argument may alias: other arguments, globals, or `Unknown` for any global.
     aliases: FxHashMap<ValueId, Vec<Buffer>>,
     /// Functions that a parallel loop or a kernel may call.
     pub concurrent: FxHashSet<OpId>,
     /// Functions that may run while a DMA is in flight.
     pub transferring: FxHashSet<OpId>,
+    /// The globals that are declared constant.
     pub constants: Vec<Buffer>,
 }
 
-/// Whether `op` stands in a parallel loop or a kernel.
+/// Whether `op` is inside a parallel loop, a kernel, or an unknown op, which may be either.
 pub fn runs_concurrently(module: &Module, op: OpId) -> bool {
     use OpKind::*;
     module.ancestors(op).any(|around| {
@@ -38,6 +41,7 @@ fn enclosing(module: &Module, op: OpId, kind: OpKind) -> OpId {
     module.ancestors(op).find(|&around| module.kind(around) == kind).unwrap_or(module.root())
 }
 
+/// Adds `item` unless the list has it, and returns whether it was added.
 fn add<T: PartialEq>(list: &mut Vec<T>, item: T) -> bool {
     let is_new = !list.contains(&item);
     list.extend(is_new.then_some(item));
@@ -78,28 +82,29 @@ impl CallGraph {
             }
         }
         while let Some(call) = pending.pop() {
-            if let Some(callee) = graph.callee(module, call).filter(|&callee| graph.learn(module, call, callee)) {
+            if let Some(callee) = graph.callee(module, call).filter(|&callee| graph.propagate(module, call, callee)) {
                 pending.extend(calls_in.get(&callee).into_iter().flatten());
             }
         }
         graph
     }
 
-    /// The function with a body that a call, or an unknown op such as `func.constant`, names.
+    /// Returns the function that a call refers to, if it has a body. An unknown op such as `func.constant` may refer to
+    /// one too.
     pub fn callee(&self, module: &Module, op: OpId) -> Option<OpId> {
         let [name] = module.attrs(op).iter().find_map(|attr| Attr::as_symbol(&attr.value))? else { return None };
         self.functions.get(&(enclosing(module, op, OpKind::Module), name.clone())).copied()
     }
 
-    /// Records what one call shows about its callee, and says whether any of it was new.
-    fn learn(&mut self, module: &Module, call: OpId, callee: OpId) -> bool {
+    /// Propagates the facts at one call to its callee, and returns whether anything changed.
+    fn propagate(&mut self, module: &Module, call: OpId, callee: OpId) -> bool {
         let (caller, direct) = (enclosing(module, call, OpKind::Func), module.kind(call) == OpKind::Call);
-        let mut learned = false;
+        let mut changed = false;
         if !direct || runs_concurrently(module, call) || self.concurrent.contains(&caller) {
-            learned |= self.concurrent.insert(callee);
+            changed |= self.concurrent.insert(callee);
         }
         if self.transferring.contains(&caller) {
-            learned |= self.transferring.insert(callee);
+            changed |= self.transferring.insert(callee);
         }
         let parameters = module.arguments(module.body(callee)).iter().copied().enumerate();
         let passed: Vec<(ValueId, Buffer)> = parameters
@@ -118,10 +123,10 @@ impl CallGraph {
                 passed.iter().filter(|(sibling, other)| sibling != parameter && self.may_alias(buffer, other));
             others.extend(siblings.map(|(sibling, _)| Buffer::Argument(*sibling)));
             for other in others {
-                learned |= add(self.aliases.entry(*parameter).or_default(), other);
+                changed |= add(self.aliases.entry(*parameter).or_default(), other);
             }
         }
-        learned
+        changed
     }
 
     pub fn may_alias(&self, a: &Buffer, b: &Buffer) -> bool {
@@ -143,12 +148,12 @@ impl CallGraph {
 
 #[derive(Default)]
 struct Summary {
-    /// Each buffer from outside that the function touches, and whether it writes it.
-    touches: Vec<(Buffer, bool)>,
+    /// The buffers that the function accesses but does not allocate, each with whether the access is a write.
+    accessed: Vec<(Buffer, bool)>,
     has_loops: bool,
 }
 
-/// What each function that is called does, the functions that it calls included.
+/// The effects of each function that is called, including those of its own callees.
 #[derive(Default)]
 pub struct Summaries(FxHashMap<OpId, Summary>);
 
@@ -176,11 +181,11 @@ impl Summaries {
             }
         });
         let summary = self.0.entry(function).or_default();
-        let mut grew = std::mem::replace(&mut summary.has_loops, has_loops) != has_loops;
+        let mut changed = std::mem::replace(&mut summary.has_loops, has_loops) != has_loops;
         for access in found.into_iter().filter(|access| !matches!(access.buffer, Buffer::Allocation(_))) {
-            grew |= add(&mut summary.touches, (access.buffer, access.writes));
+            changed |= add(&mut summary.accessed, (access.buffer, access.writes));
         }
-        grew
+        changed
     }
 
     pub fn has_loops(&self, function: OpId) -> bool {
@@ -191,7 +196,7 @@ impl Summaries {
         let Some(callee) = graph.callee(module, call) else {
             return found.push(Access { op: call, writes: true, buffer: Buffer::Everything, cells: None });
         };
-        for (buffer, writes) in self.0.get(&callee).into_iter().flat_map(|summary| &summary.touches) {
+        for (buffer, writes) in self.0.get(&callee).into_iter().flat_map(|summary| &summary.accessed) {
             let buffer = match buffer {
                 Buffer::Argument(parameter) => match module.def(*parameter) {
                     ValueDef::Argument(_, position) => Buffer::of(module, module.operands(call)[position as usize]),

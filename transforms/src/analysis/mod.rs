@@ -1,7 +1,7 @@
-//! What ops do to memory, and which memrefs may be the same memory.
+//! Memory effects and alias analysis: which buffers an op reads and writes, and which buffers may be the same.
 //!
-//! Memref arguments are taken to be distinct from each other and from globals, unless a call in the module shows
-//! that they may not be. A memref that comes out of a `select`, a region, a call or memory may be any buffer.
+//! Memref arguments are assumed not to alias each other or a global, unless a call in the module shows that they may. A
+//! memref that is the result of a `select`, a region, a call or a load may alias any buffer.
 
 mod access;
 mod buffer;
@@ -16,34 +16,34 @@ pub(crate) use access::Access;
 pub(crate) use buffer::{Buffer, Span};
 pub(crate) use calls::runs_concurrently;
 use calls::{CallGraph, Summaries};
-pub(crate) use transfer::partner;
+pub(crate) use transfer::matching_dma_op;
 
-/// The facts about a whole module that legality checks need. Transforms of its loops leave them true.
+/// The facts about a whole module that legality checks need. They remain valid while its loops are transformed.
 pub struct Analysis {
     calls: CallGraph,
     summaries: OnceCell<Summaries>,
-    trusting: bool,
+    forced: bool,
 }
 
 impl Analysis {
     pub fn new(module: &Module) -> Self {
-        Self { calls: CallGraph::new(module), summaries: OnceCell::new(), trusting: false }
+        Self { calls: CallGraph::new(module), summaries: OnceCell::new(), forced: false }
     }
 
-    /// An analysis under which no dependence stops a transform. This is what the option `force` uses.
-    pub fn trusting(module: &Module) -> Self {
-        Self { trusting: true, ..Self::new(module) }
+    /// Returns an analysis under which the legality checks are skipped, as the option `force` asks.
+    pub fn forced(module: &Module) -> Self {
+        Self { forced: true, ..Self::new(module) }
     }
 
-    pub(crate) fn is_trusting(&self) -> bool {
-        self.trusting
+    pub(crate) fn is_forced(&self) -> bool {
+        self.forced
     }
 
     pub(crate) fn may_alias(&self, a: &Buffer, b: &Buffer) -> bool {
         self.calls.may_alias(a, b)
     }
 
-    /// Appends the accesses of `op` and of everything in it, in the order of the text.
+    /// Appends the accesses of `op` and of all ops nested in it, in program order.
     pub(crate) fn accesses(&self, module: &Module, op: OpId, found: &mut Vec<Access>) {
         module.walk(op, &mut |inner| match module.kind(inner) {
             OpKind::Call => self.summaries(module).accesses(module, &self.calls, inner, found),

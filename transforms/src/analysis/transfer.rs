@@ -1,4 +1,4 @@
-//! Pairing an `affine.dma_start` with its `affine.dma_wait`.
+//! Pairs an `affine.dma_start` with its `affine.dma_wait`, if both are in one block and use the same tag element.
 
 use std::iter::successors;
 
@@ -15,8 +15,8 @@ fn tag(module: &Module, op: OpId) -> Option<DmaEnd<'_>> {
     }
 }
 
-/// The wait that follows a start in its block on the same tag, or the start that precedes a wait.
-pub fn partner(module: &Module, op: OpId) -> Option<OpId> {
+/// Returns the wait that matches a start, or the start that matches a wait.
+pub fn matching_dma_op(module: &Module, op: OpId) -> Option<OpId> {
     let own = tag(module, op)?;
     let subscripts = Expr::results(module, own.subscripts).ok()?;
     let neighbour = if module.kind(op) == OpKind::AffineDmaStart { Module::next_op } else { Module::previous_op };

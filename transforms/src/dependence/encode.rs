@@ -1,7 +1,8 @@
-//! States as linear constraints that two accesses both happen and touch one cell.
+//! Builds the dependence polyhedron of two accesses: the linear constraints under which both execute and touch the same
+//! cell.
 //!
-//! Each value that changes inside the root loop is a variable twice, once for each access. Whatever is not
-//! linear becomes a free variable, and a constraint that overflows is left out; both only add solutions.
+//! Each value that changes inside the root loop becomes two variables, one for each access. A non-linear term becomes a
+//! free variable, and a constraint that overflows is dropped. Both can only add solutions, so no dependence is lost.
 
 use loopcheck_ir::dialect::affine::{AffineFor, AffineIf, Applied};
 use loopcheck_ir::dialect::arith::IntBinary;
@@ -19,11 +20,12 @@ use crate::range::{Ranges, linear_arithmetic};
 /// Beyond this many variables, new ones are left unconstrained.
 const COLUMN_LIMIT: usize = 64;
 
+/// The access that a variable belongs to.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Side {
     First,
     Second,
-    /// The same for both accesses.
+    /// The value does not change inside the root loop, so both accesses share the variable.
     Both,
 }
 
@@ -35,7 +37,8 @@ struct Encoder<'m> {
     system: System,
 }
 
-/// The system's forms are the distances from the first op to the second in each of `loops`.
+/// Encodes that both `ops` access the same cell. The system's forms are the distances from the first op to the second
+/// in each of `loops`.
 pub fn encode(module: &Module, root: OpId, ops: [OpId; 2], spans: [&[Span]; 2], loops: &[AffineFor]) -> Prepared {
     let mut encoder = Encoder { module, root, columns: SmallVec::new(), width: 1, system: System::default() };
     encoder.system.inequalities.reserve(16);
@@ -71,7 +74,7 @@ fn add_at(row: &mut Row, column: usize, amount: i64) -> Option<()> {
 }
 
 impl Encoder<'_> {
-    /// `a - b + constant`.
+    /// Returns the row for `a - b + constant`, or `None` on overflow.
     fn difference(&mut self, a: (&Expr, Side), b: (&Expr, Side), constant: i64) -> Option<Row> {
         let mut row = smallvec![constant];
         self.add(&mut row, a.0, a.1, 1)?;
@@ -96,7 +99,7 @@ impl Encoder<'_> {
         Some(())
     }
 
-    /// `expr * factor + constant`, plus a multiple of each of `columns`.
+    /// Returns the row for `expr * factor + constant` plus a multiple of each of `columns`, or `None` on overflow.
     fn row(
         &mut self,
         (expr, side): (&Expr, Side),
@@ -125,7 +128,7 @@ impl Encoder<'_> {
         self.width - 1
     }
 
-    /// The variable for an atom. The first use also adds what is known about it.
+    /// Returns the variable for an atom. Its first use also adds the constraints that define it.
     fn column(&mut self, atom: &Atom, side: Side) -> usize {
         let known = self.columns.iter().find(|(other, of, _)| (*of == side || *of == Side::Both) && other == atom);
         if let Some(&(.., column)) = known {
@@ -161,7 +164,8 @@ impl Encoder<'_> {
                 self.at_least_zero((&result, side), sign, 0, &[(column, -sign)]);
             }
         } else if let Some(expr) = linear_arithmetic(module, op) {
-            // `arith` wraps. A small offset from a symbol wraps for both accesses alike; a product need not.
+            // `arith` ops wrap on overflow, which linear constraints cannot express. A sum with a small offset wraps in
+            // the same way for both accesses, so it is kept. Anything else must be proven not to overflow.
             let product = matches!(kind, OpKind::IntBinary(IntBinary::MulI) | OpKind::IndexBinary(IndexBinary::Mul));
             let small =
                 expr.constant.unsigned_abs() < 1 << 32 && expr.terms().iter().all(|(_, by)| by.unsigned_abs() == 1);
@@ -187,20 +191,21 @@ impl Encoder<'_> {
                 return;
             }
             None => {
-                // The largest of several lower bounds is unknown, but the same for both accesses.
+                // The maximum of several lower bounds is unknown, but is the same for both accesses. The otherwise
+                // unused atom `iv + 0` serves as the key of its variable.
                 let name = Atom::binary(AffineOp::Add, iv.into(), Expr::default());
                 if !self.columns.iter().any(|(other, ..)| *other == name) {
                     let column = self.fresh_column();
                     self.columns.push((name.clone(), Side::Both, column));
                 }
-                Expr::default().with_new(name, 1)
+                Expr::default().with_new_term(name, 1)
             }
         };
         let steps_taken = self.fresh_column();
         self.is_zero((&first, side), &[(steps_taken, bounds.step), (column, -1)]);
     }
 
-    /// Adds the bounds and conditions under which `op` runs, from the ops around it and inside `limit`.
+    /// Adds the iteration domain of `op`: the bounds and conditions of the ops around it, up to but excluding `limit`.
     fn domain(&mut self, op: OpId, limit: Option<OpId>, side: Side) {
         let module = self.module;
         let mut inner = op;
@@ -226,7 +231,7 @@ impl Encoder<'_> {
                 (true, true) => self.is_zero((constraint, side), &[]),
                 (true, false) => self.at_least_zero((constraint, side), 1, 0, &[]),
                 (false, false) if constraints.len() == 1 => self.at_least_zero((constraint, side), -1, -1, &[]),
-                // Any other else branch is a union of several sets.
+                // Any other `else` branch is a union of sets, which is not convex, so it adds no constraint.
                 (false, _) => {}
             }
         }

@@ -1,9 +1,11 @@
-//! Dependence analysis: which accesses in a loop may touch one cell, and how many iterations apart.
+//! Dependence analysis: finds the accesses in a loop that may touch the same cell, and how many iterations apart.
 //!
-//! A *distance* is the later access's value of an induction variable minus the earlier one's. Every legality
-//! check asks whether a pair of accesses may conflict at distances in some box. Distinct buffers, and subscripts
-//! that differ by a constant, answer most such questions; the rest go to an integer solver. In doubt the answer
-//! is yes. Subscripts that are loaded from memory, and conditions other than `affine.if`, are not seen.
+//! A *distance* is the value of an induction variable at the later access minus its value at the earlier one. Every
+//! legality check asks whether two accesses may conflict with each distance in a given interval. Most queries are
+//! settled because the buffers are distinct or the subscripts differ by a constant. The rest go to an integer solver.
+//!
+//! The analysis is conservative: when it cannot decide, it reports a dependence. It knows nothing about subscripts that
+//! are loaded from memory, or about conditions other than those of `affine.if`.
 
 mod encode;
 mod order;
@@ -29,19 +31,19 @@ pub(crate) type Distances = SmallVec<[Interval; 4]>;
 /// The most pairs of a write and another access that are examined in one loop.
 const PAIR_LIMIT: usize = 1 << 20;
 
-/// Accesses that may touch one cell, at least one of them writing it; or a value that `iter_args` carry.
+/// Two accesses that may touch the same cell, at least one of them a write, or a value that `iter_args` carry.
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub struct Dependence {
     /// The op that runs first.
     pub from: OpId,
     pub to: OpId,
-    /// One for each `affine.for` around both ops, from the analysed loop inward to the first loop of another
-    /// kind. The first that is not zero is positive, and its loop carries the dependence. Their signs are the
-    /// direction vector.
+    /// The distance in each `affine.for` around both ops, from the analysed loop inward up to the first loop of another
+    /// kind. The first non-zero distance is positive, and its loop carries the dependence. The signs form the direction
+    /// vector.
     pub distances: Vec<Interval>,
 }
 
-/// The dependences inside one execution of `root`: one for each pair of ops and each loop that may carry it.
+/// Returns the dependences within one execution of `root`, one for each pair of ops and each loop that may carry it.
 ///
 /// ```
 /// # use loopcheck_transforms::{Analysis, Interval, dependence::dependences, loops};
@@ -67,7 +69,7 @@ pub fn dependences(module: &Module, analysis: &Analysis, root: AffineFor) -> Res
     Nest::new(module, analysis, root).each_pair(|pair| {
         let depth = pair.loops().len();
         let mut around = module.ancestors(pair.from().op).take_while(|&op| op != root.0);
-        let repeated = around.any(|op| repeats_opaquely(module, op) && module.contains(op, pair.to().op));
+        let repeated = around.any(|op| is_other_loop(module, op) && module.contains(op, pair.to().op));
         for carrier in 0..depth + usize::from(repeated || pair.is_forward()) {
             let mut distances = carried_by(carrier, depth);
             if pair.may_have(&distances) {
@@ -88,7 +90,7 @@ pub fn dependences(module: &Module, analysis: &Analysis, root: AffineFor) -> Res
     Ok(found)
 }
 
-/// The distances, in `depth` loops, of every dependence that the loop at `level` carries.
+/// Returns the distances, in a nest of `depth` loops, that cover every dependence carried by the loop at `level`.
 pub(crate) fn carried_by(level: usize, depth: usize) -> Distances {
     let at = |position: usize| match position.cmp(&level) {
         std::cmp::Ordering::Less => Interval::ZERO,
@@ -103,17 +105,17 @@ fn varies(module: &Module, root: OpId, value: ValueId) -> bool {
     !loops::pure_slice(module, root, value, &|_| false, &mut Vec::new())
 }
 
-/// Whether `op` may run its regions several times, in an order that has no distances here.
-fn repeats_opaquely(module: &Module, op: OpId) -> bool {
+/// Whether `op` may run its regions repeatedly without being an `affine.for`, so that no distance is computed for it.
+fn is_other_loop(module: &Module, op: OpId) -> bool {
     !matches!(module.kind(op), OpKind::AffineFor | OpKind::AffineIf | OpKind::ScfIf)
 }
 
-/// The loops around `op`, from `root` inward, up to the first op that repeats opaquely.
+/// Returns the `affine.for` loops around `op`, from `root` inward up to the first loop of another kind.
 fn loops_around(module: &Module, root: AffineFor, op: OpId) -> Band {
     let mut loops = Band::new();
     for around in module.ancestors(op).take_while(|&around| around != root.0) {
         loops.extend(AffineFor::of(module, around));
-        if repeats_opaquely(module, around) {
+        if is_other_loop(module, around) {
             loops.clear();
         }
     }
@@ -122,27 +124,28 @@ fn loops_around(module: &Module, root: AffineFor, op: OpId) -> Band {
     loops
 }
 
-/// The accesses of one loop.
+/// The accesses in one loop nest.
 pub(crate) struct Nest<'a> {
     module: &'a Module,
     analysis: &'a Analysis,
     root: AffineFor,
-    /// In the order of the text.
+    /// The accesses, in program order.
     accesses: Vec<Access>,
     /// The loops around each access, `root` first.
     loops: Vec<Band>,
 }
 
 impl<'a> Nest<'a> {
-    /// Under a trusting analysis the nest has no accesses, so that no check fails.
+    /// Collects the accesses under `root`. With a forced analysis the nest is left empty, so that every check passes.
     pub fn new(module: &'a Module, analysis: &'a Analysis, root: AffineFor) -> Self {
-        Self::keeping(module, analysis, root, |_| true)
+        Self::filtered(module, analysis, root, |_| true)
     }
 
-    /// For a check that treats all ops of a straight run alike: an access that repeats one of its run is left out.
-    pub fn without_repeats(module: &'a Module, analysis: &'a Analysis, root: AffineFor) -> Self {
+    /// Like [`Self::new`], but leaves out an access that duplicates an earlier one in the same stretch of straight-line
+    /// code. This is valid for a transform that keeps the ops of such a stretch together.
+    pub fn deduplicated(module: &'a Module, analysis: &'a Analysis, root: AffineFor) -> Self {
         let (mut previous, mut seen) = (None, FxHashSet::default());
-        Self::keeping(module, analysis, root, |access| {
+        Self::filtered(module, analysis, root, |access| {
             let mut run = std::iter::successors(previous.replace(access.op), |&op| module.next_op(op));
             if run.find(|&op| op == access.op || !module.regions(op).is_empty()) != Some(access.op) {
                 seen.clear();
@@ -151,14 +154,14 @@ impl<'a> Nest<'a> {
         })
     }
 
-    fn keeping(
+    fn filtered(
         module: &'a Module,
         analysis: &'a Analysis,
         root: AffineFor,
         keeps: impl FnMut(&Access) -> bool,
     ) -> Self {
         let mut accesses = Vec::new();
-        if !analysis.is_trusting() {
+        if !analysis.is_forced() {
             accesses.reserve(12);
             analysis.accesses(module, root.0, &mut accesses);
             accesses.retain(keeps);
@@ -167,7 +170,8 @@ impl<'a> Nest<'a> {
         Self { module, analysis, root, accesses, loops }
     }
 
-    /// Visits, in both orders, each pair of accesses that the cheap tests do not separate.
+    /// Visits, in both orders, each pair of accesses that alias analysis and the subscript tests cannot prove
+    /// independent.
     pub fn each_pair(&self, mut visit: impl FnMut(&Pair) -> Result<(), Refusal>) -> Result<(), Refusal> {
         let count = self.accesses.len();
         let writes = || (0..count).filter(|&position| self.accesses[position].writes);
@@ -188,15 +192,16 @@ impl<'a> Nest<'a> {
     }
 }
 
-/// Two accesses of a nest that may conflict, one of them taken to run first.
+/// Two accesses of a nest that may conflict, taken as the source and the sink of a possible dependence.
 pub(crate) struct Pair<'a> {
     nest: &'a Nest<'a>,
     positions: [usize; 2],
     /// Whether the second position is the one that runs first.
     reversed: bool,
-    /// Empty if the subscripts cannot be compared.
+    /// The subscripts of both accesses. They are empty if they cannot be compared.
     spans: [&'a [Span]; 2],
-    /// What the cheap tests know of each common loop's distance, from the first position to the second.
+    /// The distance in each common loop, from the first position to the second, as far as the subscript tests determine
+    /// it.
     known: Distances,
     system: OnceCell<Prepared>,
 }
@@ -226,16 +231,21 @@ impl<'a> Pair<'a> {
             }
             _ => [&[], &[]],
         };
+        // These are the classic ZIV and strong SIV tests, for subscripts that differ by a constant.
         for (x, y) in spans[0].iter().zip(spans[1]).filter(|(x, y)| x.length == 1 && y.length == 1) {
-            let Some(gap) = x.start.exceeds_by(&y.start).filter(|&gap| gap != i64::MIN) else { continue };
+            let Some(difference) = x.start.constant_difference(&y.start).filter(|&difference| difference != i64::MIN)
+            else {
+                continue;
+            };
             let mut varying =
                 x.start.terms().iter().filter(|(atom, _)| atom.any_value(&mut |value| varies(module, root, value)));
             match (varying.next(), varying.next()) {
-                (None, _) if gap != 0 => return None,
+                (None, _) if difference != 0 => return None,
                 (Some((Atom::Value(iv), coefficient)), None) => {
                     let Some(level) = common.iter().position(|around| around.iv(module) == *iv) else { continue };
-                    known[level] = known[level].intersect(Interval::new(gap / coefficient, gap / coefficient));
-                    if gap % coefficient != 0 || known[level].is_empty() {
+                    known[level] =
+                        known[level].intersect(Interval::new(difference / coefficient, difference / coefficient));
+                    if difference % coefficient != 0 || known[level].is_empty() {
                         return None;
                     }
                 }
@@ -245,7 +255,7 @@ impl<'a> Pair<'a> {
         Some(Self { nest, positions, reversed: false, spans, known, system: OnceCell::new() })
     }
 
-    /// The positions in the nest of the access that runs first and of the other.
+    /// Returns the positions in the nest of the earlier and the later access.
     fn ends(&self) -> [usize; 2] {
         if self.reversed { [self.positions[1], self.positions[0]] } else { self.positions }
     }
@@ -258,7 +268,7 @@ impl<'a> Pair<'a> {
         &self.nest.accesses[self.ends()[1]]
     }
 
-    /// Whether the first access also comes first in the text, as it must within one iteration.
+    /// Whether the earlier access also comes first in program order, as it must for a dependence within one iteration.
     pub fn is_forward(&self) -> bool {
         self.ends()[0] < self.ends()[1] && self.from().op != self.to().op
     }
@@ -269,21 +279,21 @@ impl<'a> Pair<'a> {
     }
 
     fn oriented(&self, interval: Interval) -> Interval {
-        if self.reversed { interval.mirrored() } else { interval }
+        if self.reversed { interval.negated() } else { interval }
     }
 
     /// Whether the accesses may conflict at these distances. Loops beyond the last are unconstrained.
     pub fn may_have(&self, distances: &[Interval]) -> bool {
-        let mut asked = self.known.clone();
-        for (asked, distance) in asked.iter_mut().zip(distances) {
-            *asked = asked.intersect(self.oriented(*distance));
-            if asked.is_empty() {
+        let mut query = self.known.clone();
+        for (query, distance) in query.iter_mut().zip(distances) {
+            *query = query.intersect(self.oriented(*distance));
+            if query.is_empty() {
                 return false;
             }
         }
         let ops = self.positions.map(|position| self.nest.accesses[position].op);
         let encode = || encode::encode(self.nest.module, self.nest.root.0, ops, self.spans, self.loops());
-        self.system.get_or_init(encode).may_hold(&asked)
+        self.system.get_or_init(encode).may_hold(&query)
     }
 
     /// Refuses if the accesses may conflict at these distances.
@@ -292,27 +302,27 @@ impl<'a> Pair<'a> {
             return Ok(());
         }
         let [from, to] = [self.from(), self.to()].map(|access| Site::new(self.nest.module, access.op));
-        let distances = distances.iter().zip(&self.known).map(|(asked, known)| asked.intersect(self.oriented(*known)));
+        let distances = distances.iter().zip(&self.known).map(|(query, known)| query.intersect(self.oriented(*known)));
         Err(Refusal::Dependence { from, to, distances: distances.collect() })
     }
 
-    /// Tightens `distances[level]` by bisection. A limit moves only past values that are proven impossible.
+    /// Tightens both ends of `distances[level]` by bisection. Only distances that are proven impossible are removed.
     fn narrow(&self, distances: &mut Distances, level: usize) {
-        const FAR: i64 = 1 << 40;
-        for mirrored in [false, true] {
-            let turn = |interval: Interval| if mirrored { interval.mirrored() } else { interval };
-            let range = turn(distances[level]);
+        const SEARCH_LIMIT: i64 = 1 << 40;
+        for negated in [false, true] {
+            let orient = |interval: Interval| if negated { interval.negated() } else { interval };
+            let range = orient(distances[level]);
             let mut possible_up_to = |limit: i64| {
-                distances[level] = turn(range.intersect(Interval::new(i64::MIN, limit)));
+                distances[level] = orient(range.intersect(Interval::new(i64::MIN, limit)));
                 self.may_have(distances)
             };
-            let (mut impossible, mut possible) = (-FAR, range.high.min(FAR));
+            let (mut impossible, mut possible) = (-SEARCH_LIMIT, range.high.min(SEARCH_LIMIT));
             let bounded = impossible < possible && !possible_up_to(impossible);
             while bounded && possible - impossible > 1 {
                 let middle = impossible + (possible - impossible) / 2;
                 *if possible_up_to(middle) { &mut possible } else { &mut impossible } = middle;
             }
-            distances[level] = turn(if bounded { Interval::new(possible, range.high) } else { range });
+            distances[level] = orient(if bounded { Interval::new(possible, range.high) } else { range });
         }
     }
 }

@@ -1,8 +1,10 @@
 //! Proves that linear constraints have no integer solution.
 //!
-//! Equalities are removed exactly, by unimodular changes of variable. Inequalities go through Fourier-Motzkin
-//! elimination, and each is tightened to its integer points. That can miss a gap between integers, and on
-//! overflow or with too many rows the solver gives up; either way the answer is "may have a solution".
+//! Equalities are eliminated exactly, by unimodular changes of variables. Inequalities go through Fourier-Motzkin
+//! elimination, and each is tightened by dividing it by the GCD of its coefficients.
+//!
+//! The test is incomplete: a system with only rational solutions may pass it, and the solver gives up on overflow or
+//! with too many rows. In those cases the answer is that there may be a solution.
 
 use smallvec::SmallVec;
 
@@ -20,15 +22,15 @@ enum Stop {
 
 #[derive(Clone, Default)]
 pub struct System {
-    /// Each is `== 0`.
+    /// Rows that must equal zero.
     pub equalities: Vec<Row>,
-    /// Each is `>= 0`.
+    /// Rows that must be at least zero.
     pub inequalities: Vec<Row>,
-    /// Linear forms that questions are asked about. They follow each change of variable.
+    /// The linear forms that queries put bounds on. Each change of variables is applied to them too.
     pub forms: Vec<Row>,
 }
 
-/// A system with its equalities removed, once for all the questions about it.
+/// A system whose equalities have been eliminated, so that several queries can share that work.
 pub enum Prepared {
     NoSolution,
     Unknown,
@@ -50,14 +52,14 @@ fn gcd(coefficients: &[i64]) -> Result<i64, Stop> {
 fn combine(row: &mut [i64], scale: i64, other: &[i64], other_scale: i64) -> Result<(), Stop> {
     for (entry, other) in row.iter_mut().zip(other) {
         let sum = i128::from(*entry) * i128::from(scale) + i128::from(*other) * i128::from(other_scale);
-        // Leaving out the smallest integer makes every later negation safe.
+        // `i64::MIN` is rejected, so that no later negation can overflow.
         *entry = i64::try_from(sum).ok().filter(|&sum| sum != i64::MIN).ok_or(Stop::GaveUp)?;
     }
     Ok(())
 }
 
 impl System {
-    /// `width` is the length of the longest row.
+    /// Eliminates the equalities. `width` is the length of the longest row.
     pub fn prepare(mut self, width: usize) -> Prepared {
         for row in self.rows() {
             if row.contains(&i64::MIN) {
@@ -76,7 +78,7 @@ impl System {
         self.equalities.iter_mut().chain(&mut self.inequalities).chain(&mut self.forms)
     }
 
-    /// Leaves only inequalities, tightened and without repeats.
+    /// Eliminates all equalities, leaving inequalities that are tightened and free of duplicates.
     fn remove_equalities(&mut self) -> Result<(), Stop> {
         loop {
             while let Some(equality) = self.equalities.pop() {
@@ -105,7 +107,8 @@ impl System {
             if coefficient.abs() == 1 {
                 return self.add_multiples(pivot, &equality, -coefficient);
             }
-            // One step of Euclid's algorithm on the columns, which leaves each coefficient below the pivot's.
+            // This is one step of Euclid's algorithm on the columns. It makes every other coefficient smaller than the
+            // pivot's.
             let mut quotients: Row = equality.iter().map(|entry| entry / coefficient).collect();
             quotients[pivot] = 0;
             self.add_multiples(pivot, &quotients, -1)?;
@@ -113,7 +116,7 @@ impl System {
         }
     }
 
-    /// Adds to each row `other` times `sign` times the row's own entry at `pivot`.
+    /// Adds `other * sign * row[pivot]` to each row.
     fn add_multiples(&mut self, pivot: usize, other: &[i64], sign: i64) -> Result<(), Stop> {
         self.rows().try_for_each(|row| match row[pivot] {
             0 => Ok(()),
@@ -150,7 +153,8 @@ impl System {
         Ok(())
     }
 
-    /// The variable whose elimination is exact over the integers, if there is one, and makes the fewest rows.
+    /// Chooses the next variable to eliminate. It prefers one whose elimination is exact over the integers, and then
+    /// the one that makes the fewest new rows.
     fn cheapest_variable(&self) -> Option<usize> {
         let mut sides =
             SmallVec::<[[(u32, bool); 2]; 16]>::from_elem([(0, false); 2], self.inequalities.first()?.len());
@@ -185,7 +189,7 @@ impl System {
         }
     }
 
-    fn confine(&mut self, form: &Row, interval: Interval) -> Result<(), Stop> {
+    fn add_bounds(&mut self, form: &Row, interval: Interval) -> Result<(), Stop> {
         for (limit, sign, missing) in [(interval.low, 1, i64::MIN), (interval.high, -1, i64::MAX)] {
             if limit != missing {
                 let mut row: Row = form.iter().map(|entry| entry * sign).collect();
@@ -198,14 +202,14 @@ impl System {
 }
 
 impl Prepared {
-    /// False only if no solution puts each form in its interval.
+    /// Returns false only if it is proven that no solution puts every form in its interval.
     pub fn may_hold(&self, intervals: &[Interval]) -> bool {
         let Self::Reduced(base) = self else { return matches!(self, Self::Unknown) };
         let mut system = System::default();
         system.inequalities.reserve(base.inequalities.len() + 2 * intervals.len());
         system.inequalities.extend(base.inequalities.iter().map(|row| Row::from_slice(row)));
-        let confined =
-            base.forms.iter().zip(intervals).try_for_each(|(form, interval)| system.confine(form, *interval));
-        !matches!(confined.and_then(|()| system.eliminate_all()), Err(Stop::NoSolution))
+        let bounded =
+            base.forms.iter().zip(intervals).try_for_each(|(form, interval)| system.add_bounds(form, *interval));
+        !matches!(bounded.and_then(|()| system.eliminate_all()), Err(Stop::NoSolution))
     }
 }

@@ -1,8 +1,11 @@
 //! Lowers `gpu.all_reduce` to shuffles, workgroup memory and barriers.
 //!
-//! Each subgroup reduces its values into its first lane, which stores them in the subgroup's slot. After a barrier
-//! every thread combines the slots for itself, and a second barrier frees them for the next trip of a loop. Every
-//! thread reaches every shuffle, no identity is needed, and operands stay in the order of their threads.
+//! Each subgroup reduces its values into its first lane, which stores the result in the subgroup's slot of a workgroup
+//! buffer. After a barrier, every thread combines all the slots itself. A second barrier keeps the next iteration of an
+//! enclosing loop from overwriting them too early.
+//!
+//! Every thread reaches every shuffle, and operands stay in thread order, so the combiner needs no identity. The op
+//! must be `uniform`, and that is not verified.
 
 use loopcheck_ir::dialect::arith::{AtomicKind, Cast, IntBinary, IntPredicate};
 use loopcheck_ir::dialect::gpu::{Dimension, GpuId, Launch, SUBGROUP_SIZE, ShuffleMode};
@@ -10,7 +13,7 @@ use loopcheck_ir::{
     Attr, BlockId, Builder, Effects, Mapping, Module, OpId, OpKind, OpState, SymbolTable, Type, ValueId,
 };
 
-use super::kernel::{MAX_THREADS, add_workgroup_buffer, in_workgroup, open_if, product};
+use super::kernel::{MAX_THREADS, add_workgroup_buffer, build_if, in_workgroup, product};
 use super::mapping::{by_constant, compare};
 use crate::loops::statements;
 use crate::pass::Context;
@@ -58,7 +61,7 @@ pub fn check(module: &Module, op: OpId) -> Result<AllReduceLowering, Refusal> {
         |&it: &OpId| matches!(module.kind(it), GpuLaunch | GpuFunc | ScfParallel | ScfForall | AffineParallel);
     let Some(kernel) = module.ancestors(op).find(is_owner).filter(|&it| matches!(module.kind(it), GpuLaunch | GpuFunc))
     else {
-        return refuse(op, "does not stand in a kernel, or stands in a parallel loop of one");
+        return refuse(op, "is outside a kernel, or inside a parallel loop of one");
     };
     let ty = module.type_of(module.result(op));
     if module.attr(op, "uniform").is_none() {
@@ -100,7 +103,8 @@ impl AllReduceLowering {
         mapping.get(builder.operands(builder.last_op(block).expect("a block has a terminator"))[0])
     }
 
-    /// Gives lane 0 the combination of what the `width` lanes of its subgroup hold.
+    /// Reduces the values of the first `width` lanes of a subgroup by a tree of shuffles. Only lane 0 gets the full
+    /// result.
     fn reduce_lanes(&self, builder: &mut Builder, value: ValueId, width: ValueId) -> ValueId {
         let ty = builder.type_of(value);
         let [zero, one, rounds] = [0, 1, LANES.ilog2().into()].map(|constant| builder.const_int(constant, Type::I32));
@@ -135,7 +139,7 @@ impl AllReduceLowering {
     }
 }
 
-/// The linear id of the thread and the size of the block.
+/// Emits the linear id of the thread and the number of threads in the block.
 fn thread_and_size(builder: &mut Builder) -> [ValueId; 2] {
     let along = |builder: &mut Builder, axis| [GpuId::ThreadId, GpuId::BlockDim].map(|id| builder.gpu_id(id, axis));
     let [mut thread, mut size] = along(builder, Dimension::X);
@@ -162,7 +166,7 @@ impl Plan for AllReduceLowering {
         let width = builder.cast(Cast::IndexCast, width, Type::I32);
         let partial = self.reduce_lanes(builder, value, width);
         let is_first = compare(builder, IntPredicate::Eq, lane, 0);
-        let inside = open_if(builder, is_first);
+        let inside = build_if(builder, is_first);
         builder.at(inside).store(partial, buffer, &[subgroup]);
         builder.simple(OpKind::GpuBarrier, &[]);
         let subgroups = by_constant(builder, IntBinary::CeilDivUI, size, LANES);

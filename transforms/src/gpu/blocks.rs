@@ -1,21 +1,24 @@
-//! Runs the iterations of a block-mapped `scf.forall` as the blocks of a launch.
+//! Maps the iterations of an `scf.forall` with a block `mapping` to the blocks of a launch.
+//!
+//! A launch is created if there is none. The iterations of an `scf.forall` are independent by definition, so no
+//! dependences are checked.
 
 use loopcheck_ir::dialect::gpu::{Launch, attributions};
 use loopcheck_ir::dialect::scf::ScfForall;
 use loopcheck_ir::{Effects, Module, OpKind};
 
-use super::kernel::{Tier, launch_around, require_launchable, require_unaware, wrap_in_launch};
-use super::mapping::{Level, Mapping, Space, level_of};
+use super::kernel::{LaunchLevel, launch_around, require_launchable, require_size_independent, wrap_in_launch};
+use super::mapping::{Level, Mapping, ProcessorGrid, level_of};
 use crate::pass::Context;
 use crate::{Analysis, Plan, Refusal};
 
 #[derive(Debug)]
 pub struct BlockMapping {
     mapping: Mapping,
-    space: Space,
+    space: ProcessorGrid,
 }
 
-/// Checks mapping `forall` to a grid of size `grid`, or of just enough blocks if that is empty.
+/// Checks mapping `forall` to a grid of size `grid`, or to the smallest grid that fits if `grid` is empty.
 ///
 /// ```
 /// # use loopcheck_ir::{OpKind, dialect::scf::ScfForall};
@@ -38,24 +41,25 @@ pub fn check(module: &Module, analysis: &Analysis, forall: ScfForall, grid: &[i6
     if mapping.level != Level::Block {
         return Err(Refusal::unsuitable(module, forall.0, "is not mapped to blocks"));
     }
-    let enough = Mapping::sizes_for(std::slice::from_ref(&mapping), 1);
-    let space = Space {
-        sizes: Tier::Grid.admit(module, forall.0, if grid.is_empty() { &enough } else { grid })?,
+    let smallest = Mapping::sizes_for(std::slice::from_ref(&mapping), 1);
+    let space = ProcessorGrid {
+        sizes: LaunchLevel::Grid.check_sizes(module, forall.0, if grid.is_empty() { &smallest } else { grid })?,
         warp_size: 1,
     };
     mapping.require_fit(module, space)?;
     match launch_around(module, forall.0) {
-        Some(launch) => require_alone(module, launch, forall)?,
+        Some(launch) => require_only_effect(module, launch, forall)?,
         None => require_launchable(module, analysis, forall.0)?,
     }
     Ok(BlockMapping { mapping, space })
 }
 
-/// Every block will run the rest of the launch too, and blocks cannot wait for each other.
-fn require_alone(module: &Module, launch: Launch, forall: ScfForall) -> Result<(), Refusal> {
+/// Refuses unless `forall` is the only op with side effects in its launch. Every block will run the rest of the launch
+/// too, and blocks cannot wait for each other.
+fn require_only_effect(module: &Module, launch: Launch, forall: ScfForall) -> Result<(), Refusal> {
     let refuse = |op, reason| Err(Refusal::unsuitable(module, op, reason));
     let (body, (shared, private)) = (module.body(launch.0), attributions(module, launch.0));
-    if !Tier::Grid.is_single(module, launch) || !Tier::Block.is_single(module, launch) {
+    if !LaunchLevel::Grid.is_single(module, launch) || !LaunchLevel::Block.is_single(module, launch) {
         return refuse(launch.0, "has more than one thread already, and each runs the whole loop");
     } else if module.parent_block(forall.0) != Some(body) || module.blocks(module.regions(launch.0)[0]).len() > 1 {
         return refuse(forall.0, "is not at the top level of its launch");
@@ -64,8 +68,8 @@ fn require_alone(module: &Module, launch: Launch, forall: ScfForall) -> Result<(
     }
     let has_effect = |op| !matches!(module.kind(op).effects(), Effects::None | Effects::Terminator | Effects::Nested);
     match module.ops(body).filter(|&op| op != forall.0).find_map(|op| module.find_all(op, has_effect).pop()) {
-        Some(op) => refuse(op, "stands outside the loop, so every block would repeat it"),
-        None => require_unaware(module, launch.0),
+        Some(op) => refuse(op, "is outside the loop, so every block would repeat it"),
+        None => require_size_independent(module, launch.0),
     }
 }
 
@@ -73,8 +77,8 @@ impl Plan for BlockMapping {
     fn apply(self, module: &mut Module) {
         let forall = self.mapping.forall.0;
         let launch = launch_around(module, forall).unwrap_or_else(|| wrap_in_launch(module, forall));
-        Tier::Grid.resize(module, launch, self.space.sizes);
-        self.mapping.distribute(module, Tier::Grid.ids(module, launch), self.space, None);
+        LaunchLevel::Grid.resize(module, launch, self.space.sizes);
+        self.mapping.distribute(module, LaunchLevel::Grid.ids(module, launch), self.space, None);
     }
 }
 

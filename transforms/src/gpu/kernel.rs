@@ -1,4 +1,4 @@
-//! What may stand in a kernel, and edits of a launch.
+//! Checks which ops may move into a kernel, and creates and resizes `gpu.launch` ops.
 
 use loopcheck_ir::dialect::gpu::{GpuId, Launch, attributions};
 use loopcheck_ir::{Attr, Builder, MemRefType, Module, OpId, OpKind, Point, SymbolTable, Type, ValueId};
@@ -8,26 +8,27 @@ use crate::{Analysis, Refusal};
 
 pub(super) const MAX_THREADS: i64 = 1024;
 
-/// One of the two levels of a launch.
+/// One of the two levels of a launch: the grid of blocks, or a block of threads.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(super) enum Tier {
+pub(super) enum LaunchLevel {
     Grid,
     Block,
 }
 
-impl Tier {
+impl LaunchLevel {
     pub fn ids(self, module: &Module, launch: Launch) -> [ValueId; 3] {
         [0, 1, 2].map(|axis| module.arguments(module.body(launch.0))[3 * self as usize + axis])
     }
 
+    /// Whether this level has the constant size 1 x 1 x 1.
     pub fn is_single(self, module: &Module, launch: Launch) -> bool {
         let sizes = if self == Self::Grid { launch.grid_size(module) } else { launch.block_size(module) };
         sizes.iter().all(|&size| module.constant_int(size) == Some(1))
     }
 
-    /// Checks sizes against the limits that CUDA has.
-    pub fn admit(self, module: &Module, op: OpId, sizes: &[i64]) -> Result<[i64; 3], Refusal> {
-        let (limits, total, miscounted, too_large) = match self {
+    /// Checks that there are three sizes, and that they are within CUDA's limits.
+    pub fn check_sizes(self, module: &Module, op: OpId, sizes: &[i64]) -> Result<[i64; 3], Refusal> {
+        let (limits, total, wrong_length, too_large) = match self {
             Self::Grid => (
                 [i32::MAX.into(), 65535, 65535],
                 i32::MAX.into(),
@@ -41,12 +42,13 @@ impl Tier {
                 "needs a block larger than the limits, 1024 x 1024 x 64 and 1024 threads",
             ),
         };
-        let sizes: [i64; 3] = sizes.try_into().map_err(|_| Refusal::unsuitable(module, op, miscounted))?;
+        let sizes: [i64; 3] = sizes.try_into().map_err(|_| Refusal::unsuitable(module, op, wrong_length))?;
         let fits = sizes.iter().zip(limits).all(|(&size, limit)| size <= limit) && product(&sizes) <= total;
         if fits { Ok(sizes) } else { Err(Refusal::unsuitable(module, op, too_large)) }
     }
 
-    /// Gives a tier of size 1 another size. The body goes on seeing the ids and sizes that it saw.
+    /// Resizes a level whose size is 1 x 1 x 1. Existing uses of its ids and sizes become the constants 0 and 1, so
+    /// that the body keeps its meaning.
     pub fn resize(self, module: &mut Module, launch: Launch, sizes: [i64; 3]) {
         let (body, first) = (module.body(launch.0), 3 * self as usize);
         let kinds =
@@ -88,14 +90,14 @@ pub(super) fn wrap_in_launch(module: &mut Module, op: OpId) -> Launch {
     launch
 }
 
-/// The functions that the ops in `root` call, directly or not.
+/// Returns the functions that the ops in `root` call, directly or indirectly.
 pub(super) fn callees(module: &Module, root: OpId) -> Result<Vec<OpId>, Refusal> {
     let calls_in = |op| module.find_all(op, |inner| module.kind(inner) == OpKind::Call);
     let (mut calls, mut found, mut symbols) = (calls_in(root), Vec::new(), None);
     while let Some(call) = calls.pop() {
         let callee = symbols.get_or_insert_with(|| SymbolTable::new(module)).resolve_attr(call, "callee");
         let Some(callee) = callee.filter(|&callee| module.entry_block(callee, 0).is_some()) else {
-            return Err(Refusal::unsuitable(module, call, "calls a function with no body, which a kernel cannot"));
+            return Err(Refusal::unsuitable(module, call, "calls a function with no body, which a kernel cannot do"));
         };
         if !found.contains(&callee) {
             found.push(callee);
@@ -105,21 +107,21 @@ pub(super) fn callees(module: &Module, root: OpId) -> Result<Vec<OpId>, Refusal>
     Ok(found)
 }
 
-/// Refuses if an op in `root`, or in a function that it calls, would mean something else in a launch of another
-/// size. In a launch that exists, ids and sizes are no obstacle: [`Tier::resize`] keeps them.
-pub(super) fn require_unaware(module: &Module, root: OpId) -> Result<(), Refusal> {
+/// Refuses if an op in `root`, or in a function that it calls, would change its meaning in a launch of another size. If
+/// `root` is a launch, it may read its ids and sizes, because [`LaunchLevel::resize`] preserves those values.
+pub(super) fn require_size_independent(module: &Module, root: OpId) -> Result<(), Refusal> {
     use GpuId::*;
     let is_launch = module.kind(root) == OpKind::GpuLaunch;
-    let is_kept = |op| match module.kind(op) {
+    let is_preserved = |op| match module.kind(op) {
         OpKind::GpuId(ThreadId | BlockId | BlockDim | GridDim) => is_launch,
         OpKind::GpuBarrier | OpKind::GpuPrintf => true,
         _ => op == root || module.kind(op) == OpKind::GpuTerminator,
     };
     let in_gpu = |op| Dialect::of(module.kind(op)) == Dialect::Gpu;
-    let mut aware = module.find_all(root, |op| in_gpu(op) && !is_kept(op));
-    aware.extend(callees(module, root)?.into_iter().flat_map(|callee| module.find_all(callee, in_gpu)));
+    let mut size_dependent = module.find_all(root, |op| in_gpu(op) && !is_preserved(op));
+    size_dependent.extend(callees(module, root)?.into_iter().flat_map(|callee| module.find_all(callee, in_gpu)));
     let reason = "launches a kernel or depends on the size of one";
-    aware.first().map_or(Ok(()), |&op| Err(Refusal::unsuitable(module, op, reason)))
+    size_dependent.first().map_or(Ok(()), |&op| Err(Refusal::unsuitable(module, op, reason)))
 }
 
 /// Refuses unless `op` can become the body of a new launch.
@@ -127,9 +129,10 @@ pub(super) fn require_launchable(module: &Module, analysis: &Analysis, op: OpId)
     if analysis.is_concurrent(module, op) {
         return Err(Refusal::unsuitable(module, op, "may already run in a kernel or a parallel loop"));
     }
-    require_unaware(module, op)
+    require_size_independent(module, op)
 }
 
+/// Returns the same memref type in the workgroup address space.
 pub(super) fn in_workgroup(ty: Type) -> Type {
     let memref = ty.as_memref().expect("a memref");
     MemRefType { space: Some(Attr::Enum("gpu.address_space", "workgroup")), ..memref.clone() }.shaped(ty.shape())
@@ -154,8 +157,8 @@ pub(super) fn add_workgroup_buffer(module: &mut Module, kernel: OpId, ty: Type) 
     buffer
 }
 
-/// An `scf.if` with nothing but its terminator, and the point before that.
-pub(super) fn open_if(builder: &mut Builder, condition: ValueId) -> Point {
+/// Builds an empty `scf.if`, and returns the insertion point in its body.
+pub(super) fn build_if(builder: &mut Builder, condition: ValueId) -> Point {
     let branch = builder.scf_if(condition, &[], false);
     let body = builder.body(branch);
     Point::Before(builder.at_end(body).simple(OpKind::ScfYield, &[]))

@@ -1,4 +1,7 @@
-//! The `mapping` of an `scf.forall`, and the replacement of such a loop by ids and a predicate.
+//! Reads the `mapping` attribute of an `scf.forall`, and replaces such a loop by its body under a predicate.
+//!
+//! The induction variables are computed from block or thread ids, and the predicate turns off the ids that have no
+//! iteration. The loop must count from 0 in steps of 1, with constant trip counts.
 
 use loopcheck_ir::dialect::arith::{IntBinary, IntPredicate};
 use loopcheck_ir::dialect::gpu::Dimension;
@@ -6,7 +9,7 @@ use loopcheck_ir::dialect::math::IntUnary;
 use loopcheck_ir::dialect::scf::ScfForall;
 use loopcheck_ir::{Attr, Builder, Module, OpId, Point, ValueId, intern};
 
-use super::kernel::{open_if, product};
+use super::kernel::{build_if, product};
 use crate::Refusal;
 
 pub(super) const MAX_LINEAR_IDS: usize = 10;
@@ -27,7 +30,7 @@ impl Level {
         ["gpu.block", "gpu.warpgroup", "gpu.warp", "gpu.thread", "gpu.lane"][self as usize]
     }
 
-    /// The `mapping` that gives the last of `rank` induction variables the id that varies fastest.
+    /// Returns a `mapping` for `rank` induction variables, in which the last gets the id that varies fastest.
     pub fn row_major(self, rank: usize) -> Attr {
         let id = |id: usize| if rank > 3 { intern(&format!("linear_dim_{id}")) } else { Dimension::ALL[id].name() };
         Attr::array((0..rank).rev().map(|position| Attr::Enum(self.name(), id(position))))
@@ -58,7 +61,7 @@ impl Entry {
     }
 }
 
-/// The level of the first entry of a loop's mapping.
+/// Returns the level of the first id in a loop's mapping.
 pub(super) fn level_of(module: &Module, op: OpId) -> Option<Level> {
     let entries = module.attr(op, "mapping")?.as_array()?.iter();
     entries
@@ -76,10 +79,10 @@ pub(super) struct Mapping {
     dimensions: Vec<(usize, ValueId, i64)>,
 }
 
-/// What a loop is spread over.
+/// The blocks or threads that a loop is distributed over.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Space {
-    /// Of the grid or the block.
+pub(super) struct ProcessorGrid {
+    /// The size of the grid or of the block.
     pub sizes: [i64; 3],
     pub warp_size: i64,
 }
@@ -104,7 +107,7 @@ impl Mapping {
         } else if ids.iter().any(|id| id.1 != is_linear) {
             return refuse("mixes linear ids with x, y or z");
         } else if ids.len() > if is_linear { MAX_LINEAR_IDS } else { 3 } {
-            return refuse("has more dimensions than there are ids, 3 or 10 linear ones");
+            return refuse("has more dimensions than there are ids (3, or 10 linear ids)");
         } else if (0..ids.len()).any(repeats) || masks.len() > 1 {
             return refuse("uses one id or mask twice");
         } else if !is_linear && !masks.is_empty() {
@@ -131,7 +134,7 @@ impl Mapping {
         self.dimensions.iter().fold(1, |product, &(_, _, trips)| product.saturating_mul(trips))
     }
 
-    /// How many ids in a row share an iteration.
+    /// Returns how many consecutive ids share one iteration, such as the threads of a warp. Such a group is a *unit*.
     pub fn unit(&self, warp_size: i64) -> i64 {
         match self.level {
             Level::Warpgroup => 4 * warp_size,
@@ -145,7 +148,7 @@ impl Mapping {
         [0, 1, 2].map(|axis| self.dimensions.iter().find(|it| it.0 == axis).map_or(1, |it| it.2))
     }
 
-    /// The smallest sizes on which all of `mappings` fit.
+    /// Returns the smallest grid or block size that fits all `mappings`.
     pub fn sizes_for(mappings: &[Self], warp_size: i64) -> [i64; 3] {
         let (mut sizes, mut multiple, mut total) = ([1; 3], 1, 1);
         for mapping in mappings {
@@ -164,19 +167,19 @@ impl Mapping {
         [((width - 1) / multiple + 1).saturating_mul(multiple), sizes[1], sizes[2]]
     }
 
-    /// The number of whole units that linear ids count through.
-    fn units(&self, space: Space) -> i64 {
+    /// Returns the number of complete units that linear ids can select.
+    fn units(&self, space: ProcessorGrid) -> i64 {
         let total = product(&space.sizes);
         if self.level == Level::Lane { total.min(space.warp_size) } else { total / self.unit(space.warp_size) }
     }
 
-    /// The mask without the bits of units that do not exist.
-    fn mask_in(&self, space: Space) -> Option<u64> {
+    /// Returns the mask without the bits of units that do not exist.
+    fn mask_in(&self, space: ProcessorGrid) -> Option<u64> {
         let units = self.units(space).min(64) as u32;
         self.mask.map(|mask| mask & u64::MAX.checked_shr(64 - units).unwrap_or(0))
     }
 
-    pub fn require_fit(&self, module: &Module, space: Space) -> Result<(), Refusal> {
+    pub fn require_fit(&self, module: &Module, space: ProcessorGrid) -> Result<(), Refusal> {
         let (unit, [x, y, z]) = (self.unit(space.warp_size), space.sizes);
         let ids = if self.level == Level::Lane { self.units(space) } else { product(&space.sizes) };
         let reason = if !self.is_linear && x % unit != 0 {
@@ -198,13 +201,13 @@ impl Mapping {
     }
 
     /// Whether every id has an iteration.
-    pub fn fills(&self, space: Space) -> bool {
+    pub fn uses_every_id(&self, space: ProcessorGrid) -> bool {
         let ids = if self.level == Level::Lane { self.units(space) } else { product(&space.sizes) };
         self.iterations() * self.unit(space.warp_size) == ids
     }
 
-    /// Replaces the loop by its body, which runs where `condition` holds and the ids name an iteration.
-    pub fn distribute(&self, module: &mut Module, ids: [ValueId; 3], space: Space, condition: Option<ValueId>) {
+    /// Replaces the loop by its body, which runs where `condition` holds and the ids correspond to an iteration.
+    pub fn distribute(&self, module: &mut Module, ids: [ValueId; 3], space: ProcessorGrid, condition: Option<ValueId>) {
         let builder = &mut Builder::before(module, self.forall.0);
         let mut conditions = Vec::from_iter(condition);
         if self.is_linear {
@@ -222,18 +225,25 @@ impl Mapping {
             }
         }
         let predicate = conditions.into_iter().reduce(|a, b| builder.binary(IntBinary::AndI, a, b));
-        let point = predicate.map_or(Point::Before(self.forall.0), |predicate| open_if(builder, predicate));
+        let point = predicate.map_or(Point::Before(self.forall.0), |predicate| build_if(builder, predicate));
         module.move_body(module.body(self.forall.0), point);
         module.erase(self.forall.0);
     }
 
-    fn bind_linear(&self, builder: &mut Builder, ids: [ValueId; 3], space: Space, conditions: &mut Vec<ValueId>) {
+    fn bind_linear(
+        &self,
+        builder: &mut Builder,
+        ids: [ValueId; 3],
+        space: ProcessorGrid,
+        conditions: &mut Vec<ValueId>,
+    ) {
         let linear = linear_id(builder, ids, space.sizes);
         let mut number = match self.level {
             Level::Lane => by_constant(builder, IntBinary::RemUI, linear, space.warp_size),
             _ => by_constant(builder, IntBinary::DivUI, linear, self.unit(space.warp_size)),
         };
-        if let Some(mask) = self.mask_in(space).filter(|_| !self.fills(space)) {
+        if let Some(mask) = self.mask_in(space).filter(|_| !self.uses_every_id(space)) {
+            // A unit is active if its bit is set, and its iteration is the number of set bits below that one.
             let [one, mask] = [1, mask as i64].map(|constant| builder.const_index(constant));
             let bit = builder.binary(IntBinary::ShLI, one, number);
             let own = builder.binary(IntBinary::AndI, mask, bit);
@@ -242,13 +252,13 @@ impl Mapping {
             let below = builder.binary(IntBinary::AndI, mask, below);
             number = builder.unary(IntUnary::Ctpop, below);
         }
-        if !self.fills(space) {
+        if !self.uses_every_id(space) {
             conditions.push(compare(builder, IntPredicate::Ult, number, self.iterations()));
         }
         let (&(_, last, _), faster) = self.dimensions.split_last().expect("a mapping has an id");
         for &(_, iv, trips) in faster {
-            let digit = by_constant(builder, IntBinary::RemUI, number, trips);
-            builder.replace_all_uses(iv, digit);
+            let index = by_constant(builder, IntBinary::RemUI, number, trips);
+            builder.replace_all_uses(iv, index);
             number = by_constant(builder, IntBinary::DivUI, number, trips);
         }
         builder.replace_all_uses(last, number);
@@ -268,7 +278,7 @@ pub(super) fn compare(builder: &mut Builder, predicate: IntPredicate, value: Val
     builder.cmpi(predicate, value, constant)
 }
 
-/// x varies fastest.
+/// Emits the linear id, in which x varies fastest.
 pub(super) fn linear_id(builder: &mut Builder, ids: [ValueId; 3], sizes: [i64; 3]) -> ValueId {
     (1..3).filter(|&axis| sizes[axis] > 1).fold(ids[0], |sum, axis| {
         let term = by_constant(builder, IntBinary::MulI, ids[axis], product(&sizes[..axis]));

@@ -1,4 +1,4 @@
-//! The mapping of loops to GPU blocks and threads.
+//! The passes that map loops to GPU blocks and threads, and their names and options.
 
 pub mod all_reduce;
 pub mod blocks;
@@ -39,7 +39,7 @@ pub(crate) static PASSES: &[PassInfo] = &[
             name: "grid-dims",
             kind: dimensions(&[1, 2, 2, 3, 3, 4]),
             default: "",
-            help: "The grid's x, y and z; by default just enough",
+            help: "The grid's x, y and z; by default the smallest that fits",
         }],
         run: blocks::run,
     },
@@ -52,7 +52,7 @@ pub(crate) static PASSES: &[PassInfo] = &[
                 name: "block-dims",
                 kind: dimensions(&[1, 1, 1, 2, 2, 2, 3, 4, 5, 8, 32]),
                 default: "",
-                help: "The block's x, y and z; by default just enough",
+                help: "The block's x, y and z; by default the smallest that fits",
             },
             OptionInfo {
                 name: "warp-size",
@@ -85,13 +85,14 @@ pub(crate) static PASSES: &[PassInfo] = &[
     },
     PassInfo {
         name: "gpu-pipeline",
-        summary: "Take affine nests all the way to launches; this reorders float reductions",
+        summary: "Parallelize affine nests and map them to GPU launches; this reorders float reductions",
         checks_legality: true,
         options: &[TILE_SIZES],
         run: run_pipeline,
     },
 ];
 
+/// Runs `gpu-pipeline`, which is a fixed sequence of other passes.
 fn run_pipeline(context: &mut Context) {
     let force = context.step.flag("force");
     let sizes = context.step.value("tile-sizes").expect("the option has a default");

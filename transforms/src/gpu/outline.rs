@@ -1,7 +1,7 @@
 //! Moves the body of a `gpu.launch` into a `gpu.func` in a `gpu.module` of its own.
 //!
-//! The kernel gets copies of constants and of the functions that it calls. Everything else that it uses becomes
-//! an argument, globals included: a copy of one would be other memory.
+//! The kernel gets copies of the constants that it uses and of the functions that it calls. Every other value becomes
+//! an argument. That includes globals, because a copy of a global would be separate memory.
 
 use loopcheck_ir::dialect::gpu::{Dimension, GpuId, Launch, attributions};
 use loopcheck_ir::{Attr, Builder, Mapping, Module, OpId, OpKind, OpState, Point, ValueId};
@@ -43,7 +43,7 @@ pub fn check(module: &Module, launch: OpId) -> Result<Outlining, Refusal> {
     let Some(function) =
         function.filter(|&it| module.parent_op(it).is_some_and(|table| module.kind(table) == OpKind::Module))
     else {
-        return refuse(launch, "does not stand in a function of the host");
+        return refuse(launch, "is not in a host function");
     };
     if !module.segment(launch, 7).is_empty() {
         return refuse(launch, "has clusters");
@@ -57,7 +57,7 @@ pub fn check(module: &Module, launch: OpId) -> Result<Outlining, Refusal> {
         _ => names_symbol(op),
     };
     match [launch].iter().chain(&callees).find_map(|&root| module.find_all(root, cannot_move).pop()) {
-        Some(op) => refuse(op, "needs something of the host that a gpu.module cannot reach"),
+        Some(op) => refuse(op, "launches a kernel, or uses a host symbol that a gpu.module cannot reach"),
         None => Ok(Outlining { launch: Launch(launch), function, callees }),
     }
 }
@@ -70,7 +70,7 @@ impl Outlining {
         names.find(|name| !taken.contains(name.as_str())).expect("an endless list")
     }
 
-    /// The values from outside that the body uses, in the order of their first use.
+    /// Returns the values from outside the launch that its body uses, in the order of their first use.
     fn captured(&self, module: &Module) -> Vec<ValueId> {
         let (launch, mut captured) = (self.launch.0, Vec::new());
         for &operand in module.find_all(launch, |op| op != launch).into_iter().flat_map(|op| module.operands(op)) {
@@ -81,7 +81,8 @@ impl Outlining {
         captured
     }
 
-    /// Builds the kernel at the builder. It takes `arguments`, and has a copy of each of `constants`.
+    /// Builds the `gpu.func` at the builder's insertion point. It takes `arguments`, and has a copy of each of
+    /// `constants`.
     fn build_kernel(&self, builder: &mut Builder, name: &str, arguments: &[ValueId], constants: &[ValueId]) {
         let (launch, body) = (self.launch, builder.body(self.launch.0));
         let (old, shared) = (builder.arguments(body).to_vec(), attributions(builder, launch.0).0.len());
@@ -91,14 +92,14 @@ impl Outlining {
             .attr("function_type", Attr::signature(&builder.types_of(arguments), &[]))
             .attr("gpu.kernel", Attr::Unit)
             .attr("workgroup_attributions", Attr::i64(shared as i64));
-        for (promise, sizes) in
+        for (attribute, sizes) in
             [("known_grid_size", launch.grid_size(builder)), ("known_block_size", launch.block_size(builder))]
         {
             let known = sizes
                 .iter()
                 .map(|&size| builder.constant_int(size).filter(|size| (1..=i32::MAX.into()).contains(size)));
             if let Some(known) = known.collect() {
-                state = state.attr(promise, Attr::IntArray(32, known));
+                state = state.attr(attribute, Attr::IntArray(32, known));
             }
         }
         let parameters = [arguments, buffers].concat();

@@ -1,8 +1,10 @@
-//! Spreads the loops in a launch of one thread per block over threads, warps, warpgroups and lanes.
+//! Distributes the `scf.forall` loops in a launch over its threads, warps, warpgroups and lanes. The launch must have
+//! one thread per block beforehand.
 //!
-//! Each iteration of an innermost loop runs in exactly one thread: the first of its warp or warpgroup, or a lane
-//! of the first warp. `replication` takes care of the code around the loops. With `force`, neither is done, and
-//! all threads run whatever their ids allow, as upstream has it.
+//! Each iteration of an innermost mapped loop runs in exactly one thread. For a loop over warps or warpgroups that is
+//! the first thread of each, and a loop over lanes that is not in a warp loop runs in the first warp. `replication`
+//! handles the code around the loops. With `force` neither is done, and every thread runs whatever its ids allow, as in
+//! upstream MLIR.
 
 use loopcheck_ir::dialect::arith::{AtomicKind, IntBinary, IntPredicate};
 use loopcheck_ir::dialect::gpu::{Launch, attributions};
@@ -10,17 +12,17 @@ use loopcheck_ir::dialect::scf::ScfForall;
 use loopcheck_ir::{Attr, Builder, Module, OpId, OpKind, OpState, ValueId};
 
 use super::kernel::{
-    Tier, add_workgroup_buffer, in_workgroup, launch_around, open_if, product, require_launchable, require_unaware,
-    wrap_in_launch,
+    LaunchLevel, add_workgroup_buffer, build_if, in_workgroup, launch_around, product, require_launchable,
+    require_size_independent, wrap_in_launch,
 };
-use super::mapping::{Level, Mapping, Space, by_constant, compare, level_of, linear_id};
+use super::mapping::{Level, Mapping, ProcessorGrid, by_constant, compare, level_of, linear_id};
 use super::replication::{Planner, Safeguards};
 use crate::pass::Context;
 use crate::{Analysis, Plan, Refusal};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options<'a> {
-    /// Empty for a block that is just large enough.
+    /// The block size. If it is empty, the smallest block that fits is used.
     pub block: &'a [i64],
     pub warp_size: i64,
     pub sync_after_distribute: bool,
@@ -29,18 +31,18 @@ pub struct Options<'a> {
 #[derive(Debug)]
 pub struct ThreadMapping {
     root: OpId,
-    /// Outer loops first.
+    /// The mapped loops, outer ones first.
     mappings: Vec<Mapping>,
-    space: Space,
+    space: ProcessorGrid,
     safeguards: Safeguards,
-    is_trusting: bool,
+    is_forced: bool,
 }
 
 fn mapped_around<'a>(module: &Module, mappings: &'a [Mapping], op: OpId) -> Option<&'a Mapping> {
     module.ancestors(op).find_map(|around| mappings.iter().find(|mapping| mapping.forall.0 == around))
 }
 
-/// Checks mapping every `scf.forall` in `root`, which is a `gpu.launch`, or a loop that is to get one.
+/// Checks mapping every `scf.forall` in `root`, which is a `gpu.launch` or a loop that will be wrapped in one.
 ///
 /// ```
 /// # use loopcheck_ir::OpKind;
@@ -70,36 +72,38 @@ pub fn check(module: &Module, analysis: &Analysis, root: OpId, options: Options)
         match (mapped_around(module, &mappings, forall.0).map(|outer| outer.level), level) {
             (_, Level::Block) => return refuse(forall.0, "is mapped to blocks; run gpu-map-forall-to-blocks first"),
             (None, _) | (Some(Level::Warp | Level::Warpgroup), Level::Lane) => {}
-            _ => return refuse(forall.0, "stands in a mapped loop, which only a loop over the lanes of a warp may"),
+            _ => return refuse(forall.0, "is nested in a mapped loop; only a loop over the lanes of a warp may be"),
         }
     }
     let is_inner_barrier = |op| module.kind(op) == OpKind::GpuBarrier && mapped_around(module, &mappings, op).is_some();
     if let Some(barrier) = module.find_all(root, is_inner_barrier).pop() {
-        return refuse(barrier, "stands in a mapped loop, where only a part of the block would reach it");
+        return refuse(barrier, "is in a mapped loop, where only a part of the block would reach it");
     }
     match Launch::of(module, root) {
         None => require_launchable(module, analysis, root)?,
-        Some(launch) if !Tier::Block.is_single(module, launch) => {
+        Some(launch) if !LaunchLevel::Block.is_single(module, launch) => {
             return refuse(root, "has more than one thread already, and each runs the whole loop");
         }
         Some(_) if !attributions(module, root).1.is_empty() => {
             return refuse(root, "has private buffers, which its threads would not share");
         }
-        Some(_) => require_unaware(module, root)?,
+        Some(_) => require_size_independent(module, root)?,
     }
     let Options { block, warp_size, sync_after_distribute: may_sync } = options;
-    let enough = Mapping::sizes_for(&mappings, warp_size);
-    let space =
-        Space { sizes: Tier::Block.admit(module, root, if block.is_empty() { &enough } else { block })?, warp_size };
+    let smallest = Mapping::sizes_for(&mappings, warp_size);
+    let space = ProcessorGrid {
+        sizes: LaunchLevel::Block.check_sizes(module, root, if block.is_empty() { &smallest } else { block })?,
+        warp_size,
+    };
     mappings.iter().try_for_each(|mapping| mapping.require_fit(module, space))?;
     let planner = Planner { module, analysis, mappings: &mappings, space, may_sync, found: Safeguards::default() };
     let safeguards = planner.plan(root)?;
-    Ok(ThreadMapping { root, mappings, space, safeguards, is_trusting: analysis.is_trusting() })
+    Ok(ThreadMapping { root, mappings, space, safeguards, is_forced: analysis.is_forced() })
 }
 
 impl ThreadMapping {
-    /// Whether the thread is among the first `count` of its `unit` threads in a row, or of the block. `None` if
-    /// every thread is.
+    /// Emits the condition that the thread is among the first `count` in its group of `unit` consecutive threads, or in
+    /// the block if `unit` is `None`. Returns `None` if that holds for every thread.
     fn is_among_first(
         &self,
         builder: &mut Builder,
@@ -117,25 +121,25 @@ impl ThreadMapping {
     fn guard(&self, module: &mut Module, op: OpId, ids: [ValueId; 3], unit: Option<i64>) {
         let builder = &mut Builder::before(module, op);
         if let Some(is_first) = self.is_among_first(builder, ids, 1, unit) {
-            let inside = open_if(builder, is_first);
+            let inside = build_if(builder, is_first);
             module.insert(op, inside);
         }
     }
 
-    /// What keeps the other threads that share an iteration from repeating it.
-    fn single_runner(&self, module: &mut Module, mapping: &Mapping, ids: [ValueId; 3]) -> Option<ValueId> {
+    /// Emits the condition that selects one thread for each iteration, where several threads would otherwise run it.
+    fn single_thread_condition(&self, module: &mut Module, mapping: &Mapping, ids: [ValueId; 3]) -> Option<ValueId> {
         let (op, warp_size) = (mapping.forall.0, self.space.warp_size);
         let outer = mapped_around(module, &self.mappings, op).map(|outer| outer.unit(warp_size));
         let is_outer = self.mappings.iter().any(|inner| inner.forall.0 != op && module.contains(op, inner.forall.0));
         let builder = &mut Builder::before(module, op);
         match mapping.level {
-            _ if self.is_trusting || is_outer => None,
+            _ if self.is_forced || is_outer => None,
             Level::Lane => self.is_among_first(builder, ids, warp_size, outer),
             _ => self.is_among_first(builder, ids, 1, Some(mapping.unit(warp_size))),
         }
     }
 
-    /// Where all threads update one cell, they reduce their values first, and one of them updates it.
+    /// Replaces an atomic update of one cell by all threads with a `gpu.all_reduce` and a single update.
     fn combine_atomics(&self, module: &mut Module, forall: OpId, ids: [ValueId; 3]) {
         for op in
             module.ops(module.body(forall)).filter(|&op| module.kind(op) == OpKind::MemRefAtomicRmw).collect::<Vec<_>>()
@@ -157,7 +161,8 @@ impl ThreadMapping {
     }
 }
 
-fn share(module: &mut Module, launch: Launch, allocation: OpId) {
+/// Replaces an allocation by a workgroup buffer of the launch, and removes its deallocations.
+fn move_to_workgroup(module: &mut Module, launch: Launch, allocation: OpId) {
     let (old, ty) = (module.result(allocation), module.type_of(module.result(allocation)));
     let frees = module.uses(old).map(|(user, _)| user).filter(|&user| module.kind(user) == OpKind::MemRefDealloc);
     frees.collect::<Vec<_>>().into_iter().for_each(|free| module.erase(free));
@@ -174,17 +179,18 @@ impl Plan for ThreadMapping {
         let launch = Launch::of(module, self.root).unwrap_or_else(|| wrap_in_launch(module, self.root));
         let end = module.last_op(module.body(launch.0)).expect("a launch has a terminator");
         for &op in barriers {
-            // What followed a loop on the host is now the end of its launch.
+            // A barrier that was planned after a loop on the host goes at the end of the loop's new launch.
             let place = if module.contains(launch.0, op) { op } else { end };
             Builder::before(module, place).simple(OpKind::GpuBarrier, &[]);
         }
-        Tier::Block.resize(module, launch, self.space.sizes);
-        let ids = Tier::Block.ids(module, launch);
+        LaunchLevel::Block.resize(module, launch, self.space.sizes);
+        let ids = LaunchLevel::Block.ids(module, launch);
         guarded.iter().for_each(|&(op, unit)| self.guard(module, op, ids, unit));
-        shared.iter().for_each(|&allocation| share(module, launch, allocation));
-        let conditions: Vec<_> = self.mappings.iter().map(|mapping| self.single_runner(module, mapping, ids)).collect();
+        shared.iter().for_each(|&allocation| move_to_workgroup(module, launch, allocation));
+        let conditions: Vec<_> =
+            self.mappings.iter().map(|mapping| self.single_thread_condition(module, mapping, ids)).collect();
         for (mapping, condition) in self.mappings.iter().zip(conditions).rev() {
-            if mapping.level == Level::Thread && mapping.iterations() > 1 && mapping.fills(self.space) {
+            if mapping.level == Level::Thread && mapping.iterations() > 1 && mapping.uses_every_id(self.space) {
                 self.combine_atomics(module, mapping.forall.0, ids);
             }
             mapping.distribute(module, ids, self.space, condition);

@@ -1,23 +1,23 @@
 //! Tiles a nest of `scf.parallel` into a forall over blocks and a forall over threads.
 //!
-//! Mapped loops need constant trip counts. Where the number of tiles is not a constant, or is too large for a
-//! grid, each of a fixed number of blocks loops over tiles. A reduction becomes an atomic update of one cell by
-//! every thread, which the mapping to threads turns into a `gpu.all_reduce` and one update per block.
+//! Mapped loops need constant trip counts. If the number of tiles is not a constant, or is too large for a grid, a
+//! fixed number of blocks share the tiles in a grid-stride loop. A reduction becomes an atomic update of one cell by
+//! every thread, which the mapping to threads later turns into a `gpu.all_reduce` and one update per block.
 
 use loopcheck_ir::dialect::Mixed;
 use loopcheck_ir::dialect::arith::{AtomicKind, Cast, IntBinary, IntPredicate};
 use loopcheck_ir::dialect::scf::ScfParallel;
 use loopcheck_ir::{Builder, Mapping, Module, OpId, OpKind, OpState, Point, Type, ValueId};
 
-use super::kernel::{Tier, open_if, product, require_launchable};
+use super::kernel::{LaunchLevel, build_if, product, require_launchable};
 use super::mapping::{Level, MAX_LINEAR_IDS, by_constant};
 use crate::loops::{is_pure, pure_slice, statements};
 use crate::pass::Context;
 use crate::reduction::identity;
 use crate::{Analysis, Plan, Refusal};
 
-/// The blocks along a dimension whose trip count is known only at run time.
-const LOOPING_BLOCKS: i64 = 4;
+/// The number of blocks along a dimension whose trip count is known only at run time.
+const GRID_STRIDE_BLOCKS: i64 = 4;
 
 #[derive(Debug)]
 struct Dimension {
@@ -37,7 +37,7 @@ pub struct ForallTiling {
     reductions: Vec<AtomicKind>,
 }
 
-/// Whether `op` may run where it did not.
+/// Whether `op` can be hoisted to a place where it may run although the original program would not have run it.
 fn is_speculatable(module: &Module, op: OpId) -> bool {
     match module.kind(op) {
         OpKind::IntBinary(binary) => {
@@ -47,7 +47,8 @@ fn is_speculatable(module: &Module, op: OpId) -> bool {
     }
 }
 
-/// The loop that `outer` holds besides pure ops, if its bounds can be computed before `root`.
+/// Returns the inner loop if it is the only op in `outer` that is not pure, and if its bounds can be computed before
+/// `root`. The ops that compute them are added to `bound_ops`.
 fn inner_loop(module: &Module, root: OpId, outer: ScfParallel, bound_ops: &mut Vec<OpId>) -> Option<ScfParallel> {
     let mut impure = statements(module, module.body(outer.0)).into_iter().filter(|&op| !is_pure(module, op));
     let inner = ScfParallel::of(module, impure.next().filter(|_| impure.next().is_none())?)?;
@@ -100,9 +101,9 @@ pub fn check(
     tile_sizes: &[i64],
 ) -> Result<ForallTiling, Refusal> {
     require_launchable(module, analysis, root.0)?;
-    let is_obstacle = |op| matches!(module.kind(op), OpKind::ScfForall | OpKind::GpuBarrier);
-    if let Some(op) = module.find_all(root.0, is_obstacle).pop() {
-        return Err(Refusal::unsuitable(module, op, "cannot stand in a loop that is mapped to threads"));
+    let is_unmappable = |op| matches!(module.kind(op), OpKind::ScfForall | OpKind::GpuBarrier);
+    if let Some(op) = module.find_all(root.0, is_unmappable).pop() {
+        return Err(Refusal::unsuitable(module, op, "cannot be inside a loop that is mapped to threads"));
     }
     let (mut nest, mut bound_ops, mut rank) = (vec![root], Vec::new(), root.ivs(module).len());
     while let Some(inner) =
@@ -132,7 +133,7 @@ pub fn check(
     let tiles: Vec<_> = dimensions.iter().rev().map(|dimension| dimension.tile).collect();
     let block =
         if rank > 3 { [product(&tiles), 1, 1] } else { [0, 1, 2].map(|axis| tiles.get(axis).copied().unwrap_or(1)) };
-    Tier::Block.admit(module, root.0, &block)?;
+    LaunchLevel::Block.check_sizes(module, root.0, &block)?;
     let reduce = module.last_op(module.body(root.0)).expect("a loop has a terminator");
     let reductions = (0..module.results(root.0).len()).map(|position| reduction_kind(module, reduce, position));
     Ok(ForallTiling { nest, bound_ops, dimensions, reductions: reductions.collect::<Result<_, _>>()? })
@@ -143,7 +144,7 @@ impl Dimension {
         self.trips.map(|trips| (trips - 1) / self.tile + 1)
     }
 
-    /// The difference of the bounds is taken as unsigned, in which it cannot overflow.
+    /// Emits the trip count. The difference of the bounds is treated as unsigned, so it cannot overflow.
     fn trip_count(&self, builder: &mut Builder) -> ValueId {
         if let Some(trips) = self.trips {
             return builder.const_index(trips);
@@ -174,7 +175,8 @@ fn enter_forall(builder: &mut Builder, level: Level, sizes: &[i64]) -> Vec<Value
     forall.ivs(builder).to_vec()
 }
 
-/// GPUs have atomics on 32 and 64 bits. Every combiner gives the same low bits on sign-extended values.
+/// Returns the type in which a reduction is accumulated, since GPUs have only 32-bit and 64-bit atomics. Sign-extending
+/// the operands does not change the low bits of any combiner's result.
 fn atomic_type(ty: Type) -> Type {
     match ty.int_width() {
         Some(..=32) => Type::I32,
@@ -195,12 +197,12 @@ fn convert(builder: &mut Builder, value: ValueId, to: Type) -> ValueId {
 }
 
 impl ForallTiling {
-    /// Builds the loops, and moves the builder into them. Returns the iteration that a thread stands for along
-    /// each dimension, and whether it exists.
+    /// Builds the block and thread loops, and moves the builder into them. Returns the thread's iteration number in
+    /// each dimension, and the condition that it is in bounds if some tile may be partial.
     fn enter_tiles(&self, builder: &mut Builder) -> (Vec<ValueId>, Option<ValueId>) {
-        let most_blocks = 65535.min(1 << (30 / self.dimensions.len()));
+        let max_blocks = 65535.min(1 << (30 / self.dimensions.len()));
         let blocks: Vec<_> =
-            self.dimensions.iter().map(|it| it.tiles().unwrap_or(LOOPING_BLOCKS).min(most_blocks)).collect();
+            self.dimensions.iter().map(|it| it.tiles().unwrap_or(GRID_STRIDE_BLOCKS).min(max_blocks)).collect();
         let is_even = |it: &Dimension, blocks| it.trips == Some(it.tile * blocks);
         let trips: Vec<_> = self
             .dimensions
@@ -221,18 +223,19 @@ impl ForallTiling {
         }
         let threads =
             enter_forall(builder, Level::Thread, &self.dimensions.iter().map(|it| it.tile).collect::<Vec<_>>());
-        let (mut points, mut exists) = (Vec::new(), None);
+        let (mut points, mut in_bounds) = (Vec::new(), None);
         for (axis, dimension) in self.dimensions.iter().enumerate() {
             points.push(builder.binary(IntBinary::AddI, starts[axis], threads[axis]));
             if let Some(trips) = trips[axis].filter(|_| dimension.tile > 1) {
                 let within = builder.cmpi(IntPredicate::Ult, points[axis], trips);
-                exists = Some(exists.map_or(within, |so_far| builder.binary(IntBinary::AndI, so_far, within)));
+                in_bounds = Some(in_bounds.map_or(within, |so_far| builder.binary(IntBinary::AndI, so_far, within)));
             }
         }
-        (points, exists)
+        (points, in_bounds)
     }
 
-    /// Moves the bodies of the nest to the builder, and returns what the iteration gives to each reduction.
+    /// Moves the bodies of the nest to the builder's insertion point, and returns the iteration's contribution to each
+    /// reduction.
     fn move_bodies(&self, builder: &mut Builder, points: &[ValueId]) -> Vec<ValueId> {
         for (dimension, &point) in self.dimensions.iter().zip(points) {
             let index = dimension.index_at(builder, point);
@@ -248,14 +251,15 @@ impl ForallTiling {
         builder.operands(builder.last_op(body).expect("a loop has a terminator")).to_vec()
     }
 
-    /// As [`Self::move_bodies`], under a condition. A thread with no iteration gives identities.
-    fn move_guarded(&self, builder: &mut Builder, points: &[ValueId], exists: ValueId) -> Vec<ValueId> {
+    /// Like [`Self::move_bodies`], but under the condition `in_bounds`. A thread without an iteration contributes
+    /// identities.
+    fn move_guarded(&self, builder: &mut Builder, points: &[ValueId], in_bounds: ValueId) -> Vec<ValueId> {
         let types = builder.types_of(builder.results(self.nest[0].0));
         if types.is_empty() {
-            let inside = open_if(builder, exists);
+            let inside = build_if(builder, in_bounds);
             return self.move_bodies(&mut builder.at(inside), points);
         }
-        let branch = builder.scf_if(exists, &types, true);
+        let branch = builder.scf_if(in_bounds, &types, true);
         let [then, otherwise] = [0, 1].map(|region| builder.entry_block(branch, region).expect("built with both"));
         let values = self.move_bodies(&mut builder.at_end(then), points);
         builder.at_end(then).simple(OpKind::ScfYield, &values);
@@ -282,9 +286,9 @@ impl Plan for ForallTiling {
             cell
         };
         let cells: Vec<_> = inits.iter().map(cell_for).collect();
-        let (points, exists) = self.enter_tiles(builder);
-        let values = match exists {
-            Some(exists) => self.move_guarded(builder, &points, exists),
+        let (points, in_bounds) = self.enter_tiles(builder);
+        let values = match in_bounds {
+            Some(in_bounds) => self.move_guarded(builder, &points, in_bounds),
             None => self.move_bodies(builder, &points),
         };
         for ((value, &cell), kind) in values.into_iter().zip(&cells).zip(&self.reductions) {

@@ -1,4 +1,4 @@
-//! The small edits that several transforms make to loops.
+//! Edits of loops that several transforms share. None of them checks legality.
 
 use loopcheck_ir::dialect::affine::AffineFor;
 use loopcheck_ir::dialect::arith::IntPredicate;
@@ -7,10 +7,10 @@ use smallvec::SmallVec;
 
 use super::{Values, terminator};
 use crate::bounds::Bounds;
-use crate::expr::{Expr, Written};
+use crate::expr::{Expr, ValueMap};
 use crate::range::Ranges;
 
-/// Erases those of `ops`, which are pure and listed definitions first, that nothing uses.
+/// Erases the unused ops among `ops`, which must be pure and listed definitions first.
 pub(crate) fn erase_unused(module: &mut Module, ops: &[OpId]) {
     for &op in ops.iter().rev() {
         if !module.results(op).iter().any(|&result| module.is_used(result)) {
@@ -19,7 +19,8 @@ pub(crate) fn erase_unused(module: &mut Module, ops: &[OpId]) {
     }
 }
 
-/// The uses of a value at one moment, to be given another value after an edit that adds more.
+/// A snapshot of the uses of a value. It lets an edit replace those uses without affecting the ones that it adds
+/// itself.
 pub(crate) struct Uses(SmallVec<[(OpId, usize); 8]>);
 
 impl Uses {
@@ -32,7 +33,7 @@ impl Uses {
     }
 }
 
-/// Makes the users of `old` see `expr`, which is computed at `point` and may itself use `old`.
+/// Replaces the uses of `old` by `expr`, which is emitted at `point` and may itself use `old`.
 pub(crate) fn substitute(module: &mut Module, old: ValueId, expr: &Expr, point: Point) {
     if module.is_used(old) {
         let uses = Uses::of(module, old);
@@ -63,25 +64,26 @@ pub(crate) fn yield_results(builder: &mut Builder, kind: OpKind, op: OpId) {
     builder.simple(kind, &results);
 }
 
-/// Moves `op` into the empty `block` of `holder`, whose results take over the uses of the op's.
-pub(crate) fn move_into(module: &mut Module, op: OpId, holder: OpId, block: BlockId, terminator: OpKind) {
+/// Moves `op` into the empty `block` of `parent`, and replaces the uses of its results by those of `parent`.
+pub(crate) fn move_into(module: &mut Module, op: OpId, parent: OpId, block: BlockId, terminator: OpKind) {
     for position in 0..module.results(op).len() {
-        module.replace_all_uses(module.results(op)[position], module.results(holder)[position]);
+        module.replace_all_uses(module.results(op)[position], module.results(parent)[position]);
     }
     module.insert(op, Point::End(block));
-    yield_results(&mut Builder::before(module, holder).at_end(block), terminator, op);
+    yield_results(&mut Builder::before(module, parent).at_end(block), terminator, op);
 }
 
-/// Builds an `affine.if` that holds where every one of `conditions` is at least zero, with empty blocks.
+/// Builds an `affine.if` with empty blocks, whose condition is that all `conditions` are at least zero.
 pub(crate) fn build_if(builder: &mut Builder, conditions: &[Expr], results_like: &[ValueId], with_else: bool) -> OpId {
-    let (written, types) = (Written::new(builder, conditions), builder.types_of(results_like));
+    let (written, types) = (ValueMap::new(builder, conditions), builder.types_of(results_like));
     builder.affine_if(written.non_negative(), &written.operands, &types, with_else).0
 }
 
-/// Makes `op` run only if each of `loops` has an iteration; otherwise its results are `skipped`.
+/// Wraps `op` in `scf.if` ops so that it runs only if each of `loops` has an iteration. Otherwise its results are
+/// `skipped`.
 ///
-/// This lets a transform compute with bounds that overflow only for an empty loop. The bounds are compared, not
-/// subtracted, and each is computed only if the loops before it run.
+/// This lets a transform use expressions that overflow only when a loop is empty. The guard itself cannot overflow: it
+/// compares the bounds instead of subtracting them, and computes a loop's bounds only if the loops before it run.
 pub(crate) fn guard(module: &mut Module, op: OpId, loops: &[Bounds], skipped: &[ValueId]) {
     for bounds in loops {
         if Ranges::new(module).always_runs(bounds) {
@@ -91,15 +93,15 @@ pub(crate) fn guard(module: &mut Module, op: OpId, loops: &[Bounds], skipped: &[
         let [first, limit] = bounds.materialize(&mut builder);
         let runs = builder.cmpi(IntPredicate::Slt, first, limit);
         let types = builder.types_of(skipped);
-        let holder = builder.scf_if(runs, &types, !skipped.is_empty());
-        if let Some(otherwise) = builder.entry_block(holder, 1) {
+        let parent = builder.scf_if(runs, &types, !skipped.is_empty());
+        if let Some(otherwise) = builder.entry_block(parent, 1) {
             builder.at_end(otherwise).simple(OpKind::ScfYield, skipped);
         }
-        move_into(module, op, holder, module.body(holder), OpKind::ScfYield);
+        move_into(module, op, parent, module.body(parent), OpKind::ScfYield);
     }
 }
 
-/// [`guard`] for a loop, whose results are its inits when it does not run.
+/// Applies [`guard`] to a loop. If the loop is skipped, its results are the initial values of its `iter_args`.
 pub(crate) fn guard_loop(module: &mut Module, target: AffineFor, loops: &[Bounds]) {
     let inits = Values::from_slice(target.inits(module));
     guard(module, target.0, loops, &inits);
@@ -113,7 +115,8 @@ pub(crate) fn promote_if_single(module: &mut Module, target: AffineFor) {
     for position in 0..module.results(target.0).len() {
         module.replace_all_uses(target.iter_args(module)[position], target.inits(module)[position]);
     }
-    // Read only now, since the yield may name the induction variable or an iter_arg.
+    // The yielded values are read after the replacements above, because they may be the induction variable or an
+    // iter_arg.
     let yielded = Values::from_slice(module.operands(terminator(module, target)));
     module.move_body(module.body(target.0), here);
     module.replace_op(target.0, &yielded);

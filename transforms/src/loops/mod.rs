@@ -1,4 +1,4 @@
-//! Finding loops and bands, and asking what is in them.
+//! Finds `affine.for` loops and bands, and answers structural questions about them. Memory is not considered here.
 
 mod edit;
 
@@ -16,17 +16,17 @@ pub(crate) type Values = SmallVec<[ValueId; 4]>;
 /// Perfectly nested loops, outermost first.
 pub type Band = SmallVec<[AffineFor; 4]>;
 
-/// The ops that stand directly in the regions of `op`.
+/// Returns the ops directly in the regions of `op`.
 pub(crate) fn children(module: &Module, op: OpId) -> impl Iterator<Item = OpId> + '_ {
     module.regions(op).iter().flat_map(|&region| module.blocks(region)).flat_map(|&block| module.ops(block))
 }
 
-/// Every loop in `op`, outer ones first.
+/// Returns every `affine.for` in `op`, outer ones first.
 pub fn all(module: &Module, op: OpId) -> Vec<AffineFor> {
     module.find_all(op, |inner| module.kind(inner) == OpKind::AffineFor).into_iter().map(AffineFor).collect()
 }
 
-/// The loops in `op` that no other loop in it holds.
+/// Returns the loops in `op` that are not nested in another loop in `op`.
 pub fn outermost(module: &Module, op: OpId) -> Vec<AffineFor> {
     let mut found = Vec::new();
     for child in children(module, op) {
@@ -38,7 +38,7 @@ pub fn outermost(module: &Module, op: OpId) -> Vec<AffineFor> {
     found
 }
 
-/// The loops in `op` that hold no loop.
+/// Returns the loops in `op` that contain no other loop.
 pub fn innermost(module: &Module, op: OpId) -> Vec<AffineFor> {
     let loops = all(module, op);
     let holds_next =
@@ -46,7 +46,8 @@ pub fn innermost(module: &Module, op: OpId) -> Vec<AffineFor> {
     (0..loops.len()).filter(|&position| !holds_next(position)).map(|position| loops[position]).collect()
 }
 
-/// The longest perfect nest that starts at `root`. Its `iter_args`, if any, pass straight through every loop.
+/// Returns the longest perfect nest that starts at `root`. Any `iter_args` must pass unchanged from each loop to the
+/// next.
 pub fn band(module: &Module, root: AffineFor) -> Band {
     let next = |outer: &AffineFor| {
         let inner = AffineFor::of(module, module.first_op(module.body(outer.0))?)?;
@@ -59,7 +60,7 @@ pub fn band(module: &Module, root: AffineFor) -> Band {
     std::iter::successors(Some(root), next).collect()
 }
 
-/// The first `depth` of `loops`, which must be a band that deep.
+/// Returns the first `depth` of `loops`, or refuses if they are not perfectly nested.
 pub(crate) fn leading<'b>(module: &Module, loops: &'b [AffineFor], depth: usize) -> Result<&'b [AffineFor], Refusal> {
     let perfect = loops.first().map(|&root| band(module, root)).unwrap_or_default();
     let found = perfect.iter().zip(loops).take_while(|(a, b)| a == b).count();
@@ -84,7 +85,7 @@ pub(crate) fn bound_operands(module: &Module, target: AffineFor) -> &[ValueId] {
     &operands[..operands.len() - module.results(target.0).len()]
 }
 
-/// Refuses if a bound of one of `loops` uses a value from inside the first.
+/// Refuses if a bound of one of `loops` uses a value that is defined inside the first.
 pub(crate) fn require_rectangular(module: &Module, loops: &[AffineFor]) -> Result<(), Refusal> {
     let varies = |inner: &&AffineFor| {
         bound_operands(module, **inner).iter().any(|&value| module.defined_inside(value, loops[0].0))
@@ -92,11 +93,11 @@ pub(crate) fn require_rectangular(module: &Module, loops: &[AffineFor]) -> Resul
     loops.iter().skip(1).find(varies).map_or(Ok(()), |inner| Err(Refusal::VaryingBound(Site::new(module, inner.0))))
 }
 
-/// The most ops that a transform makes out of one loop.
+/// The most ops that a transform may create from one loop.
 const GROWTH_LIMIT: i64 = 100_000;
 
-/// Refuses if `copies` copies of the loop would be too many ops.
-pub(crate) fn require_room(module: &Module, target: AffineFor, copies: i64) -> Result<(), Refusal> {
+/// Refuses if `copies` copies of the loop would exceed [`GROWTH_LIMIT`].
+pub(crate) fn require_growth_within_limit(module: &Module, target: AffineFor, copies: i64) -> Result<(), Refusal> {
     let mut size = 0;
     module.walk(target.0, &mut |_| size += 1);
     if copies.saturating_mul(size) > GROWTH_LIMIT { Err(Refusal::TooLarge) } else { Ok(()) }
@@ -108,8 +109,8 @@ pub(crate) fn is_pure(module: &Module, op: OpId) -> bool {
     kind.effects() == Effects::None && module.regions(op).is_empty() && !matches!(kind, OpKind::GpuId(_))
 }
 
-/// Adds to `slice`, definitions first, the ops inside `root` that compute `value`. False if that takes an op
-/// that is not pure, or a block argument that `available` rejects.
+/// Adds the backward slice of `value` to `slice`: the ops inside `root` that compute it, definitions first. Returns
+/// false if that needs an op that is not pure, a block argument that `available` rejects, or too many ops.
 pub(crate) fn pure_slice(
     module: &Module,
     root: OpId,
@@ -135,7 +136,7 @@ pub(crate) fn pure_slice(
     true
 }
 
-/// The op that uses `value` and the operand's position, if there is exactly one use.
+/// Returns the user of `value` and the operand's position, if there is exactly one use.
 pub(crate) fn only_use(module: &Module, value: ValueId) -> Option<(OpId, usize)> {
     let mut uses = module.uses(value);
     uses.next().filter(|_| uses.next().is_none())

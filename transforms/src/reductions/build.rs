@@ -12,7 +12,7 @@ pub fn value_of(builder: &mut Builder, mixed: Mixed) -> ValueId {
     }
 }
 
-/// The size of one dimension of a ranked tensor or memref.
+/// Returns the size of one dimension of a ranked tensor or memref, emitting a `dim` op if it is dynamic.
 pub fn size(builder: &mut Builder, shaped: ValueId, dimension: usize) -> Mixed {
     let ty = builder.type_of(shaped);
     match ty.shape().map_or(DYNAMIC, |shape| shape[dimension]) {
@@ -34,7 +34,8 @@ pub fn empty(builder: &mut Builder, sizes: &[Mixed], element: Type) -> ValueId {
         .value(OpState::new(OpKind::TensorEmpty).operands(&Mixed::split(sizes).1).result(tensor_type(sizes, element)))
 }
 
-/// A region of one block that ends in `terminator`, with the value that `body` makes of the arguments.
+/// Builds a region with one block. `body` fills it from the block's arguments and returns the value that `terminator`
+/// yields.
 pub fn region(
     builder: &mut Builder,
     arguments: &[Type],
@@ -49,7 +50,7 @@ pub fn region(
     region
 }
 
-/// Completes a linalg op on tensors that has an input and an output as its operands.
+/// Builds a linalg op on tensors with the payload `body`. `state` must have one input and one output as its operands.
 pub fn linalg(
     builder: &mut Builder,
     state: OpState,
@@ -71,7 +72,7 @@ pub fn masking(module: &Module, op: OpId) -> Option<OpId> {
     module.parent_op(op).filter(|&parent| module.kind(parent) == OpKind::VectorMask)
 }
 
-/// Every index of a box, the last dimension varying fastest.
+/// Returns every index into `shape`, in row-major order.
 pub fn indices(shape: &[i64]) -> impl Iterator<Item = Vec<i64>> + '_ {
     (0..shape.iter().product()).map(move |mut number: i64| {
         let mut index = vec![0; shape.len()];
@@ -82,7 +83,7 @@ pub fn indices(shape: &[i64]) -> impl Iterator<Item = Vec<i64>> + '_ {
     })
 }
 
-/// The product of `sizes`, or the largest integer if that overflows.
+/// Returns the product of `sizes`, saturating on overflow.
 pub fn count(sizes: impl IntoIterator<Item = i64>) -> i64 {
     sizes.into_iter().fold(1, i64::saturating_mul)
 }

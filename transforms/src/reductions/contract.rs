@@ -1,4 +1,6 @@
 //! Turns a `vector.multi_reduction` that sums a product into a `vector.contract`, under the same mask if any.
+//!
+//! The product must be the direct operand of the reduction. Broadcasts and transposes are not folded into the maps.
 
 use loopcheck_ir::dialect::arith::{FloatBinary, IntBinary};
 use loopcheck_ir::{AffineExpr, AffineMap, Attr, Builder, Module, OpId, OpKind, OpState};

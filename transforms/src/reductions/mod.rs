@@ -1,5 +1,5 @@
-//! The lowerings of reductions, and the hoisting of padding. As in [`affine`](crate::affine), each module has a
-//! `check` function for one op, and the pass that tries it on every op that qualifies.
+//! The lowerings of reductions, vectorisation, and the hoisting of padding. As in [`affine`](crate::affine), each
+//! public module has a `check` function for one op, and a pass that tries it on every op that qualifies.
 
 mod build;
 pub mod contract;
@@ -35,7 +35,7 @@ pub(crate) static PASSES: &[PassInfo] = &[
             name: "vector-sizes",
             kind: OptionKind::List { allowed: 1..=i64::MAX, typical: &[2, 3, 4, 4, 5, 8], lengths: 1..=3 },
             default: "",
-            help: "Lanes for each loop, at least its range; missing ones equal the range",
+            help: "The vector size for each loop, at least its trip count; by default the trip count",
         }],
         run: vectorize::run,
     },
@@ -55,7 +55,7 @@ pub(crate) static PASSES: &[PassInfo] = &[
     },
     PassInfo {
         name: "convert-vector-reduction-to-spirv",
-        summary: "Turn each reduction of a vector that SPIR-V can type into a chain of SPIR-V ops",
+        summary: "Turn each reduction of a vector whose type SPIR-V has into a chain of SPIR-V ops",
         checks_legality: false,
         options: &[],
         run: scalars::run_spirv,

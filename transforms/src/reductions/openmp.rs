@@ -1,7 +1,8 @@
 //! Turns an `scf.parallel` into an OpenMP worksharing loop.
 //!
-//! Each reduction gets a cell that holds its init. Threads accumulate into private copies that start from the
-//! true identity, so neither the init nor the size of the team shows in the result more than it should.
+//! Each reduction gets a stack cell that holds its initial value. Threads accumulate into private copies that start
+//! from the exact identity (-0.0 for `addf`). The initial value is therefore counted once, whatever the number of
+//! threads.
 
 use loopcheck_ir::dialect::arith::{AtomicKind, Cast, FloatPredicate, IntPredicate};
 use loopcheck_ir::dialect::scf::ScfParallel;
@@ -18,7 +19,7 @@ struct Reduction {
     kind: AtomicKind,
     combiner: OpKind,
     identity: Attr,
-    /// The type of the cell. LLVM has no `index`.
+    /// The type of the cell. It is `i64` for an `index`, which the LLVM dialect lacks.
     stored: Type,
 }
 
@@ -55,7 +56,7 @@ pub struct Worksharing {
 /// ```
 pub fn check(module: &Module, target: ScfParallel) -> Result<Worksharing, Refusal> {
     if module.ancestors(target.0).any(|around| matches!(module.kind(around), OpKind::GpuLaunch | OpKind::GpuModule)) {
-        return Err(Refusal::unsuitable(module, target.0, "stands in a GPU kernel"));
+        return Err(Refusal::unsuitable(module, target.0, "is inside a GPU kernel"));
     }
     let end = module.last_op(module.body(target.0)).expect("a loop ends in `scf.reduce`");
     let reduction = |position: usize| {
@@ -69,7 +70,7 @@ pub fn check(module: &Module, target: ScfParallel) -> Result<Worksharing, Refusa
     Ok(Worksharing { target, reductions: reductions.ok_or_else(unknown)? })
 }
 
-/// What the block of an `scf.reduce` computes.
+/// Recognises the kind of reduction that a block of `scf.reduce` computes.
 fn kind_of(module: &Module, block: BlockId) -> Option<AtomicKind> {
     let &[first, second] = module.arguments(block) else { return None };
     let are_arguments = |values: &[ValueId]| values == [first, second] || values == [second, first];
@@ -78,18 +79,18 @@ fn kind_of(module: &Module, block: BlockId) -> Option<AtomicKind> {
         (2, operands) if are_arguments(operands) => AtomicKind::of_combiner(module.kind(returned)),
         (3, [condition, chosen @ ..]) if module.kind(returned) == OpKind::Select && are_arguments(chosen) => {
             let compare = module.defining_op(*condition).filter(|&compare| are_arguments(module.operands(compare)))?;
-            let [if_first, if_second] = extremes(module, compare)?;
+            let [if_first, if_second] = min_max_kinds(module, compare)?;
             Some(if chosen == module.operands(compare) { if_first } else { if_second })
         }
         _ => None,
     }
 }
 
-/// What a select computes that takes the first operand of `compare` when that holds, and one that takes the second.
+/// Returns the reduction kinds of `select(compare(a, b), a, b)` and of `select(compare(a, b), b, a)`.
 ///
-/// With a NaN or zeros of both signs, selecting floats gives a result that depends on the order, which is free.
-/// What `minimumf` or `maximumf` gives is one of those results.
-fn extremes(module: &Module, compare: OpId) -> Option<[AtomicKind; 2]> {
+/// With a NaN or with zeros of both signs, the result of selecting floats depends on the order of the reduction, which
+/// `scf.parallel` leaves open. `minimumf` and `maximumf` give one of the allowed results.
+fn min_max_kinds(module: &Module, compare: OpId) -> Option<[AtomicKind; 2]> {
     use AtomicKind::*;
     let predicate = module.attr(compare, "predicate")?;
     if module.kind(compare) == OpKind::CmpF {
@@ -127,7 +128,7 @@ impl Reduction {
             .value(OpState::new(OpKind::LlvmLoad).operands(&[cell]).attr("ordering", Attr::i64(0)).result(self.stored))
     }
 
-    /// A new cell that holds `init`.
+    /// Allocates a cell that holds `init`.
     fn cell(&self, builder: &mut Builder, init: ValueId) -> ValueId {
         let one = builder.const_int(1, Type::I64);
         let alloca = OpState::new(OpKind::LlvmAlloca).operands(&[one]).attr("elem_type", Attr::Type(self.stored));
@@ -136,7 +137,8 @@ impl Reduction {
         cell
     }
 
-    /// The symbol of its `omp.declare_reduction` in `table`, which is added unless it is there.
+    /// Returns the symbol of this reduction's `omp.declare_reduction` in `table`, adding the declaration if it is
+    /// missing.
     fn declare(&self, builder: &mut Builder, table: BlockId) -> Attr {
         let builder = &mut builder.at(builder.start_of(table));
         let mut regions = [(); 6].map(|()| builder.new_region());
@@ -150,8 +152,8 @@ impl Reduction {
         let mut name = format!("reduce_{}_{}", self.kind.name(), self.stored);
         loop {
             builder.set_attr(new, "sym_name", Attr::string(&name));
-            let namesake = builder.ops(table).find(|&op| op != new && builder.symbol_name(op) == Some(&name));
-            match namesake {
+            let existing = builder.ops(table).find(|&op| op != new && builder.symbol_name(op) == Some(&name));
+            match existing {
                 None => return Attr::symbol(&name),
                 Some(old) if same_op(builder, old, builder, new) => {
                     builder.erase(new);

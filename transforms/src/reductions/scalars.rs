@@ -1,6 +1,7 @@
 //! Turns a reduction of a vector into one chain of scalar ops for each result lane.
 //!
-//! A chain starts from the accumulator, as upstream's lowering to LLVM does, so no float is rounded otherwise.
+//! Each chain starts from the accumulator and takes the lanes in order, as upstream's lowering to LLVM does, so floats
+//! round in the same way. Scalable vectors cannot be unrolled.
 
 use loopcheck_ir::dialect::arith::AtomicKind;
 use loopcheck_ir::dialect::spirv::SpirvBinary;
@@ -26,7 +27,7 @@ pub struct Chains {
     dialect: Dialect,
     combiner: OpKind,
     identity: Attr,
-    /// For each dimension of the source.
+    /// Whether each dimension of the source is reduced.
     is_reduced: Vec<bool>,
 }
 
@@ -48,13 +49,14 @@ pub struct Chains {
 pub fn check(module: &Module, op: OpId, dialect: Dialect) -> Result<Chains, Refusal> {
     let unsuitable = |reason| Refusal::unsuitable(module, op, reason);
     let source = is_reduction(module.kind(op)).then(|| module.type_of(module.operands(op)[0]).as_vector()).flatten();
-    let source =
-        source.filter(|source| source.scalable == 0).ok_or_else(|| unsuitable("reduces no vector of fixed size"))?;
+    let source = source
+        .filter(|source| source.scalable == 0)
+        .ok_or_else(|| unsuitable("does not reduce a vector of fixed size"))?;
     let reduced = module.attr(op, "reduction_dims").and_then(Attr::to_ints).unwrap_or_else(|| vec![0]);
     if reduced.is_empty() {
         return Err(unsuitable("reduces no dimension of a vector"));
     } else if build::masking(module, op).is_some_and(|mask| module.operands(mask).len() > 1) {
-        return Err(unsuitable("stands under a mask with a pass-through"));
+        return Err(unsuitable("is under a mask with a pass-through value"));
     } else if build::count(source.shape.iter().copied()) > LANE_LIMIT {
         return Err(Refusal::TooLarge);
     }
@@ -103,7 +105,7 @@ fn in_spirv(kind: AtomicKind) -> Option<SpirvBinary> {
 impl Chains {
     fn lane(&self, builder: &mut Builder, vector: ValueId, position: &[i64]) -> ValueId {
         let ty = builder.type_of(vector);
-        // To SPIR-V a vector of one lane is a scalar.
+        // SPIR-V treats a vector with one lane as a scalar, so `spirv.CompositeExtract` does not apply to it.
         if self.dialect == Dialect::Arith || ty.shape() == Some(&[1]) {
             return build::extract(builder, vector, position);
         }
@@ -117,14 +119,14 @@ impl Chains {
         shape.iter().zip(&self.is_reduced).filter(|(_, it)| **it == reduced).map(|(size, _)| *size).collect()
     }
 
-    /// The result's lane at `kept`.
+    /// Emits the chain for the result lane whose position in the non-reduced dimensions is `kept`.
     fn chain(&self, builder: &mut Builder, kept: &[i64], start: Option<ValueId>, mask: Option<ValueId>) -> ValueId {
         let source = builder.operands(self.op)[0];
         let mut total = start.or_else(|| mask.map(|_| builder.constant(self.identity.clone())));
         for reduced in build::indices(&self.sizes(builder.type_of(source).shape().unwrap_or(&[]), true)) {
-            let mut digits = [kept.iter(), reduced.iter()];
+            let mut coordinates = [kept.iter(), reduced.iter()];
             let position: Vec<i64> =
-                self.is_reduced.iter().filter_map(|&it| digits[usize::from(it)].next().copied()).collect();
+                self.is_reduced.iter().filter_map(|&it| coordinates[usize::from(it)].next().copied()).collect();
             let lane = self.lane(builder, source, &position);
             total = Some(total.map_or(lane, |old| {
                 let new = builder.binary(self.combiner, old, lane);

@@ -8,14 +8,14 @@ use loopcheck_ir::{Attr, Builder, FloatKind, Module, OpId, OpKind, OpState, Type
 
 use super::build;
 use crate::pass::Context;
-use crate::reduction::parallel_start;
+use crate::reduction::parallel_init;
 use crate::{Plan, Refusal};
 
 #[derive(Debug)]
 pub struct Lowering {
     op: OpId,
     combiner: OpKind,
-    /// Of the type that the reduction accumulates in.
+    /// The initial value, in the type that the reduction accumulates in.
     start: Attr,
 }
 
@@ -40,7 +40,7 @@ pub fn check(module: &Module, op: OpId) -> Result<Lowering, Refusal> {
     let OpKind::TosaReduce(reduction) = module.kind(op) else { return Err(unsuitable("is not a tosa reduction")) };
     let input = module.type_of(module.operands(op)[0]);
     if input.rank().is_none() || input.element() != module.type_of(module.result(op)).element() {
-        return Err(unsuitable("needs a ranked input with the elements of its result"));
+        return Err(unsuitable("needs a ranked input with the same element type as its result"));
     }
     let ignores_nan = module.attr(op, "nan_mode").and_then(Attr::as_keyword) == Some("IGNORE");
     let kind = match (reduction, input.element().float_kind().is_some()) {
@@ -63,7 +63,7 @@ pub fn check(module: &Module, op: OpId) -> Result<Lowering, Refusal> {
         (_, element) => element,
     };
     // TOSA defines a sum to start from +0.0.
-    let lowered = kind.combiner().zip(parallel_start(kind, accumulator));
+    let lowered = kind.combiner().zip(parallel_init(kind, accumulator));
     let (combiner, start) = lowered.ok_or_else(|| unsuitable("has elements that `arith` cannot combine"))?;
     Ok(Lowering { op, combiner, start })
 }
@@ -89,7 +89,8 @@ impl Lowering {
             let copy = OpState::new(LinalgNamed::Copy).segments(&[&[reduced], &[narrow]]);
             reduced = build::linalg(builder, copy, |builder, cells| builder.cast(Cast::TruncF, cells[0], element));
         }
-        // The axis joins the dimension after it, or the one before if it is the last.
+        // In the reassociation, the restored axis is grouped with the next dimension, or with the previous one if it is
+        // last.
         let joined = axis.min(rank.saturating_sub(2));
         let group = |kept: usize| {
             let dimensions = kept + usize::from(kept > joined)..=kept + usize::from(kept >= joined);

@@ -1,4 +1,6 @@
-//! The loops and DMAs that copy a box between a memref and its fast buffer, clipped to the memref.
+//! Emits the loops or DMAs that copy a box between a memref and its fast buffer.
+//!
+//! The box may extend beyond the memref, so each copy is clipped to the memref's bounds.
 
 use loopcheck_ir::dialect::arith::IntBinary;
 use loopcheck_ir::{Attr, Builder, DYNAMIC, OpKind, OpState, Point, Type, ValueId};
@@ -7,7 +9,7 @@ use smallvec::smallvec;
 use super::CopyOptions;
 use super::footprint::Extent;
 use crate::bounds::Bounds;
-use crate::expr::{Atom, Expr, Exprs, Written};
+use crate::expr::{Atom, Expr, Exprs, ValueMap};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Direction {
@@ -59,15 +61,15 @@ impl Copier {
         }
         let (builder, mut cell) = (&mut builder.at(builder.point), Cell::default());
         (0..self.extents.len()).for_each(|dimension| self.enter_loop(builder, dimension, 1, &mut cell));
-        let [(from, read), (to, written)] = self.ends(builder, direction, &cell);
+        let [(from, read), (to, written)] = self.source_and_destination(builder, direction, &cell);
         let value = builder.affine_load(from, read.applied());
         builder.affine_store(value, to, written.applied());
     }
 
-    /// The source and the destination.
-    fn ends(&self, builder: &Builder, direction: Direction, cell: &Cell) -> [(ValueId, Written); 2] {
+    /// Returns the source and the destination of the copy, each with its subscripts.
+    fn source_and_destination(&self, builder: &Builder, direction: Direction, cell: &Cell) -> [(ValueId, ValueMap); 2] {
         let [slow, fast] =
-            [(self.slow, Written::new(builder, &cell.slow)), (self.fast, Written::new(builder, &cell.fast))];
+            [(self.slow, ValueMap::new(builder, &cell.slow)), (self.fast, ValueMap::new(builder, &cell.fast))];
         if direction == Direction::In { [slow, fast] } else { [fast, slow] }
     }
 
@@ -87,15 +89,15 @@ impl Copier {
         let body = builder.body(built.0);
         builder.point = Point::Before(builder.at_end(body).simple(OpKind::AffineYield, &[]));
         cell.slow.push(built.iv(builder).into());
-        cell.fast.push(extent.offset.clone().with_new(Atom::Value(built.iv(builder)), 1));
+        cell.fast.push(extent.offset.clone().with_new_term(Atom::Value(built.iv(builder)), 1));
     }
 
     fn is_clipped(&self, dimension: usize) -> bool {
         self.extents[dimension].may_start_outside || self.extents[dimension].may_end_outside
     }
 
-    /// One DMA moves the innermost dimensions that are contiguous, and one more by its stride if it can. Loops go
-    /// over the rest.
+    /// Emits the copy as DMAs. One DMA covers the contiguous innermost dimensions, and one further dimension if a
+    /// strided DMA can express it. Loops cover the remaining dimensions.
     fn transfer(&self, builder: &mut Builder, direction: Direction, tag: ValueId) {
         let rank = self.extents.len();
         let length = |dimension: usize| self.extents[dimension].length;
@@ -103,7 +105,7 @@ impl Copier {
             !self.is_clipped(dimension) && self.sizes[dimension].as_const() == Some(length(dimension))
         };
         let partial = (0..rank).rfind(|&dimension| !is_whole(dimension)).unwrap_or(0);
-        // The stride applies to the lower-numbered memory space, so it needs two spaces.
+        // The stride of a DMA applies to the lower-numbered memory space, so the two spaces must differ.
         let strided =
             partial > 0 && self.options.fast_space != 0 && !self.is_clipped(partial) && length(partial - 1) > 1;
         let outer = partial - usize::from(strided);
@@ -132,9 +134,9 @@ impl Copier {
         let slow_row = self.sizes[partial].as_const().unwrap_or(0).saturating_mul(cells_from(partial + 1));
         let stride = [slow_row, cells_from(partial)].into_iter().filter(|_| strided);
         let stride: Vec<ValueId> = stride.map(|count| builder.const_index(count)).collect();
-        let [source, destination] = self.ends(builder, direction, &cell);
-        let tag = (tag, Written::new(builder, &[Expr::default()]));
-        let with_end = |state: OpState, (name, (memref, subscripts)): (&'static str, &(ValueId, Written))| {
+        let [source, destination] = self.source_and_destination(builder, direction, &cell);
+        let tag = (tag, ValueMap::new(builder, &[Expr::default()]));
+        let with_end = |state: OpState, (name, (memref, subscripts)): (&'static str, &(ValueId, ValueMap))| {
             state.operands(&[*memref]).operands(&subscripts.operands).attr(name, Attr::Map(subscripts.map.clone()))
         };
         let ends = [("src_map", &source), ("dst_map", &destination), ("tag_map", &tag)];

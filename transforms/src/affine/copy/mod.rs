@@ -1,7 +1,8 @@
-//! Data copy generation: a range of ops works on a fast copy of the part of a memref that it touches.
+//! Data copy generation: makes a range of ops work on a fast copy of the memref region that it accesses.
 //!
-//! The part is a box, which is copied in before the range and, if the range writes, out after it. The box may hold
-//! cells that the range leaves alone, so nothing else may use the memref meanwhile.
+//! The region is approximated by a bounding box. The box is copied in before the range, and copied out after it if the
+//! range writes. It may include cells that the range does not access, so the transform is refused if anything else may
+//! use the memref in the meantime. Only `affine.load` and `affine.store` are redirected to the copy.
 
 mod emit;
 mod footprint;
@@ -13,7 +14,7 @@ use rustc_hash::FxHashSet;
 use self::emit::{Copier, Direction};
 use self::footprint::{Extent, Footprint};
 use crate::analysis::Buffer;
-use crate::expr::{self, Exprs, Written};
+use crate::expr::{self, Exprs, ValueMap};
 use crate::pass::Context;
 use crate::{Analysis, Plan, Refusal, Site};
 
@@ -29,6 +30,7 @@ pub struct CopyOptions {
 
 #[derive(Debug)]
 pub struct Copying {
+    /// The first and the last op of the range.
     ends: [OpId; 2],
     memref: ValueId,
     options: CopyOptions,
@@ -43,7 +45,7 @@ fn scalar_access(module: &Module, op: OpId) -> Option<AffineAccess> {
     matches!(module.kind(op), OpKind::AffineLoad | OpKind::AffineStore).then_some(AffineAccess(op))
 }
 
-/// Checks giving `range`, a run of neighbouring ops such as one loop, a fast copy of `memref`.
+/// Checks giving `range` a fast copy of `memref`. A range is a sequence of consecutive ops, such as a single loop.
 ///
 /// ```
 /// # use loopcheck_ir::{OpKind, Type};
@@ -84,16 +86,16 @@ pub fn check(
     let buffer = Buffer::of(module, memref);
     let copy_out = accesses.iter().any(|access| access.is_store(module));
     if shape.is_empty() || ty.layout != Layout::Identity {
-        return unsuitable("is on a memref of rank 0 or with a layout");
+        return unsuitable("accesses a memref of rank 0 or with a non-identity layout");
     } else if shape.contains(&DYNAMIC) && !expr::is_top_level(module, memref) {
-        return unsuitable("is on a memref whose dynamic size is not a symbol");
+        return unsuitable("accesses a memref whose dynamic size is not a symbol");
     } else if analysis.is_concurrent(module, range[0]) || analysis.may_overlap_transfer(module, range[0]) {
         return unsuitable("may run while another thread or a DMA uses other cells of its memref");
     } else if copy_out && analysis.may_be_constant(&buffer) {
-        return unsuitable("is on a memref that may be a constant global");
+        return unsuitable("accesses a memref that may be a constant global");
     }
     let mut all = Vec::new();
-    range.iter().filter(|_| !analysis.is_trusting()).for_each(|&op| analysis.accesses(module, op, &mut all));
+    range.iter().filter(|_| !analysis.is_forced()).for_each(|&op| analysis.accesses(module, op, &mut all));
     let mut others = all.iter().filter(|other| own(other.op).is_none() && (copy_out || other.writes));
     if let Some(other) = others.find(|other| analysis.may_alias(&buffer, &other.buffer)) {
         return Err(Refusal::SharedMemory { access: Site::new(module, first), other: Site::new(module, other.op) });
@@ -104,7 +106,7 @@ pub fn check(
     let mut extents = Vec::new();
     for (dimension, &size) in shape.iter().enumerate() {
         match footprint.extent(redirected.iter().map(|(_, subscripts)| &subscripts[dimension]), size) {
-            None => return unsuitable("touches a part of its memref whose size has no constant bound"),
+            None => return unsuitable("accesses a region whose size has no constant bound"),
             Some(extent) if extent.length < 1 => return Err(Refusal::NothingToDo),
             Some(extent) => extents.push(extent),
         }
@@ -122,11 +124,11 @@ pub fn check(
 }
 
 impl Copying {
-    /// Moves the copies out of each loop around them that the box does not depend on, as far as that is legal.
-    fn raised(mut self, module: &Module, analysis: &Analysis) -> Self {
+    /// Hoists the copies out of each enclosing loop that the box does not depend on, as far as that is legal.
+    fn hoisted(mut self, module: &Module, analysis: &Analysis) -> Self {
         while let Some(around) = module.parent_op(self.ends[0]).filter(|&op| module.kind(op) == OpKind::AffineFor) {
-            let moves = |extent: &Extent| extent.start.any_value(&mut |value| module.defined_inside(value, around));
-            match (!self.extents.iter().any(moves))
+            let varies = |extent: &Extent| extent.start.any_value(&mut |value| module.defined_inside(value, around));
+            match (!self.extents.iter().any(varies))
                 .then(|| check(module, analysis, &[around], self.memref, self.options))
             {
                 Some(Ok(wider)) => self = wider,
@@ -157,7 +159,7 @@ impl Plan for Copying {
         }
         builder.simple(OpKind::MemRefDealloc, &[fast]);
         for (access, subscripts) in self.redirected {
-            let written = Written::new(module, &subscripts);
+            let written = ValueMap::new(module, &subscripts);
             let stored = &module.operands(access.0)[..usize::from(access.is_store(module))];
             module.set_operands(access.0, &[stored, &[fast], &written.operands].concat());
             module.set_attr(access.0, "map", Attr::Map(written.map));
@@ -165,7 +167,8 @@ impl Plan for Copying {
     }
 }
 
-/// Each outermost loop in `op`, and each run of ops between loops from its first affine access to its last.
+/// Finds the ranges in `op`: each outermost loop, and each stretch of straight-line code from its first affine access
+/// to its last.
 fn find_ranges(module: &Module, op: OpId, enter_strided: bool, ranges: &mut Vec<Vec<OpId>>) {
     for &block in module.regions(op).iter().flat_map(|&region| module.blocks(region)) {
         let ops: Vec<OpId> = module.ops(block).collect();
@@ -205,7 +208,7 @@ pub(crate) fn run(context: &mut Context) {
     for (range, memrefs) in ranges.into_iter().map(copied).collect::<Vec<_>>() {
         for memref in memrefs {
             context.attempt(range[0], |module, analysis| {
-                check(module, analysis, &range, memref, options).map(|plan| plan.raised(module, analysis))
+                check(module, analysis, &range, memref, options).map(|plan| plan.hoisted(module, analysis))
             });
         }
     }

@@ -1,7 +1,8 @@
-//! Makes a loop carry a padded tensor, where it used to pad an `iter_arg`, work on it and cut it again.
+//! Makes a loop carry a padded tensor, where each iteration used to pad an `iter_arg`, update it, and slice the padding
+//! off again.
 //!
-//! The padding is then filled once, and later iterations find in it whatever the earlier ones left. That is legal
-//! only if nothing in the padded area can reach a cell that is kept.
+//! The padding is then filled only once, so each iteration sees whatever the earlier ones left in it. That is legal
+//! only if the padding cannot affect any other cell, which is assumed only of elementwise ops that cannot trap.
 
 use loopcheck_ir::dialect::scf::ScfFor;
 use loopcheck_ir::dialect::{Mixed, Slice};
@@ -18,14 +19,14 @@ use crate::{Analysis, Plan, Refusal};
 #[derive(Debug)]
 pub struct Carrying {
     target: ScfFor,
-    /// Of the `iter_arg`.
+    /// The position of the `iter_arg`.
     position: usize,
-    /// The ops that extract a slice of the `iter_arg` and insert it again, unless all of it is padded.
+    /// The ops that extract a slice of the `iter_arg` and insert it again, or `None` if the whole `iter_arg` is padded.
     subset: Option<[OpId; 2]>,
     pad: OpId,
-    /// The slice that drops the padding.
-    cut: OpId,
-    /// The ops in the loop that compute the other inputs of those, definitions first.
+    /// The `tensor.extract_slice` that removes the padding.
+    unpad: OpId,
+    /// The loop-invariant ops that compute the other operands of the ops above, definitions first.
     invariant: Vec<OpId>,
 }
 
@@ -40,7 +41,8 @@ fn are_equal(module: &Module, a: &[Mixed], b: &[Mixed]) -> bool {
     a.iter().map(|&it| expression(module, it)).eq(b.iter().map(|&it| expression(module, it)))
 }
 
-/// `None` if the pad is not of an `iter_arg` of `target`, or of a slice of one.
+/// Checks carrying the result of `pad` through `target`. Returns `None` if its source is neither an `iter_arg` of
+/// `target` nor a slice of one.
 pub fn check(module: &Module, analysis: &Analysis, pad: OpId, target: ScfFor) -> Result<Option<Carrying>, Refusal> {
     let made_by = |value, kind| {
         module.defining_op(value).filter(|&op| module.kind(op) == kind && module.parent_op(op) == Some(target.0))
@@ -62,30 +64,31 @@ pub fn check(module: &Module, analysis: &Analysis, pad: OpId, target: ScfFor) ->
             .filter(|&insert| is_round_trip(module, extract, insert))
             .map(|insert| Some([extract, insert])),
     };
-    let subset = subset.ok_or_else(|| unsuitable("is on an iter_arg that the loop also uses in another way"))?;
+    let subset = subset.ok_or_else(|| unsuitable("pads an iter_arg that the loop also uses in another way"))?;
     let kept = subset.map_or(yielded, |[_, insert]| module.operands(insert)[0]);
-    let cut = made_by(kept, OpKind::TensorExtractSlice).filter(|&cut| undoes(module, cut, pad, subset.is_some()));
-    let cut =
-        cut.ok_or_else(|| unsuitable("is on an iter_arg that the loop does not yield with the same padding cut off"))?;
+    let unpad = made_by(kept, OpKind::TensorExtractSlice)
+        .filter(|&unpad| removes_padding(module, unpad, pad, subset.is_some()));
+    let unpad = unpad
+        .ok_or_else(|| unsuitable("pads an iter_arg that the loop does not yield with the same padding removed"))?;
 
     let mut needed = inputs(module, pad).split_off(1);
-    needed.extend(&module.operands(cut)[1..]);
+    needed.extend(&module.operands(unpad)[1..]);
     if let Some([extract, insert]) = subset {
         needed.extend(module.operands(extract)[1..].iter().chain(&module.operands(insert)[2..]));
     }
     let mut invariant = Vec::new();
     if !needed.into_iter().all(|value| loops::pure_slice(module, target.0, value, &|_| false, &mut invariant)) {
         return Err(unsuitable(
-            "is on an iter_arg, and its place or its padding changes from one iteration to the next",
+            "pads an iter_arg, and the slice or the padding changes from one iteration to the next",
         ));
     }
-    if !analysis.is_trusting() {
-        require_padding_unseen(module, pad, cut)?;
+    if !analysis.is_forced() {
+        require_padding_unused(module, pad, unpad)?;
     }
-    Ok(Some(Carrying { target, position, subset, pad, cut, invariant }))
+    Ok(Some(Carrying { target, position, subset, pad, unpad, invariant }))
 }
 
-/// Whether `insert` puts back what `extract` took, and nothing else sees the tensor before, between or after them.
+/// Whether `insert` writes to the same slice that `extract` read, and no other op uses the tensor or the slice.
 fn is_round_trip(module: &Module, extract: OpId, insert: OpId) -> bool {
     let (whole, taken, put) = (module.operands(extract)[0], Slice::of(module, extract), Slice::of(module, insert));
     let lists = [(&taken.offsets, &put.offsets), (&taken.sizes, &put.sizes), (&taken.strides, &put.strides)];
@@ -96,9 +99,9 @@ fn is_round_trip(module: &Module, extract: OpId, insert: OpId) -> bool {
         && lists.iter().all(|(a, b)| are_equal(module, a, b))
 }
 
-/// Whether `cut` takes, from a tensor like the pad's result, the cells where the pad put its source.
-fn undoes(module: &Module, cut: OpId, pad: OpId, has_same_sizes: bool) -> bool {
-    let (slice, padded) = (Slice::of(module, cut), module.type_of(module.result(pad)));
+/// Whether `unpad` extracts, from a tensor of the padded type, exactly the cells where `pad` put its source.
+fn removes_padding(module: &Module, unpad: OpId, pad: OpId, has_same_sizes: bool) -> bool {
+    let (slice, padded) = (Slice::of(module, unpad), module.type_of(module.result(pad)));
     let [low, high] = [("static_low", 1), ("static_high", 2)]
         .map(|(name, group)| Mixed::list(module, pad, name, module.segment(pad, group)));
     let adds_up = |(dimension, &size): (usize, &i64)| {
@@ -107,19 +110,19 @@ fn undoes(module: &Module, cut: OpId, pad: OpId, has_same_sizes: bool) -> bool {
             .try_fold(Expr::default(), |sum, part| sum.add_scaled(&part, 1))
             .is_ok_and(|sum| sum.as_const() == Some(size))
     };
-    module.type_of(module.operands(cut)[0]) == padded
-        && module.type_of(module.result(cut)).rank() == padded.rank()
+    module.type_of(module.operands(unpad)[0]) == padded
+        && module.type_of(module.result(unpad)).rank() == padded.rank()
         && are_equal(module, &slice.offsets, &low)
         && slice.strides.iter().all(|stride| stride.as_const(module) == Some(1))
         && (has_same_sizes || padded.shape().unwrap_or(&[]).iter().enumerate().all(adds_up))
 }
 
-/// Follows the padded tensor from use to use. Each must be the cut, or keep every cell to itself.
-fn require_padding_unseen(module: &Module, pad: OpId, cut: OpId) -> Result<(), Refusal> {
+/// Refuses unless every transitive use of the padded tensor is `unpad` or an elementwise op that cannot trap.
+fn require_padding_unused(module: &Module, pad: OpId, unpad: OpId) -> Result<(), Refusal> {
     let (mut pending, mut seen) = (vec![module.result(pad)], FxHashSet::default());
     while let Some(padded) = pending.pop() {
-        for (user, operand) in module.uses(padded).filter(|&(user, _)| user != cut) {
-            if !keeps_cells_apart(module, user, operand) {
+        for (user, operand) in module.uses(padded).filter(|&(user, _)| user != unpad) {
+            if !is_safe_elementwise_use(module, user, operand) {
                 return Err(Refusal::unsuitable(
                     module,
                     user,
@@ -132,28 +135,30 @@ fn require_padding_unseen(module: &Module, pad: OpId, cut: OpId) -> Result<(), R
     Ok(())
 }
 
-/// Whether each cell of an operand affects only the same cell of the op's results, whatever it holds.
-fn keeps_cells_apart(module: &Module, op: OpId, operand: usize) -> bool {
-    let is_harmless = |kind| is_elementwise(kind) && !may_trap(kind);
-    let Some(structured) = Structured::of(module, op) else { return is_harmless(module.kind(op)) };
+/// Whether each cell of the operand affects only the same cell of the op's results, and no value in it can make the op
+/// trap.
+fn is_safe_elementwise_use(module: &Module, op: OpId, operand: usize) -> bool {
+    let is_safe = |kind| is_elementwise(kind) && !may_trap(kind);
+    let Some(structured) = Structured::of(module, op) else { return is_safe(module.kind(op)) };
     let subscripts = &structured.maps[operand];
     projection(subscripts).is_some()
         && module.results(op).len() == structured.outputs().len()
         && structured.outputs().all(|output| structured.maps[output] == *subscripts)
-        && module.ops(structured.payload).map(|inner| module.kind(inner)).all(|kind| {
-            is_harmless(kind) || matches!(kind, OpKind::Constant | OpKind::LinalgIndex | OpKind::LinalgYield)
-        })
+        && module
+            .ops(structured.payload)
+            .map(|inner| module.kind(inner))
+            .all(|kind| is_safe(kind) || matches!(kind, OpKind::Constant | OpKind::LinalgIndex | OpKind::LinalgYield))
 }
 
 impl Plan for Carrying {
     fn apply(self, module: &mut Module) {
-        let Self { target, position, subset, pad, cut, invariant } = self;
+        let Self { target, position, subset, pad, unpad, invariant } = self;
         if !always_runs(module, target) {
             let bounds = Bounds::between(target.lower_bound(module).into(), target.upper_bound(module).into(), 1);
             loops::guard(module, target.0, &[bounds], &Values::from_slice(target.inits(module)));
         }
         let (argument, result) = (target.iter_args(module)[position], module.results(target.0)[position]);
-        let (padded, worked) = (module.result(pad), module.operands(cut)[0]);
+        let (padded, updated) = (module.result(pad), module.operands(unpad)[0]);
         let [extract, insert] = [0, 1].map(|side| subset.map(|pair| pair[side]));
         let mut mapping = Mapping::default();
         mapping.insert(argument, target.inits(module)[position]);
@@ -163,19 +168,19 @@ impl Plan for Carrying {
         module.set_operand(target.0, 3 + position, mapping.get(padded));
 
         let (uses, after) = (loops::Uses::of(module, result), module.after(target.0));
-        mapping.insert(worked, result);
+        mapping.insert(updated, result);
         let mut last = result;
-        for op in [cut].into_iter().chain(insert) {
+        for op in [unpad].into_iter().chain(insert) {
             let copy = module.clone_op(op, after, &mut mapping);
             last = module.result(copy);
         }
         uses.assign(module, last);
 
         let end = module.last_op(module.body(target.0)).expect("a loop ends in a yield");
-        module.set_operand(end, position, worked);
+        module.set_operand(end, position, updated);
         insert.into_iter().for_each(|insert| module.erase(insert));
         [argument, result].into_iter().for_each(|value| module.set_type(value, module.type_of(padded)));
         module.replace_op(pad, &[argument]);
-        loops::erase_unused(module, &[&invariant, extract.as_slice(), &[cut]].concat());
+        loops::erase_unused(module, &[&invariant, extract.as_slice(), &[unpad]].concat());
     }
 }

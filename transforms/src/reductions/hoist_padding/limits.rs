@@ -1,4 +1,7 @@
-//! Bounds on the trip count of an inner loop that hold in every iteration of the loops around it.
+//! Finds an upper bound on the trip count of an inner loop that holds in every iteration of the loops around it.
+//!
+//! Values defined in the nest are replaced by their own bounds, one at a time, until none is left. This works through
+//! induction variables, minima, maxima and linear arithmetic, and fails on anything else.
 
 use loopcheck_ir::dialect::Mixed;
 use loopcheck_ir::dialect::affine::Applied;
@@ -11,14 +14,14 @@ use crate::bounds::Bounds;
 use crate::expr::{self, Atom, Expr, Exprs};
 use crate::range::{Ranges, linear_arithmetic};
 
-/// How many values are looked into for one loop. Each `affine.min` multiplies the ways to go on.
+/// The most substitutions for one bound. Each `affine.min` or `affine.max` multiplies the alternatives to try.
 const STEP_LIMIT: u32 = 256;
 
-/// The most iterations that a loop can have, in terms of values from outside the nest.
+/// An upper bound on a loop's trip count, in terms of values from outside the nest.
 #[derive(Debug)]
-pub enum MostTrips {
+pub enum MaxTripCount {
     Static(i64),
-    /// From the smallest of `lower` to the largest of `upper`.
+    /// The trip count of a loop from the minimum of `lower` to the maximum of `upper`.
     Between {
         lower: Vec<Expr>,
         upper: Vec<Expr>,
@@ -32,8 +35,8 @@ struct Search<'m> {
     steps_left: u32,
 }
 
-impl MostTrips {
-    /// `target` is `root` or stands in it.
+impl MaxTripCount {
+    /// Bounds the trip count of `target`, which is `root` or is nested in it.
     pub fn of(module: &Module, root: OpId, target: ScfFor) -> Option<Self> {
         let [lower, upper, step] = [0, 1, 2].map(|operand| Expr::of(module, module.operands(target.0)[operand]));
         let search = || Search { module, root, steps_left: STEP_LIMIT };
@@ -52,12 +55,12 @@ impl MostTrips {
             Self::Static(trips) => return Mixed::Static(*trips),
             Self::Between { lower, upper, step } => (lower, upper, step),
         };
-        let lower = expr::extreme(builder, OpKind::AffineMin, lower);
-        let upper = expr::extreme(builder, OpKind::AffineMax, upper);
-        // The step of a loop that is never reached may be anything.
+        let lower = expr::min_or_max(builder, OpKind::AffineMin, lower);
+        let upper = expr::min_or_max(builder, OpKind::AffineMax, upper);
+        // The step is clamped to 1, because a loop that is never reached may have any step.
         let step = match step.as_const() {
             Some(step) => builder.const_index(step.max(1)),
-            None => expr::extreme(builder, OpKind::AffineMax, &[step.clone(), 1.into()]),
+            None => expr::min_or_max(builder, OpKind::AffineMax, &[step.clone(), 1.into()]),
         };
         let (runs, zero) = (builder.cmpi(IntPredicate::Slt, lower, upper), builder.const_index(0));
         let span = builder.binary(IntBinary::SubI, upper, lower);
@@ -71,7 +74,7 @@ fn largest_constant(limits: &[Expr]) -> Option<i64> {
 }
 
 impl Search<'_> {
-    /// [`Self::limits`] that cannot overflow, since they are computed even if the loops do not run.
+    /// Like [`Self::limits`], but the results must not overflow, since they are computed even if the loops do not run.
     fn computable(&mut self, expr: &Expr, sign: i64) -> Option<Vec<Expr>> {
         let (mut limits, mut ranges) = (self.limits(expr, sign)?, Ranges::new(self.module));
         for limit in &mut limits {
@@ -82,12 +85,13 @@ impl Search<'_> {
         limits.iter().all(|limit| ranges.is_safe(limit)).then(|| limits.into_vec())
     }
 
-    /// Expressions without values of the nest, the largest of which is at least `expr`. If `sign` is -1, the
-    /// smallest is at most `expr`.
+    /// Returns expressions that use no value of the nest and whose maximum is at least `expr`. If `sign` is -1, their
+    /// minimum is at most `expr` instead.
     fn limits(&mut self, expr: &Expr, sign: i64) -> Option<Exprs> {
         let module = self.module;
-        // Results go before induction variables, and inner ones first, so that terms cancel while they still can.
-        let lateness = |atom: &Atom| match *atom {
+        // Op results are replaced before induction variables, and inner induction variables before outer ones. That
+        // lets terms cancel before they are replaced by looser bounds.
+        let priority = |atom: &Atom| match *atom {
             Atom::Value(value) if module.defining_op(value).is_none() => module
                 .defining_block(value)
                 .and_then(|block| module.block_owner(block))
@@ -98,14 +102,14 @@ impl Search<'_> {
             .terms()
             .iter()
             .filter(|(atom, _)| atom.any_value(&mut |value| module.defined_inside(value, self.root)));
-        let Some((atom, coefficient)) = inside.max_by_key(|(atom, _)| lateness(atom)) else {
+        let Some((atom, coefficient)) = inside.max_by_key(|(atom, _)| priority(atom)) else {
             return Some(smallvec![expr.clone()]);
         };
         self.steps_left = self.steps_left.checked_sub(1)?;
-        let rest = expr.minus(&Expr::default().with_new(atom.clone(), *coefficient)).ok()?;
-        let (standins, one_suffices) = self.standins(atom, sign * coefficient.signum())?;
+        let rest = expr.minus(&Expr::default().with_new_term(atom.clone(), *coefficient)).ok()?;
+        let (atom_bounds, one_suffices) = self.atom_bounds(atom, sign * coefficient.signum())?;
         let each =
-            standins.iter().map(|standin| self.limits(&rest.clone().add_scaled(standin, *coefficient).ok()?, sign));
+            atom_bounds.iter().map(|bound| self.limits(&rest.clone().add_scaled(bound, *coefficient).ok()?, sign));
         if one_suffices {
             each.flatten()
                 .min_by_key(|limits| largest_constant(limits).map_or(i64::MAX, |limit| limit.saturating_mul(sign)))
@@ -114,10 +118,11 @@ impl Search<'_> {
         }
     }
 
-    /// What limits an atom on one side, and whether each of them does so alone.
-    fn standins(&mut self, atom: &Atom, sign: i64) -> Option<(Exprs, bool)> {
+    /// Returns upper bounds of an atom, or lower bounds if `sign` is -1. The flag is true if each is a bound by itself,
+    /// and false if only their maximum (or minimum) is.
+    fn atom_bounds(&mut self, atom: &Atom, sign: i64) -> Option<(Exprs, bool)> {
         match atom {
-            Atom::Value(value) => self.value_standins(*value, sign),
+            Atom::Value(value) => self.value_bounds(*value, sign),
             Atom::Binary(op, sides) => match (op, sides[1].as_const().filter(|&divisor| divisor > 0)?) {
                 (AffineOp::Mod, divisor) => Some((smallvec![if sign > 0 { divisor - 1 } else { 0 }.into()], true)),
                 (AffineOp::FloorDiv | AffineOp::CeilDiv, divisor) => {
@@ -130,7 +135,7 @@ impl Search<'_> {
         }
     }
 
-    fn value_standins(&self, value: ValueId, sign: i64) -> Option<(Exprs, bool)> {
+    fn value_bounds(&self, value: ValueId, sign: i64) -> Option<(Exprs, bool)> {
         let module = self.module;
         let Some(op) = module.defining_op(value) else {
             let bounds = Bounds::of_iv(module, value)?;

@@ -1,7 +1,8 @@
 //! Hoists a `tensor.pad` out of the `scf.for` loops around it.
 //!
-//! A pad of a tensor from outside the loops is *packed*: all its tiles are computed ahead of them. A pad of a tensor
-//! that the loop carries is *carried*: the loop carries the padded tensor instead, and it is cut once at the end.
+//! There are two strategies. If the padded tensor comes from outside the loops, `pack` computes all the padded tiles
+//! before them. If it is an `iter_arg`, `carry` makes the loop carry the padded tensor instead, and removes the padding
+//! once after the loop. The padded shape must be static.
 
 mod carry;
 mod limits;
@@ -18,16 +19,16 @@ use crate::range::Ranges;
 use crate::{Analysis, Plan, Refusal, loops};
 
 #[derive(Debug)]
-pub struct Hoisting(Way);
+pub struct Hoisting(Strategy);
 
 #[derive(Debug)]
-enum Way {
+enum Strategy {
     Packed(Packing),
     Carried(Carrying),
 }
 
-/// Checks hoisting `pad` over at most `depth` of the loops directly around it. Packed tiles are stored transposed,
-/// as `linalg.transpose` would by `permutation`, unless that is empty.
+/// Checks hoisting `pad` out of at most `depth` of the loops directly around it. If `permutation` is not empty, packed
+/// tiles are stored transposed by it, as `linalg.transpose` defines that.
 ///
 /// ```
 /// # use loopcheck_ir::OpKind;
@@ -65,12 +66,12 @@ pub fn check(
     permutation: &[usize],
 ) -> Result<Hoisting, Refusal> {
     let unsuitable = |reason| Err(Refusal::unsuitable(module, pad, reason));
-    let counts_indices = |target: &ScfFor| {
+    let is_signed_index_loop = |target: &ScfFor| {
         module.type_of(target.iv(module)) == Type::Index && module.attr(target.0, "unsignedCmp").is_none()
     };
     let mut nest: Vec<ScfFor> = module
         .ancestors(pad)
-        .map_while(|around| ScfFor::of(module, around).filter(counts_indices))
+        .map_while(|around| ScfFor::of(module, around).filter(is_signed_index_loop))
         .take(depth)
         .collect();
     nest.reverse();
@@ -78,28 +79,30 @@ pub fn check(
     let shape =
         tile.filter(|tile| tile.as_tensor().is_some_and(|it| it.encoding.is_none())).and_then(|tile| tile.shape());
     let Some(shape) = shape.filter(|shape| !shape.contains(&DYNAMIC)) else {
-        return unsuitable("gives no padded tensor of static shape");
+        return unsuitable("does not give a tensor of static shape");
     };
     let is_permutation = permutation.len() == shape.len() && (0..shape.len()).all(|it| permutation.contains(&it));
     if depth == 0 {
         return Err(Refusal::NothingToDo);
     } else if nest.is_empty() {
-        return unsuitable("does not stand directly in a signed `scf.for` over `index`");
+        return unsuitable("is not directly inside a signed `scf.for` over `index`");
     } else if !permutation.is_empty() && !is_permutation {
-        return unsuitable("has another rank than the transposition");
+        return unsuitable("has a rank that differs from the length of `transpose`");
     } else if !loops::statements(module, module.body(pad)).into_iter().all(|op| loops::is_pure(module, op)) {
         return unsuitable("computes its padding with a side effect or a region");
     }
     if let Some(carrying) = carry::check(module, analysis, pad, nest[nest.len() - 1])? {
-        return Ok(Hoisting(Way::Carried(carrying)));
+        return Ok(Hoisting(Strategy::Carried(carrying)));
     }
-    // What changes with an outer loop may still be hoisted over the inner ones.
+    // A pad that cannot leave an outer loop may still be hoisted out of the inner ones.
     let mut attempts = (0..nest.len()).map(|outer| pack::check(module, pad, &nest[outer..], permutation));
     let first = attempts.next().expect("a loop");
-    first.or_else(|refusal| attempts.find_map(Result::ok).ok_or(refusal)).map(|packing| Hoisting(Way::Packed(packing)))
+    first
+        .or_else(|refusal| attempts.find_map(Result::ok).ok_or(refusal))
+        .map(|packing| Hoisting(Strategy::Packed(packing)))
 }
 
-/// The operands of `op`, and the values from outside that its regions use.
+/// Returns the operands of `op`, and the values from outside that its regions use.
 fn inputs(module: &Module, op: OpId) -> Vec<ValueId> {
     let used = module.find_all(op, |_| true).into_iter().flat_map(|inner| module.operands(inner));
     used.copied().filter(|&value| !module.defined_inside(value, op)).collect()
@@ -112,8 +115,8 @@ fn always_runs(module: &Module, target: ScfFor) -> bool {
 impl Plan for Hoisting {
     fn apply(self, module: &mut Module) {
         match self.0 {
-            Way::Packed(packing) => packing.apply(module),
-            Way::Carried(carrying) => carrying.apply(module),
+            Strategy::Packed(packing) => packing.apply(module),
+            Strategy::Carried(carrying) => carrying.apply(module),
         }
     }
 }

@@ -1,31 +1,33 @@
-//! Computes every tile of a pad ahead of a nest, into one packed tensor.
+//! Computes all the padded tiles of a loop nest before the nest, and stores them in one packed tensor.
 //!
-//! The *packing loops* are those whose induction variable the tile needs. Each is copied, and gives the packed
-//! tensor a leading dimension. Any other loop is at most tested for having an iteration, so that no tile is computed
-//! that the nest would not have computed.
+//! The *packing loops* are those whose induction variable the tile depends on. Each is copied, and adds a leading
+//! dimension to the packed tensor. Any other loop becomes a test that it has an iteration, so that no tile is computed
+//! that the original nest would not have computed.
 
 use loopcheck_ir::dialect::arith::{IntBinary, IntPredicate};
 use loopcheck_ir::dialect::scf::ScfFor;
 use loopcheck_ir::dialect::{Mixed, Slice};
 use loopcheck_ir::{Attr, Builder, Mapping, Module, OpId, OpKind, OpState, Point, ValueId};
 
-use super::limits::MostTrips;
+use super::limits::MaxTripCount;
 use super::{always_runs, inputs};
 use crate::reductions::build;
 use crate::{Plan, Refusal, loops};
 
 #[derive(Debug)]
 enum Role {
-    Packing(MostTrips),
-    Tested,
-    /// It always has an iteration.
+    /// The tile depends on the loop's induction variable.
+    Packing(MaxTripCount),
+    /// The tile does not depend on the loop, but the loop may be empty.
+    Guarded,
+    /// The tile does not depend on the loop, and the loop always has an iteration.
     Skipped,
 }
 
 #[derive(Debug)]
 pub struct Packing {
     pad: OpId,
-    /// Outermost first.
+    /// The loops, outermost first.
     nest: Vec<(ScfFor, Role)>,
     /// The backward slice: the ops in the nest that compute the pad's inputs and the bounds, definitions first.
     slice: Vec<OpId>,
@@ -51,22 +53,23 @@ pub fn check(module: &Module, pad: OpId, nest: &[ScfFor], permutation: &[usize])
             continue;
         }
         let bounds = &module.operands(target.0)[..if is_packing { 3 } else { 2 }];
-        let unbounded = || Refusal::unsuitable(module, target.0, "has bounds that cannot be limited ahead of the nest");
+        let unbounded =
+            || Refusal::unsuitable(module, target.0, "has a trip count that cannot be bounded before the nest");
         if !bounds.iter().all(|&bound| loops::pure_slice(module, root, bound, &is_iv, &mut slice)) {
             return Err(unbounded());
         }
         needed.extend(bounds);
         roles.push(if is_packing {
-            Role::Packing(MostTrips::of(module, root, target).ok_or_else(unbounded)?)
+            Role::Packing(MaxTripCount::of(module, root, target).ok_or_else(unbounded)?)
         } else {
-            Role::Tested
+            Role::Guarded
         });
     }
     let nest = nest.iter().copied().zip(roles.into_iter().rev()).collect();
     Ok(Packing { pad, nest, slice, permutation: permutation.to_vec() })
 }
 
-/// The number of the current iteration of `target`.
+/// Emits the zero-based number of the current iteration of `target`, which is its index in the packed tensor.
 fn slot(builder: &mut Builder, target: ScfFor) -> Mixed {
     let (lower, step) = (target.lower_bound(builder), target.step(builder));
     let mut slot = target.iv(builder);
@@ -79,8 +82,8 @@ fn slot(builder: &mut Builder, target: ScfFor) -> Mixed {
     Mixed::Dynamic(slot)
 }
 
-/// The place of one tile of this shape in the packed tensor.
-fn place(slots: &[Mixed], shape: &[Mixed]) -> Slice {
+/// Returns the slice of the packed tensor that holds one tile of this shape.
+fn tile_slice(slots: &[Mixed], shape: &[Mixed]) -> Slice {
     Slice {
         offsets: slots.iter().copied().chain(shape.iter().map(|_| Mixed::Static(0))).collect(),
         sizes: slots.iter().map(|_| Mixed::Static(1)).chain(shape.iter().copied()).collect(),
@@ -107,7 +110,8 @@ fn transposed(builder: &mut Builder, tile: ValueId, permutation: &[usize]) -> Va
 }
 
 impl Packing {
-    /// Builds what stands for the loop at `level` and those inside it, and returns `packed` with their tiles in it.
+    /// Builds the packing code for the loop at `level` and those inside it, and returns `packed` with their tiles
+    /// inserted.
     fn fill(
         &self,
         builder: &mut Builder,
@@ -123,13 +127,14 @@ impl Packing {
             if slots.is_empty() {
                 return tile;
             }
-            let insert = place(slots, &permuted(builder, tile, &[])).state(OpKind::TensorInsertSlice, &[tile, packed]);
+            let insert =
+                tile_slice(slots, &permuted(builder, tile, &[])).state(OpKind::TensorInsertSlice, &[tile, packed]);
             return builder.value(insert.result(builder.type_of(packed)));
         };
         let [lower, upper, step] = [0, 1, 2].map(|operand| mapping.get(builder.operands(target.0)[operand]));
-        let holder = match role {
+        let wrapper = match role {
             Role::Skipped => None,
-            Role::Tested => {
+            Role::Guarded => {
                 let (runs, ty) = (builder.cmpi(IntPredicate::Slt, lower, upper), builder.type_of(packed));
                 let branch = builder.scf_if(runs, &[ty], true);
                 let otherwise = builder.entry_block(branch, 1).expect("built with an else branch");
@@ -145,16 +150,16 @@ impl Packing {
                 Some(copy.0)
             }
         };
-        let point = holder.map_or(builder.point, |holder| Point::End(builder.body(holder)));
+        let point = wrapper.map_or(builder.point, |wrapper| Point::End(builder.body(wrapper)));
         for &op in &self.slice {
             if builder.parent_op(op) == Some(target.0) {
                 builder.clone_op(op, point, mapping);
             }
         }
         let filled = self.fill(&mut builder.at(point), level + 1, packed, slots, mapping);
-        holder.map_or(filled, |holder| {
+        wrapper.map_or(filled, |wrapper| {
             builder.at(point).simple(OpKind::ScfYield, &[filled]);
-            builder.result(holder)
+            builder.result(wrapper)
         })
     }
 }
@@ -164,18 +169,19 @@ impl Plan for Packing {
         let (padded, builder) = (module.result(self.pad), &mut Builder::before(module, self.nest[0].0.0));
         let (shape, element) = (permuted(builder, padded, &self.permutation), builder.type_of(padded).element());
         let packing = || {
-            self.nest
-                .iter()
-                .filter_map(|(target, role)| if let Role::Packing(most) = role { Some((*target, most)) } else { None })
+            self.nest.iter().filter_map(|(target, role)| {
+                if let Role::Packing(max_trips) = role { Some((*target, max_trips)) } else { None }
+            })
         };
-        let sizes: Vec<Mixed> = packing().map(|(_, most)| most.emit(builder)).chain(shape.iter().copied()).collect();
+        let sizes: Vec<Mixed> =
+            packing().map(|(_, max_trips)| max_trips.emit(builder)).chain(shape.iter().copied()).collect();
         let empty = build::empty(builder, &sizes, element);
         let mut tile = self.fill(builder, 0, empty, &mut Vec::new(), &mut Mapping::default());
 
         builder.point = Point::Before(self.pad);
         let slots: Vec<Mixed> = packing().map(|(target, _)| slot(builder, target)).collect();
         if !slots.is_empty() {
-            let extract = place(&slots, &shape).state(OpKind::TensorExtractSlice, &[tile]);
+            let extract = tile_slice(&slots, &shape).state(OpKind::TensorExtractSlice, &[tile]);
             tile = builder.value(extract.result(build::tensor_type(&shape, element)));
         }
         let mut inverse = self.permutation.clone();

@@ -1,13 +1,15 @@
 //! Builds the vector ops of a [`Vectorization`].
 //!
-//! A value's *loops* are the vector loops that its dimensions stand for, in order. With none it is a scalar.
+//! Each dimension of a vector corresponds to one vectorised loop, and a list of those loops describes its layout. A
+//! value with no loops is a scalar. Writes are deferred, so that unrolled iterations that accumulate into the same
+//! cells share one read and one write.
 
 use loopcheck_ir::dialect::Mixed;
 use loopcheck_ir::dialect::arith::{AtomicKind, IntBinary, IntPredicate};
 use loopcheck_ir::{AffineMap, Attr, Builder, DYNAMIC, Module, OpId, OpKind, OpState, Point, Type, ValueId};
 use rustc_hash::FxHashMap;
 
-use super::{Iteration, Run, Vectorization};
+use super::{Iteration, Subscript, Vectorization};
 use crate::Plan;
 use crate::loops::{self, Values};
 use crate::reductions::build;
@@ -18,19 +20,19 @@ struct Emitter<'p, 'm> {
     builder: Builder<'m>,
     /// The range of each loop.
     ranges: Vec<Mixed>,
-    /// Every vector loop.
+    /// All the vectorised loops, in order.
     all: Vec<usize>,
-    /// The operands as they are now: writing a tensor gives a new one.
+    /// The current value of each operand. Writing to a tensor replaces it by a new value.
     operands: Vec<ValueId>,
-    /// For each operand, what is still to be written to it and where. The value's loops are sorted.
-    pending: Vec<Option<(&'p [Run], ValueId)>>,
+    /// For each operand, the subscripts and the value of a deferred write. The value's loops are in increasing order.
+    pending: Vec<Option<(&'p [Subscript], ValueId)>>,
     masks: FxHashMap<Vec<Option<usize>>, ValueId>,
-    /// The payload's values in the current iteration, over every vector loop.
+    /// The vector for each payload value in the current iteration. It spans all the vectorised loops.
     vectors: FxHashMap<ValueId, ValueId>,
 }
 
-fn loops_of(runs: &[Run]) -> Vec<usize> {
-    runs.iter().filter_map(|run| run.0).collect()
+fn loops_of(subscripts: &[Subscript]) -> Vec<usize> {
+    subscripts.iter().filter_map(|subscript| subscript.0).collect()
 }
 
 fn sorted(mut loops: Vec<usize>) -> Vec<usize> {
@@ -42,7 +44,7 @@ impl Plan for Vectorization {
     fn apply(self, module: &mut Module) {
         let (op, operands) = (self.op.op, self.op.operands.clone());
         let mut builder = Builder::before(module, op);
-        let range = |it: &super::Loop| build::size(&mut builder, operands[it.witness.0], it.witness.1);
+        let range = |it: &super::Loop| build::size(&mut builder, operands[it.range_source.0], it.range_source.1);
         let ranges: Vec<Mixed> = self.loops.iter().map(range).collect();
         let branch = self.fits(&mut builder, &ranges).map(|fits| {
             let types = builder.types_of(builder.results(op));
@@ -74,7 +76,8 @@ impl Plan for Vectorization {
 }
 
 impl Vectorization {
-    /// Whether each dynamic range has at least one iteration and at most its lanes; `None` if there is no such range.
+    /// Emits the condition that each dynamic range is between 1 and its vector size. Returns `None` if no range is
+    /// dynamic.
     fn fits(&self, builder: &mut Builder, ranges: &[Mixed]) -> Option<ValueId> {
         let mut all = None;
         for (it, &range) in self.loops.iter().zip(ranges).filter(|(it, _)| it.range == DYNAMIC) {
@@ -116,8 +119,8 @@ impl<'p> Emitter<'p, '_> {
         self.mask(self.all.iter().copied().map(Some).collect())
     }
 
-    /// Repeats and transposes a value over the loops `from` into one over `to`, which has them all.
-    fn spread(&mut self, mut value: ValueId, from: &[usize], to: &[usize]) -> ValueId {
+    /// Broadcasts and transposes a value over the loops `from` into one over `to`, which must include them.
+    fn broadcast(&mut self, mut value: ValueId, from: &[usize], to: &[usize]) -> ValueId {
         let element = self.builder.type_of(value).element();
         let order: Vec<usize> = to.iter().filter(|level| !from.contains(level)).chain(from).copied().collect();
         if order != from {
@@ -138,19 +141,19 @@ impl<'p> Emitter<'p, '_> {
         if self.builder.type_of(vector) == ty { vector } else { self.builder.cast(OpKind::VectorShapeCast, vector, ty) }
     }
 
-    fn starts(&mut self, runs: &[Run]) -> Values {
-        runs.iter().map(|run| self.builder.const_index(run.1)).collect()
+    fn starts(&mut self, subscripts: &[Subscript]) -> Values {
+        subscripts.iter().map(|subscript| self.builder.const_index(subscript.1)).collect()
     }
 
-    fn transfer(&self, state: OpState, runs: &[Run]) -> OpState {
+    fn transfer(&self, state: OpState, subscripts: &[Subscript]) -> OpState {
         state
-            .attr("in_bounds", Attr::array(runs.iter().map(|run| Attr::bool(!self.is_masked(run.0)))))
-            .attr("permutation_map", Attr::Map(AffineMap::identity(runs.len() as u32)))
+            .attr("in_bounds", Attr::array(subscripts.iter().map(|subscript| Attr::bool(!self.is_masked(subscript.0)))))
+            .attr("permutation_map", Attr::Map(AffineMap::identity(subscripts.len() as u32)))
     }
 
-    /// The cells of an operand at `runs`, as a value over the loops `to`.
-    fn read(&mut self, operand: usize, runs: &[Run], to: &[usize]) -> ValueId {
-        let (source, own, starts) = (self.operands[operand], loops_of(runs), self.starts(runs));
+    /// Reads an operand at `subscripts`, as a value over the loops `to`.
+    fn read(&mut self, operand: usize, subscripts: &[Subscript], to: &[usize]) -> ValueId {
+        let (source, own, starts) = (self.operands[operand], loops_of(subscripts), self.starts(subscripts));
         let (ty, element) = (self.builder.type_of(source), self.builder.type_of(source).element());
         let value = match ty {
             Type::MemRef(_) if own.is_empty() => self.builder.load(source, &starts),
@@ -159,40 +162,45 @@ impl<'p> Emitter<'p, '_> {
                 .value(OpState::new(OpKind::TensorExtract).operands(&[source]).operands(&starts).result(element)),
             Type::MemRef(_) | Type::Tensor(_) => {
                 let zero = element.float_kind().map_or(Attr::int(0, element), |kind| Attr::float(0.0, kind));
-                let (padding, mask) = (self.builder.constant(zero), self.mask(runs.iter().map(|run| run.0).collect()));
+                let (padding, mask) =
+                    (self.builder.constant(zero), self.mask(subscripts.iter().map(|subscript| subscript.0).collect()));
                 let state = OpState::new(OpKind::VectorTransferRead).segments(&[
                     &[source],
                     &starts,
                     &[padding],
                     mask.as_slice(),
                 ]);
-                let state = self.transfer(state, runs).result(self.vector_type(runs.iter().map(|run| run.0), element));
+                let state = self
+                    .transfer(state, subscripts)
+                    .result(self.vector_type(subscripts.iter().map(|subscript| subscript.0), element));
                 let whole = self.builder.value(state);
                 self.reshaped(whole, self.vector_type(own.iter().copied(), element))
             }
             _ => source,
         };
-        self.spread(value, &own, to)
+        self.broadcast(value, &own, to)
     }
 
+    /// Emits the deferred write of an output, if there is one.
     fn flush(&mut self, output: usize) {
-        let Some((runs, value)) = self.pending[output].take() else { return };
-        let (destination, own, starts) = (self.operands[output], loops_of(runs), self.starts(runs));
+        let Some((subscripts, value)) = self.pending[output].take() else { return };
+        let (destination, own, starts) = (self.operands[output], loops_of(subscripts), self.starts(subscripts));
         let ty = self.builder.type_of(destination);
         let state = if own.is_empty() {
             let kind = if ty.as_tensor().is_some() { OpKind::TensorInsert } else { OpKind::MemRefStore };
             OpState::new(kind).operands(&[value, destination]).operands(&starts)
         } else {
-            let value = self.spread(value, &sorted(own.clone()), &own);
-            let whole = self.reshaped(value, self.vector_type(runs.iter().map(|run| run.0), ty.element()));
-            let mask = self.mask(runs.iter().map(|run| run.0).collect());
+            let value = self.broadcast(value, &sorted(own.clone()), &own);
+            let whole =
+                self.reshaped(value, self.vector_type(subscripts.iter().map(|subscript| subscript.0), ty.element()));
+            let mask = self.mask(subscripts.iter().map(|subscript| subscript.0).collect());
             let state = OpState::new(OpKind::VectorTransferWrite).segments(&[
                 &[whole],
                 &[destination],
                 &starts,
                 mask.as_slice(),
             ]);
-            self.transfer(state, runs)
+            self.transfer(state, subscripts)
         };
         match ty {
             Type::Tensor(_) => self.operands[output] = self.builder.value(state.result(ty)),
@@ -200,9 +208,9 @@ impl<'p> Emitter<'p, '_> {
         }
     }
 
-    /// A value of the payload or from outside it, over every vector loop.
+    /// Returns the vector for a payload value, or broadcasts a scalar that is defined outside the payload.
     fn vector(&mut self, scalar: ValueId) -> ValueId {
-        self.vectors.get(&scalar).copied().unwrap_or_else(|| self.spread(scalar, &[], &self.all.clone()))
+        self.vectors.get(&scalar).copied().unwrap_or_else(|| self.broadcast(scalar, &[], &self.all.clone()))
     }
 
     fn index(&mut self, level: usize, point: &[i64]) -> ValueId {
@@ -211,7 +219,7 @@ impl<'p> Emitter<'p, '_> {
             None => (Attr::index(point[level]), None),
         };
         let indices = self.builder.constant(indices);
-        self.spread(indices, own.as_slice(), &self.all.clone())
+        self.broadcast(indices, own.as_slice(), &self.all.clone())
     }
 
     fn payload_op(&mut self, op: OpId, point: &[i64]) -> ValueId {
@@ -229,7 +237,7 @@ impl<'p> Emitter<'p, '_> {
             _ => {}
         }
         state.operands = self.builder.operands(op).to_vec().into_iter().map(|operand| self.vector(operand)).collect();
-        // A lane that is masked off must not divide by whatever it holds.
+        // A masked-off lane holds an arbitrary value, so its divisor is replaced by 1.
         if let Some(mask) = may_trap(kind).then(|| self.whole_mask()).flatten() {
             let one = self.builder.const_int(1, element);
             let ones = self.vector(one);
@@ -238,7 +246,7 @@ impl<'p> Emitter<'p, '_> {
         self.builder.value(state.result(self.vector_type(self.all.iter().copied(), element)))
     }
 
-    /// Combines `terms`, which are over every vector loop, into `total`, which is over `kept`.
+    /// Reduces `terms`, which spans all the vectorised loops, into `total`, which spans the loops `kept`.
     fn reduce(
         &mut self,
         (combiner, kind): (OpId, AtomicKind),
@@ -262,18 +270,18 @@ impl<'p> Emitter<'p, '_> {
         self.builder.value(OpState::new(OpKind::VectorMask).operands(&[mask]).region(masked).result(ty))
     }
 
-    fn iteration(&mut self, Iteration { point, runs }: &'p Iteration) {
+    fn iteration(&mut self, Iteration { point, subscripts }: &'p Iteration) {
         let (op, combiners) = (&self.plan.op, &self.plan.combiners);
         let arguments = self.builder.arguments(op.payload).to_vec();
         for output in op.outputs() {
-            if self.pending[output].is_some_and(|(earlier, _)| earlier != runs[output]) {
+            if self.pending[output].is_some_and(|(earlier, _)| earlier != subscripts[output]) {
                 self.flush(output);
             }
         }
         for (operand, &argument) in arguments.iter().enumerate() {
             let is_accumulator = operand >= op.inputs && combiners[operand - op.inputs].is_some();
             if self.builder.is_used(argument) && !is_accumulator {
-                let lanes = self.read(operand, &runs[operand], &self.all.clone());
+                let lanes = self.read(operand, &subscripts[operand], &self.all.clone());
                 self.vectors.insert(argument, lanes);
             }
         }
@@ -288,13 +296,14 @@ impl<'p> Emitter<'p, '_> {
             let value = match combiners[position] {
                 None => self.vector(self.builder.operands(end)[position]),
                 Some(combiner) => {
-                    let (sides, kept) = (self.builder.operands(combiner.0), sorted(loops_of(&runs[output])));
+                    let (sides, kept) = (self.builder.operands(combiner.0), sorted(loops_of(&subscripts[output])));
                     let terms = self.vector(sides[usize::from(sides[0] == arguments[output])]);
-                    let total = self.pending[output].map_or_else(|| self.read(output, &runs[output], &kept), |it| it.1);
+                    let total =
+                        self.pending[output].map_or_else(|| self.read(output, &subscripts[output], &kept), |it| it.1);
                     self.reduce(combiner, total, terms, &kept)
                 }
             };
-            self.pending[output] = Some((&runs[output], value));
+            self.pending[output] = Some((&subscripts[output], value));
         }
     }
 }

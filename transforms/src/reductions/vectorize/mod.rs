@@ -1,8 +1,9 @@
-//! Computes a linalg op on vectors that span its iteration space.
+//! Vectorises a linalg op: computes it on vectors that span its whole iteration space.
 //!
-//! A loop becomes a vector dimension where each subscript that uses it runs along it, one cell a step. The other
-//! loops are unrolled: the taps of a convolution, and its columns if it has a stride. Lanes beyond a loop's range
-//! are masked. A dynamic range is tested at run time, and the op stays as the other branch.
+//! A loop becomes a vector dimension if every operand that depends on it is accessed with unit stride along one
+//! dimension. The other loops are unrolled, such as the filter loop of a convolution, and its output loop if it has a
+//! stride. Lanes beyond a loop's range are masked. A dynamic range is tested at run time, and the original op runs if
+//! it does not fit the vector size.
 
 mod emit;
 
@@ -17,27 +18,27 @@ use crate::{Analysis, Refusal, expr, loops};
 
 const LANE_LIMIT: i64 = 1 << 16;
 
-/// The most ops of the payload, counted once for each unrolled iteration.
+/// The limit on the number of payload ops times the number of unrolled iterations.
 const GROWTH_LIMIT: i64 = 1 << 13;
 
 #[derive(Debug)]
 struct Loop {
     range: i64,
     /// An operand, and a dimension of it that has this range.
-    witness: (usize, usize),
-    /// `None` if the loop is unrolled.
+    range_source: (usize, usize),
+    /// The vector size, or `None` if the loop is unrolled.
     lanes: Option<i64>,
 }
 
-/// A subscript in one unrolled iteration: the vector loop that it runs along, if any, and where it starts.
-type Run = (Option<usize>, i64);
+/// A subscript in one unrolled iteration: the vectorised loop that it advances with, if any, and its first value.
+type Subscript = (Option<usize>, i64);
 
 #[derive(Debug)]
 struct Iteration {
     /// The index of each unrolled loop, and 0 for the others.
     point: Vec<i64>,
-    /// For each operand.
-    runs: Vec<Vec<Run>>,
+    /// The subscripts of each operand.
+    subscripts: Vec<Vec<Subscript>>,
 }
 
 #[derive(Debug)]
@@ -45,7 +46,7 @@ pub struct Vectorization {
     op: Structured,
     loops: Vec<Loop>,
     iterations: Vec<Iteration>,
-    /// For each output that lacks a loop, the op that accumulates into it.
+    /// For each output that is a reduction, the op that accumulates into it.
     combiners: Vec<Option<(OpId, AtomicKind)>>,
 }
 
@@ -69,11 +70,11 @@ pub struct Vectorization {
 pub fn check(module: &Module, analysis: &Analysis, op: OpId, sizes: &[i64]) -> Result<Vectorization, Refusal> {
     let unsuitable = |reason| Refusal::unsuitable(module, op, reason);
     let structured =
-        Structured::of(module, op).ok_or_else(|| unsuitable("has indexing maps that are not known here"))?;
+        Structured::of(module, op).ok_or_else(|| unsuitable("has indexing maps that this pass does not know"))?;
     require_scalar_payload(module, &structured)?;
     let combiners =
         structured.outputs().map(|output| combiner(module, &structured, output)).collect::<Result<_, _>>()?;
-    let loops = lay_out(module, &structured, sizes)?;
+    let loops = plan_loops(module, &structured, sizes)?;
     let unrolled = loops.iter().filter(|it| it.lanes.is_none()).map(|it| it.range);
     if loops.iter().all(|it| it.lanes.is_none()) {
         return Err(unsuitable("has no loop along which its operands are contiguous"));
@@ -81,7 +82,7 @@ pub fn check(module: &Module, analysis: &Analysis, op: OpId, sizes: &[i64]) -> R
         || build::count(unrolled.chain([module.ops(structured.payload).count() as i64])) > GROWTH_LIMIT
     {
         return Err(Refusal::TooLarge);
-    } else if !analysis.is_trusting() && may_overwrite_operand(module, analysis, &structured) {
+    } else if !analysis.is_forced() && may_overwrite_operand(module, analysis, &structured) {
         return Err(unsuitable("writes memory that another of its operands may share"));
     }
     let iterations = iterations(&structured, &loops).ok_or(Refusal::Overflow)?;
@@ -100,8 +101,8 @@ fn require_scalar_payload(module: &Module, op: &Structured) -> Result<(), Refusa
             && are_scalars(module.operands(inner))
             && are_scalars(module.results(inner))
     };
-    let misfit = module.ops(op.payload).find(|inner| !fits(inner));
-    misfit.map_or(Ok(()), |inner| Err(Refusal::unsuitable(module, inner, "has no form on vectors")))
+    let unsupported = module.ops(op.payload).find(|inner| !fits(inner));
+    unsupported.map_or(Ok(()), |inner| Err(Refusal::unsuitable(module, inner, "cannot be vectorised")))
 }
 
 fn combiner(module: &Module, op: &Structured, output: usize) -> Result<Option<(OpId, AtomicKind)>, Refusal> {
@@ -123,7 +124,8 @@ fn combiner(module: &Module, op: &Structured, output: usize) -> Result<Option<(O
         .ok_or_else(|| unsuitable("reduces by something other than one associative and commutative op"))
 }
 
-/// Vectors read all their lanes before any is written, which only an update of each cell from itself survives.
+/// Whether an output may alias another operand. Vector code reads all lanes before it writes any, which changes the
+/// result unless each cell is updated only from itself.
 fn may_overwrite_operand(module: &Module, analysis: &Analysis, op: &Structured) -> bool {
     let buffer = |position: usize| {
         module.type_of(op.operands[position]).as_memref().map(|_| Buffer::of(module, op.operands[position]))
@@ -141,45 +143,45 @@ fn may_overwrite_operand(module: &Module, analysis: &Analysis, op: &Structured) 
     })
 }
 
-fn mentions(subscript: &AffineExpr, level: usize) -> bool {
+fn depends_on(subscript: &AffineExpr, level: usize) -> bool {
     subscript.any(&mut |part| *part == AffineExpr::Dim(level as u32))
 }
 
-/// Whether the subscript is the loop plus something else.
-fn runs_along(subscript: &AffineExpr, level: usize) -> bool {
+/// Whether the subscript is the loop's index plus terms that do not depend on that loop.
+fn has_unit_stride(subscript: &AffineExpr, level: usize) -> bool {
     match subscript {
         AffineExpr::Binary(AffineOp::Add, sides) => {
-            [0, 1].into_iter().any(|side| runs_along(&sides[side], level) && !mentions(&sides[1 - side], level))
+            [0, 1].into_iter().any(|side| has_unit_stride(&sides[side], level) && !depends_on(&sides[1 - side], level))
         }
         other => *other == AffineExpr::Dim(level as u32),
     }
 }
 
 /// Decides which loops become vector dimensions, outermost first, and gives each its lanes.
-fn lay_out(module: &Module, op: &Structured, sizes: &[i64]) -> Result<Vec<Loop>, Refusal> {
+fn plan_loops(module: &Module, op: &Structured, sizes: &[i64]) -> Result<Vec<Loop>, Refusal> {
     let unsuitable = |reason| Err(Refusal::unsuitable(module, op.op, reason));
     let mut loops: Vec<Loop> = Vec::new();
     for level in 0..op.loops {
         let is_free =
-            |subscript| !loops.iter().enumerate().any(|(outer, it)| it.lanes.is_some() && mentions(subscript, outer));
+            |subscript| !loops.iter().enumerate().any(|(outer, it)| it.lanes.is_some() && depends_on(subscript, outer));
         let is_vector = op.maps.iter().all(|map| {
-            let mut using = map.iter().filter(|subscript| mentions(subscript, level));
-            using.next().is_none_or(|only| using.next().is_none() && runs_along(only, level) && is_free(only))
+            let mut using = map.iter().filter(|subscript| depends_on(subscript, level));
+            using.next().is_none_or(|only| using.next().is_none() && has_unit_stride(only, level) && is_free(only))
         });
         let direct = op.maps.iter().enumerate().filter_map(|(operand, map)| {
             let dimension = map.iter().position(|subscript| *subscript == AffineExpr::Dim(level as u32))?;
             Some((module.type_of(op.operands[operand]).shape()?[dimension], (operand, dimension)))
         });
-        // A dynamic size is the smallest integer, so a static one wins.
-        let Some((range, witness)) = direct.max() else {
-            return unsuitable("has a loop that no operand gives a range");
+        // `DYNAMIC` is `i64::MIN`, so the maximum prefers a static size.
+        let Some((range, range_source)) = direct.max() else {
+            return unsuitable("has a loop whose range no operand determines");
         };
         let lanes = is_vector.then(|| sizes.get(level).copied().unwrap_or(range));
         match lanes.unwrap_or(range) {
             _ if range == 0 => return unsuitable("has no iterations"),
             DYNAMIC => return unsuitable("has a dynamic range that is given no vector size, or must be unrolled"),
             lanes if lanes < range.max(1) => return unsuitable("has a range larger than its vector size"),
-            _ => loops.push(Loop { range, witness, lanes }),
+            _ => loops.push(Loop { range, range_source, lanes }),
         }
     }
     Ok(loops)
@@ -198,14 +200,15 @@ fn evaluate(subscript: &AffineExpr, point: &[i64]) -> Option<i64> {
     }
 }
 
-/// The iterations of the unrolled loops, in their old order.
+/// Returns the iterations of the unrolled loops, in their original order.
 fn iterations(op: &Structured, loops: &[Loop]) -> Option<Vec<Iteration>> {
     let unrolled: Vec<i64> = loops.iter().map(|it| if it.lanes.is_some() { 1 } else { it.range }).collect();
-    let along = |subscript| (0..loops.len()).find(|&level| loops[level].lanes.is_some() && mentions(subscript, level));
+    let along =
+        |subscript| (0..loops.len()).find(|&level| loops[level].lanes.is_some() && depends_on(subscript, level));
     let iteration = |point: Vec<i64>| {
-        let run = |subscript| Some((along(subscript), evaluate(subscript, &point)?));
-        let runs = op.maps.iter().map(|map| map.iter().map(run).collect()).collect::<Option<_>>()?;
-        Some(Iteration { point, runs })
+        let start = |subscript| Some((along(subscript), evaluate(subscript, &point)?));
+        let subscripts = op.maps.iter().map(|map| map.iter().map(start).collect()).collect::<Option<_>>()?;
+        Some(Iteration { point, subscripts })
     };
     build::indices(&unrolled).map(iteration).collect()
 }
