@@ -26,8 +26,8 @@ mod registry;
 
 pub use analysis::Analysis;
 pub use options::{OptionInfo, OptionKind, OptionValue};
-pub use pass::{PassInfo, Plan};
-pub use pipeline::{Outcome, Pipeline, PipelineError, Step};
+pub use pass::{Outcome, PassInfo, Plan, Step};
+pub use pipeline::{Pipeline, PipelineError};
 pub use range::Interval;
 pub use refusal::{Refusal, Remark, Site};
 pub use registry::registry;

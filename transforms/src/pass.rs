@@ -6,7 +6,7 @@ use loopcheck_ir::dialect::affine::AffineFor;
 use loopcheck_ir::{Module, OpId, OpKind};
 
 use crate::options::flag;
-use crate::{Analysis, OptionInfo, Outcome, Refusal, Remark, Step};
+use crate::{Analysis, OptionInfo, OptionValue, Refusal, Remark};
 
 #[derive(Debug)]
 pub struct PassInfo {
@@ -27,6 +27,71 @@ impl PassInfo {
 }
 
 static FORCE: OptionInfo = flag("force", "Skip the legality check");
+
+/// One pass with the options that were given to it.
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub(crate) info: &'static PassInfo,
+    pub(crate) options: Vec<(&'static str, OptionValue)>,
+}
+
+impl Step {
+    pub fn name(&self) -> &'static str {
+        self.info.name
+    }
+
+    pub fn info(&self) -> &'static PassInfo {
+        self.info
+    }
+
+    /// Returns the options that the pipeline gave explicitly, including `force`.
+    pub fn options(&self) -> &[(&'static str, OptionValue)] {
+        &self.options
+    }
+
+    /// Returns the value that the pipeline gave an option, or else its default.
+    pub fn value(&self, name: &str) -> Option<OptionValue> {
+        if let Some((_, value)) = self.options.iter().find(|(given, _)| *given == name) {
+            return Some(value.clone());
+        }
+        let option = self.info.options.iter().find(|option| option.name == name)?;
+        option.kind.parse(Some(option.default)).ok()
+    }
+
+    pub fn flag(&self, name: &str) -> bool {
+        self.value(name) == Some(OptionValue::Flag(true))
+    }
+
+    pub fn int(&self, name: &str) -> Option<i64> {
+        match self.value(name) {
+            Some(OptionValue::Int(value)) => Some(value),
+            _ => None,
+        }
+    }
+
+    pub fn list(&self, name: &str) -> Vec<i64> {
+        match self.value(name) {
+            Some(OptionValue::List(values)) => values,
+            _ => Vec::new(),
+        }
+    }
+}
+
+impl PartialEq for Step {
+    fn eq(&self, other: &Self) -> bool {
+        self.name() == other.name() && self.options == other.options
+    }
+}
+
+impl Eq for Step {}
+
+/// The result of running a pipeline.
+#[derive(Clone, Debug, Default)]
+pub struct Outcome {
+    pub changed: bool,
+    /// One remark for each target that a pass refused.
+    pub remarks: Vec<Remark>,
+}
 
 /// A transform that its `check` function has found to be legal.
 pub trait Plan {

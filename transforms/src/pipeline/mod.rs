@@ -4,8 +4,8 @@ mod text;
 
 use loopcheck_ir::Module;
 
-use crate::pass::Context;
-use crate::{OptionInfo, OptionValue, PassInfo, Remark};
+use crate::OptionInfo;
+use crate::pass::{Context, Outcome, Step};
 
 #[derive(Clone, PartialEq, Eq, Debug, thiserror::Error)]
 pub enum PipelineError {
@@ -19,54 +19,7 @@ pub enum PipelineError {
     Syntax { expected: &'static str, column: usize },
 }
 
-/// One pass with the options that were given to it.
-#[derive(Clone, Debug)]
-pub struct Step {
-    info: &'static PassInfo,
-    options: Vec<(&'static str, OptionValue)>,
-}
-
 impl Step {
-    pub fn name(&self) -> &'static str {
-        self.info.name
-    }
-
-    pub fn info(&self) -> &'static PassInfo {
-        self.info
-    }
-
-    /// The options that the pipeline spelled out, `force` among them.
-    pub fn options(&self) -> &[(&'static str, OptionValue)] {
-        &self.options
-    }
-
-    /// What the pipeline gave the option, or else its default.
-    pub fn value(&self, name: &str) -> Option<OptionValue> {
-        if let Some((_, value)) = self.options.iter().find(|(given, _)| *given == name) {
-            return Some(value.clone());
-        }
-        let option = self.info.options.iter().find(|option| option.name == name)?;
-        option.kind.parse(Some(option.default)).ok()
-    }
-
-    pub fn flag(&self, name: &str) -> bool {
-        self.value(name) == Some(OptionValue::Flag(true))
-    }
-
-    pub fn int(&self, name: &str) -> Option<i64> {
-        match self.value(name) {
-            Some(OptionValue::Int(value)) => Some(value),
-            _ => None,
-        }
-    }
-
-    pub fn list(&self, name: &str) -> Vec<i64> {
-        match self.value(name) {
-            Some(OptionValue::List(values)) => values,
-            _ => Vec::new(),
-        }
-    }
-
     fn set(&mut self, name: &str, text: Option<&str>) -> Result<(), PipelineError> {
         let pass = self.info.name;
         let Some(&OptionInfo { name: option, ref kind, .. }) =
@@ -84,25 +37,9 @@ impl Step {
     }
 }
 
-impl PartialEq for Step {
-    fn eq(&self, other: &Self) -> bool {
-        self.name() == other.name() && self.options == other.options
-    }
-}
-
-impl Eq for Step {}
-
 #[derive(Clone, PartialEq, Eq, Debug, Default)]
 pub struct Pipeline {
     steps: Vec<Step>,
-}
-
-/// What running a pipeline did.
-#[derive(Clone, Debug, Default)]
-pub struct Outcome {
-    pub changed: bool,
-    /// One for each loop or band that a pass left alone for a reason.
-    pub remarks: Vec<Remark>,
 }
 
 impl Pipeline {
