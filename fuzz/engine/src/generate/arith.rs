@@ -1,6 +1,6 @@
-//! Straight-line integer and index arithmetic on edge values: what loop bounds and subscripts are made of.
+//! Generates straight-line integer, index and affine arithmetic, with operands at the edges of their types.
 //!
-//! Values are clamped by ops that a range analysis understands, and that also keeps divisions and shifts defined.
+//! Values are clamped by ops that integer range analysis understands. Clamping also keeps divisions and shifts defined.
 
 use loopcheck_ir::Type;
 
@@ -26,7 +26,7 @@ struct Integers<'t, 'r, 'b> {
     text: &'t mut Text<'r, 'b>,
     ty: Type,
     width: i64,
-    /// The latest last.
+    /// The results so far, oldest first.
     values: Vec<Value>,
 }
 
@@ -59,7 +59,7 @@ impl Integers<'_, '_, '_> {
         op!(self.text, self.ty, "arith.{name} {lhs}, {rhs} : {}", self.ty)
     }
 
-    fn either(&mut self, lhs: Value, rhs: Value) -> Value {
+    fn select_either(&mut self, lhs: Value, rhs: Value) -> Value {
         let flags = [0, 1, self.text.between(0, 1)];
         let flag = self.text.scalar(Type::I1, Feed::Exactly(flags));
         op!(self.text, self.ty, "arith.select {flag}, {lhs}, {rhs} : {}", self.ty)
@@ -81,13 +81,13 @@ impl Integers<'_, '_, '_> {
         self.binary(name, value, limit)
     }
 
-    /// Neither 0 nor -1.
+    /// A value that is neither 0 nor -1, so that dividing by it is always defined.
     fn divisor(&mut self) -> Value {
         let sign = self.text.pick(&[1, 1, -1]);
         let [near, far] = [self.text.between(2, 5), self.text.between(2, 9)].map(|size| self.constant(size * sign));
         match self.text.choices().below(3) {
             0 => near,
-            1 => self.either(near, far),
+            1 => self.select_either(near, far),
             _ => {
                 let value = self.operand();
                 self.binary(if sign > 0 { "maxsi" } else { "minsi" }, value, near)
@@ -95,7 +95,7 @@ impl Integers<'_, '_, '_> {
         }
     }
 
-    fn step(&mut self) -> Value {
+    fn random_op(&mut self) -> Value {
         let (lhs, ty) = (self.operand(), self.ty);
         let (names, rhs): (&[&str], _) = match self.text.choices().below(10) {
             0..4 => (&["addi", "subi", "muli", "xori", "xori", "ori", "andi", "minsi", "maxui"], self.operand()),
@@ -114,7 +114,7 @@ impl Integers<'_, '_, '_> {
                 return op!(self.text, ty, "arith.{name} {narrow} : i8 to {ty}");
             }
             _ => {
-                // A sum that cannot overflow may say so.
+                // The masked sum cannot overflow, so the overflow flags never make it poison.
                 let mask = self.constant(31);
                 let small = self.binary("andi", lhs, mask);
                 return op!(self.text, ty, "arith.addi {small}, {mask} overflow<nsw, nuw> : {ty}");
@@ -127,10 +127,10 @@ impl Integers<'_, '_, '_> {
 
 fn integers(text: &mut Text) {
     let ty = text.pick(&[Type::I32, Type::I32, Type::I64, Type::I64, Type::I16, Type::I8, Type::Index]);
-    let steps = text.between(3, 10);
+    let op_count = text.between(3, 10);
     let mut integers = Integers { text, ty, width: ty.int_width().unwrap_or(64).into(), values: Vec::new() };
-    for _ in 0..steps {
-        let value = integers.step();
+    for _ in 0..op_count {
+        let value = integers.random_op();
         integers.values.push(value);
         if integers.text.chance(50) {
             let (predicate, limit) = (integers.text.pick(&PREDICATES), integers.any_constant());
@@ -177,7 +177,7 @@ fn expressions(text: &mut Text) {
             first = value;
         }
     }
-    // A lone division overflows for no dividend.
+    // A single division by a positive constant cannot overflow, so its dividend may be any value.
     if text.chance(30) {
         let (dividend, name, divisor) =
             (text.scalar(Type::Index, Feed::Any), text.pick(&["ceildiv", "floordiv", "mod"]), text.between(2, 8));

@@ -1,4 +1,5 @@
-//! Turns bytes into decisions, one byte each. Spent input gives zeros, and zero is always the plainest choice.
+//! Turns the fuzzer's bytes into decisions, one byte each. Exhausted input gives zeros, and zero is always the simplest
+//! choice.
 
 use arbitrary::Unstructured;
 
@@ -14,7 +15,7 @@ impl<'a> Choices<'a> {
         (usize::from(self.0.arbitrary::<u8>().unwrap_or(0)) * limit) >> 8
     }
 
-    /// Both ends are included.
+    /// A number in `low..=high`.
     pub fn between(&mut self, low: i64, high: i64) -> i64 {
         low + self.below((high - low + 1).max(1) as usize) as i64
     }
@@ -27,7 +28,7 @@ impl<'a> Choices<'a> {
         items[self.below(items.len())]
     }
 
-    /// A position in `weights`, as likely as its share of their sum.
+    /// An index into `weights`, drawn with a probability in proportion to its weight.
     pub fn weighted(&mut self, weights: &[u8]) -> usize {
         let mut rest = self.below(weights.iter().map(|&weight| usize::from(weight)).sum());
         let reached = |&weight: &u8| rest.checked_sub(weight.into()).map(|left| rest = left).is_none();

@@ -1,6 +1,7 @@
-//! Writes a function as MLIR text, with the inputs that go with it.
+//! Writes a function as MLIR text, parses it, and makes inputs for it.
 //!
-//! Families whose programs are a few large ops use this: their custom form is shorter than their builders.
+//! Generators whose programs are a few large ops use this, because the text of such ops is shorter than the code to
+//! build them.
 
 use std::fmt::{self, Write};
 
@@ -11,7 +12,8 @@ use loopcheck_oracle::{Cells, Style};
 
 use super::{Choices, Generated, Request};
 
-/// How many inputs a program has: one of plain values, one with some edge values, and one with little else.
+/// The number of inputs of a program. The first has ordinary values, the second has a few edge values as well, and the
+/// third has mostly edge values.
 pub(super) const INPUTS: usize = 3;
 
 /// Appends an op that gives a value of a type: `op!(text, ty, "arith.addi {a}, {b} : {ty}")`.
@@ -48,7 +50,7 @@ pub(super) fn list(items: impl IntoIterator<Item = impl fmt::Display>) -> String
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
 
-/// `%a, %b : A, B`.
+/// Formats values with their types, as in `%a, %b : A, B`.
 pub(super) fn typed(values: &[Value]) -> String {
     format!("{} : {}", list(values), list(values.iter().map(|value| value.ty)))
 }
@@ -75,29 +77,30 @@ pub(super) fn shape(sizes: &[Size]) -> Vec<i64> {
     sizes.iter().map(|size| size.as_static().unwrap_or(DYNAMIC)).collect()
 }
 
-/// What an argument holds.
+/// How the input values of an argument are chosen.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Feed {
     /// Distinct whole numbers, or edge values.
     Any,
     /// Powers of two near 1, whose product is exact in any order, or edge values.
     Factors,
-    /// Safe to divide by.
+    /// Small positive integers, which are safe as divisors.
     Positive,
+    /// The given value for each input.
     Exactly([i64; INPUTS]),
 }
 
-/// The edge values of floats that a program must not get.
+/// The floating-point edge values that the inputs must not contain.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Avoided {
+pub(super) struct ExcludedFloats {
     pub nan: bool,
-    /// Some ops may take either of two zeros.
+    /// Excludes +0.0 as an edge value, because some ops may return either zero when they compare it with -0.0.
     pub both_zeros: bool,
 }
 
 pub(super) struct Text<'r, 'b> {
     pub request: Request<'r, 'b>,
-    pub avoided: Avoided,
+    pub excluded: ExcludedFloats,
     pub results: Vec<Value>,
     pub script: String,
     arguments: Vec<(Value, Vec<Size>, Feed)>,
@@ -109,7 +112,8 @@ impl<'r, 'b> Text<'r, 'b> {
     /// Adds the function that `write` writes to the request's module.
     pub fn program(request: Request<'r, 'b>, write: impl FnOnce(&mut Self)) -> Generated {
         let (results, arguments, script, body) = Default::default();
-        let mut text = Self { request, avoided: Avoided::default(), results, script, arguments, body, values: 0 };
+        let mut text =
+            Self { request, excluded: ExcludedFloats::default(), results, script, arguments, body, values: 0 };
         write(&mut text);
         let signature = list(text.arguments.iter().map(|(value, ..)| format!("{value}: {}", value.ty)));
         let returned = if text.results.is_empty() { String::new() } else { typed(&text.results) };
@@ -124,7 +128,7 @@ impl<'r, 'b> Text<'r, 'b> {
         let entry =
             Func(module.import_op(&parsed, parsed.functions()[0].0, Point::End(module.top()), &mut Mapping::default()));
         let input =
-            |number| text.arguments.iter().map(|argument| feed(choices, argument, number, text.avoided)).collect();
+            |number| text.arguments.iter().map(|argument| feed(choices, argument, number, text.excluded)).collect();
         let script = Some(text.script).filter(|script| wants_script && !script.is_empty());
         Generated { entry, inputs: (0..INPUTS).map(input).collect(), script }
     }
@@ -145,7 +149,7 @@ impl<'r, 'b> Text<'r, 'b> {
         self.choices().between(low, high)
     }
 
-    /// What the first built-in pass that has this option was given.
+    /// The values of the list option `name` in the first built-in pass that sets it. Empty if none does.
     pub fn option(&self, name: &str) -> Vec<i64> {
         self.request.steps.iter().map(|step| step.list(name)).find(|values| !values.is_empty()).unwrap_or_default()
     }
@@ -170,7 +174,7 @@ impl<'r, 'b> Text<'r, 'b> {
         self.array(|_, ty| ty, &[], ty, feed)
     }
 
-    /// A new argument. `container` is [`Type::tensor`] or its like.
+    /// Adds a function argument. `container` makes its type, and is for example [`Type::tensor`].
     pub fn array(&mut self, container: fn(&[i64], Type) -> Type, sizes: &[Size], element: Type, feed: Feed) -> Value {
         let value = self.fresh(container(&shape(sizes), element));
         self.arguments.push((value, sizes.to_vec(), feed));
@@ -190,30 +194,31 @@ impl<'r, 'b> Text<'r, 'b> {
     }
 }
 
-fn edge(choices: &mut Choices, element: Type, avoided: Avoided) -> Scalar {
+fn edge_value(choices: &mut Choices, element: Type, excluded: ExcludedFloats) -> Scalar {
     let Type::Float(kind) = element else {
         let width = element.int_width().unwrap_or(64);
         return Scalar::int(choices.pick(&[i64::MIN >> (64 - width), i64::MAX >> (64 - width), -1, 0, 1]), width);
     };
     let value = match choices.pick(&[f64::NEG_INFINITY, f64::INFINITY, f64::NAN, -0.0, 0.0]) {
-        0.0 if avoided.both_zeros => -0.0,
-        nan if nan.is_nan() && avoided.nan => f64::NEG_INFINITY,
+        0.0 if excluded.both_zeros => -0.0,
+        nan if nan.is_nan() && excluded.nan => f64::NEG_INFINITY,
         value => value,
     };
     Scalar::float(value, kind)
 }
 
+/// Makes the value of one argument for the input with the number `input`.
 fn feed(
     choices: &mut Choices,
     (value, sizes, feed): &(Value, Vec<Size>, Feed),
     input: usize,
-    avoided: Avoided,
+    excluded: ExcludedFloats,
 ) -> Argument {
     let (element, shape) = (value.ty.element(), sizes.iter().map(|size| size.0[input] as usize).collect::<Vec<_>>());
     let count = shape.iter().product();
     let style = if *feed == Feed::Positive { Style::Tiny } else { Style::Signed };
     let mut source = Cells::new(style, count, choices.below(256) as u64);
-    let mut plain = || match (*feed, element) {
+    let mut ordinary = || match (*feed, element) {
         (Feed::Exactly(values), _) => Scalar::int(values[input], element.int_width().unwrap_or(64)),
         (Feed::Factors, Type::Float(kind)) => {
             Scalar::float([2.0, 0.5, -1.0, -2.0, 0.5, 1.0][source.scalar(Type::I64).bits() as usize % 6], kind)
@@ -221,13 +226,13 @@ fn feed(
         (Feed::Positive, _) => Scalar::from_bits(source.scalar(Type::I64).bits() + 1),
         _ => source.scalar(element),
     };
-    let mut cells: Vec<Scalar> = (0..count).map(|_| plain()).collect();
+    let mut cells: Vec<Scalar> = (0..count).map(|_| ordinary()).collect();
     if input > 0 && count > 0 && matches!(feed, Feed::Any | Feed::Factors) {
         if input == INPUTS - 1 && choices.chance(75) {
-            cells.fill(edge(choices, element, avoided));
+            cells.fill(edge_value(choices, element, excluded));
         }
         for _ in 0..choices.below(3) {
-            cells[choices.below(count.min(256))] = edge(choices, element, avoided);
+            cells[choices.below(count.min(256))] = edge_value(choices, element, excluded);
         }
     }
     match value.ty.is_scalar() {

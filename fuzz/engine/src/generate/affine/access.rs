@@ -1,30 +1,30 @@
 //! Draws loads and stores, and with them the dependences of a nest.
 //!
-//! By default a store has a cell per iteration and a load reads a buffer that the nest leaves alone. Each
-//! departure from that is a feature with odds of its own, so a profile sets how often a nest may be reordered.
+//! By default each iteration stores to a different element, and loads read buffers that the nest does not write. Each
+//! exception is a feature with its own probability, so a profile controls how often a nest can legally be reordered.
 
 use loopcheck_ir::{AffineOp, OpKind};
 use smallvec::{SmallVec, smallvec};
 
-use super::draw::Drawer;
+use super::draw::Planner;
 use super::plan::{Access, Alias, Buffer, Form, Index, Indices, Interval, Storage, Symbol, Variable};
 
-/// Past this number, a new buffer is made only for a rank that has none free.
+/// Once there are this many buffers, a new one is made only if no existing one of the right rank is free.
 const USUAL_BUFFERS: usize = 4;
 
-impl Drawer<'_, '_> {
-    /// The cell that a statement writes.
+impl Planner<'_, '_> {
+    /// Draws the element that a store writes.
     pub fn destination(&mut self) -> Access {
         let depth = self.loops.len();
         let earlier = self.nest.stores.iter().rev().find(|(_, around)| *around == depth);
         if let Some((earlier, _)) = earlier.filter(|_| self.choices.chance(35)) {
             let (buffer, subscripts) = (earlier.buffer, earlier.subscripts.clone());
-            let subscripts = self.at_a_distance(subscripts).unwrap_or_else(|same| same);
+            let subscripts = self.shift_subscripts(subscripts).unwrap_or_else(|same| same);
             return self.access(buffer, subscripts);
         }
         let mut variables = self.shuffled_loops();
-        if self.choices.chance(self.odds.shared_cell)
-            || depth > 3 && self.choices.chance(self.odds.shared_cell.min(10) * 5)
+        if self.choices.chance(self.odds.shared_element)
+            || depth > 3 && self.choices.chance(self.odds.shared_element.min(10) * 5)
         {
             variables.remove(self.choices.below(depth));
         }
@@ -33,7 +33,7 @@ impl Drawer<'_, '_> {
             subscripts.insert(self.choices.below(subscripts.len() + 1), Index::constant(self.choices.between(0, 1)));
         }
         let (rank, taken) = (subscripts.len(), self.written() | self.nest.read_only);
-        let fits = |&buffer: &usize| self.plan.buffers[buffer].reach.len() == rank && taken & 1 << buffer == 0;
+        let fits = |&buffer: &usize| self.plan.buffers[buffer].accessed.len() == rank && taken & 1 << buffer == 0;
         let buffer = match self.produced.iter().copied().find(fits) {
             Some(produced) if self.choices.chance(self.odds.same_destination) => produced,
             _ if self.nest.has_successor && self.choices.chance(self.odds.temporary) => self.new_buffer(rank, true),
@@ -44,14 +44,14 @@ impl Drawer<'_, '_> {
         access
     }
 
-    /// A cell to read.
-    pub fn origin(&mut self) -> Access {
+    /// Draws the element that a load reads.
+    pub fn source(&mut self) -> Access {
         let depth = self.loops.len();
         if !self.nest.stores.is_empty() {
             let (store, around) = &self.nest.stores[self.choices.below(self.nest.stores.len())];
             if *around <= depth {
                 let buffer = store.buffer;
-                match self.at_a_distance(store.subscripts.clone()) {
+                match self.shift_subscripts(store.subscripts.clone()) {
                     Ok(moved) => return self.access(buffer, moved),
                     Err(same) if self.choices.chance(20) => return self.access(buffer, same),
                     Err(_) => {}
@@ -70,7 +70,7 @@ impl Drawer<'_, '_> {
         };
         self.nest.read_only |= 1 << buffer;
         let variables = self.shuffled_loops();
-        let rank = self.plan.buffers[buffer].reach.len();
+        let rank = self.plan.buffers[buffer].accessed.len();
         let first = self.choices.below(depth.saturating_sub(rank) + 1);
         let subscript = |dimension| match variables.get(first + dimension) {
             Some(&variable) if self.choices.chance(self.odds.neighbour) => {
@@ -83,16 +83,18 @@ impl Drawer<'_, '_> {
         self.access(buffer, subscripts)
     }
 
-    /// A cell, at constant subscripts, of a buffer that the nest before wrote.
-    pub fn produced_cell(&mut self) -> Option<Access> {
+    /// Draws an element, with constant subscripts, of a buffer that the previous nest wrote.
+    pub fn produced_element(&mut self) -> Option<Access> {
         let buffer = (!self.produced.is_empty()).then(|| self.choices.pick(&self.produced))?;
-        let within = |reach: &Option<Interval>| reach.map_or(0, |reach| self.choices.between(0, reach.high.min(3)));
-        let subscripts = self.plan.buffers[buffer].reach.iter().map(within).map(Index::constant).collect();
+        let within =
+            |accessed: &Option<Interval>| accessed.map_or(0, |accessed| self.choices.between(0, accessed.high.min(3)));
+        let subscripts = self.plan.buffers[buffer].accessed.iter().map(within).map(Index::constant).collect();
         Some(self.access(buffer, subscripts))
     }
 
-    /// The subscripts moved by a few iterations, or as they were if the odds say so.
-    fn at_a_distance(&mut self, mut subscripts: Indices) -> Result<Indices, Indices> {
+    /// Adds small offsets to the subscripts, which creates a loop-carried dependence. If neither distance feature is
+    /// drawn, returns them unchanged as `Err`.
+    fn shift_subscripts(&mut self, mut subscripts: Indices) -> Result<Indices, Indices> {
         let offsets: &[i64] = if self.choices.chance(self.odds.any_distance) {
             &[-1, 1, -1, 1, 0, -2, 2, 3]
         } else if self.choices.chance(self.odds.forward_distance) {
@@ -100,14 +102,14 @@ impl Drawer<'_, '_> {
         } else {
             return Err(subscripts);
         };
-        if subscripts.len() > 1 && self.choices.chance(self.odds.odd_subscript) {
+        if subscripts.len() > 1 && self.choices.chance(self.odds.complex_subscript) {
             subscripts.swap(0, 1);
         }
         subscripts.iter_mut().for_each(|subscript| subscript.constant += self.choices.pick(offsets));
         Ok(subscripts)
     }
 
-    /// The enclosing induction variables, at times with two of them swapped.
+    /// The enclosing induction variables, sometimes with two of them swapped.
     fn shuffled_loops(&mut self) -> SmallVec<[Variable; 4]> {
         let depth = self.loops.len();
         let mut variables: SmallVec<[Variable; 4]> = (0..depth as u8).map(Variable::Loop).collect();
@@ -131,7 +133,7 @@ impl Drawer<'_, '_> {
             let op = self.choices.pick(&[AffineOp::Mul, AffineOp::Mod, AffineOp::FloorDiv, AffineOp::CeilDiv]);
             return Index { by_symbol: Some((op, self.positive_symbol())), ..Index::of(variable) };
         }
-        if !self.choices.chance(self.odds.odd_subscript) {
+        if !self.choices.chance(self.odds.complex_subscript) {
             return Index::of(variable);
         }
         match self.choices.below(6) {
@@ -145,7 +147,7 @@ impl Drawer<'_, '_> {
     fn positive_symbol(&mut self) -> u8 {
         let symbols = &mut self.plan.symbols;
         symbols.iter().position(|symbol| symbol.range.low >= 1 && symbol.range.high <= 3).unwrap_or_else(|| {
-            symbols.push(Symbol { range: Interval { low: 1, high: 3 }, busiest: 3 });
+            symbols.push(Symbol { range: Interval { low: 1, high: 3 }, longest: 3 });
             symbols.len() - 1
         }) as u8
     }
@@ -157,7 +159,7 @@ impl Drawer<'_, '_> {
     /// A buffer of this rank that is not in the mask `taken`.
     fn free_buffer(&mut self, rank: usize, taken: u32, to_read: bool) -> usize {
         let buffers = &self.plan.buffers;
-        let fits = |&position: &usize| buffers[position].reach.len() == rank && taken & 1 << position == 0;
+        let fits = |&position: &usize| buffers[position].accessed.len() == rank && taken & 1 << position == 0;
         let free: SmallVec<[usize; 8]> = (0..buffers.len()).filter(fits).collect();
         let reuses = buffers.len() >= USUAL_BUFFERS || self.choices.chance(if to_read { 70 } else { 50 });
         if reuses && !free.is_empty() { self.choices.pick(&free) } else { self.new_buffer(rank, false) }
@@ -165,8 +167,9 @@ impl Drawer<'_, '_> {
 
     fn new_buffer(&mut self, rank: usize, is_local: bool) -> usize {
         let buffers = &mut self.plan.buffers;
-        // The masks have 32 bits. There are only five ranks, so one that is missing still finds room.
-        let of_rank = buffers.iter().position(|buffer| buffer.reach.len() == rank);
+        // Sets of buffers are 32-bit masks, so buffers are reused from 24 on. That leaves room for one more of each of
+        // the five ranks.
+        let of_rank = buffers.iter().position(|buffer| buffer.accessed.len() == rank);
         if let Some(old) = of_rank.filter(|_| buffers.len() >= 24) {
             return old;
         }
@@ -176,8 +179,8 @@ impl Drawer<'_, '_> {
             false => Storage::Argument,
         };
         buffers.push(Buffer {
-            reach: smallvec![None; rank],
-            slack: self.choices.pick(&[0, 0, 1, 2]),
+            accessed: smallvec![None; rank],
+            padding: self.choices.pick(&[0, 0, 1, 2]),
             storage,
             is_dynamic: storage == Storage::Argument && self.choices.chance(self.odds.dynamic_shape),
             alias: None,
@@ -188,14 +191,14 @@ impl Drawer<'_, '_> {
     fn form(&mut self, rank: usize) -> Form {
         const VECTOR_LOADS: [OpKind; 3] = [OpKind::AffineVectorLoad, OpKind::VectorLoad, OpKind::VectorTransferRead];
         let odds = &self.odds;
-        let weights = [odds.applied, odds.plain_access, odds.call, odds.vector_access, odds.dma];
+        let weights = [odds.applied, odds.memref_access, odds.call, odds.vector_access, odds.dma];
         if !self.choices.chance(weights.iter().sum::<u8>().min(100)) {
             return Form::Affine;
         }
         match self.choices.weighted(&weights) {
             0 => Form::Applied,
             1 if rank > 0 && self.choices.chance(25) => Form::Copied,
-            1 => Form::Plain,
+            1 => Form::MemRef,
             2 => Form::Call,
             _ if rank == 0 => Form::Affine,
             3 => Form::Vector { kind: self.choices.pick(&VECTOR_LOADS), lanes: self.choices.pick(&[2, 2, 3, 4]) },
@@ -204,21 +207,21 @@ impl Drawer<'_, '_> {
     }
 
     /// Whether an access goes through the buffer's alias, which is chosen now if there is none yet.
-    fn takes_alias(&mut self, buffer: usize, form: Form) -> bool {
+    fn uses_alias(&mut self, buffer: usize, form: Form) -> bool {
         let buffer = &mut self.plan.buffers[buffer];
         let odds =
             if buffer.storage == Storage::Global { self.odds.alias.max(self.odds.global * 2) } else { self.odds.alias };
-        if buffer.reach.is_empty()
+        if buffer.accessed.is_empty()
             || matches!(form, Form::Vector { .. } | Form::Dma { .. } | Form::Copied)
             || !self.choices.chance(odds)
         {
             return false;
         }
-        let kinds = [Alias::Cast, Alias::Plane, Alias::Offset, Alias::Paired, Alias::Transposed, Alias::Flat];
+        let kinds = [Alias::Cast, Alias::UnitDim, Alias::Offset, Alias::Expanded, Alias::Transposed, Alias::Collapsed];
         buffer.alias = buffer.alias.or(Some(match buffer.storage {
-            Storage::Global => Alias::Handle,
+            Storage::Global => Alias::SecondGetGlobal,
             _ if buffer.is_dynamic => Alias::Cast,
-            _ => self.choices.pick(&kinds[..if buffer.reach.len() > 1 { 6 } else { 4 }]),
+            _ => self.choices.pick(&kinds[..if buffer.accessed.len() > 1 { 6 } else { 4 }]),
         }));
         true
     }
@@ -229,11 +232,12 @@ impl Drawer<'_, '_> {
         for (dimension, subscript) in subscripts.iter().enumerate() {
             let mut new = self.interval(subscript);
             new.high += if dimension + 1 == subscripts.len() { form.lanes() - 1 } else { 0 };
-            let reach = &mut self.plan.buffers[buffer].reach[dimension];
-            // Starting from 0 keeps `%A[%i]` as it is in a loop that starts later.
-            let old = reach.unwrap_or(Interval { low: 0, high: 0 });
-            *reach = Some(Interval { low: old.low.min(new.low), high: old.high.max(new.high) });
+            let accessed = &mut self.plan.buffers[buffer].accessed[dimension];
+            // The range always includes 0. Otherwise lowering would add an offset to `%A[%i]` in a loop that starts
+            // above 0.
+            let old = accessed.unwrap_or(Interval { low: 0, high: 0 });
+            *accessed = Some(Interval { low: old.low.min(new.low), high: old.high.max(new.high) });
         }
-        Access { buffer, subscripts, form, through_alias: self.takes_alias(buffer, form) }
+        Access { buffer, subscripts, form, through_alias: self.uses_alias(buffer, form) }
     }
 }

@@ -9,23 +9,24 @@ use crate::generate::Choices;
 
 const ELEMENTS: [Type; 6] = [Type::I32, Type::I64, Type::Index, Type::F32, Type::F64, Type::I8];
 
-/// The trips of one loop, by the depth of its nest. Most do not divide by the usual tile sizes and factors.
+/// The least and greatest trip count of a loop, by the depth of its nest. Most counts in these ranges are not multiples
+/// of the usual tile sizes and unroll factors.
 const TRIPS: [(i64, i64); 4] = [(5, 40), (4, 12), (3, 6), (2, 4)];
 
 const MAX_SYMBOLS: usize = 3;
 
-pub(super) struct Drawer<'c, 'b> {
+pub(super) struct Planner<'c, 'b> {
     pub choices: &'c mut Choices<'b>,
     pub odds: Odds,
     pub plan: Plan,
     /// The range of each enclosing induction variable.
     pub loops: Vec<Interval>,
-    /// For each value in scope, whether a body may read it. A plain reduction's accumulator is not read.
+    /// For each value in scope, whether expressions may use it. The accumulator of a plain reduction may not be used.
     pub scope: Vec<bool>,
     pub nest: Nest,
-    /// The buffers that the nest before this one wrote.
+    /// The buffers that the previous nest wrote.
     pub produced: Vec<usize>,
-    /// Per depth, the bounds of the latest loop there.
+    /// For each depth, the bounds of the most recent loop at that depth.
     latest_bounds: Vec<Bounds>,
 }
 
@@ -34,12 +35,12 @@ pub(super) struct Drawer<'c, 'b> {
 pub(super) struct Nest {
     depth: usize,
     repeats_bounds: bool,
-    /// Its outermost loop is an `affine.parallel`.
+    /// Whether the outermost loop is an `affine.parallel`.
     is_parallel: bool,
     pub has_successor: bool,
     /// Each store so far, with the number of loops around it.
     pub stores: Vec<(Access, usize)>,
-    /// One bit per buffer that the nest reads and is not meant to write.
+    /// A bit mask of the buffers that the nest reads and should not write.
     pub read_only: u32,
 }
 
@@ -54,7 +55,7 @@ pub(super) fn plan(choices: &mut Choices, profile: &Shape) -> Plan {
         body: Vec::new(),
     };
     let nests = 1 + choices.weighted(&profile.nests);
-    let mut drawer = Drawer {
+    let mut planner = Planner {
         choices,
         odds: profile.odds,
         scope: vec![true; plan.scalars],
@@ -66,25 +67,25 @@ pub(super) fn plan(choices: &mut Choices, profile: &Shape) -> Plan {
     };
     let mut body = Vec::with_capacity(nests);
     for position in 0..nests {
-        let repeats_bounds = position > 0 && drawer.choices.chance(profile.odds.same_bounds);
-        let depth = if repeats_bounds { drawer.nest.depth } else { 1 + drawer.choices.weighted(&profile.depths) };
-        drawer.produced = drawer.nest.stores.iter().map(|(access, _)| access.buffer).collect();
-        if drawer.choices.chance(profile.odds.interlude) {
-            drawer.interlude(&mut body);
+        let repeats_bounds = position > 0 && planner.choices.chance(profile.odds.same_bounds);
+        let depth = if repeats_bounds { planner.nest.depth } else { 1 + planner.choices.weighted(&profile.depths) };
+        planner.produced = planner.nest.stores.iter().map(|(access, _)| access.buffer).collect();
+        if planner.choices.chance(profile.odds.between_nests) {
+            planner.between_nests(&mut body);
         }
-        drawer.nest = Nest { depth, repeats_bounds, has_successor: position + 1 < nests, ..Nest::default() };
-        drawer.nest.is_parallel = drawer.choices.chance(profile.odds.parallel_loop);
-        drawer.odds = if drawer.nest.is_parallel { profile.odds.without_dependences() } else { profile.odds };
-        drawer.for_loop(&[], &mut body);
+        planner.nest = Nest { depth, repeats_bounds, has_successor: position + 1 < nests, ..Nest::default() };
+        planner.nest.is_parallel = planner.choices.chance(profile.odds.parallel_loop);
+        planner.odds = if planner.nest.is_parallel { profile.odds.without_dependences() } else { profile.odds };
+        planner.for_loop(&[], &mut body);
     }
-    if drawer.scope.len() == drawer.plan.scalars && drawer.choices.chance(profile.odds.time_loop) {
-        let (trips, steps) = (drawer.choices.between(1, 3), Block { statements: body, yields: Vec::new() });
+    if planner.scope.len() == planner.plan.scalars && planner.choices.chance(profile.odds.enclosing_loop) {
+        let (trips, steps) = (planner.choices.between(1, 3), Block { statements: body, yields: Vec::new() });
         body = vec![Statement::Repeat { kind: OpKind::AffineFor, trips, body: steps }];
     }
-    Plan { body, ..drawer.plan }
+    Plan { body, ..planner.plan }
 }
 
-impl Drawer<'_, '_> {
+impl Planner<'_, '_> {
     pub fn interval(&self, index: &Index) -> Interval {
         index.interval(|variable| match variable {
             Variable::Loop(depth) => self.loops[usize::from(depth)],
@@ -97,18 +98,19 @@ impl Drawer<'_, '_> {
         Variable::Loop(self.choices.below(self.loops.len()) as u8)
     }
 
-    /// An argument that can stand where `busiest` would: a new one with this range, or a fitting old one.
-    pub fn symbol(&mut self, range: Interval, busiest: i64) -> Index {
+    /// An expression of one symbol that equals `longest` on the input where loops run longest. The symbol is a new one
+    /// with this `range`, or an existing one plus an offset.
+    pub fn symbol(&mut self, range: Interval, longest: i64) -> Index {
         let symbols = &mut self.plan.symbols;
-        let alike = symbols.iter().rposition(|old| (old.busiest == old.range.high) == (busiest == range.high));
+        let alike = symbols.iter().rposition(|old| (old.longest == old.range.high) == (longest == range.high));
         let position = match alike {
             Some(old) if symbols.len() >= MAX_SYMBOLS || self.choices.chance(35) => old,
             _ => {
-                symbols.push(Symbol { range, busiest });
+                symbols.push(Symbol { range, longest });
                 symbols.len() - 1
             }
         };
-        Index::of(Variable::Symbol(position as u8)).plus(busiest - symbols[position].busiest)
+        Index::of(Variable::Symbol(position as u8)).plus(longest - symbols[position].longest)
     }
 
     fn bounds(&mut self) -> Bounds {
@@ -150,25 +152,26 @@ impl Drawer<'_, '_> {
         }
         let mut bounds = Bounds { lower: smallvec![lower], upper: smallvec![upper], step };
         if self.choices.chance(odds.min_max_bound) {
-            let limit = self.moving_limit(Interval { low: start.min(end), high: end + 1 }, end + 1, trips / 2);
+            let limit = self.variable_limit(Interval { low: start.min(end), high: end + 1 }, end + 1, trips / 2);
             bounds.upper.push(limit);
         }
         if self.choices.chance(odds.min_max_bound / 2) {
-            let limit = self.moving_limit(Interval { low: start - 1, high: start + 3 }, start - 1, -2);
+            let limit = self.variable_limit(Interval { low: start - 1, high: start + 3 }, start - 1, -2);
             bounds.lower.push(limit);
         }
         bounds
     }
 
-    /// A further result for a `min` or `max` bound: a symbol, or an outer variable `offset` away.
-    fn moving_limit(&mut self, range: Interval, busiest: i64, offset: i64) -> Index {
+    /// Draws an extra result for a `min` or `max` bound: a symbol, or an outer induction variable plus `offset`.
+    fn variable_limit(&mut self, range: Interval, longest: i64, offset: i64) -> Index {
         if self.loops.is_empty() || self.choices.chance(40) {
-            return self.symbol(range, busiest);
+            return self.symbol(range, longest);
         }
         Index::of(self.any_loop()).plus(offset)
     }
 
-    /// Draws a loop with the rest of the nest inside it. It threads the values at `carried` through as `iter_args`.
+    /// Draws a loop with the rest of the nest inside it. The values in scope at `carried` are the initial values of its
+    /// `iter_args`.
     fn for_loop(&mut self, carried: &[usize], into: &mut Vec<Statement>) {
         let bounds = self.bounds();
         let low = bounds.lower.iter().map(|index| self.interval(index).low).fold(i64::MIN, i64::max);
@@ -202,7 +205,7 @@ impl Drawer<'_, '_> {
         let outside = self.scope.len();
         self.loops.push(range);
         let mut body = if self.nest.depth > 1 { self.outer_body(&[], false) } else { self.innermost_body(&[], false) };
-        // Upstream reduces no `index`, and a sum of floats would depend on the order.
+        // Only integers are summed. Upstream cannot reduce `index`, and a sum of floats would depend on the order.
         if matches!(self.plan.element, Type::Int(_)) {
             body.yields = (0..self.choices.pick(&[0, 0, 1, 2])).map(|_| self.load()).collect();
         }
@@ -212,9 +215,9 @@ impl Drawer<'_, '_> {
         into.push(Statement::Parallel { bounds: Box::new(bounds), body });
     }
 
-    /// Between two nests, reads or changes a cell that the first wrote.
-    fn interlude(&mut self, into: &mut Vec<Statement>) {
-        let Some(cell) = self.produced_cell().map(Box::new) else { return };
+    /// Draws a load or a store between two nests, on a buffer that the first of them wrote.
+    fn between_nests(&mut self, into: &mut Vec<Statement>) {
+        let Some(cell) = self.produced_element().map(Box::new) else { return };
         match self.choices.below(4) {
             0 => into.push(Statement::Print(Expression::Load(cell))),
             1 => into.push(Statement::Store(cell, self.value_in_scope())),
@@ -230,12 +233,12 @@ impl Drawer<'_, '_> {
         if self.choices.chance(self.odds.imperfect) {
             self.statement(&mut statements);
         }
-        let threads_through = !own.is_empty() && self.choices.chance(65);
+        let forwards_iter_args = !own.is_empty() && self.choices.chance(65);
         let first_result = self.scope.len();
-        self.for_loop(if threads_through { own } else { &[] }, &mut statements);
+        self.for_loop(if forwards_iter_args { own } else { &[] }, &mut statements);
         let results = first_result..self.scope.len();
-        if !threads_through {
-            // A result that nothing stores could be wrong unseen.
+        if !forwards_iter_args {
+            // Each result is stored, because a wrong value in an unused result would not be observable.
             statements.extend(results.clone().map(|result| self.store(Some(result))));
         }
         if self.choices.chance(self.odds.imperfect) {
@@ -244,8 +247,9 @@ impl Drawer<'_, '_> {
         if self.loops.len() + 1 == self.nest.depth && self.choices.chance(self.odds.imperfect / 2) {
             self.for_loop(&[], &mut statements);
         }
-        let yields = match threads_through {
-            // It looks like a band, but the inner results come out in other places, and the first not at all.
+        let yields = match forwards_iter_args {
+            // The nest looks perfect, but the outer loop drops the first inner result and yields the others at shifted
+            // positions.
             true if is_recurrence && self.choices.chance(30) => {
                 results.skip(1).chain([0]).map(Expression::Value).collect()
             }
@@ -264,10 +268,10 @@ impl Drawer<'_, '_> {
         Block { statements, yields: self.next_values(own, is_recurrence) }
     }
 
-    /// A store, at times followed by a print or by a short loop that updates the same cell.
+    /// Draws a store, sometimes followed by a print or by a short loop that updates the same element.
     fn plain_statement(&mut self, into: &mut Vec<Statement>) {
         let store = self.store(None);
-        let sequel = match &store {
+        let follower = match &store {
             Statement::Store(cell, _) if self.choices.chance(self.odds.scf_loop) => {
                 let operand = self.value_in_scope();
                 let statements = vec![Statement::Store(cell.clone(), self.updated(cell, operand))];
@@ -277,12 +281,13 @@ impl Drawer<'_, '_> {
             _ => self.choices.chance(self.odds.print).then(|| Statement::Print(self.load())),
         };
         into.push(store);
-        into.extend(sequel);
+        into.extend(follower);
     }
 
     fn condition(&mut self, into: &mut Vec<Statement>) -> Condition {
         if self.choices.chance(self.odds.scf_condition) {
-            // A value of the loop's body for the branches to capture, under a condition that may not need the loop.
+            // The load gives the branches a value of the loop body to use, while the condition itself may be
+            // loop-invariant.
             let operands = [self.value_in_scope(), self.operand()];
             into.push(Statement::Let(self.load()));
             self.scope.push(true);
@@ -312,7 +317,7 @@ impl Drawer<'_, '_> {
         }
     }
 
-    /// An expression whose zero lies among the iterations, so that both branches run.
+    /// Draws a constraint that holds in some iterations and not in others, so that both branches run.
     fn constraint(&mut self, is_equality: bool) -> Index {
         let mut index = Index::default().with(self.any_loop(), self.choices.pick(&[1, 1, -1, 2]));
         if is_equality && self.choices.chance(60) {

@@ -1,7 +1,7 @@
 //! Builds the IR of a plan.
 //!
-//! Affine expressions are written as MLIR's parser would leave them, so that a tool that does nothing
-//! hands back the same function.
+//! Affine expressions are built in the form that MLIR's parser simplifies them to. Otherwise a program would look
+//! changed after a tool had only parsed and printed it.
 
 use loopcheck_ir::dialect::affine::{Applied, GroupedBounds};
 use loopcheck_ir::dialect::arith::{AtomicKind, Cast, FloatPredicate, IntPredicate};
@@ -64,7 +64,7 @@ pub(super) fn function(plan: &Plan, name: &str, module: &mut Module) -> Func {
     lowering.buffers(&arguments[plan.tile_sizes..first_symbol]);
     plan.body.iter().for_each(|statement| lowering.statement(statement));
     for (buffer, [memref, _]) in plan.buffers.iter().zip(lowering.buffers) {
-        if buffer.storage == Storage::Local && buffer.slack == 0 {
+        if buffer.storage == Storage::Local && buffer.padding == 0 {
             lowering.builder.simple(OpKind::MemRefDealloc, &[memref]);
         }
     }
@@ -74,12 +74,13 @@ pub(super) fn function(plan: &Plan, name: &str, module: &mut Module) -> Func {
 
 impl Lowering<'_, '_> {
     /// A builder at the start of the function if the plan hoists constants, and otherwise here.
-    pub fn early(&mut self) -> Builder<'_> {
+    pub fn hoisting_builder(&mut self) -> Builder<'_> {
         let top = self.builder.start_of(self.builder.body(self.function.0));
         self.builder.at(if self.plan.hoists_constants { top } else { self.builder.point })
     }
 
-    /// One map for all of `indices`, each moved by its shift, over the variables in the order of their first use.
+    /// Builds one map with a result for each of `indices`, plus its shift. Returns it with its operands, which are the
+    /// dimensions and then the symbols, each in the order of first use.
     pub fn map<'i>(&self, indices: impl Iterator<Item = (&'i Index, i64)>) -> (AffineMap, Values) {
         let (mut dims, mut symbols) = (Values::new(), Values::new());
         let position = |list: &mut Values, value: ValueId| {
@@ -145,7 +146,7 @@ impl Lowering<'_, '_> {
         if let Some(&(_, known)) = self.hoisted.iter().find(|(known, _)| *known == value) {
             return known;
         }
-        let constant = self.early().constant(attr);
+        let constant = self.hoisting_builder().constant(attr);
         self.hoisted.extend(self.plan.hoists_constants.then_some((value, constant)));
         constant
     }
@@ -179,7 +180,7 @@ impl Lowering<'_, '_> {
                 let value = self.apply(&map, &map.results[0], &operands);
                 self.index_as_element(value)
             }
-            Expression::Extreme(kind, indices) => {
+            Expression::MinMax(kind, indices) => {
                 let (map, operands) = self.unshifted(&**indices);
                 let value = self.builder.affine_value(*kind, Applied::new(&map, &operands));
                 self.index_as_element(value)
@@ -203,7 +204,7 @@ impl Lowering<'_, '_> {
         }
     }
 
-    /// Fills `into`, whose arguments after an induction variable are in scope inside it.
+    /// Lowers `block` into `into`. The block arguments after the induction variable are in scope meanwhile.
     fn block(&mut self, block: &Block, into: BlockId) {
         let (after, outside) = (self.builder.point, self.scope.len());
         self.builder.point = Point::End(into);
@@ -283,7 +284,7 @@ impl Lowering<'_, '_> {
             }
             Statement::Print(value) => {
                 let mut value = self.expression(value);
-                // Native code may print the sign of a NaN, which is not specified.
+                // The sign of a NaN is unspecified and native code may print it, so zero is printed instead of a NaN.
                 if self.plan.element.float_kind().is_some() {
                     let (zero, is_nan) = (self.constant(0), self.builder.cmpf(FloatPredicate::Uno, value, value));
                     value = self.builder.select(is_nan, zero, value);

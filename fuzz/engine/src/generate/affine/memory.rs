@@ -1,4 +1,4 @@
-//! Builds the buffers of a plan, their aliases, and each form of access.
+//! Builds the IR for the buffers of a plan, their aliases, and each form of load and store.
 
 use loopcheck_ir::dialect::affine::Applied;
 use loopcheck_ir::dialect::{Mixed, Slice};
@@ -34,20 +34,20 @@ pub(super) fn memref_type(buffer: &Buffer, element: Type, is_dynamic: bool) -> T
     Type::memref(&shape, element)
 }
 
-/// The subscripts, in its alias, of a cell of the buffer.
+/// Translates subscripts of the buffer into the subscripts of the same element in its alias.
 fn aliased(buffer: &Buffer, subscripts: &[AffineExpr]) -> Vec<AffineExpr> {
     let mut subscripts = subscripts.to_vec();
     match buffer.alias {
         Some(Alias::Transposed) => subscripts.reverse(),
-        Some(Alias::Flat) => {
+        Some(Alias::Collapsed) => {
             let scaled = subscripts.into_iter().zip(strides(&sizes(buffer))).map(|(subscript, by)| subscript * by);
             subscripts = vec![scaled.fold(AffineExpr::Const(0), |sum, term| sum + term)];
         }
-        Some(Alias::Paired) => {
+        Some(Alias::Expanded) => {
             let last = subscripts.pop().expect("a buffer with an alias has a dimension");
             subscripts.extend([last.clone().floor_div(2), last.modulo(2)]);
         }
-        Some(Alias::Plane) => subscripts.insert(0, AffineExpr::Const(0)),
+        Some(Alias::UnitDim) => subscripts.insert(0, AffineExpr::Const(0)),
         _ => {}
     }
     subscripts
@@ -73,7 +73,7 @@ impl Lowering<'_, '_> {
 
     /// Allocates a buffer and fills it with the first scalar argument.
     fn local_buffer(&mut self, buffer: &Buffer) -> ValueId {
-        let kind = if buffer.slack == 2 { OpKind::MemRefAlloca } else { OpKind::MemRefAlloc };
+        let kind = if buffer.padding == 2 { OpKind::MemRefAlloca } else { OpKind::MemRefAlloc };
         let memref = self.builder.alloc(kind, memref_type(buffer, self.plan.element, false), &[]);
         let after = self.builder.point;
         let mut variables = Values::new();
@@ -111,7 +111,7 @@ impl Lowering<'_, '_> {
         let view = |kind| OpState::new(kind).operands(&[memref]);
         let state = match alias {
             Alias::Cast => view(OpKind::MemRefCast).result(memref_type(buffer, element, !buffer.is_dynamic)),
-            Alias::Handle => {
+            Alias::SecondGetGlobal => {
                 let first = self.builder.defining_op(memref).and_then(|op| self.builder.attr(op, "name"));
                 let state = OpState::new(OpKind::MemRefGetGlobal).attr("name", first.expect("a global's name").clone());
                 state.result(self.builder.type_of(memref))
@@ -122,7 +122,7 @@ impl Lowering<'_, '_> {
                 let offset = strides[0];
                 slice.state(OpKind::MemRefSubview, &[memref]).result(strided(shape, strides, offset))
             }
-            Alias::Plane => {
+            Alias::UnitDim => {
                 strides.insert(0, shape.iter().product());
                 shape.insert(0, 1);
                 let groups = (1..=rank).map(|last| group(if last == 1 { 0 } else { last }..last + 1));
@@ -141,10 +141,10 @@ impl Lowering<'_, '_> {
                     .attr("permutation", Attr::Map(reversal))
                     .result(strided(shape, strides, 0))
             }
-            Alias::Flat => view(OpKind::MemRefCollapseShape)
+            Alias::Collapsed => view(OpKind::MemRefCollapseShape)
                 .attr("reassociation", Attr::array([group(0..rank)]))
                 .result(Type::memref(&[shape.iter().product()], element)),
-            Alias::Paired => {
+            Alias::Expanded => {
                 shape[rank - 1] /= 2;
                 shape.push(2);
                 let groups = (0..rank).map(|first| group(first..if first + 1 == rank { rank + 1 } else { first + 1 }));
@@ -162,7 +162,10 @@ impl Lowering<'_, '_> {
         let buffer = &self.plan.buffers[access.buffer];
         let memref = self.buffers[access.buffer][usize::from(access.through_alias)];
         let mut skipped = i64::from(buffer.alias == Some(Alias::Offset) && !access.through_alias);
-        let shifts = buffer.reach.iter().map(|reach| std::mem::take(&mut skipped) - reach.map_or(0, |reach| reach.low));
+        let shifts = buffer
+            .accessed
+            .iter()
+            .map(|accessed| std::mem::take(&mut skipped) - accessed.map_or(0, |accessed| accessed.low));
         let (mut map, operands) = self.map(access.subscripts.iter().zip(shifts));
         if access.through_alias {
             map = AffineMap::new(map.dims, map.symbols, aliased(buffer, &map.results));
@@ -176,13 +179,13 @@ impl Lowering<'_, '_> {
                 let indices = indices();
                 self.affine_access(memref, Applied::new(&AffineMap::identity(indices.len() as u32), &indices), value)
             }
-            Form::Plain => {
+            Form::MemRef => {
                 let indices = indices();
-                self.plain_access(memref, &indices, value)
+                self.memref_access(memref, &indices, value)
             }
             Form::Copied => {
                 let indices = indices();
-                self.copied(buffer, memref, &indices, value)
+                self.copy_access(buffer, memref, &indices, value)
             }
             Form::Call => {
                 let indices = indices();
@@ -197,7 +200,7 @@ impl Lowering<'_, '_> {
                 self.vector_access(OpState::new(kind).operands(&[memref]).operands(&indices), lanes, value)
             }
             Form::Dma { lanes, is_dynamic } => {
-                self.staged((memref, subscripts), if value.is_some() { 1 } else { lanes.into() }, is_dynamic, value)
+                self.dma_access((memref, subscripts), if value.is_some() { 1 } else { lanes.into() }, is_dynamic, value)
             }
         }
     }
@@ -208,13 +211,19 @@ impl Lowering<'_, '_> {
         value
     }
 
-    fn plain_access(&mut self, memref: ValueId, indices: &[ValueId], value: Option<ValueId>) -> ValueId {
+    fn memref_access(&mut self, memref: ValueId, indices: &[ValueId], value: Option<ValueId>) -> ValueId {
         let Some(value) = value else { return self.builder.load(memref, indices) };
         self.builder.store(value, memref, indices);
         value
     }
 
-    fn copied(&mut self, buffer: &Buffer, memref: ValueId, indices: &[ValueId], value: Option<ValueId>) -> ValueId {
+    fn copy_access(
+        &mut self,
+        buffer: &Buffer,
+        memref: ValueId,
+        indices: &[ValueId],
+        value: Option<ValueId>,
+    ) -> ValueId {
         let (element, ones) = (self.plan.element, vec![1; indices.len()]);
         let subview = slice(indices.iter().copied().map(Mixed::Dynamic), &ones).state(OpKind::MemRefSubview, &[memref]);
         let cell = self.builder.value(subview.result(strided(element, ones.clone(), strides(&sizes(buffer)), DYNAMIC)));
@@ -234,14 +243,15 @@ impl Lowering<'_, '_> {
         let (body, here) = (self.builder.body(callee.0), self.builder.point);
         let own = Values::from_slice(self.builder.arguments(body));
         self.builder.point = Point::End(body);
-        let moved = self.plain_access(own[0], &own[1..=indices.len()], own.get(indices.len() + 1).copied());
+        let moved = self.memref_access(own[0], &own[1..=indices.len()], own.get(indices.len() + 1).copied());
         self.builder.simple(OpKind::Return, &[moved][..results.len()]);
         self.builder.point = here;
         let call = self.builder.call(&name, &arguments, results);
         value.unwrap_or_else(|| self.builder.result(call))
     }
 
-    /// `state` is a load with its memref and subscripts. It gives its last lane; a store writes every lane.
+    /// Builds a vector load or store from `state`, which is a load op with its memref and subscripts. A load returns
+    /// the last lane, and a store writes `value` to every lane.
     fn vector_access(&mut self, mut state: OpState, lanes: u8, value: Option<ValueId>) -> ValueId {
         let (element, rank) = (self.plan.element, state.operands.len() as i64 - 1);
         let ty = Type::vector(&[lanes.into()], element);
@@ -269,15 +279,21 @@ impl Lowering<'_, '_> {
         value
     }
 
-    /// Moves `lanes` cells to or from a buffer in fast memory, and accesses the last of them there.
-    fn staged(&mut self, slow: (ValueId, Applied), lanes: i64, is_dynamic: bool, value: Option<ValueId>) -> ValueId {
+    /// Moves `lanes` elements to or from a buffer in fast memory, and accesses the last of them there.
+    fn dma_access(
+        &mut self,
+        slow: (ValueId, Applied),
+        lanes: i64,
+        is_dynamic: bool,
+        value: Option<ValueId>,
+    ) -> ValueId {
         let (element, space) = (self.plan.element, Some(Attr::i64(1)));
         let shape = [if is_dynamic { DYNAMIC } else { lanes }];
         let ty = MemRefType { element, layout: Layout::Identity, space }.shaped(Some(&shape));
-        let mut early = self.early();
-        let count = early.const_index(lanes);
-        let fast = early.alloc(OpKind::MemRefAlloc, ty, &[count][..is_dynamic.into()]);
-        let tag = early.alloc(OpKind::MemRefAlloc, Type::memref(&[1], Type::I32), &[]);
+        let mut hoisting_builder = self.hoisting_builder();
+        let count = hoisting_builder.const_index(lanes);
+        let fast = hoisting_builder.alloc(OpKind::MemRefAlloc, ty, &[count][..is_dynamic.into()]);
+        let tag = hoisting_builder.alloc(OpKind::MemRefAlloc, Type::memref(&[1], Type::I32), &[]);
         let [first, last] = [0, lanes - 1].map(AffineMap::constant);
         let (first, last) = (Applied::new(&first, &[]), Applied::new(&last, &[]));
         let [mut source, mut destination] = [slow, (fast, first)];

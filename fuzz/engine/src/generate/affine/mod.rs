@@ -1,4 +1,5 @@
-//! Nests of `affine.for` over memrefs.
+//! Generates nests of `affine.for` over memrefs. It draws a plan, which is a small syntax tree, lowers the plan to IR,
+//! and makes inputs for it.
 
 mod access;
 mod draw;
@@ -19,23 +20,23 @@ use super::{Generated, Request};
 
 fn program(Request { choices, module, name, steps, legal_only, wants_script }: Request, shape: &Shape) -> Generated {
     let seed = choices.seed();
-    let shape = Shape { odds: shape.odds.mixed(choices), ..shape.fitted(steps) };
+    let shape = Shape { odds: shape.odds.swarm(choices), ..shape.adapted_to(steps) };
     let plan = match shape.legality.filter(|_| legal_only) {
         Some(is_legal) => legal::plan(choices, &shape, is_legal),
         None => draw::plan(choices, &shape),
     };
     let entry = lower::function(&plan, name, module);
-    let mut inputs = vec![input(&plan, seed, |symbol| symbol.busiest)];
+    let mut inputs = vec![input(&plan, seed, |symbol| symbol.longest)];
     if !plan.symbols.is_empty() {
         let mut between = |range: Interval| choices.between(range.low, range.high);
         inputs.push(input(&plan, seed + 1, |symbol| between(symbol.range)));
-        // Each symbol at one of its ends: empty and reversed loops, alone and together.
+        // This input puts each symbol at an end of its range, mostly the one that makes loops empty or reversed.
         inputs.push(input(&plan, seed + 2, |symbol| match choices.chance(30) {
-            true => symbol.busiest,
-            false => symbol.range.low + symbol.range.high - symbol.busiest,
+            true => symbol.longest,
+            false => symbol.range.low + symbol.range.high - symbol.longest,
         }));
     }
-    // A size below 1 means something only to the built-in pass.
+    // Only the built-in pass defines tile sizes below 1, so an external tool does not get them.
     let sizes = &[2, 3, 2, 4, 1, 5, 50, 0, -2][..if steps.is_empty() { 7 } else { 9 }];
     for input in &mut inputs {
         input.splice(0..0, (0..plan.tile_sizes).map(|_| Scalar::index(choices.pick(sizes)).into()));
@@ -47,7 +48,8 @@ fn program(Request { choices, module, name, steps, legal_only, wants_script }: R
     }
 }
 
-/// Applies `op` to the first innermost loop, or to the loop around that one if it jams.
+/// A transform script that applies `op` to the first innermost loop. Unroll-and-jam is applied to that loop's parent
+/// instead.
 fn script(op: &str, factor: i64) -> String {
     const HANDLE: &str = "!transform.any_op";
     let mut script = format!(
@@ -64,7 +66,7 @@ fn script(op: &str, factor: i64) -> String {
     script + &format!("{op} {target} {{factor = {factor}}} : {HANDLE}\n")
 }
 
-/// The arguments that follow the tile sizes: buffers, symbols, scalars.
+/// Makes the arguments that follow the tile sizes: buffers, then symbols, then scalars.
 fn input(plan: &Plan, seed: u64, mut value_of: impl FnMut(&plan::Symbol) -> i64) -> Input {
     let buffers = plan.buffers.iter().filter(|buffer| buffer.storage == Storage::Argument);
     let count = buffers.clone().map(|buffer| buffer.shape().iter().product::<usize>()).sum::<usize>();

@@ -1,13 +1,13 @@
-//! A function of affine nests, in a form that cannot be undefined.
+//! The syntax tree of a function of affine nests, in a form that cannot have undefined behaviour.
 //!
-//! Every variable has a known interval, and a buffer is sized afterwards to hold each subscript that any
-//! access can reach. Integers wrap, every divisor is positive, and local buffers are filled first.
+//! Every variable has a known interval, and each buffer is sized afterwards to hold all subscripts that are used on it.
+//! Integers wrap, every divisor is positive, and local buffers are initialised first.
 
 use loopcheck_ir::{AffineOp, OpKind, Type};
 use smallvec::SmallVec;
 
 pub(super) struct Plan {
-    /// The type of every cell and computed value.
+    /// The type of every buffer element and computed value.
     pub element: Type,
     /// The number of leading `index` arguments, which only parametric tiling uses.
     pub tile_sizes: usize,
@@ -16,7 +16,7 @@ pub(super) struct Plan {
     /// The number of scalar arguments. They are the first values in scope.
     pub scalars: usize,
     pub hoists_constants: bool,
-    /// The function returns every value that these define.
+    /// The top-level statements. The function returns every value that they define.
     pub body: Vec<Statement>,
 }
 
@@ -31,14 +31,14 @@ pub(super) struct Interval {
 pub(super) struct Symbol {
     pub range: Interval,
     /// The end of the range at which loops run longest.
-    pub busiest: i64,
+    pub longest: i64,
 }
 
 pub(super) struct Buffer {
-    /// Per dimension, the subscripts in use. Lowering shifts them to start at 0.
-    pub reach: SmallVec<[Option<Interval>; 4]>,
-    /// Cells past the last that is used, in the last dimension.
-    pub slack: usize,
+    /// For each dimension, the range of the subscripts that are used. Lowering shifts it to start at 0.
+    pub accessed: SmallVec<[Option<Interval>; 4]>,
+    /// The number of unused elements at the end of the last dimension.
+    pub padding: usize,
     pub storage: Storage,
     pub is_dynamic: bool,
     pub alias: Option<Alias>,
@@ -51,32 +51,33 @@ pub(super) enum Storage {
     Global,
 }
 
-/// A second name for the cells of a buffer.
+/// A second memref value for the same memory.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Alias {
     Cast,
-    /// A subview without the first row, which the buffer gets in addition.
+    /// A subview that skips the first row. The buffer gets an extra row for that.
     Offset,
-    /// The dimensions in reverse.
+    /// A `memref.transpose` that reverses the dimensions.
     Transposed,
-    /// All dimensions collapsed into one.
-    Flat,
-    /// The last dimension expanded into pairs.
-    Paired,
-    /// A subview with a further first dimension, of size 1.
-    Plane,
-    /// Another `memref.get_global`.
-    Handle,
+    /// A `memref.collapse_shape` to one dimension.
+    Collapsed,
+    /// A `memref.expand_shape` that splits the last dimension into pairs.
+    Expanded,
+    /// A subview with an extra leading dimension of size 1.
+    UnitDim,
+    /// A second `memref.get_global` of the same global.
+    SecondGetGlobal,
 }
 
 impl Buffer {
     pub fn shape(&self) -> SmallVec<[usize; 4]> {
-        let size = |reach: &Option<Interval>| reach.map_or(1, |reach| (reach.high - reach.low + 1) as usize);
-        let mut shape: SmallVec<[usize; 4]> = self.reach.iter().map(size).collect();
-        shape.last_mut().into_iter().for_each(|last| *last += self.slack);
+        let size =
+            |accessed: &Option<Interval>| accessed.map_or(1, |accessed| (accessed.high - accessed.low + 1) as usize);
+        let mut shape: SmallVec<[usize; 4]> = self.accessed.iter().map(size).collect();
+        shape.last_mut().into_iter().for_each(|last| *last += self.padding);
         match (self.alias, &mut *shape) {
             (Some(Alias::Offset), [first, ..]) => *first += 1,
-            (Some(Alias::Paired), [.., last]) => *last += *last % 2,
+            (Some(Alias::Expanded), [.., last]) => *last += *last % 2,
             _ => {}
         }
         shape
@@ -90,8 +91,8 @@ pub(super) enum Variable {
     Symbol(u8),
 }
 
-/// A sum of multiples of distinct variables and a constant, perhaps divided by a positive constant, or else
-/// multiplied or divided by a positive symbol.
+/// An affine expression: a constant plus multiples of distinct variables. The sum may be divided by a positive
+/// constant, or else multiplied or divided by a positive symbol.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Index {
     pub terms: SmallVec<[(Variable, i8); 4]>,
@@ -159,24 +160,24 @@ pub(super) struct Access {
     pub through_alias: bool,
 }
 
-/// The ops that make an access.
+/// The ops that an access is lowered to.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(super) enum Form {
     Affine,
-    /// With an `affine.apply` for each subscript.
+    /// An affine load or store with an `affine.apply` for each subscript.
     Applied,
-    /// Through the `memref` dialect, where affine analyses do not look.
-    Plain,
-    /// By a `memref.copy` between a subview of the one cell and a buffer on the stack.
+    /// A `memref.load` or `memref.store`, which affine analyses tend to overlook.
+    MemRef,
+    /// A `memref.copy` between a subview of the one element and a buffer on the stack.
     Copied,
-    /// In a function of its own.
+    /// A call of a function that does the access.
     Call,
-    /// Of `lanes` neighbouring cells, by the load op `kind` or its store.
+    /// A vector access of `lanes` adjacent elements, by the load op `kind` or the matching store op.
     Vector {
         kind: OpKind,
         lanes: u8,
     },
-    /// By way of a buffer of `lanes` cells in fast memory.
+    /// A DMA transfer through a buffer of `lanes` elements in fast memory.
     Dma {
         lanes: u8,
         is_dynamic: bool,
@@ -184,7 +185,7 @@ pub(super) enum Form {
 }
 
 impl Form {
-    /// How many cells it touches, along the last dimension.
+    /// The number of elements that the access touches along the last dimension.
     pub fn lanes(self) -> i64 {
         match self {
             Self::Vector { lanes, .. } | Self::Dma { lanes, .. } => lanes.into(),
@@ -195,18 +196,18 @@ impl Form {
 
 #[derive(Clone, Debug)]
 pub(super) enum Expression {
-    /// The ends of `i64` stand for the ends of the type, or its infinities.
+    /// `i64::MIN` and `i64::MAX` stand for the limits of an integer element type, or the infinities of a float type.
     Constant(i64),
     /// The value at this position in the scope: scalar arguments, then `iter_args` and results, outermost first.
     Value(usize),
     Index(Index),
     /// An `affine.min` or `affine.max`.
-    Extreme(OpKind, Box<[Index; 2]>),
+    MinMax(OpKind, Box<[Index; 2]>),
     Load(Box<Access>),
     Binary(OpKind, Box<[Expression; 2]>),
     /// The third operand if the first is less than the second, otherwise the first.
     Select(Box<[Expression; 3]>),
-    /// Stored to a fresh one-cell buffer and loaded again.
+    /// The value is stored to a new buffer of one element and loaded again.
     Spilled(Box<Expression>),
 }
 
@@ -231,7 +232,7 @@ pub(super) enum Statement {
         inits: Vec<Expression>,
         body: Block,
     },
-    /// Its iterations are independent, and it sums what they yield.
+    /// An `affine.parallel`. Its results are the sums of what its iterations yield.
     Parallel {
         bounds: Box<Bounds>,
         body: Block,
@@ -257,6 +258,6 @@ pub(super) enum Condition {
         constraints: Vec<Index>,
         is_equality: bool,
     },
-    /// For an `scf.if`.
+    /// Whether the first value is less than the second. It is lowered to an `scf.if`.
     Less(Box<[Expression; 2]>),
 }

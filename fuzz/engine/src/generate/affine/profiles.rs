@@ -1,4 +1,4 @@
-//! The odds that steer the affine generator, and which odds suit which pass.
+//! The probabilities that steer the affine generator, and the profiles that tune them for each pass.
 
 use loopcheck_transforms::Step;
 
@@ -8,7 +8,7 @@ use crate::generate::{Choices, Family, Profile};
 
 macro_rules! features {
     ($($(#[$doc:meta])* $name:ident: $percent:literal,)*) => {
-        /// Percentages, each applied wherever the feature could appear.
+        /// The probability of each feature in percent. It applies at every place where the feature could appear.
         #[derive(Clone, Copy, Debug)]
         pub(super) struct Odds {
             $($(#[$doc])* pub $name: u8,)*
@@ -17,9 +17,9 @@ macro_rules! features {
         impl Odds {
             const GENERAL: Self = Self { $($name: $percent,)* };
 
-            /// Drops each uncommon feature or doubles it. A case with few features, each of them frequent,
-            /// reaches bugs that an even blend of everything hides.
-            pub fn mixed(self, choices: &mut Choices) -> Self {
+            /// Swarm testing: turns each uncommon feature off or doubles its probability. A program with a few frequent
+            /// features triggers bugs that an even mix of all features seldom does.
+            pub fn swarm(self, choices: &mut Choices) -> Self {
                 let mut mix = |percent: u8| match percent {
                     50.. => percent,
                     _ if choices.chance(50) => percent * 2,
@@ -37,43 +37,44 @@ features! {
     min_max_bound: 6,
     /// A bound uses an outer induction variable.
     triangular_bound: 8,
-    /// The lower bound is negative, or positive.
+    /// The lower bound is not zero.
     shifted_bound: 25,
     /// Constant bounds give one trip or none, or are reversed.
     short_loop: 4,
     step: 14,
-    /// A nest takes the bounds of the one before it, give or take a trip.
+    /// A nest has the same bounds as the previous one, or nearly the same.
     same_bounds: 50,
-    /// A load reads what the nest before wrote.
+    /// A load reads a buffer that the previous nest wrote.
     consumer: 60,
     iter_args: 12,
-    /// An `iter_arg` is anything but a plain reduction: rotated, read in the body, or fed an induction variable.
+    /// An `iter_arg` is not a plain reduction: it is swapped with another, read in the body, or set to an induction
+    /// variable.
     recurrence: 40,
     condition: 10,
-    /// Statements or a second loop stand beside an inner loop.
+    /// An inner loop has statements or a second loop next to it.
     imperfect: 12,
     /// A subscript is strided, reversed or skewed, or holds a symbol.
-    odd_subscript: 10,
+    complex_subscript: 10,
     /// Subscripts take the induction variables in another order than the loops do.
     transposed: 18,
-    /// A load reads a neighbour of its iteration's cell.
+    /// A subscript of a load has an offset of 1 or -1.
     neighbour: 30,
-    /// An innermost loop has one more statement; asked twice.
+    /// An innermost loop has one more statement. This is drawn twice for each loop.
     longer_body: 50,
     /// A subscript has `mod`, `floordiv` or `ceildiv`.
     divided_subscript: 5,
-    /// A load reads what the nest writes, at a distance in any direction.
+    /// An access has a dependence on a store of the same nest, with a distance of any sign in each dimension.
     any_distance: 12,
-    /// The same, at a distance that is negative in no dimension.
+    /// Like `any_distance`, but the distance is not negative in any dimension.
     forward_distance: 12,
-    /// A store leaves out an induction variable, so that iterations meet in one cell.
-    shared_cell: 10,
+    /// The subscripts of a store leave out an induction variable, so that several iterations write one element.
+    shared_element: 10,
     /// A nest writes a local buffer that the next one reads.
     temporary: 12,
-    /// A value passes through a one-cell buffer inside the loop.
-    scratch_cell: 2,
-    /// `memref.load` or `memref.store` stands among the affine accesses.
-    plain_access: 2,
+    /// A value is stored to a buffer of one element inside the loop and loaded again.
+    spill: 2,
+    /// An access is a `memref` op instead of an affine one.
+    memref_access: 2,
     /// An access goes through a cast or a view of its buffer.
     alias: 2,
     /// Subscripts are computed by `affine.apply`.
@@ -81,44 +82,45 @@ features! {
     /// A callee makes the access.
     call: 1,
     vector_access: 1,
-    /// An access is staged through fast memory. Native code cannot run that, so only one profile has it.
+    /// An access is a DMA transfer through fast memory. Native code cannot run that, so only one profile enables it.
     dma: 0,
-    /// A buffer is a global, perhaps with two handles.
+    /// A buffer is a global, which may be accessed through two `memref.get_global` ops.
     global: 3,
     /// A subscript is multiplied or divided by a symbol.
     semi_affine: 1,
     /// A store has one more subscript, a constant.
     fixed_subscript: 4,
-    /// A nest writes what the nest before wrote.
+    /// A nest writes a buffer that the previous nest wrote.
     same_destination: 10,
-    /// A lone access stands between two nests.
-    interlude: 8,
-    /// One loop goes around all the nests.
-    time_loop: 3,
+    /// There is a single load or store between two nests.
+    between_nests: 8,
+    /// One loop encloses all the nests.
+    enclosing_loop: 3,
     /// A nest starts with an `affine.parallel`.
     parallel_loop: 3,
     /// A condition is an `scf.if` on data.
     scf_condition: 15,
-    /// An `scf.for` updates the cell that was just written.
+    /// An `scf.for` updates the element that was just stored.
     scf_loop: 1,
     print: 1,
     /// A constant is the smallest or largest of its type, or an infinity.
-    extreme: 20,
+    extreme_constant: 20,
     dynamic_shape: 10,
-    /// Constants stand at the top of the function, not at their uses.
+    /// Constants are defined at the top of the function, not at their uses.
     hoisted_constants: 50,
 }
 
 impl Odds {
-    /// Without the features by which two iterations of a loop can meet in one cell, or in the output.
+    /// Turns off the features that can make two iterations of a loop depend on each other, through memory or through
+    /// printing.
     pub fn without_dependences(self) -> Self {
         Self {
-            odd_subscript: 0,
+            complex_subscript: 0,
             divided_subscript: 0,
             semi_affine: 0,
             any_distance: 0,
             forward_distance: 0,
-            shared_cell: 0,
+            shared_element: 0,
             vector_access: 0,
             dma: 0,
             print: 0,
@@ -136,16 +138,17 @@ pub(super) struct Shape {
     /// Weights for `i32`, `i64`, `index`, `f32`, `f64` and `i8`.
     pub elements: [u8; 6],
     pub tile_sizes: usize,
-    /// What each loop must pass if the pass trusts its caller.
+    /// The check that each loop must pass if the pass under test does not check legality itself.
     pub legality: Option<Legality>,
-    /// The transform op for a script.
+    /// The transform-dialect op that the profile's scripts apply.
     pub script: Option<&'static str>,
     pub odds: Odds,
 }
 
 impl Shape {
-    /// With nests as deep as the first pass needs, and the arguments that any pass does.
-    pub fn fitted(mut self, steps: &[Step]) -> Self {
+    /// Makes the nests as deep as the options of the first pass need, and adds tile size arguments if any pass tiles
+    /// parametrically.
+    pub fn adapted_to(mut self, steps: &[Step]) -> Self {
         if let Some(first) = steps.first() {
             let mapped = ["gpu-block-dims", "gpu-thread-dims"].iter().filter_map(|name| first.int(name)).sum::<i64>();
             let depth = first.list("permutation-map").len().max(mapped as usize).clamp(1, self.depths.len());
@@ -186,9 +189,9 @@ const BANDS: Shape = Shape {
         imperfect: 6,
         triangular_bound: 5,
         any_distance: 16,
-        plain_access: 1,
+        memref_access: 1,
         alias: 1,
-        time_loop: 1,
+        enclosing_loop: 1,
         parallel_loop: 1,
         ..ODDS
     },
@@ -199,11 +202,11 @@ const PARAMETRIC: Shape = Shape { tile_sizes: 5, ..BANDS };
 
 const IMPERFECT: Shape = Shape { odds: Odds { imperfect: 30, ..BANDS.odds }, ..BANDS };
 
-/// Stores that leave out a loop, which makes that loop sequential.
+/// Nests whose stores leave out an induction variable, which makes that loop sequential.
 const ACCUMULATING: Shape = Shape {
     nests: [0, 4, 6],
     depths: [0, 6, 10, 1],
-    odds: Odds { shared_cell: 100, longer_body: 10, any_distance: 4, forward_distance: 6, ..BANDS.odds },
+    odds: Odds { shared_element: 100, longer_body: 10, any_distance: 4, forward_distance: 6, ..BANDS.odds },
     ..BANDS
 };
 
@@ -214,7 +217,8 @@ const UNROLLING: Shape = Shape {
     ..GENERAL
 };
 
-/// Upstream jams only a loop that is the first op of its function.
+/// Upstream's unroll-and-jam only transforms a loop that is the first op of its function, so constants and buffers must
+/// not come before it.
 const JAMMING: Shape = Shape {
     script: Some(JAM),
     legality: Some(legal::is_jammable),
@@ -243,7 +247,14 @@ const KERNELS: Shape = Shape {
     depths: [0, 14, 5, 1],
     elements: [12, 1, 4, 1, 1, 0],
     legality: Some(legal::is_parallel),
-    odds: Odds { any_distance: 4, forward_distance: 3, shared_cell: 4, min_max_bound: 2, iter_args: 2, ..BANDS.odds },
+    odds: Odds {
+        any_distance: 4,
+        forward_distance: 3,
+        shared_element: 4,
+        min_max_bound: 2,
+        iter_args: 2,
+        ..BANDS.odds
+    },
     ..BANDS
 };
 
@@ -257,8 +268,8 @@ const NEIGHBOURS: Shape = Shape {
         neighbour: 8,
         longer_body: 10,
         imperfect: 4,
-        odd_subscript: 6,
-        plain_access: 1,
+        complex_subscript: 6,
+        memref_access: 1,
         dynamic_shape: 3,
         temporary: 30,
         iter_args: 2,
@@ -273,8 +284,8 @@ const NEIGHBOURS: Shape = Shape {
         global: 8,
         fixed_subscript: 8,
         same_destination: 25,
-        interlude: 15,
-        time_loop: 10,
+        between_nests: 15,
+        enclosing_loop: 10,
         ..ODDS
     },
     ..GENERAL
@@ -282,11 +293,11 @@ const NEIGHBOURS: Shape = Shape {
 
 const MEMORY: Shape = Shape {
     odds: Odds {
-        scratch_cell: 12,
+        spill: 12,
         temporary: 20,
-        shared_cell: 22,
-        plain_access: 5,
-        odd_subscript: 16,
+        shared_element: 22,
+        memref_access: 5,
+        complex_subscript: 16,
         alias: 4,
         condition: 16,
         scf_condition: 40,

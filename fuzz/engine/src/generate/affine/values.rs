@@ -1,26 +1,26 @@
-//! Draws what a nest computes.
+//! Draws the expressions that a nest computes.
 //!
-//! Most ops keep every bit of their operands in play, so that one wrong read still shows many iterations
-//! later. Floats are added, and scaled by powers of two, which keeps them exact for as long as they fit.
+//! Most ops let every bit of their operands affect the result, so that one wrong load is still visible many iterations
+//! later. Floats are added and scaled by powers of two, which keeps them exact for as long as they fit.
 
 use loopcheck_ir::OpKind;
 use loopcheck_ir::dialect::arith::FloatBinary::{AddF, MaximumF, MinimumF, MulF, SubF};
 use loopcheck_ir::dialect::arith::IntBinary::{AddI, AndI, MaxSI, MaxUI, MinSI, MinUI, MulI, OrI, SubI, XOrI};
 use smallvec::SmallVec;
 
-use super::draw::Drawer;
+use super::draw::Planner;
 use super::plan::{Access, Expression, Index, Statement};
 
 fn binary(kind: impl Into<OpKind>, lhs: Expression, rhs: Expression) -> Expression {
     Expression::Binary(kind.into(), Box::new([lhs, rhs]))
 }
 
-impl Drawer<'_, '_> {
+impl Planner<'_, '_> {
     fn is_float(&self) -> bool {
         self.plan.element.float_kind().is_some()
     }
 
-    /// A store of something computed from memory, or from the value in scope at `using`.
+    /// Draws a store. Its value is computed from the value in scope at `using`, or from a load if that is `None`.
     pub fn store(&mut self, using: Option<usize>) -> Statement {
         let destination = Box::new(self.destination());
         let mut value = using.map_or_else(|| self.load(), Expression::Value);
@@ -28,24 +28,25 @@ impl Drawer<'_, '_> {
             let operand = self.operand();
             value = self.combine(value, operand);
         }
-        // With fewer subscripts than loops, a store that ignored the cell would hide all but the last iteration.
+        // With fewer subscripts than loops, several iterations store to one element. Unless the new value depends on
+        // the old one, only the last of them is observable.
         if destination.subscripts.len() < self.loops.len() && self.choices.chance(85) {
             value = self.updated(&destination, value);
         }
-        if self.choices.chance(self.odds.scratch_cell) {
+        if self.choices.chance(self.odds.spill) {
             value = Expression::Spilled(Box::new(value));
         }
         Statement::Store(destination, value)
     }
 
-    /// What a cell holds, combined with `value`.
+    /// Loads `cell` and combines it with `value`.
     pub fn updated(&mut self, cell: &Access, value: Expression) -> Expression {
         let old = self.access(cell.buffer, cell.subscripts.clone());
         self.combine(Expression::Load(Box::new(old)), value)
     }
 
     pub fn load(&mut self) -> Expression {
-        Expression::Load(Box::new(self.origin()))
+        Expression::Load(Box::new(self.source()))
     }
 
     pub fn operand(&mut self) -> Expression {
@@ -59,11 +60,11 @@ impl Drawer<'_, '_> {
                     0..6 => Expression::Index(index),
                     which => {
                         let other = Index::constant(self.choices.between(0, 9)).with(self.any_loop(), -1);
-                        Expression::Extreme([OpKind::AffineMin, OpKind::AffineMax][which - 6], Box::new([index, other]))
+                        Expression::MinMax([OpKind::AffineMin, OpKind::AffineMax][which - 6], Box::new([index, other]))
                     }
                 }
             }
-            _ if self.choices.chance(self.odds.extreme) => {
+            _ if self.choices.chance(self.odds.extreme_constant) => {
                 Expression::Constant(self.choices.pick(&[i64::MIN, i64::MAX]))
             }
             _ => Expression::Constant(self.choices.pick(&[1, 2, 7, -3])),
@@ -91,10 +92,11 @@ impl Drawer<'_, '_> {
         }
     }
 
-    /// What an `iter_arg` starts from. It is seldom an identity, which would hide its being used twice.
+    /// Draws the initial value of an `iter_arg`. It is seldom the identity of a reduction, because an identity would
+    /// hide a transform that adds it in twice.
     pub fn initial_value(&mut self) -> Expression {
         match self.choices.chance(25) {
-            true if self.choices.chance(self.odds.extreme) => {
+            true if self.choices.chance(self.odds.extreme_constant) => {
                 Expression::Constant(self.choices.pick(&[i64::MIN, i64::MAX]))
             }
             true => Expression::Constant(self.choices.pick(&[0, 1, 5, -2])),
@@ -102,7 +104,7 @@ impl Drawer<'_, '_> {
         }
     }
 
-    /// What a loop yields for its `iter_args`, which are in scope at `own`.
+    /// Draws the values that a loop yields. `own` holds the positions of its `iter_args` in the scope.
     pub fn next_values(&mut self, own: &[usize], is_recurrence: bool) -> Vec<Expression> {
         let next = |(position, &value): (usize, &usize)| {
             let current = Expression::Value(value);

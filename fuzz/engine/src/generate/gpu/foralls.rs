@@ -1,7 +1,9 @@
-//! Mapped `scf.forall` loops that hand values from thread to thread, and the scripts that map them upstream.
+//! Generates mapped `scf.forall` loops that pass values between threads, and transform scripts that map them with
+//! upstream MLIR.
 //!
-//! Upstream's mapping lets all threads repeat whatever no thread loop holds, and trusts that this is harmless. A
-//! program for it holds only what may be repeated. Its sizes may still be ones that the mapping should refuse.
+//! After upstream's mapping, every thread runs the code outside the thread loops, and upstream does not check that this
+//! is safe. So a program for it has only code there that may run repeatedly. Its block and grid sizes may still be ones
+//! that the mapping should refuse.
 
 use loopcheck_ir::dialect::Mixed;
 use loopcheck_ir::dialect::arith::IntBinary;
@@ -9,21 +11,21 @@ use loopcheck_ir::dialect::gpu::{Dimension, GpuId};
 use loopcheck_ir::{OpKind, Type, ValueId};
 use loopcheck_transforms::Step;
 
-use super::mappings::{MOST_ITERATIONS, Mapped};
+use super::mappings::{MAX_ITERATIONS, MappedLoop};
 use super::writer::{Row, Writer};
 use super::{TO_BLOCKS, TO_THREADS};
 use crate::generate::{Choices, Generated, Request};
 
-const MOST_BLOCKS: i64 = 12;
+const MAX_BLOCKS: i64 = 12;
 const HANDLES: &str = "(!transform.any_op) -> !transform.any_op";
 
-/// The block that the loops are to fit.
+/// The thread block that the loops must fit.
 #[derive(Clone, Copy)]
 struct Block {
     sizes: [i64; 3],
     warp_size: i64,
-    /// Whether all threads will repeat what stands outside thread loops.
-    is_trusting: bool,
+    /// Whether the mapping will let all threads run the code outside thread loops, without a guard.
+    is_replicated: bool,
 }
 
 fn given_sizes(steps: &[Step], pass: &str, option: &str) -> Option<[i64; 3]> {
@@ -44,7 +46,7 @@ impl Block {
             };
             if x > 64 { [x, 1, 1] } else { [x, choices.pick(&[1, 1, 2, 3]), choices.pick(&[1, 1, 1, 2])] }
         });
-        Self { sizes, warp_size, is_trusting: request.wants_script || request.legal_only }
+        Self { sizes, warp_size, is_replicated: request.wants_script || request.legal_only }
     }
 
     fn threads(self) -> i64 {
@@ -52,69 +54,70 @@ impl Block {
     }
 
     fn row_length(self) -> i64 {
-        self.threads().min(MOST_ITERATIONS)
+        self.threads().min(MAX_ITERATIONS)
     }
 
-    /// A loop whose iterations take `unit` threads each.
-    fn fitting(self, choices: &mut Choices, level: &str, unit: i64, most: i64) -> Mapped {
+    /// A loop that fits the block, with `unit` threads for each iteration and at most `limit` iterations.
+    fn fitting_loop(self, choices: &mut Choices, level: &str, unit: i64, limit: i64) -> MappedLoop {
         let [x, y, z] = self.sizes;
         if x % unit == 0 && !choices.chance(45) {
-            return Mapped::along_axes(choices, level, [x / unit, y, z], most);
+            return MappedLoop::along_axes(choices, level, [x / unit, y, z], limit);
         }
-        Mapped::linear(choices, level, (self.threads() / unit).min(most), 3, self.threads() <= 64 * unit)
+        MappedLoop::linear(choices, level, (self.threads() / unit).min(limit), 3, self.threads() <= 64 * unit)
     }
 }
 
 impl Writer<'_, '_> {
-    /// `body` gets the number of the iteration.
-    fn forall(&mut self, mapped: &Mapped, body: impl FnOnce(&mut Self, ValueId)) {
+    /// Builds an `scf.forall`. `body` gets the linear index of the iteration.
+    fn forall(&mut self, mapped: &MappedLoop, body: impl FnOnce(&mut Self, ValueId)) {
         let all = |value| vec![Mixed::Static(value); mapped.trips.len()];
         let upper: Vec<_> = mapped.trips.iter().copied().map(Mixed::Static).collect();
         let forall = self.builder.scf_forall(&all(0), &upper, &all(1), &[]);
         self.builder.set_attr(forall.0, "mapping", mapped.attr.clone());
         let ivs = forall.ivs(&self.builder).to_vec();
         self.inside(self.builder.body(forall.0), |this| {
-            let number = this.linear(ivs.into_iter().zip(mapped.trips.iter().copied()));
+            let number = this.linearize(ivs.into_iter().zip(mapped.trips.iter().copied()));
             body(this, number);
             this.builder.scf_in_parallel();
         });
     }
 
-    /// Writes cell `own` of row `written`. Unless the step `may_repeat`, it may read that cell too.
+    /// Stores to element `own` of row `written`. With `may_repeat`, the value does not depend on that element, so that
+    /// running the update twice gives the same result.
     fn update(&mut self, written: usize, own: ValueId, may_repeat: bool) {
-        let seen = self.read_elsewhere(written, own);
+        let loaded = self.load_from_other_row(written, own);
         let other = if may_repeat || self.choices.chance(25) {
-            self.element_of(own)
+            self.index_as_element(own)
         } else {
             self.load(self.rows[written], own)
         };
-        let value = self.mix(seen, other);
+        let value = self.combine(loaded, other);
         self.store(value, self.rows[written], own);
     }
 
-    /// The number of a row that has at least `length` cells.
-    fn row_for(&mut self, length: i64) -> usize {
-        let fitting: Vec<_> = (0..self.rows.len()).filter(|&number| self.rows[number].length >= length).collect();
-        self.choices.pick(&fitting)
+    /// The index of a random row that has at least `length` elements.
+    fn pick_row(&mut self, length: i64) -> usize {
+        let fitting_loop: Vec<_> = (0..self.rows.len()).filter(|&number| self.rows[number].length >= length).collect();
+        self.choices.pick(&fitting_loop)
     }
 
-    fn update_loop(&mut self, mapped: &Mapped, may_repeat: bool) {
-        let written = self.row_for(mapped.iterations());
+    fn update_loop(&mut self, mapped: &MappedLoop, may_repeat: bool) {
+        let written = self.pick_row(mapped.iterations());
         self.forall(mapped, |this, own| this.update(written, own, may_repeat));
     }
 
-    /// Lane loops in a loop over warps. A later one may read what an earlier one wrote in the same warp.
-    fn warps_of_lanes(&mut self, block: Block) {
+    /// Builds one or two lane loops in a loop over warps. The second reads what the first wrote in the same warp.
+    fn lane_loops_in_warp_loop(&mut self, block: Block) {
         let too_many = block.threads() > block.warp_size + 2 && self.choices.chance(8);
         let lanes = (block.warp_size + 2 * i64::from(too_many)).min(block.row_length());
-        let warps = block.fitting(self.choices, "warp", block.warp_size, block.row_length() / lanes);
-        let (written, hands_on) = (self.row_for(warps.iterations() * lanes), self.choices.chance(20));
-        let [first, second] = [(); 2].map(|()| Mapped::linear(self.choices, "lane", lanes, 2, false));
+        let warps = block.fitting_loop(self.choices, "warp", block.warp_size, block.row_length() / lanes);
+        let (written, has_second_loop) = (self.pick_row(warps.iterations() * lanes), self.choices.chance(20));
+        let [first, second] = [(); 2].map(|()| MappedLoop::linear(self.choices, "lane", lanes, 2, false));
         self.forall(&warps, |this, warp| {
-            let start = this.by_constant(IntBinary::MulI, warp, lanes);
+            let start = this.binary_with_constant(IntBinary::MulI, warp, lanes);
             let (source, target) = (this.rows[written], this.rows[(written + 1) % 3]);
-            if hands_on {
-                // Other warps write this row meanwhile.
+            if has_second_loop {
+                // The first loop must not read the row that the second writes, because other warps may be writing it.
                 this.rows.retain(|row| row.memref != target.memref);
             }
             let written = this.rows.iter().position(|row| row.memref == source.memref).expect("a row that was kept");
@@ -122,7 +125,7 @@ impl Writer<'_, '_> {
                 let own = this.builder.binary(IntBinary::AddI, start, lane);
                 this.update(written, own, false);
             });
-            if hands_on {
+            if has_second_loop {
                 this.forall(&second, |this, lane| {
                     let other = this.other_position(lane, lanes);
                     let [own, other] = [lane, other].map(|lane| this.builder.binary(IntBinary::AddI, start, lane));
@@ -133,15 +136,15 @@ impl Writer<'_, '_> {
         });
     }
 
-    /// A buffer of the block's own, which a first loop fills.
-    fn shared_tile(&mut self, block: Block) {
-        let mapped = block.fitting(self.choices, "thread", 1, MOST_ITERATIONS);
+    /// Allocates a buffer inside the block, fills it in one loop and reads it in another.
+    fn block_local_buffer(&mut self, block: Block) {
+        let mapped = block.fitting_loop(self.choices, "thread", 1, MAX_ITERATIONS);
         let kind = self.choices.pick(&[OpKind::MemRefAlloca, OpKind::MemRefAlloc]);
         let memref = self.builder.alloc(kind, Type::memref(&[mapped.iterations()], self.element), &[]);
         self.rows.push(Row { memref, block: None, length: mapped.iterations() });
         let tile = self.rows.len() - 1;
         self.forall(&mapped, |this, own| this.update(tile, own, true));
-        let readers = block.fitting(self.choices, "thread", 1, MOST_ITERATIONS);
+        let readers = block.fitting_loop(self.choices, "thread", 1, MAX_ITERATIONS);
         let written = self.choices.below(3);
         self.forall(&readers, |this, own| {
             let other = this.other_position(own, mapped.iterations());
@@ -154,38 +157,40 @@ impl Writer<'_, '_> {
         }
     }
 
-    /// One step of a block. `number` is the block's.
+    /// Adds one random step to the work of the block with the index `number`. With `may_nest`, the step may be an
+    /// `scf.for` or `scf.if` around further steps.
     fn step(&mut self, block: Block, number: ValueId, may_nest: bool) {
-        let (warps, careful) = (block.threads() / block.warp_size, u8::from(!block.is_trusting));
+        let (warps, guarded) = (block.threads() / block.warp_size, u8::from(!block.is_replicated));
         let has = |count: i64| u8::from(warps >= count);
         let nests = u8::from(may_nest);
-        match self.choices.weighted(&[10, 2, 5 * has(1), has(1), has(4), 1, 2 * careful, 2 * careful, 2 * nests, nests])
+        match self.choices.weighted(&[10, 2, 5 * has(1), has(1), has(4), 1, 2 * guarded, 2 * guarded, 2 * nests, nests])
         {
             0 => {
-                let mapped = block.fitting(self.choices, "thread", 1, MOST_ITERATIONS);
+                let mapped = block.fitting_loop(self.choices, "thread", 1, MAX_ITERATIONS);
                 self.update_loop(&mapped, false);
             }
             1 => {
-                let (mapped, cell) = (block.fitting(self.choices, "thread", 1, MOST_ITERATIONS), self.total_cell());
+                let (mapped, cell) =
+                    (block.fitting_loop(self.choices, "thread", 1, MAX_ITERATIONS), self.accumulator_index());
                 self.forall(&mapped, |this, own| {
-                    let value = this.read_elsewhere(0, own);
-                    this.add_to_total(value, cell);
+                    let value = this.load_from_other_row(0, own);
+                    this.atomic_update(value, cell);
                 });
             }
-            2 => self.warps_of_lanes(block),
+            2 => self.lane_loops_in_warp_loop(block),
             kind @ 3..=5 => {
                 let mapped = match kind {
-                    3 => block.fitting(self.choices, "warp", block.warp_size, MOST_ITERATIONS),
-                    4 => block.fitting(self.choices, "warpgroup", 4 * block.warp_size, MOST_ITERATIONS),
-                    _ => Mapped::linear(self.choices, "lane", block.warp_size.min(block.threads()), 2, false),
+                    3 => block.fitting_loop(self.choices, "warp", block.warp_size, MAX_ITERATIONS),
+                    4 => block.fitting_loop(self.choices, "warpgroup", 4 * block.warp_size, MAX_ITERATIONS),
+                    _ => MappedLoop::linear(self.choices, "lane", block.warp_size.min(block.threads()), 2, false),
                 };
-                self.update_loop(&mapped, block.is_trusting);
+                self.update_loop(&mapped, block.is_replicated);
             }
-            6 => self.shared_tile(block),
+            6 => self.block_local_buffer(block),
             7 => {
-                let (written, own) = (self.row_for(1), self.builder.const_index(0));
-                let seen = self.read_elsewhere(written, own);
-                self.scalars.push(seen);
+                let (written, own) = (self.pick_row(1), self.builder.const_index(0));
+                let loaded = self.load_from_other_row(written, own);
+                self.scalars.push(loaded);
                 if self.choices.chance(60) {
                     self.update(written, own, false);
                 }
@@ -198,7 +203,7 @@ impl Writer<'_, '_> {
                     let is_first = self.is_below(number, 1);
                     self.builder.scf_if(is_first, &[], false)
                 };
-                self.yielding(around, 0, |this| {
+                self.fill_region(around, 0, |this| {
                     (0..this.choices.between(1, 2)).for_each(|_| this.step(block, number, false));
                     Vec::new()
                 });
@@ -211,7 +216,7 @@ impl Writer<'_, '_> {
         (0..self.choices.pick(&[1, 2, 2, 3])).for_each(|_| self.step(block, number, true));
     }
 
-    /// Runs `body` in a launch of one thread, as upstream's mappings expect to find it.
+    /// Puts `body` in a `gpu.launch` with one thread per block, which is what upstream's mappings expect as input.
     fn in_single_launch(&mut self, blocks: i64, body: impl FnOnce(&mut Self, ValueId)) {
         let [blocks, one] = [blocks, 1].map(|size| self.builder.const_index(size));
         let launch = self.builder.gpu_launch([blocks, one, one], [one; 3]);
@@ -223,20 +228,26 @@ impl Writer<'_, '_> {
     }
 }
 
-/// A loop over blocks, and the grid to ask for.
-fn draw_grid(request: &mut Request, most_rank: i64, most: i64) -> (Mapped, Option<[i64; 3]>) {
+/// Draws a loop over blocks, and the grid size to pass to the mapping, if any.
+fn draw_grid(request: &mut Request, max_rank: i64, limit: i64) -> (MappedLoop, Option<[i64; 3]>) {
     let choices = &mut *request.choices;
     let drawn = [choices.between(1, 4), choices.pick(&[1, 2, 3]), choices.pick(&[1, 1, 2])];
     let grid = given_sizes(request.steps, TO_BLOCKS, "grid-dims").or(choices.chance(50).then_some(drawn));
     let mapped = if choices.chance(40) {
-        Mapped::linear(choices, "block", grid.map_or(most, |grid| grid.iter().product()).min(most), most_rank, false)
+        MappedLoop::linear(
+            choices,
+            "block",
+            grid.map_or(limit, |grid| grid.iter().product()).min(limit),
+            max_rank,
+            false,
+        )
     } else {
-        Mapped::along_axes(choices, "block", grid.unwrap_or(drawn), most)
+        MappedLoop::along_axes(choices, "block", grid.unwrap_or(drawn), limit)
     };
     (mapped, grid)
 }
 
-/// The mapping consumes its handle, so it gets one of its own.
+/// A script that maps to blocks. The mapping op consumes its handle, so it gets a new one instead of `%function`.
 fn blocks_script(grid: Option<[i64; 3]>, has_launch: bool) -> String {
     let (target, flag) = if has_launch { ("gpu.launch", "") } else { ("func.func", " generate_gpu_launch") };
     let grid = grid.map_or_else(String::new, |grid| format!(" grid_dims = {grid:?}"));
@@ -247,7 +258,7 @@ fn blocks_script(grid: Option<[i64; 3]>, has_launch: bool) -> String {
 }
 
 pub(super) fn blocks(mut request: Request) -> Generated {
-    let (mapped, grid) = draw_grid(&mut request, 5, MOST_BLOCKS);
+    let (mapped, grid) = draw_grid(&mut request, 5, MAX_BLOCKS);
     let has_launch = grid.is_some() && request.choices.chance(30);
     let script = request.wants_script.then(|| blocks_script(grid, has_launch));
     let mut writer = Writer::new(request.module, request.choices, request.name, mapped.iterations(), 1);
@@ -273,14 +284,15 @@ pub(super) fn blocks_of_threads(mut request: Request) -> Generated {
     let Block { sizes, warp_size, .. } = block;
     let mut writer =
         Writer::new(request.module, request.choices, request.name, mapped.iterations(), block.row_length());
-    let mut syncs = true;
+    let mut needs_sync = true;
     writer.forall(&mapped, |this, number| {
-        // One step needs no barrier after it, unless it hands on between its own lane loops.
-        if block.is_trusting && this.choices.chance(30) {
+        // A single step needs no barrier, unless it has two lane loops. With the block loop and the warp loop, that
+        // makes four loops.
+        if block.is_replicated && this.choices.chance(30) {
             this.enter_block(number);
             this.step(block, number, false);
             let loops = this.builder.find_all(this.entry.0, |op| this.builder.kind(op) == OpKind::ScfForall);
-            syncs = loops.len() > 3;
+            needs_sync = loops.len() > 3;
         } else {
             this.steps(block, number);
         }
@@ -288,7 +300,7 @@ pub(super) fn blocks_of_threads(mut request: Request) -> Generated {
     let script = request.wants_script.then(|| {
         format!(
             "{}%mapped = transform.gpu.map_nested_forall_to_threads %launch block_dims = {sizes:?} \
-             sync_after_distribute = {syncs} warp_size = {warp_size} : {HANDLES}\n",
+             sync_after_distribute = {needs_sync} warp_size = {warp_size} : {HANDLES}\n",
             blocks_script(grid, false)
         )
     });

@@ -1,7 +1,8 @@
-//! Parallel loops and kernels for the GPU passes.
+//! Generates parallel loops and kernels for the GPU passes.
 //!
-//! Each block works on its own row of every buffer, and each step writes one cell per iteration. Races can then
-//! arise only between steps, which is where a mapping must put its barriers.
+//! Each block works on its own row of every buffer. Its work is a sequence of steps, mostly mapped loops, and the
+//! iterations of a step write distinct elements. So a data race can only be between two steps, which is where a mapping
+//! pass must put its barriers.
 
 mod foralls;
 mod kernels;

@@ -1,4 +1,4 @@
-//! The function that every program of this family is, and the values and accesses in it.
+//! Builds the entry function that all GPU programs share, and the arithmetic, loads and stores in it.
 
 use loopcheck_interp::Scalar;
 use loopcheck_ir::dialect::arith::{AtomicKind, Cast, FloatBinary, FloatPredicate, IntBinary, IntPredicate};
@@ -10,11 +10,11 @@ use crate::generate::{Choices, Generated};
 
 const BUFFERS: usize = 3;
 
-/// The cells that one block may use of a buffer.
+/// The part of a buffer that one block may access.
 #[derive(Clone, Copy)]
 pub(super) struct Row {
     pub memref: ValueId,
-    /// The first subscript, unless the whole buffer is the block's.
+    /// The block's index in the first dimension, or `None` if the whole buffer belongs to the block.
     pub block: Option<ValueId>,
     pub length: i64,
 }
@@ -24,23 +24,25 @@ pub(super) struct Writer<'a, 'b> {
     pub choices: &'a mut Choices<'b>,
     pub element: Type,
     pub rows: Vec<Row>,
-    /// Values of the element type that may be used here.
+    /// The values of the element type that are in scope.
     pub scalars: Vec<ValueId>,
-    /// An `index` argument, whose values [`Self::finish`] is given.
+    /// The function's `index` argument. [`Self::finish`] takes its input values.
     pub extent: ValueId,
-    /// Two cells for atomic updates, which are all of one kind so that their order does not matter.
-    totals: ValueId,
-    total_kind: AtomicKind,
+    /// A buffer of two elements for atomic updates. All updates have the kind `atomic_kind`, so their order does not
+    /// matter.
+    accumulators: ValueId,
+    atomic_kind: AtomicKind,
     pub entry: Func,
     callees: usize,
 }
 
 impl<'a, 'b> Writer<'a, 'b> {
-    /// Starts a function whose buffers have `blocks` rows of at least `length` cells.
+    /// Starts a function whose buffers have `blocks` rows of at least `length` elements.
     pub fn new(module: &'a mut Module, choices: &'a mut Choices<'b>, name: &str, blocks: i64, length: i64) -> Self {
         let element =
             choices.pick(&[Type::I32, Type::I32, Type::I32, Type::F32, Type::I64, Type::F64, Type::I8, Type::I16]);
-        // Spare cells show iterations that should not run, and few sizes keep the set of types small.
+        // Rows get unused elements at the end, so that an iteration that should not run changes the result. Rounding to
+        // a multiple of 4 keeps the number of distinct types small.
         let length = (length / 4 + 1) * 4;
         let mut types = vec![Type::memref(&[blocks, length], element); BUFFERS];
         types.extend([Type::memref(&[2], element), element, Type::Index]);
@@ -48,15 +50,26 @@ impl<'a, 'b> Writer<'a, 'b> {
         let entry = builder.func(name, &types, &[]);
         let body = builder.body(entry.0);
         builder.point = Point::Before(builder.at_end(body).simple(OpKind::Return, &[]));
-        let (buffers, &[totals, scalar, extent]) = builder.arguments(body).split_at(BUFFERS) else {
+        let (buffers, &[accumulators, scalar, extent]) = builder.arguments(body).split_at(BUFFERS) else {
             unreachable!("built so")
         };
         let rows = buffers.iter().map(|&memref| Row { memref, block: None, length }).collect();
-        let total_kind = reduction_kind(choices, element);
-        Self { builder, choices, element, rows, scalars: vec![scalar], extent, totals, total_kind, entry, callees: 0 }
+        let atomic_kind = reduction_kind(choices, element);
+        Self {
+            builder,
+            choices,
+            element,
+            rows,
+            scalars: vec![scalar],
+            extent,
+            accumulators,
+            atomic_kind,
+            entry,
+            callees: 0,
+        }
     }
 
-    /// There is one input for each of `extents`.
+    /// Ends the program, with one input for each value in `extents`.
     pub fn finish(self, extents: &[i64], script: Option<String>) -> Generated {
         let (seed, types) = (self.choices.seed(), &self.entry.signature(&self.builder).inputs);
         let shape = |ty: &Type| ty.shape().map(|shape| shape.iter().map(|&size| size as usize).collect::<Vec<_>>());
@@ -71,13 +84,14 @@ impl<'a, 'b> Writer<'a, 'b> {
         Generated { entry: self.entry, inputs: (seed..).zip(extents).map(input).collect(), script }
     }
 
-    /// From here on, the rows are those of `block`.
+    /// Makes later loads and stores use the rows of `block`.
     pub fn enter_block(&mut self, block: ValueId) {
         self.rows.truncate(BUFFERS);
         self.rows.iter_mut().for_each(|row| row.block = Some(block));
     }
 
-    /// Lets `fill` write at the end of `block`. What it adds to the rows and scalars is forgotten afterwards.
+    /// Runs `fill` with the insertion point at the end of `block`. Rows and scalars that it adds go out of scope
+    /// afterwards.
     pub fn inside<T>(&mut self, block: BlockId, fill: impl FnOnce(&mut Self) -> T) -> T {
         let outside = (self.builder.point, self.rows.clone(), self.scalars.len());
         self.builder.point = Point::End(block);
@@ -88,14 +102,14 @@ impl<'a, 'b> Writer<'a, 'b> {
     }
 
     /// Fills region `region` of `op`, and ends it with an `scf.yield` of what `fill` returns.
-    pub fn yielding(&mut self, op: OpId, region: usize, fill: impl FnOnce(&mut Self) -> Vec<ValueId>) {
+    pub fn fill_region(&mut self, op: OpId, region: usize, fill: impl FnOnce(&mut Self) -> Vec<ValueId>) {
         self.inside(self.builder.entry_block(op, region).expect("built with a block"), |this| {
             let values = fill(this);
             this.builder.simple(OpKind::ScfYield, &values);
         });
     }
 
-    pub fn by_constant(&mut self, op: IntBinary, value: ValueId, constant: i64) -> ValueId {
+    pub fn binary_with_constant(&mut self, op: IntBinary, value: ValueId, constant: i64) -> ValueId {
         let constant = self.builder.const_int(constant, self.builder.type_of(value));
         self.builder.binary(op, value, constant)
     }
@@ -105,29 +119,29 @@ impl<'a, 'b> Writer<'a, 'b> {
         self.builder.cmpi(IntPredicate::Ult, value, limit)
     }
 
-    /// The row-major position of `digits`, each with its size.
-    pub fn linear(&mut self, digits: impl IntoIterator<Item = (ValueId, i64)>) -> ValueId {
-        let mut digits = digits.into_iter();
-        let first = digits.next().expect("a digit").0;
-        digits.fold(first, |outer, (digit, size)| {
-            let scaled = self.by_constant(IntBinary::MulI, outer, size);
-            self.builder.binary(IntBinary::AddI, scaled, digit)
+    /// The row-major linear index of `indices`, each of which comes with the size of its dimension.
+    pub fn linearize(&mut self, indices: impl IntoIterator<Item = (ValueId, i64)>) -> ValueId {
+        let mut indices = indices.into_iter();
+        let first = indices.next().expect("a digit").0;
+        indices.fold(first, |outer, (index, size)| {
+            let scaled = self.binary_with_constant(IntBinary::MulI, outer, size);
+            self.builder.binary(IntBinary::AddI, scaled, index)
         })
     }
 
-    /// A position below `length` that is usually another than `own`: a neighbour, the mirror image, a fixed one.
+    /// A position below `length` that usually differs from `own`, such as a neighbour, its mirror image or a constant.
     pub fn other_position(&mut self, own: ValueId, length: i64) -> ValueId {
         let moved = match self.choices.below(5) {
-            0 => self.by_constant(IntBinary::AddI, own, 1),
-            1 => self.by_constant(IntBinary::AddI, own, length - 1),
-            2 => self.by_constant(IntBinary::MulI, own, (length - 1).max(1)),
+            0 => self.binary_with_constant(IntBinary::AddI, own, 1),
+            1 => self.binary_with_constant(IntBinary::AddI, own, length - 1),
+            2 => self.binary_with_constant(IntBinary::MulI, own, (length - 1).max(1)),
             3 => {
                 let bit = self.choices.pick(&[1, 2, 16, 32]);
-                self.by_constant(IntBinary::XOrI, own, bit)
+                self.binary_with_constant(IntBinary::XOrI, own, bit)
             }
             _ => return self.builder.const_index(self.choices.between(0, length.min(256) - 1)),
         };
-        self.by_constant(IntBinary::RemUI, moved, length)
+        self.binary_with_constant(IntBinary::RemUI, moved, length)
     }
 
     pub fn load(&mut self, row: Row, position: ValueId) -> ValueId {
@@ -138,14 +152,14 @@ impl<'a, 'b> Writer<'a, 'b> {
         self.builder.store(value, row.memref, &row.block.into_iter().chain([position]).collect::<Vec<_>>());
     }
 
-    /// A value from some row other than number `written`.
-    pub fn read_elsewhere(&mut self, written: usize, own: ValueId) -> ValueId {
+    /// Loads a value from any row except the one with the index `written`.
+    pub fn load_from_other_row(&mut self, written: usize, own: ValueId) -> ValueId {
         let number = (written + 1 + self.choices.below(self.rows.len() - 1)) % self.rows.len();
         let position = self.other_position(own, self.rows[number].length);
         self.load(self.rows[number], position)
     }
 
-    pub fn element_of(&mut self, index: ValueId) -> ValueId {
+    pub fn index_as_element(&mut self, index: ValueId) -> ValueId {
         if self.element.float_kind().is_none() {
             return self.builder.cast(Cast::IndexCast, index, self.element);
         }
@@ -154,8 +168,8 @@ impl<'a, 'b> Writer<'a, 'b> {
     }
 
     /// A value that depends on both operands, and on their order.
-    pub fn mix(&mut self, a: ValueId, b: ValueId) -> ValueId {
-        let changed = self.vary(a);
+    pub fn combine(&mut self, a: ValueId, b: ValueId) -> ValueId {
+        let changed = self.random_op(a);
         match self.element {
             Type::Float(_) => {
                 self.builder.binary(self.choices.pick(&[FloatBinary::AddF, FloatBinary::SubF]), changed, b)
@@ -166,15 +180,15 @@ impl<'a, 'b> Writer<'a, 'b> {
         }
     }
 
-    /// Floats are scaled only by small constants, so they stay finite and normal.
-    pub fn vary(&mut self, value: ValueId) -> ValueId {
+    /// Applies a random op to `value`. Floats are scaled only by small constants, so they stay finite and normal.
+    pub fn random_op(&mut self, value: ValueId) -> ValueId {
         use {FloatBinary::*, IntBinary::*};
         let scalar = self.choices.pick(&self.scalars);
         let Type::Float(kind) = self.element else {
             let (op, constant) =
                 self.choices.pick(&[(MulI, 3), (MulI, -5), (ShLI, 1), (ShRUI, 1), (FloorDivSI, 2), (RemSI, 101)]);
             return match self.choices.below(4) {
-                0..3 => self.by_constant(op, value, constant),
+                0..3 => self.binary_with_constant(op, value, constant),
                 _ => self.builder.binary(self.choices.pick(&[AddI, MulI, MaxSI, MinUI]), value, scalar),
             };
         };
@@ -192,8 +206,9 @@ impl<'a, 'b> Writer<'a, 'b> {
         }
     }
 
-    /// As [`Self::vary`], in a new function, which may call another.
-    pub fn vary_in_callee(&mut self, value: ValueId, may_call: bool) -> ValueId {
+    /// Like [`Self::random_op`], but the op is in a new function. With `may_call`, that function may call a further
+    /// one.
+    pub fn random_op_in_callee(&mut self, value: ValueId, may_call: bool) -> ValueId {
         self.callees += 1;
         let name = format!("{}_callee_{}", self.entry.name(&self.builder), self.callees);
         let top = Point::End(self.builder.top());
@@ -203,9 +218,9 @@ impl<'a, 'b> Writer<'a, 'b> {
         let outer_scalars = std::mem::replace(&mut self.scalars, vec![scalar]);
         self.inside(body, |this| {
             if may_call && this.choices.chance(40) {
-                inner = this.vary_in_callee(inner, false);
+                inner = this.random_op_in_callee(inner, false);
             }
-            let result = this.vary(inner);
+            let result = this.random_op(inner);
             this.builder.simple(OpKind::Return, &[result]);
         });
         self.scalars = outer_scalars;
@@ -214,28 +229,31 @@ impl<'a, 'b> Writer<'a, 'b> {
         self.builder.result(call)
     }
 
-    /// `value`, or for a float sum a small whole number made of its bits, so that the sum is exact in any order.
-    pub fn summand(&mut self, value: ValueId, kind: AtomicKind) -> ValueId {
+    /// Makes `value` safe to reduce in any order. For a float sum it becomes a small whole number, taken from its bits,
+    /// so that the sum is exact. Otherwise it stays as it is.
+    pub fn reduction_operand(&mut self, value: ValueId, kind: AtomicKind) -> ValueId {
         let (AtomicKind::AddF, Type::Float(float)) = (kind, self.element) else { return value };
         let bits = self.builder.cast(Cast::Bitcast, value, Type::Int(float.width()));
-        let leading = self.by_constant(IntBinary::ShRUI, bits, i64::from(float.width()) - 16);
-        let small = self.by_constant(IntBinary::AndI, leading, 63);
+        let leading = self.binary_with_constant(IntBinary::ShRUI, bits, i64::from(float.width()) - 16);
+        let small = self.binary_with_constant(IntBinary::AndI, leading, 63);
         self.builder.cast(Cast::SIToFP, small, self.element)
     }
 
-    /// Outside any loop of this family, so that a mapping may combine the updates of a block.
-    pub fn total_cell(&mut self) -> ValueId {
+    /// A constant index into the accumulators. Call this outside the mapped loop, because a mapping pass combines the
+    /// atomic updates of a block only if their index is loop-invariant.
+    pub fn accumulator_index(&mut self) -> ValueId {
         self.builder.const_index(self.choices.between(0, 1))
     }
 
-    pub fn add_to_total(&mut self, value: ValueId, cell: ValueId) {
-        let operands = [self.summand(value, self.total_kind), self.totals, cell];
-        let state = OpState::new(OpKind::MemRefAtomicRmw).attr("kind", self.total_kind.attr());
+    pub fn atomic_update(&mut self, value: ValueId, cell: ValueId) {
+        let operands = [self.reduction_operand(value, self.atomic_kind), self.accumulators, cell];
+        let state = OpState::new(OpKind::MemRefAtomicRmw).attr("kind", self.atomic_kind.attr());
         self.builder.build(state.operands(&operands).result(self.element));
     }
 }
 
-/// One whose result does not depend on order, given operands from [`Writer::summand`].
+/// A kind of reduction whose result does not depend on the order, if its operands come from
+/// [`Writer::reduction_operand`].
 pub(super) fn reduction_kind(choices: &mut Choices, element: Type) -> AtomicKind {
     use AtomicKind::*;
     match element {

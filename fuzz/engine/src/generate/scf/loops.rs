@@ -1,12 +1,12 @@
-//! `scf.for`, `scf.while`, `scf.parallel` and `scf.forall` over memrefs.
+//! Generates `scf.for`, `scf.while`, `scf.parallel` and `scf.forall` loops over memrefs.
 
 use loopcheck_ir::Type;
 
-use super::memory::Cell;
+use super::memory::Element;
 use super::ranges::Range;
-use super::writer::{Number, Writer};
+use super::writer::{Bounded, Writer};
 
-/// The attribute by which a script finds a loop.
+/// The attribute by which a transform script finds the loop to transform.
 pub(super) const MARK: &str = "chosen";
 
 fn assignments(names: &[String], values: &[String]) -> String {
@@ -14,9 +14,9 @@ fn assignments(names: &[String], values: &[String]) -> String {
 }
 
 impl Writer<'_, '_> {
-    /// The attribute for the end of a loop's text, if the loop that starts here is to be marked.
+    /// The text of the [`MARK`] attribute if the loop that starts here is to be marked, and otherwise nothing.
     fn mark(&mut self) -> String {
-        if std::mem::take(&mut self.wants_mark) { format!(" {{{MARK}}}") } else { String::new() }
+        if std::mem::take(&mut self.marks_next_loop) { format!(" {{{MARK}}}") } else { String::new() }
     }
 
     pub fn any_loop(&mut self, depth: usize) {
@@ -41,13 +41,14 @@ impl Writer<'_, '_> {
     pub fn for_nest(&mut self, depth: usize) -> Vec<String> {
         let count = if self.choices.chance(self.odds.iter_args) { self.choices.pick(&[1, 1, 2, 3]) } else { 0 };
         let inits = self.initial_values(count);
-        // Drawn first, they leave the nest perfect.
+        // All bounds are computed before the outermost loop, so that the nest is perfect.
         let ranges: Vec<_> = (0..depth).map(|_| self.counter_range()).collect();
         self.for_loop(&ranges, &inits, &mut Vec::new())
     }
 
-    /// Makes a loop's variable usable as an index. Its only use may be arithmetic that could move into the bounds.
-    fn enter(&mut self, range: &Range, name: &str) {
+    /// Brings an induction variable into scope as an `index`. It may first be scaled or shifted, which gives range
+    /// folding something to move into the bounds.
+    fn add_induction_variable(&mut self, range: &Range, name: &str) {
         let (ty, mut variable) = (range.ty, range.variable(name));
         while self.choices.chance(self.odds.scaled_variable) && variable.low.abs().max(variable.high) < 25 {
             let (op, value) = (self.choices.pick(&["addi", "muli"]), self.choices.pick(&[2, 3, 1, -1, -2, 0]));
@@ -56,7 +57,7 @@ impl Writer<'_, '_> {
             let ends =
                 [variable.low, variable.high].map(|end| [apply(end, operand.low), apply(end, operand.high)]).concat();
             let name = self.op(format_args!("arith.{op} {}, {} : {ty}", variable.name, operand.name));
-            variable = Number {
+            variable = Bounded {
                 name,
                 low: ends.iter().copied().fold(i64::MAX, i64::min),
                 high: ends.into_iter().fold(i64::MIN, i64::max),
@@ -69,7 +70,7 @@ impl Writer<'_, '_> {
         self.scope.indices.push(variable);
     }
 
-    /// A value computed from the loop's own bounds: what passes match, remap or hoist.
+    /// Computes a value from the loop's own bounds. Passes have to match, remap or hoist such uses.
     fn use_bounds(&mut self, Range { lower, upper, step, ty, .. }: &Range, variable: &str) {
         let (lower, upper, step) = (&lower.name, &upper.name, &step.name);
         let value = match self.choices.below(5) {
@@ -112,13 +113,13 @@ impl Writer<'_, '_> {
 
     fn for_loop(&mut self, ranges: &[Range], inits: &[String], outer: &mut Vec<(Range, String)>) -> Vec<String> {
         let (range @ Range { lower, upper, step, ty, is_unsigned }, mark) = (&ranges[0], self.mark());
-        let (variable, carried) = (self.fresh(), self.several(inits.len()));
+        let (variable, carried) = (self.fresh(), self.fresh_names(inits.len()));
         let mut head = format!("scf.for{} {variable} = ", if *is_unsigned { " unsigned" } else { "" });
         head += &format!("{} to {} step {}", lower.name, upper.name, step.name);
         if !inits.is_empty() {
             head += &format!(" iter_args({}) -> ({})", assignments(&carried, inits), self.elements(inits.len()));
         }
-        let results = self.op_with(inits.len(), format_args!("{head} : {ty} {{"));
+        let results = self.op_with_results(inits.len(), format_args!("{head} : {ty} {{"));
         self.nested(|this| {
             this.scope.loop_depth += 1;
             this.scope.values.extend(carried.iter().cloned());
@@ -127,7 +128,7 @@ impl Writer<'_, '_> {
                 let inner = this.for_loop(&ranges[1..], &carried, outer);
                 return this.yield_values(&inner);
             }
-            outer.iter().for_each(|(range, variable)| this.enter(range, variable));
+            outer.iter().for_each(|(range, variable)| this.add_induction_variable(range, variable));
             if this.choices.chance(this.odds.bound_in_body) {
                 let (range, variable) = this.one_of(outer);
                 this.use_bounds(&range, &variable);
@@ -136,7 +137,7 @@ impl Writer<'_, '_> {
                 this.statements();
             }
             if carried.is_empty() {
-                this.settle();
+                this.store_pending();
             }
             let next = this.next_values(&carried, (&variable, *ty));
             this.yield_values(&next);
@@ -145,11 +146,12 @@ impl Writer<'_, '_> {
         results
     }
 
-    /// A counting loop, which passes its body some of its own values and some of others, some of them twice.
+    /// Writes an `scf.while` that counts. Its `scf.condition` may forward values other than the region's arguments, and
+    /// may forward a value twice.
     fn while_loop(&mut self) -> Vec<String> {
         let range @ Range { ty, .. } = self.counter_range();
         let count = self.choices.pick(&[1, 0, 2]);
-        let (inits, before, counter) = (self.initial_values(count), self.several(count), self.fresh());
+        let (inits, before, counter) = (self.initial_values(count), self.fresh_names(count), self.fresh());
         let passed = self.choices.pick(&[count, count, count + 1, count + 2]);
         let types = |count: usize| format!("{ty}{}", format!(", {}", self.element).repeat(count));
         let (inputs, outputs) = (types(count), types(passed));
@@ -157,7 +159,8 @@ impl Writer<'_, '_> {
             &[std::slice::from_ref(&counter), &before[..]].concat(),
             &[std::slice::from_ref(&range.lower.name), &inits[..]].concat(),
         );
-        let mut results = self.op_with(1 + passed, format_args!("scf.while ({starts}) : ({inputs}) -> ({outputs}) {{"));
+        let mut results =
+            self.op_with_results(1 + passed, format_args!("scf.while ({starts}) : ({inputs}) -> ({outputs}) {{"));
         self.nested(|this| {
             this.scope.loop_depth += 1;
             let (sign, upper) = (if range.is_unsigned { 'u' } else { 's' }, &range.upper.name);
@@ -166,13 +169,13 @@ impl Writer<'_, '_> {
             } else {
                 format!("lt, {counter}, {upper}")
             };
-            let goes_on = this.op(format_args!("arith.cmpi {sign}{test} : {ty}"));
+            let continues = this.op(format_args!("arith.cmpi {sign}{test} : {ty}"));
             this.scope.values.extend(before.iter().cloned());
             if passed > count && this.choices.chance(60) {
-                let chosen = this.op(format!("scf.if {goes_on} -> {} {{", this.element));
-                this.arm(1);
+                let chosen = this.op(format!("scf.if {continues} -> {} {{", this.element));
+                this.branch_body(1);
                 this.line("else {");
-                this.arm(1);
+                this.branch_body(1);
                 this.scope.values.extend([chosen.clone(), chosen]);
             }
             let nearest: Vec<_> = this.scope.values.iter().rev().take(3).cloned().collect();
@@ -180,18 +183,18 @@ impl Writer<'_, '_> {
                 before.get(position).filter(|_| passed == count).cloned().unwrap_or_else(|| this.one_of(&nearest))
             };
             let values: String = (0..passed).map(|position| format!(", {}", value(position))).collect();
-            this.line(format_args!("scf.condition({goes_on}) {counter}{values} : {outputs}\n}} do {{"));
+            this.line(format_args!("scf.condition({continues}) {counter}{values} : {outputs}\n}} do {{"));
         });
         self.nested(|this| {
             this.scope.loop_depth += 1;
-            let (counter, after) = (this.fresh(), this.several(passed));
+            let (counter, after) = (this.fresh(), this.fresh_names(passed));
             let arguments: String = after.iter().map(|name| format!(", {name}: {}", this.element)).collect();
             this.line(format_args!("^body({counter}: {ty}{arguments}):"));
-            this.enter(&range, &counter);
+            this.add_induction_variable(&range, &counter);
             this.scope.values.extend(after.iter().cloned());
             this.scope.pending.extend(after.iter().skip(count).cloned());
             this.statements();
-            this.settle();
+            this.store_pending();
             let next: String =
                 this.next_values(&after[..count], (&counter, ty)).iter().map(|it| format!(", {it}")).collect();
             let counted = this.op(format_args!("arith.addi {counter}, {} : {ty}", range.step.name));
@@ -205,37 +208,39 @@ impl Writer<'_, '_> {
         (0..depth).map(|_| self.index_range(if depth > 2 { 4 } else { 9 })).collect()
     }
 
-    /// Gives each iteration a cell of its own, if there is a buffer to write. All other buffers are only read.
-    fn divide(&mut self, variables: &[Number]) {
+    /// Enters a parallel body. If some buffer may be written, each iteration gets one element of it for itself. All
+    /// other outer buffers are only read.
+    fn partition(&mut self, variables: &[Bounded]) {
         let buffer = self.buffer(Some(variables.len()), true);
         let (mut order, mut subscripts) = (variables.to_vec(), Vec::new());
-        if self.choices.chance(self.odds.odd_subscript) {
+        if self.choices.chance(self.odds.complex_subscript) {
             order.reverse();
         }
         for (variable, &size) in order.iter().zip(buffer.iter().flat_map(|buffer| &buffer.shape)) {
-            subscripts.extend(self.shifted_into(variable, size));
+            subscripts.extend(self.shift_into_bounds(variable, size));
         }
-        let cell = buffer.filter(|_| subscripts.len() == variables.len()).map(|buffer| Cell { buffer, subscripts });
-        self.scope.divided.extend(cell.iter().map(|cell| cell.buffer.root.clone()));
-        self.scope.own_cell = cell;
+        let cell = buffer.filter(|_| subscripts.len() == variables.len()).map(|buffer| Element { buffer, subscripts });
+        self.scope.partitioned.extend(cell.iter().map(|cell| cell.buffer.root.clone()));
+        self.scope.private_element = cell;
         self.scope.indices.extend(variables.iter().cloned());
         self.scope.loop_depth += variables.len();
         self.scope.parallel_depth += 1;
     }
 
-    /// One op for all of `ranges`, or one for the first and another inside it.
+    /// Writes an `scf.parallel` or `scf.forall` over `ranges`. Sometimes the first range gets a loop of its own, around
+    /// a second loop for the rest.
     pub fn parallel_nest(&mut self, ranges: &[Range], is_forall: bool) -> Vec<String> {
         let count =
             if !is_forall && self.choices.chance(self.odds.reduction) { self.choices.pick(&[1, 1, 2]) } else { 0 };
-        let (inits, names) = (self.initial_values(count), self.several(ranges.len()));
+        let (inits, names) = (self.initial_values(count), self.fresh_names(ranges.len()));
         let cut = if count == 0 && ranges.len() > 1 && self.choices.chance(20) { 1 } else { 0 };
         let (mut results, mut ends) = (Vec::new(), String::new());
         for part in [0..cut, cut..ranges.len()].into_iter().filter(|part| !part.is_empty()) {
             let is_literal = is_forall && self.choices.chance(80);
-            let show = |number: &Number| {
+            let show = |number: &Bounded| {
                 if is_literal && number.low == number.high { number.low.to_string() } else { number.name.clone() }
             };
-            let list = |of: fn(&Range) -> &Number| {
+            let list = |of: fn(&Range) -> &Bounded| {
                 ranges[part.clone()].iter().map(of).map(show).collect::<Vec<_>>().join(", ")
             };
             let bounds =
@@ -246,30 +251,30 @@ impl Writer<'_, '_> {
                 format!("init ({}) -> ({})", inits.join(", "), self.elements(count))
             };
             let op = if is_forall { "forall" } else { "parallel" };
-            results =
-                self.op_with(count, format_args!("scf.{op} ({}) = {bounds} {reduced} {{", names[part].join(", ")));
+            results = self
+                .op_with_results(count, format_args!("scf.{op} ({}) = {bounds} {reduced} {{", names[part].join(", ")));
             ends = format!("}}{}\n{ends}", self.mark());
         }
         self.nested(|this| {
-            this.divide(&ranges.iter().zip(&names).map(|(range, name)| range.variable(name)).collect::<Vec<_>>());
+            this.partition(&ranges.iter().zip(&names).map(|(range, name)| range.variable(name)).collect::<Vec<_>>());
             if count == 0 || this.choices.chance(50) {
                 this.statements();
             }
-            if count == 0 { this.settle() } else { this.reduce(count) }
+            if count == 0 { this.store_pending() } else { this.reduce(count) }
         });
         self.line(ends);
         results
     }
 
-    /// Independent iterations in a perfect nest of `scf.for`.
+    /// Writes a perfect nest of `scf.for` whose iterations are independent.
     pub fn sequential_nest(&mut self, ranges: &[Range]) {
-        let (names, mut ends) = (self.several(ranges.len()), String::new());
+        let (names, mut ends) = (self.fresh_names(ranges.len()), String::new());
         for (Range { lower, upper, step, .. }, name) in ranges.iter().zip(&names) {
             self.line(format_args!("scf.for {name} = {} to {} step {} {{", lower.name, upper.name, step.name));
             ends = format!("}}{}\n{ends}", self.mark());
         }
         self.nested(|this| {
-            this.divide(&ranges.iter().zip(&names).map(|(range, name)| range.variable(name)).collect::<Vec<_>>());
+            this.partition(&ranges.iter().zip(&names).map(|(range, name)| range.variable(name)).collect::<Vec<_>>());
             this.store();
         });
         self.line(ends);
@@ -278,7 +283,8 @@ impl Writer<'_, '_> {
     fn reduce(&mut self, count: usize) {
         let (values, element) = ((0..count).map(|_| self.expression()).collect::<Vec<_>>(), self.element);
         let mut region = |_| {
-            let (op, names) = (self.choices.pick(&["addi", "addi", "xori", "muli", "maxsi", "minui"]), self.several(3));
+            let (op, names) =
+                (self.choices.pick(&["addi", "addi", "xori", "muli", "maxsi", "minui"]), self.fresh_names(3));
             let [lhs, rhs, both] = &names[..] else { unreachable!("three were asked for") };
             format!(
                 "{{\n^bb0({lhs}: {element}, {rhs}: {element}):\n{both} = arith.{op} {lhs}, {rhs} : {element}\nscf.reduce.return {both} : {element}\n}}"

@@ -1,30 +1,32 @@
-//! Buffers, views of them, and subscripts that stay in bounds.
+//! Generates buffers, views of them, and subscripts that stay in bounds.
 
 use loopcheck_ir::{AffineExpr, AffineMap, Attr, DYNAMIC, Layout, MemRefType, Type};
 
-use super::writer::{Number, Writer};
+use super::writer::{Bounded, Writer};
 
-/// By rank. The cells that no loop reaches show iterations that should not run.
+/// The shape of a buffer argument, by rank. It is larger than most loops need, so that an iteration that should not run
+/// changes the result.
 const SHAPES: [&[i64]; 4] = [&[], &[48], &[24, 24], &[8, 8, 8]];
 
 #[derive(Clone)]
 pub(super) struct Buffer {
     pub name: String,
-    /// The buffer that it is a view of, or else itself.
+    /// The name of the buffer that this one is a view of, or its own name if it is no view.
     pub root: String,
     pub ty: Type,
     pub shape: Vec<i64>,
-    /// Only this many parallel loops stand around its allocation, so deeper ones may not simply write it.
+    /// The number of parallel loops around the allocation. The iterations of any deeper parallel loop share the buffer,
+    /// so they must not write it freely.
     pub parallel_depth: usize,
 }
 
 #[derive(Clone)]
-pub(super) struct Cell {
+pub(super) struct Element {
     pub buffer: Buffer,
     pub subscripts: Vec<String>,
 }
 
-impl std::fmt::Display for Cell {
+impl std::fmt::Display for Element {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{}[{}] : {}", self.buffer.name, self.subscripts.join(", "), self.buffer.ty)
     }
@@ -48,11 +50,13 @@ impl Writer<'_, '_> {
         self.arguments[self.arguments.len() - 1].clone()
     }
 
-    /// A buffer that may be read anywhere, and with `is_written` written too. Later ones are likelier.
+    /// Picks or adds a buffer whose elements may all be read here, and written too if `is_written`. Newer buffers are
+    /// more likely.
     pub fn buffer(&mut self, rank: Option<usize>, is_written: bool) -> Option<Buffer> {
         let scope = &self.scope;
         let fits = |buffer: &&Buffer| {
-            let is_free = !scope.divided.contains(&buffer.root) && rank.is_none_or(|rank| rank == buffer.shape.len());
+            let is_free =
+                !scope.partitioned.contains(&buffer.root) && rank.is_none_or(|rank| rank == buffer.shape.len());
             is_free && (!is_written || buffer.parallel_depth == scope.parallel_depth)
         };
         let fitting: Vec<_> = self.arguments.iter().chain(&scope.buffers).filter(fits).cloned().collect();
@@ -66,7 +70,7 @@ impl Writer<'_, '_> {
     }
 
     /// `lhs * factor + rhs + offset`, by `arith` or by `affine.apply`.
-    fn linear(&mut self, lhs: &Number, factor: i64, rhs: Option<&Number>, offset: i64) -> Number {
+    fn linear(&mut self, lhs: &Bounded, factor: i64, rhs: Option<&Bounded>, offset: i64) -> Bounded {
         let ends = [lhs.low * factor, lhs.high * factor];
         let low = ends[0].min(ends[1]) + rhs.map_or(0, |it| it.low) + offset;
         let high = ends[0].max(ends[1]) + rhs.map_or(0, |it| it.high) + offset;
@@ -76,18 +80,19 @@ impl Writer<'_, '_> {
             let sum =
                 rhs.map_or(AffineExpr::Dim(0) * factor, |_| AffineExpr::Dim(0) * factor + AffineExpr::Dim(1)) + offset;
             let map = Attr::Map(AffineMap::new(dims, 0, [sum]));
-            return Number { name: self.op(format_args!("affine.apply {map}({name}{other})")), low, high };
+            return Bounded { name: self.op(format_args!("affine.apply {map}({name}{other})")), low, high };
         }
         let scaled = (factor != 1).then(|| ("muli", self.constant(factor, Type::Index).name));
         let shifted = (offset != 0).then(|| ("addi", self.constant(offset, Type::Index).name));
         for (op, operand) in [scaled, rhs.map(|rhs| ("addi", rhs.name.clone())), shifted].into_iter().flatten() {
             name = self.op(format_args!("arith.{op} {name}, {operand} : index"));
         }
-        Number { name, low, high }
+        Bounded { name, low, high }
     }
 
-    /// `index`, moved into `0..size` as a whole. `None` if it spans too much.
-    pub fn shifted_into(&mut self, index: &Number, size: i64) -> Option<String> {
+    /// Adds an offset to `index` so that all its values lie in `0..size`. Returns `None` if its range is too wide for
+    /// that.
+    pub fn shift_into_bounds(&mut self, index: &Bounded, size: i64) -> Option<String> {
         let room = Some(size - 1 - (index.high - index.low)).filter(|&room| room >= 0)?;
         let is_inside = index.low >= 0 && index.high < size && !self.choices.chance(self.odds.neighbour);
         let offset = if is_inside { 0 } else { self.choices.between(0, room.min(3)) - index.low };
@@ -101,29 +106,30 @@ impl Writer<'_, '_> {
             return self.constant(fixed, Type::Index).name;
         };
         let mut index = plain.clone();
-        if self.choices.chance(self.odds.odd_subscript) {
+        if self.choices.chance(self.odds.complex_subscript) {
             let (lhs, rhs, factor) = (self.one_of(&indices), self.one_of(&indices), self.choices.pick(&[1, 2, -1, 3]));
             let rhs = self.choices.chance(40).then_some(&rhs);
             index = self.linear(&lhs, factor, rhs, 0);
         }
-        self.shifted_into(&index, size).unwrap_or_else(|| {
+        self.shift_into_bounds(&index, size).unwrap_or_else(|| {
             let size = self.constant(size, Type::Index).name;
             self.op(format_args!("arith.remui {}, {size} : index", index.name))
         })
     }
 
-    /// `spare` cells follow it in the last dimension.
-    fn cell_of(&mut self, buffer: Buffer, spare: i64) -> Cell {
+    /// Picks an element of `buffer` that has at least `spare` more elements after it in the last dimension.
+    fn cell_of(&mut self, buffer: Buffer, spare: i64) -> Element {
         let rank = buffer.shape.len();
         let size = |dimension: usize| buffer.shape[dimension] - if dimension + 1 == rank { spare } else { 0 };
         let subscripts = (0..rank).map(|dimension| self.subscript(size(dimension), rank - 1 - dimension)).collect();
-        Cell { buffer, subscripts }
+        Element { buffer, subscripts }
     }
 
-    /// `None` if nothing may be written here.
-    pub fn cell(&mut self, is_written: bool) -> Option<Cell> {
-        let own = self.scope.own_cell.clone().filter(|_| self.choices.chance(if is_written { 90 } else { 20 }));
-        own.or_else(|| self.buffer(None, is_written).map(|it| self.cell_of(it, 0))).or(self.scope.own_cell.clone())
+    /// Picks an element to load or store. Returns `None` if there is none that may be written here.
+    pub fn cell(&mut self, is_written: bool) -> Option<Element> {
+        let own = self.scope.private_element.clone().filter(|_| self.choices.chance(if is_written { 90 } else { 20 }));
+        own.or_else(|| self.buffer(None, is_written).map(|it| self.cell_of(it, 0)))
+            .or(self.scope.private_element.clone())
     }
 
     pub fn load(&mut self) -> String {
@@ -139,7 +145,7 @@ impl Writer<'_, '_> {
         self.op(format_args!("memref.load {cell}"))
     }
 
-    /// A buffer of a few cells, all written.
+    /// Allocates a small buffer and initialises all its elements.
     pub fn allocate(&mut self) {
         let shape = self.one_of(&[vec![], vec![1], vec![2], vec![4]]);
         let (ty, op) = (Type::memref(&shape, self.element), self.choices.pick(&["alloca", "alloc"]));
@@ -148,7 +154,7 @@ impl Writer<'_, '_> {
         for position in 0..buffer.shape.first().copied().unwrap_or(1) {
             let subscripts = buffer.shape.iter().map(|_| self.constant(position, Type::Index).name).collect();
             let value = self.operand();
-            self.line(format_args!("memref.store {value}, {}", Cell { buffer: buffer.clone(), subscripts }));
+            self.line(format_args!("memref.store {value}, {}", Element { buffer: buffer.clone(), subscripts }));
         }
         self.scope.buffers.push(buffer);
     }
@@ -158,7 +164,7 @@ impl Writer<'_, '_> {
         MemRefType { element: self.element, layout, space: None }.shaped(Some(shape))
     }
 
-    /// The op's text up to its result type, that type, and the shape.
+    /// Draws a `memref.subview`. Returns its text without the result type, the result type, and the result's shape.
     fn subview(&mut self, of: &Buffer, strides: &[i64], offset: i64) -> (String, Type, Vec<i64>) {
         let steps: Vec<_> =
             of.shape.iter().map(|&size| if size > 4 { self.choices.pick(&[1, 1, 2]) } else { 1 }).collect();
@@ -185,7 +191,7 @@ impl Writer<'_, '_> {
         (text, self.strided(&shape, strides, offset), shape)
     }
 
-    /// Another name for cells of a buffer.
+    /// Adds a view of an existing buffer.
     pub fn view(&mut self) {
         let is_static = |it: &Buffer| it.ty.shape() == Some(&it.shape) && it.shape.iter().product::<i64>() > 4;
         let Some(of) = self.buffer(None, false).filter(is_static) else { return };

@@ -1,7 +1,8 @@
-//! Nests of `scf` loops over memrefs, views and tensors.
+//! Generates nests of `scf` loops over memrefs, views and tensors.
 //!
-//! Programs are written as text and parsed. Each index comes with its least and greatest value over the program's
-//! inputs, which keeps subscripts in bounds; each iteration of a parallel loop writes a cell of its own.
+//! Programs are written as text and parsed. The generator tracks the least and greatest value of each index over the
+//! program's inputs, and uses that to keep subscripts in bounds. The iterations of a parallel loop write distinct
+//! elements, so there are no data races.
 
 mod loops;
 mod memory;
@@ -16,7 +17,7 @@ use super::{Choices, Family, Generated, Profile, Request};
 
 macro_rules! features {
     ($($(#[$doc:meta])* $name:ident: $percent:literal,)*) => {
-        /// Percentages, each applied wherever the feature could appear.
+        /// The probability of each feature in percent. It applies at every place where the feature could appear.
         #[derive(Clone, Copy)]
         struct Odds {
             /// Weights for `scf.for`, `scf.while`, `scf.parallel` and `scf.forall`.
@@ -29,8 +30,9 @@ macro_rules! features {
         const GENERAL: Odds = Odds { loops: [8, 2, 3, 2], depths: [6, 4, 1], $($name: $percent,)* };
 
         impl Odds {
-            /// Drops each uncommon feature or doubles it, so that cases differ in kind.
-            fn mixed(self, choices: &mut Choices) -> Self {
+            /// Swarm testing: turns each uncommon feature off or doubles its probability, so that programs differ in
+            /// which features they have.
+            fn swarm(self, choices: &mut Choices) -> Self {
                 let mut mix = |percent: u8| if percent >= 45 { percent } else { percent * 2 * u8::from(choices.chance(50)) };
                 Self { $($name: mix(self.$name),)* ..self }
             }
@@ -47,22 +49,23 @@ features! {
     /// Constant bounds give one trip or none, or are reversed.
     short_loop: 8,
     step: 35,
-    /// The counter is `i8`, `i32` or `i64`.
+    /// The induction variable is `i8`, `i32` or `i64`.
     integer_counter: 12,
-    /// Such a counter compares unsigned. Releases before 22 cannot read that.
+    /// A loop with such an induction variable compares unsigned. MLIR releases before 22 cannot parse that.
     unsigned: 15,
     /// Neighbouring parallel loops have the same bounds.
     same_bounds: 20,
-    /// The variable is scaled or shifted before anything else uses it.
+    /// The induction variable is multiplied or added to before anything else uses it.
     scaled_variable: 6,
     bound_in_body: 15,
     iter_args: 35,
-    /// A carried value is rotated, replaced, or fed the variable.
+    /// A loop-carried value is not a plain reduction: it is swapped with another, replaced, or set to the induction
+    /// variable.
     recurrence: 20,
     reduction: 20,
     unused_result: 12,
     branch: 12,
-    /// A loop stands among other statements.
+    /// A statement in a loop body is another loop, which makes the nest imperfect.
     imperfect: 10,
     call: 4,
     view: 8,
@@ -71,10 +74,10 @@ features! {
     load: 55,
     vector_access: 3,
     dynamic_shape: 10,
-    /// A subscript is moved even though it would fit as it is.
+    /// A subscript gets an offset even though it is in bounds without one.
     neighbour: 30,
     /// A subscript is strided, reversed, skewed or transposed.
-    odd_subscript: 15,
+    complex_subscript: 15,
     affine_arithmetic: 15,
 }
 
@@ -102,7 +105,7 @@ const NEIGHBOURS: Odds = Odds {
     symbolic_bound: 10,
     min_max_bound: 0,
     neighbour: 8,
-    odd_subscript: 6,
+    complex_subscript: 6,
     load: 12,
     vector_access: 45,
     reduction: 6,
@@ -115,15 +118,15 @@ const NEIGHBOURS: Odds = Odds {
 
 fn nests(writer: &mut Writer) -> Vec<(String, String)> {
     let mut shared = None;
-    let is_crowded = writer.odds.same_bounds >= 50;
-    for _ in 0..writer.choices.pick(if is_crowded { &[2, 2, 3] } else { &[1, 2, 2] }) {
+    let tests_fusion = writer.odds.same_bounds >= 50;
+    for _ in 0..writer.choices.pick(if tests_fusion { &[2, 2, 3] } else { &[1, 2, 2] }) {
         if writer.choices.chance(writer.odds.view) {
             writer.view();
         }
         if writer.choices.chance(writer.odds.local_buffer) {
             writer.allocate();
         }
-        // What one nest gives is mostly returned, and not used by the next.
+        // Usually the results of earlier nests are kept for the `return`, so that this nest does not depend on them.
         let earlier = if writer.choices.chance(80) { std::mem::take(&mut writer.scope.pending) } else { Vec::new() };
         let depth = 1 + writer.choices.weighted(&writer.odds.depths);
         if writer.odds.loops[2] > 0 && writer.choices.chance(writer.odds.same_bounds) {
@@ -142,12 +145,13 @@ fn memrefs(request: Request, odds: Odds) -> Generated {
     program(request, odds, nests)
 }
 
-/// A program with one marked loop, and a script that applies one of `ops` to it as `%loop`.
+/// A program with one marked loop, and a transform script that applies one of `ops` to it as `%loop`. In `ops`,
+/// `NUMBER` stands for a small factor, and `FOR` and `ANY` for handle types.
 fn scripted(request: Request, odds: Odds, fill: fn(&mut Writer) -> Vec<(String, String)>, ops: &[&str]) -> Generated {
     let (op, number) = (request.choices.pick(ops), request.choices.between(2, 4));
     let wants_script = request.wants_script;
     let generated = program(request, odds, |writer| {
-        writer.wants_mark = wants_script;
+        writer.marks_next_loop = wants_script;
         fill(writer)
     });
     let script = format!(
@@ -171,7 +175,8 @@ fn independent_nest(writer: &mut Writer) -> Vec<(String, String)> {
     Vec::new()
 }
 
-/// Any nest, unless the pass trusts its caller to know that the loops may be reordered.
+/// Chooses the generator of the nests. A pass that does not check legality gets only nests whose loops may be
+/// reordered.
 fn reorderable(request: &Request) -> fn(&mut Writer) -> Vec<(String, String)> {
     if request.legal_only { independent_nest } else { nests }
 }

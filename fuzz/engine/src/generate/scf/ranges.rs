@@ -1,43 +1,46 @@
-//! The bounds and the step of a loop.
+//! Draws the bounds and the step of a loop.
 
 use loopcheck_ir::Type;
 
-use super::writer::{Number, Writer};
+use super::writer::{Bounded, Writer};
 
 #[derive(Clone)]
 pub(super) struct Range {
-    pub lower: Number,
-    pub upper: Number,
-    pub step: Number,
+    pub lower: Bounded,
+    pub upper: Bounded,
+    pub step: Bounded,
     pub ty: Type,
     pub is_unsigned: bool,
 }
 
 impl Range {
-    /// The variable called `name`, as it is inside the loop.
-    pub fn variable(&self, name: &str) -> Number {
-        Number { name: name.into(), low: self.lower.low, high: self.lower.low.max(self.upper.high - 1) }
+    /// The induction variable `name`, with the range of values that it has in the loop's body.
+    pub fn variable(&self, name: &str) -> Bounded {
+        Bounded { name: name.into(), low: self.lower.low, high: self.lower.low.max(self.upper.high - 1) }
     }
 }
 
 impl Writer<'_, '_> {
-    /// A constant `busy`, or a value between that and `idle`.
-    fn bound(&mut self, ty: Type, busy: i64, idle: i64, odds: u8) -> Number {
-        let (low, high) = (busy.min(idle), busy.max(idle));
+    /// Draws one loop bound. `longest` is the value with which the loop runs longest, and `shortest` is the other
+    /// extreme. The bound is the constant `longest`, or a value that varies between about these two.
+    fn bound(&mut self, ty: Type, longest: i64, shortest: i64, odds: u8) -> Bounded {
+        let (low, high) = (longest.min(shortest), longest.max(shortest));
         let outer =
             self.scope.indices.last().filter(|it| ty == Type::Index && low <= it.low && it.high <= high + 6).cloned();
         if let Some(outer) = outer.filter(|_| self.choices.chance(self.odds.triangular_bound)) {
             return outer;
         } else if ty == Type::Index && self.choices.chance(self.odds.min_max_bound) {
-            let (op, symbol) =
-                (if busy > idle { "min" } else { "max" }, self.symbol(ty, busy + (busy - idle).signum(), idle));
-            let name = self.op(format_args!("affine.{op} affine_map<()[s0] -> (s0, {busy})>()[{}]", symbol.name));
-            return Number { name, low, high };
+            let (op, symbol) = (
+                if longest > shortest { "min" } else { "max" },
+                self.symbol(ty, longest + (longest - shortest).signum(), shortest),
+            );
+            let name = self.op(format_args!("affine.{op} affine_map<()[s0] -> (s0, {longest})>()[{}]", symbol.name));
+            return Bounded { name, low, high };
         }
-        if self.choices.chance(odds) { self.symbol(ty, busy, idle) } else { self.constant(busy, ty) }
+        if self.choices.chance(odds) { self.symbol(ty, longest, shortest) } else { self.constant(longest, ty) }
     }
 
-    /// The variable spans less than `span` + 14, whatever the input.
+    /// A range of type `index`. On all inputs together, the induction variable covers fewer than `span + 14` values.
     pub fn index_range(&mut self, span: i64) -> Range {
         self.range_near(Type::Index, 0, span)
     }
@@ -61,7 +64,8 @@ impl Writer<'_, '_> {
         Range { lower, upper, step, ty, is_unsigned: false }
     }
 
-    /// The range of an `scf.for`, whose counter may be narrow and come close to the ends of its type.
+    /// The range of a sequential loop. Its induction variable may have a narrow type and come close to that type's
+    /// limits.
     pub fn counter_range(&mut self) -> Range {
         if !self.choices.chance(self.odds.integer_counter) {
             return self.index_range(9);
@@ -69,7 +73,7 @@ impl Writer<'_, '_> {
         let (ty, is_unsigned) =
             (self.choices.pick(&[Type::I32, Type::I8, Type::I64, Type::I8]), self.choices.chance(self.odds.unsigned));
         let range = match (ty, self.choices.below(4)) {
-            // Its length does not fit its type.
+            // The upper bound minus the lower bound is so large that it can overflow `i8`.
             (Type::I8, 3) => {
                 let middle = if is_unsigned { 128 } else { 0 };
                 let ends = [

@@ -1,8 +1,8 @@
-//! What stands in a loop: expressions, stores, branches and calls.
+//! Generates the contents of loop bodies: expressions, stores, branches and calls.
 
 use loopcheck_ir::Type;
 
-use super::memory::Cell;
+use super::memory::Element;
 use super::writer::Writer;
 
 const MAX_DEPTH: usize = 3;
@@ -26,7 +26,8 @@ impl Writer<'_, '_> {
         }
     }
 
-    /// Mostly by ops that keep every bit of both in play, and that tell the order of updates.
+    /// Combines two values. The ops let every bit of both operands affect the result, and some are not commutative, so
+    /// that reordered updates change it.
     pub fn combine(&mut self, lhs: &str, rhs: &str) -> String {
         let element = self.element;
         match self.choices.weighted(&[4, 3, 5, 2]) {
@@ -41,7 +42,7 @@ impl Writer<'_, '_> {
         }
     }
 
-    /// `start` combined with at least `more` operands, and with all that is pending.
+    /// Combines `start` with at least `more` operands, which include all pending values.
     pub fn extend(&mut self, start: String, more: usize) -> String {
         (0..more.max(self.scope.pending.len())).fold(start, |value, _| {
             let operand = self.operand();
@@ -57,7 +58,8 @@ impl Writer<'_, '_> {
     pub fn store(&mut self) {
         let mut value = self.expression();
         let Some(cell) = self.cell(true) else { return self.scope.pending.push(value) };
-        // A store that ignored its cell would hide a repeated iteration, and all but the last of those that meet there.
+        // If several iterations store to one element, the stored value usually depends on the old one. Otherwise only
+        // the last store would be observable, and a repeated iteration would go unnoticed.
         if self.choices.chance(if cell.subscripts.len() < self.scope.loop_depth { 85 } else { self.odds.load }) {
             let old = self.op(format_args!("memref.load {cell}"));
             value = self.combine(&old, &value);
@@ -83,12 +85,12 @@ impl Writer<'_, '_> {
         self.line(format_args!("scf.yield {}{types}", values.join(", ")));
     }
 
-    /// The rest of a region that gives `results` values.
-    pub fn arm(&mut self, results: usize) {
+    /// Writes the body and the closing brace of a region that yields `results` values.
+    pub fn branch_body(&mut self, results: usize) {
         self.nested(|this| {
             if results == 0 || this.choices.chance(30) {
                 this.statement();
-                this.settle();
+                this.store_pending();
             }
             let value = |this: &mut Self| match this.choices.chance(30) {
                 true => this.one_of(&this.scope.values.clone()),
@@ -107,25 +109,25 @@ impl Writer<'_, '_> {
             1 if !self.scope.indices.is_empty() => {
                 let index = self.one_of(&self.scope.indices.clone());
                 let types = types.replace(['(', ')'], "");
-                let results = self.op_with(count, format_args!("scf.index_switch {} {types}", index.name));
+                let results = self.op_with_results(count, format_args!("scf.index_switch {} {types}", index.name));
                 for case in [format!("case {}", index.low), format!("case {}", index.low + 2), "default".into()] {
                     self.line(format_args!("{case} {{"));
-                    self.arm(count);
+                    self.branch_body(count);
                 }
                 results
             }
             2 => {
-                let results = self.op_with(count, format_args!("scf.execute_region {types} {{"));
-                self.arm(count);
+                let results = self.op_with_results(count, format_args!("scf.execute_region {types} {{"));
+                self.branch_body(count);
                 results
             }
             _ => {
                 let condition = self.condition();
-                let results = self.op_with(count, format_args!("scf.if {condition} {types} {{"));
-                self.arm(count);
+                let results = self.op_with_results(count, format_args!("scf.if {condition} {types} {{"));
+                self.branch_body(count);
                 if count > 0 || self.choices.chance(40) {
                     self.line("else {");
-                    self.arm(count);
+                    self.branch_body(count);
                 }
                 results
             }
@@ -133,11 +135,12 @@ impl Writer<'_, '_> {
         self.add_results(results);
     }
 
-    /// A call of a new function that reads a cell and may write it. Not every argument and result matters.
+    /// Calls a new function that loads an element and may store to it. The function may leave an argument unused, which
+    /// dead value removal looks for.
     fn call(&mut self) {
         let written = self.choices.chance(50).then(|| self.cell(true)).flatten();
         let store = if written.is_some() { "memref.store %sum, CELL" } else { "" };
-        let Some(Cell { buffer, subscripts }) = written.or_else(|| self.cell(false)) else { return };
+        let Some(Element { buffer, subscripts }) = written.or_else(|| self.cell(false)) else { return };
         let (name, element, ty) = (format!("{}_{}", self.name, self.helpers.len()), self.element, buffer.ty);
         let indices: Vec<_> = (0..subscripts.len()).map(|position| format!("%i{position}")).collect();
         let cell = format!("%buffer[{}] : {ty}", indices.join(", "));
@@ -154,11 +157,12 @@ impl Writer<'_, '_> {
         let arguments = [vec![self.operand(), self.operand(), buffer.name], subscripts].concat().join(", ");
         let signature =
             format!("({element}, {element}, {ty}{}) -> ({element}, {element})", ", index".repeat(indices.len()));
-        let results = self.op_with(2, format_args!("func.call @{name}({arguments}) : {signature}"));
+        let results = self.op_with_results(2, format_args!("func.call @{name}({arguments}) : {signature}"));
         self.add_results(results);
     }
 
-    /// Some results stay unused, for passes that look for those.
+    /// Brings `results` into scope. Most become pending, and so are used later. The others may stay unused, for passes
+    /// that remove unused results.
     pub fn add_results(&mut self, results: Vec<String>) {
         for result in results {
             self.scope.pending.extend((!self.choices.chance(self.odds.unused_result)).then(|| result.clone()));
@@ -166,8 +170,8 @@ impl Writer<'_, '_> {
         }
     }
 
-    /// Stores what is pending.
-    pub fn settle(&mut self) {
+    /// Stores a combination of the pending values, so that they are observable.
+    pub fn store_pending(&mut self) {
         if !self.scope.pending.is_empty() {
             self.store();
         }
@@ -181,7 +185,7 @@ impl Writer<'_, '_> {
         if self.choices.chance(odds.view) {
             self.view();
         }
-        // A branch counts as a loop here, so that nesting ends.
+        // A branch counts towards `loop_depth`, which limits how deep branches nest.
         let has_room = self.scope.loop_depth < MAX_DEPTH;
         if has_room && self.choices.chance(odds.branch) {
             self.scope.loop_depth += 1;

@@ -1,9 +1,9 @@
-//! `scf.for` and `scf.forall` that carry tensors, and update them slice by slice.
+//! Generates `scf.for` and `scf.forall` loops that carry tensors and update them slice by slice.
 
 use loopcheck_ir::{DYNAMIC, Type};
 
 use super::ranges::Range;
-use super::writer::{Number, Writer};
+use super::writer::{Bounded, Writer};
 
 const CELLS: i64 = 32;
 
@@ -15,16 +15,16 @@ struct Tensor {
 
 impl Writer<'_, '_> {
     fn tensor(&mut self) -> Tensor {
-        let (ty, open) = (Type::tensor(&[CELLS], self.element), Type::tensor(&[DYNAMIC], self.element));
+        let (ty, dynamic) = (Type::tensor(&[CELLS], self.element), Type::tensor(&[DYNAMIC], self.element));
         let name = self.array(ty, &[CELLS]);
         match self.choices.chance(self.odds.dynamic_shape) {
-            true => Tensor { name: self.op(format_args!("tensor.cast {name} : {ty} to {open}")), ty: open },
+            true => Tensor { name: self.op(format_args!("tensor.cast {name} : {ty} to {dynamic}")), ty: dynamic },
             false => Tensor { name, ty },
         }
     }
 
-    /// The carried tensors as the loop's text lists them, and as its body sees them.
-    fn carry(&mut self, inits: &[Tensor]) -> (String, Vec<Tensor>) {
+    /// Returns the text of the loop's `iter_args` or `shared_outs` list, and the block arguments that it defines.
+    fn carried_tensors(&mut self, inits: &[Tensor]) -> (String, Vec<Tensor>) {
         let carried: Vec<_> = inits.iter().map(|init| Tensor { name: self.fresh(), ty: init.ty }).collect();
         let pairs: Vec<_> =
             carried.iter().zip(inits).map(|(it, init)| format!("{} = {}", it.name, init.name)).collect();
@@ -36,7 +36,7 @@ impl Writer<'_, '_> {
         self.op(format_args!("tensor.extract {name}[{at}] : {ty}"))
     }
 
-    /// `width` cells of `from`, one of them changed.
+    /// Extracts a slice of `width` elements from `from`, and changes one of them.
     fn updated_slice(&mut self, from: &Tensor, offset: &str, width: i64) -> Tensor {
         let ty = Type::tensor(&[width], self.element);
         let name =
@@ -51,14 +51,15 @@ impl Writer<'_, '_> {
         Tensor { name: self.op(format_args!("tensor.insert {new} into {}[{written}] : {ty}", slice.name)), ty }
     }
 
-    fn offset(&mut self, variable: &Number, width: i64) -> String {
-        self.shifted_into(variable, CELLS - width).expect("a range spans less than a tensor")
+    fn offset(&mut self, variable: &Bounded, width: i64) -> String {
+        self.shift_into_bounds(variable, CELLS - width).expect("a range spans less than a tensor")
     }
 
     fn tensor_for(&mut self, inits: &[Tensor]) -> Vec<String> {
-        let (range, variable, (list, mut carried)) = (self.index_range(6), self.fresh(), self.carry(inits));
+        let (range, variable, (list, mut carried)) = (self.index_range(6), self.fresh(), self.carried_tensors(inits));
         let bounds = format!("{} to {} step {}", range.lower.name, range.upper.name, range.step.name);
-        let results = self.op_with(inits.len(), format_args!("scf.for {variable} = {bounds} iter_args{list} {{"));
+        let results =
+            self.op_with_results(inits.len(), format_args!("scf.for {variable} = {bounds} iter_args{list} {{"));
         self.nested(|this| {
             let variable = range.variable(&variable);
             this.scope.indices.push(variable.clone());
@@ -95,13 +96,13 @@ impl Writer<'_, '_> {
         results
     }
 
-    /// Each iteration inserts as many cells as the step is long, so that no two meet.
+    /// No iteration inserts more elements than the loop's step, so the inserted slices do not overlap.
     fn tensor_forall(&mut self, inits: &[Tensor]) -> Vec<String> {
-        let (range, variable, (list, carried)) = (self.index_range(6), self.fresh(), self.carry(inits));
+        let (range, variable, (list, carried)) = (self.index_range(6), self.fresh(), self.carried_tensors(inits));
         let Range { lower, upper, step, .. } = &range;
         let [lower, upper, by] =
             [lower, upper, step].map(|it| if it.low == it.high { it.low.to_string() } else { it.name.clone() });
-        let results = self.op_with(
+        let results = self.op_with_results(
             inits.len(),
             format_args!("scf.forall ({variable}) = ({lower}) to ({upper}) step ({by}) shared_outs{list} {{"),
         );
@@ -125,7 +126,8 @@ impl Writer<'_, '_> {
         results
     }
 
-    /// One or two loops, the second on the results of the first. Gives the last results, with their types.
+    /// Writes one or two loops, the second on the results of the first. Returns the last loop's results with their
+    /// types.
     pub fn tensor_loops(&mut self) -> Vec<(String, String)> {
         let mut tensors: Vec<_> = (0..self.choices.pick(&[1, 2, 2, 3])).map(|_| self.tensor()).collect();
         for _ in 0..self.choices.pick(&[1, 1, 2]) {

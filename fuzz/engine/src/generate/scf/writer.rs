@@ -1,4 +1,4 @@
-//! Writes the text of one function, and keeps what is known of its values.
+//! Writes the text of one function, tracks the values in scope and their ranges, and makes the function's inputs.
 
 use std::fmt::Write;
 
@@ -8,15 +8,16 @@ use loopcheck_ir::{Mapping, Point, Type, parse};
 use loopcheck_oracle::{Cells, Input, Style};
 
 use super::Odds;
-use super::memory::{Buffer, Cell};
+use super::memory::{Buffer, Element};
 use crate::generate::{Choices, Generated, Request};
 
-/// The inputs of one program. The first makes every loop busy, and the last makes most of them empty.
+/// The number of inputs of a program with symbolic bounds. Loops run longest on the first, and most are empty on the
+/// last.
 pub(super) const INPUTS: usize = 4;
 
-/// An integer, and the least and the most that it can be on any input.
+/// An SSA integer value, with its least and greatest value over all inputs.
 #[derive(Clone)]
-pub(super) struct Number {
+pub(super) struct Bounded {
     pub name: String,
     pub low: i64,
     pub high: i64,
@@ -28,21 +29,23 @@ enum Parameter {
     Array(Vec<usize>),
 }
 
-/// What may be used at one place.
+/// The values and buffers that may be used at the insertion point.
 #[derive(Clone, Default)]
 pub(super) struct Scope {
-    /// Of type `index`. The innermost loop's variable comes last.
-    pub indices: Vec<Number>,
-    /// Of the element type.
+    /// Values of type `index`. The innermost loop's induction variable comes last.
+    pub indices: Vec<Bounded>,
+    /// Values of the element type.
     pub values: Vec<String>,
-    /// Values that nothing has used yet. The next expression takes them in, so that each can be observed.
+    /// Values that nothing has used yet. The next expression uses them all, so that each affects the program's result.
     pub pending: Vec<String>,
     pub buffers: Vec<Buffer>,
-    /// The number of parallel loops around this place.
+    /// The number of parallel loops around the insertion point.
     pub parallel_depth: usize,
-    /// In a parallel loop, the cell that this iteration alone may touch; and the buffers of all such cells.
-    pub own_cell: Option<Cell>,
-    pub divided: Vec<String>,
+    /// In a parallel loop, the element that only the current iteration may access.
+    pub private_element: Option<Element>,
+    /// The buffers whose elements are divided among parallel iterations. They may be accessed only at
+    /// `private_element`.
+    pub partitioned: Vec<String>,
     pub loop_depth: usize,
 }
 
@@ -51,13 +54,13 @@ pub(super) struct Writer<'r, 'b> {
     pub odds: Odds,
     pub element: Type,
     pub scope: Scope,
-    /// The buffers that are arguments, and so in reach everywhere.
+    /// The buffers that are function arguments, and so in scope everywhere.
     pub arguments: Vec<Buffer>,
     pub name: &'r str,
-    /// Other functions.
+    /// The text of the functions that the entry function calls.
     pub helpers: Vec<String>,
-    /// Set while the next loop is to be marked for a script.
-    pub wants_mark: bool,
+    /// Whether the next loop gets the attribute by which a transform script finds it.
+    pub marks_next_loop: bool,
     parameters: Vec<(Type, Parameter)>,
     constants: Vec<(i64, Type)>,
     body: String,
@@ -69,7 +72,7 @@ impl<'r, 'b> Writer<'r, 'b> {
         let element = choices.pick(&[Type::I32, Type::I32, Type::I32, Type::Index, Type::I64]);
         let (scope, arguments, helpers) = (Scope::default(), Vec::new(), Vec::new());
         let (parameters, constants, body) = (Vec::new(), Vec::new(), String::new());
-        let odds = odds.mixed(choices);
+        let odds = odds.swarm(choices);
         let mut writer = Self {
             choices,
             odds,
@@ -78,7 +81,7 @@ impl<'r, 'b> Writer<'r, 'b> {
             arguments,
             name,
             helpers,
-            wants_mark: false,
+            marks_next_loop: false,
             parameters,
             constants,
             body,
@@ -97,22 +100,22 @@ impl<'r, 'b> Writer<'r, 'b> {
         format!("%v{}", self.next)
     }
 
-    pub fn several(&mut self, count: usize) -> Vec<String> {
+    pub fn fresh_names(&mut self, count: usize) -> Vec<String> {
         (0..count).map(|_| self.fresh()).collect()
     }
 
     /// Writes an op with one result.
     pub fn op(&mut self, text: impl std::fmt::Display) -> String {
-        self.op_with(1, text).remove(0)
+        self.op_with_results(1, text).remove(0)
     }
 
-    pub fn op_with(&mut self, results: usize, text: impl std::fmt::Display) -> Vec<String> {
-        let names = self.several(results);
+    pub fn op_with_results(&mut self, results: usize, text: impl std::fmt::Display) -> Vec<String> {
+        let names = self.fresh_names(results);
         self.line(format_args!("{}{}{text}", names.join(", "), if results == 0 { "" } else { " = " }));
         names
     }
 
-    /// Runs `fill` for a region, after which the values that it made are out of reach.
+    /// Runs `fill` to write a region. The values that it defines go out of scope afterwards.
     pub fn nested<T>(&mut self, fill: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.scope.clone();
         self.scope.pending.clear();
@@ -125,17 +128,17 @@ impl<'r, 'b> Writer<'r, 'b> {
         items[self.choices.below(items.len())].clone()
     }
 
-    /// The element type, `count` times.
+    /// A comma-separated list of `count` times the element type.
     pub fn elements(&self, count: usize) -> String {
         vec![self.element.to_string(); count].join(", ")
     }
 
-    pub fn constant(&mut self, value: i64, ty: Type) -> Number {
+    pub fn constant(&mut self, value: i64, ty: Type) -> Bounded {
         let position = self.constants.iter().position(|&it| it == (value, ty)).unwrap_or_else(|| {
             self.constants.push((value, ty));
             self.constants.len() - 1
         });
-        Number { name: format!("%c{position}"), low: value, high: value }
+        Bounded { name: format!("%c{position}"), low: value, high: value }
     }
 
     fn parameter(&mut self, ty: Type, parameter: Parameter) -> String {
@@ -143,11 +146,12 @@ impl<'r, 'b> Writer<'r, 'b> {
         format!("%a{}", self.parameters.len() - 1)
     }
 
-    /// An argument that gets `busy` first and `idle` last.
-    pub fn symbol(&mut self, ty: Type, busy: i64, idle: i64) -> Number {
-        let (low, high) = (busy.min(idle), busy.max(idle));
-        let values = [busy, self.choices.between(low, high), self.choices.between(low, high), idle];
-        Number { name: self.parameter(ty, Parameter::Integer(values)), low, high }
+    /// Adds an integer argument that is `longest` on the first input, `shortest` on the last, and between them on the
+    /// others.
+    pub fn symbol(&mut self, ty: Type, longest: i64, shortest: i64) -> Bounded {
+        let (low, high) = (longest.min(shortest), longest.max(shortest));
+        let values = [longest, self.choices.between(low, high), self.choices.between(low, high), shortest];
+        Bounded { name: self.parameter(ty, Parameter::Integer(values)), low, high }
     }
 
     pub fn array(&mut self, ty: Type, shape: &[i64]) -> String {
@@ -176,7 +180,7 @@ impl<'r, 'b> Writer<'r, 'b> {
         self.parameters.iter().map(argument).collect()
     }
 
-    /// The text of the program, whose entry returns `results`; and its inputs.
+    /// Returns the text of the program, whose entry function returns `results`, and its inputs.
     fn finish(self, results: &[(String, String)]) -> (String, Vec<Input>) {
         let parameters = self.parameters.iter().enumerate().map(|(position, (ty, _))| format!("%a{position}: {ty}"));
         let (names, types): (Vec<_>, Vec<_>) = results.iter().cloned().unzip();
@@ -194,7 +198,8 @@ impl<'r, 'b> Writer<'r, 'b> {
     }
 }
 
-/// Adds the program that `fill` writes. It gives the entry's further results, each with its type.
+/// Adds the program that `fill` writes to the request's module. The entry function returns the values that `fill`
+/// returns, each given with its type, and then all pending values.
 pub(super) fn program(
     request: Request,
     odds: Odds,

@@ -1,4 +1,4 @@
-//! The element types and combiners of reductions.
+//! Draws the element types and combiners of reductions.
 
 use loopcheck_ir::Type;
 use loopcheck_ir::dialect::arith::AtomicKind::{self, *};
@@ -34,11 +34,12 @@ pub fn kind(text: &mut Text, element: Type) -> AtomicKind {
         Type::Float(_) => text.pick(&[AddF, AddF, AddF, MulF, MaximumF, MinimumF, MaxNumF, MinNumF]),
         _ => text.pick(&[AddI, AddI, AddI, MulI, AndI, OrI, XOrI, MaxS, MinS, MaxU, MinU]),
     };
-    text.avoided.both_zeros |= matches!(kind, MaxNumF | MinNumF);
+    text.excluded.both_zeros |= matches!(kind, MaxNumF | MinNumF);
     kind
 }
 
-/// What a reduction may be fed, so that it does not overflow in one order only.
+/// The input values for a reduction of this kind. Float products get values near 1, so that whether they overflow does
+/// not depend on the order.
 pub fn feed(kind: AtomicKind) -> Feed {
     if kind == MulF { Feed::Factors } else { Feed::Any }
 }
@@ -51,7 +52,7 @@ pub fn combine(text: &mut Text, kind: AtomicKind, lhs: Value, rhs: Value) -> Val
     op!(text, lhs.ty, "{} {lhs}, {rhs} : {}", name(kind), lhs.ty)
 }
 
-/// The numbers below `count`, in their order unless `percent` says otherwise.
+/// The numbers in `0..count`, shuffled with a probability of `percent` and otherwise ascending.
 pub fn order(text: &mut Text, count: usize, percent: u8) -> Vec<usize> {
     let mut order: Vec<usize> = (0..count).collect();
     if text.chance(percent) {

@@ -1,4 +1,4 @@
-//! `linalg.generic` ops on tensors or buffers, with any indexing maps and reductions.
+//! Generates `linalg.generic` ops on tensors or buffers, with varied indexing maps and reductions.
 
 use loopcheck_ir::Type;
 use loopcheck_ir::dialect::arith::AtomicKind;
@@ -9,7 +9,7 @@ use crate::generate::text::{Feed, Size, Text, Value, list, op, put, typed};
 
 pub type Container = fn(&[i64], Type) -> Type;
 
-/// The loops of one op.
+/// The iteration space of one op.
 pub struct Space {
     pub ranges: Vec<Size>,
     pub is_reduced: Vec<bool>,
@@ -22,13 +22,14 @@ pub fn any(text: &mut Text) {
     } else {
         generic(text, container, None)
     };
-    // What such an op does depends on the order of its loops, which only the built-in passes promise to keep.
+    // The result of an op with overlapping operands depends on the order of its iterations. Only the built-in passes
+    // promise to keep that order.
     if !text.request.steps.is_empty() && text.chance(8) {
         overlapping(text);
     }
 }
 
-/// One op, and a script for it.
+/// Writes one op, and a transform script for it.
 pub fn scripted(text: &mut Text, script: Script) {
     let container = if script == Script::Tile || script == Script::Vectorize { container(text) } else { Type::tensor };
     let is_named = !script.needs_reduction() && text.chance(25);
@@ -70,13 +71,18 @@ pub fn arrow(results: &[Value]) -> String {
 /// The subscripts of an operand, each with the size of its dimension.
 type Subscripts = Vec<(String, Size)>;
 
-fn projected(text: &mut Text, ranges: &[Size], mut keeps: impl FnMut(&mut Text, usize) -> bool) -> Subscripts {
+fn projected_permutation(
+    text: &mut Text,
+    ranges: &[Size],
+    mut keeps: impl FnMut(&mut Text, usize) -> bool,
+) -> Subscripts {
     let order = kinds::order(text, ranges.len(), 30);
     order.into_iter().filter(|&level| keeps(text, level)).map(|level| (format!("d{level}"), ranges[level])).collect()
 }
 
-/// A subscript that is more than a loop, if two loops are static.
-fn odd_subscript(text: &mut Text, ranges: &[Size]) -> Option<Subscripts> {
+/// Draws subscripts that are not a projected permutation, such as `d0 + d1`. Returns `None` if a loop that it picks has
+/// a dynamic range.
+fn complex_subscript(text: &mut Text, ranges: &[Size]) -> Option<Subscripts> {
     let [a, b] = [(); 2].map(|()| text.choices().below(ranges.len()));
     let (last_a, last_b, by) = (ranges[a].as_static()? - 1, ranges[b].as_static()? - 1, text.between(2, 3));
     let (subscript, last) = match text.choices().below(6) {
@@ -90,7 +96,7 @@ fn odd_subscript(text: &mut Text, ranges: &[Size]) -> Option<Subscripts> {
     Some(vec![(subscript, Size::fixed(last + 1))])
 }
 
-/// Something computed from `cells`, which are of one type.
+/// Computes a random expression of `cells`, which are block arguments of one type.
 fn term(text: &mut Text, cells: &[Value], loops: usize) -> Value {
     let (mut value, ty) = (cells[0], cells[0].ty);
     let is_float = ty.float_kind().is_some();
@@ -141,13 +147,13 @@ fn generic(text: &mut Text, container: Container, script: Option<Script>) -> Spa
     let kinds: Vec<AtomicKind> = (0..outputs).map(|_| kinds::kind(text, element)).collect();
     let feed = if kinds.contains(&AtomicKind::MulF) { Feed::Factors } else { Feed::Any };
 
-    let mut maps = vec![projected(text, &ranges, |_, _| true)];
+    let mut maps = vec![projected_permutation(text, &ranges, |_, _| true)];
     for _ in 0..text.between(0, 2) {
-        let odd = text.chance(20).then(|| odd_subscript(text, &ranges)).flatten();
-        maps.push(odd.unwrap_or_else(|| projected(text, &ranges, |text, _| !text.chance(35))));
+        let complex = text.chance(20).then(|| complex_subscript(text, &ranges)).flatten();
+        maps.push(complex.unwrap_or_else(|| projected_permutation(text, &ranges, |text, _| !text.chance(35))));
     }
     let (inputs, divides) = (maps.len(), maps.len() > 1 && element.float_kind().is_none() && text.chance(20));
-    maps.extend(kinds.iter().map(|_| projected(text, &ranges, |_, level| !is_reduced[level])));
+    maps.extend(kinds.iter().map(|_| projected_permutation(text, &ranges, |_, level| !is_reduced[level])));
     let operand = |(position, map): (usize, &Subscripts)| {
         let feed = if divides && position == inputs - 1 { Feed::Positive } else { feed };
         text.array(container, &map.iter().map(|(_, size)| *size).collect::<Vec<_>>(), element, feed)
@@ -181,7 +187,7 @@ fn generic(text: &mut Text, container: Container, script: Option<Script>) -> Spa
     Space { ranges, is_reduced }
 }
 
-/// An op whose output is its input, in place or one cell further on.
+/// Writes an op whose output is the same memory as its input, at the same offset or one element further.
 fn overlapping(text: &mut Text) {
     let (cells, shift) = (text.between(2, 4), text.between(0, 1));
     let buffer = text.array(Type::memref, &[Size::fixed(cells + shift)], Type::I32, Feed::Any);

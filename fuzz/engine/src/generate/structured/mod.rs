@@ -1,4 +1,4 @@
-//! Reductions in each form that they take, and loops over padded tiles of tensors.
+//! Generates reductions in the `linalg`, `vector`, `tosa` and `scf` dialects, and loops over padded tiles of tensors.
 
 mod kinds;
 mod linalg;

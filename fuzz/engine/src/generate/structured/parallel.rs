@@ -1,4 +1,4 @@
-//! `scf.parallel` loops with reductions of every kind, over ranges that may be empty or have one element.
+//! Generates `scf.parallel` loops with reductions of every kind, over ranges that may be empty or have one element.
 
 use loopcheck_ir::Type;
 use loopcheck_ir::dialect::arith::AtomicKind;
@@ -6,30 +6,36 @@ use loopcheck_ir::dialect::arith::AtomicKind;
 use super::kinds;
 use crate::generate::text::{Feed, Size, Text, Value, list, op, put, typed};
 
-/// Every index lies below this.
+/// The size of each buffer dimension. Every induction variable stays below it.
 const CELLS: i64 = 7;
 
 #[derive(Clone, Copy)]
 struct Reduction {
     kind: AtomicKind,
     element: Type,
-    /// A minimum or maximum is written as a comparison and a select.
+    /// Whether a minimum or maximum is written as a comparison and a select.
     selects: bool,
-    /// The combiner takes its arguments in reverse.
+    /// Whether the combiner uses its arguments in reverse order.
     is_swapped: bool,
 }
 
 pub fn reductions(text: &mut Text) {
-    // Upstream's conversion to OpenMP fails for a whole module on a combiner that it does not know.
-    let is_plain = text.request.steps.is_empty() && text.chance(85);
+    // Upstream's conversion to OpenMP fails for the whole module if it does not recognise one combiner, so an external
+    // tool mostly gets combiners that it does.
+    let known_combiners_only = text.request.steps.is_empty() && text.chance(85);
     let reduction = |text: &mut Text| {
-        let element = if !is_plain && text.chance(8) { Type::Index } else { kinds::element(text) };
+        let element = if !known_combiners_only && text.chance(8) { Type::Index } else { kinds::element(text) };
         let kind = match kinds::kind(text, element) {
-            AtomicKind::MaxNumF if is_plain => AtomicKind::MaximumF,
-            AtomicKind::MinNumF if is_plain => AtomicKind::MinimumF,
+            AtomicKind::MaxNumF if known_combiners_only => AtomicKind::MaximumF,
+            AtomicKind::MinNumF if known_combiners_only => AtomicKind::MinimumF,
             kind => kind,
         };
-        Reduction { kind, element, selects: is_plain || text.chance(50), is_swapped: !is_plain && text.chance(15) }
+        Reduction {
+            kind,
+            element,
+            selects: known_combiners_only || text.chance(50),
+            is_swapped: !known_combiners_only && text.chance(15),
+        }
     };
     let reductions: Vec<_> = (0..text.pick(&[1, 1, 1, 2, 3, 0])).map(|_| reduction(text)).collect();
     let results = parallel(text, &reductions, &[]);
@@ -42,7 +48,7 @@ fn combiner(text: &mut Text, reduction: Reduction) {
     put!(text, "{{\n^bb0({}: {ty}, {}: {ty}):", both[0], both[1]);
     both.rotate_left(reduction.is_swapped.into());
     let [lhs, rhs] = both;
-    // The comparisons that hold where the first operand is to be taken, and those where the second is.
+    // The first two predicates are true if the first operand is the result, and the last two if the second is.
     let predicates = match reduction.kind {
         MaxS => ["cmpi sgt", "cmpi sge", "cmpi slt", "cmpi sle"],
         MinS => ["cmpi slt", "cmpi sle", "cmpi sgt", "cmpi sge"],
@@ -54,9 +60,9 @@ fn combiner(text: &mut Text, reduction: Reduction) {
     };
     let which = text.choices().below(4);
     let combined = if reduction.selects && !predicates[which].is_empty() {
-        // With these, what a select gives would depend on the order.
+        // With a NaN or zeros of both signs, the result of a comparison and a select would depend on the order.
         if ty.float_kind().is_some() {
-            (text.avoided.nan, text.avoided.both_zeros) = (true, true);
+            (text.excluded.nan, text.excluded.both_zeros) = (true, true);
         }
         let holds = op!(text, Type::I1, "arith.{}, {lhs}, {rhs} : {ty}", predicates[which]);
         op!(text, ty, "arith.select {holds}, {}, {} : {ty}", both[which / 2], both[1 - which / 2])
@@ -66,7 +72,7 @@ fn combiner(text: &mut Text, reduction: Reduction) {
     put!(text, "scf.reduce.return {combined} : {ty}\n}}");
 }
 
-/// A loop inside those of `outer`. Each iteration reads and writes cells of its own.
+/// Writes a loop inside the loops with the induction variables `outer`. Its iterations access distinct elements.
 fn parallel(text: &mut Text, reductions: &[Reduction], outer: &[Value]) -> Vec<Value> {
     let rank = if outer.is_empty() { text.between(1, 2) } else { 1 };
     let bounds = |text: &mut Text| {

@@ -1,4 +1,4 @@
-//! Transform-dialect scripts that drive upstream's transforms of structured ops.
+//! Writes transform-dialect scripts that apply upstream's transforms of structured ops.
 
 use super::linalg::Space;
 use crate::generate::text::{Text, list};
@@ -16,7 +16,7 @@ pub enum Script {
     Pad,
 }
 
-/// Hoisting consumes its handle, so it gets one of its own.
+/// The hoisting op consumes its handle, so the script matches a new one instead of passing `%function`.
 pub const HOIST_TRANSFERS: &str = "\
 %own = transform.structured.match ops{[\"func.func\"]} in %function : (!transform.any_op) -> !transform.any_op
 %new = transform.structured.hoist_redundant_vector_transfers %own : (!transform.any_op) -> !transform.any_op
@@ -26,7 +26,7 @@ fn find(pattern: &str) -> String {
     format!("%target = transform.structured.match {pattern} in %function : ({HANDLE}) -> {HANDLE}\n")
 }
 
-/// Applies `op` to `%target`, and takes `results` handles back.
+/// The text that applies `op`, which returns `results` handles, to `%target`.
 fn apply(op: &str, options: &str, results: usize) -> String {
     format!("%new:{results} = {op} %target {options} : ({HANDLE}) -> ({})\n", list(vec![HANDLE; results]))
 }
@@ -79,7 +79,7 @@ impl Script {
                 return vectorize(&if has_sizes { format!("vector_sizes [{lanes}]") } else { String::new() });
             }
             Self::Tile => (format!("tile_sizes [{}]", list(sizes(text, |_| true))), 1 + space.ranges.len()),
-            // The iterations of a forall must be independent.
+            // Only parallel dimensions can be tiled to an `scf.forall`. This op has none, so the script does nothing.
             Self::TileForall if !space.is_reduced.contains(&false) => {
                 return find("interface{LinalgOp}");
             }

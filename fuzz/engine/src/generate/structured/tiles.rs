@@ -1,4 +1,5 @@
-//! Loops that pad tiles of a tensor, the last of them partial, and loops that pad a tensor which they carry.
+//! Generates loops with `tensor.pad` for the passes that hoist padding. A loop either pads the tiles of a tensor, the
+//! last of which may be partial, or pads a tensor that it carries.
 
 use loopcheck_ir::{DYNAMIC, Type};
 
@@ -9,21 +10,21 @@ use crate::generate::text::{Feed, Size, Text, Value, list, op, put, typed};
 #[derive(Clone)]
 struct Extent {
     offset: String,
-    /// `None` if it is the literal `most`.
+    /// The size of the tile, or `None` if it is the constant `max_size`.
     size: Option<Value>,
-    most: i64,
+    max_size: i64,
     low: i64,
-    /// The padding after the largest size.
+    /// The high padding of a tile of `max_size`. A smaller tile gets more.
     high: i64,
 }
 
 impl Extent {
-    fn new(text: &mut Text, offset: String, most: i64) -> Self {
-        Self { offset, size: None, most, low: text.pick(&[0, 0, 0, 1]), high: text.pick(&[0, 0, 1]) }
+    fn new(text: &mut Text, offset: String, max_size: i64) -> Self {
+        Self { offset, size: None, max_size, low: text.pick(&[0, 0, 0, 1]), high: text.pick(&[0, 0, 1]) }
     }
 
     fn padded(&self) -> i64 {
-        self.low + self.most + self.high
+        self.low + self.max_size + self.high
     }
 }
 
@@ -35,16 +36,16 @@ pub fn any(text: &mut Text) {
     if is_carried {
         carried(text, rank, element)
     } else {
-        packed(text, rank, element)
+        tiled_nest(text, rank, element)
     }
     let permutation = if !is_carried && text.chance(40) { kinds::order(text, rank, 100) } else { Vec::new() };
     text.script = scripts::hoist_pad(if is_carried { 1 } else { text.between(1, 3) }, &permutation);
 }
 
-/// `[offsets] [sizes] [strides]`, and the type of such a slice.
+/// Returns the text `[offsets] [sizes] [strides]` of a slice, and the slice's type.
 fn slice(extents: &[Extent], offset: impl Fn(&Extent) -> String, element: Type) -> (String, Type) {
-    let sizes = list(extents.iter().map(|it| it.size.map_or(it.most.to_string(), |size| size.to_string())));
-    let shape: Vec<i64> = extents.iter().map(|it| it.size.map_or(it.most, |_| DYNAMIC)).collect();
+    let sizes = list(extents.iter().map(|it| it.size.map_or(it.max_size.to_string(), |size| size.to_string())));
+    let shape: Vec<i64> = extents.iter().map(|it| it.size.map_or(it.max_size, |_| DYNAMIC)).collect();
     (
         format!("[{}] [{sizes}] [{}]", list(extents.iter().map(offset)), list(vec![1; extents.len()])),
         Type::tensor(&shape, element),
@@ -67,7 +68,8 @@ fn padding(text: &mut Text, element: Type) -> Value {
 fn pad(text: &mut Text, source: Value, extents: &[Extent], padding: Value) -> Value {
     let high = |it: &Extent| match it.size {
         Some(size) => {
-            op!(text, Type::Index, "affine.apply affine_map<(d0) -> ({} - d0)>({size})", it.most + it.high).to_string()
+            op!(text, Type::Index, "affine.apply affine_map<(d0) -> ({} - d0)>({size})", it.max_size + it.high)
+                .to_string()
         }
         None => it.high.to_string(),
     };
@@ -78,7 +80,8 @@ fn pad(text: &mut Text, source: Value, extents: &[Extent], padding: Value) -> Va
     op!(text, ty, "tensor.pad {source} low[{low}] high[{high}] {region} : {} to {ty}", source.ty)
 }
 
-/// `input - output`, cell by cell, which shows the order of its uses. `mirrored` reverses the input's rows.
+/// Computes `input - output` for each element. Subtraction makes the result depend on the order of the updates. With
+/// `mirrored`, the input's first dimension is reversed.
 fn update(text: &mut Text, input: Value, output: Value, mirrored: bool) -> Value {
     let (ty, element, shape) = (output.ty, output.ty.element(), output.ty.shape().unwrap_or(&[]));
     let dimensions = list((0..shape.len()).map(|level| format!("d{level}")));
@@ -99,13 +102,13 @@ fn update(text: &mut Text, input: Value, output: Value, mirrored: bool) -> Value
     )
 }
 
-/// An op between a pad and its slices keeps the padding from being carried.
-fn at_times_changed(text: &mut Text, tile: Value) -> Value {
+/// Rarely inserts an op between a pad and its slice. The pad must then not be hoisted.
+fn maybe_update(text: &mut Text, tile: Value) -> Value {
     if text.chance(5) { update(text, tile, tile, false) } else { tile }
 }
 
 /// Opens a loop that carries `init`, and returns its result, induction variable and `iter_arg`.
-fn open(text: &mut Text, [lower, upper]: [Value; 2], step: Value, init: Value) -> [Value; 3] {
+fn open_loop(text: &mut Text, [lower, upper]: [Value; 2], step: Value, init: Value) -> [Value; 3] {
     let (iv, carried) = (text.fresh(Type::Index), text.fresh(init.ty));
     let result = op!(
         text,
@@ -116,7 +119,7 @@ fn open(text: &mut Text, [lower, upper]: [Value; 2], step: Value, init: Value) -
     [result, iv, carried]
 }
 
-fn close(text: &mut Text, yielded: Value) {
+fn close_loop(text: &mut Text, yielded: Value) {
     put!(text, "scf.yield {}\n}}", typed(&[yielded]));
 }
 
@@ -124,7 +127,8 @@ fn trips(text: &mut Text) -> Size {
     if text.chance(35) { Size([2, 3, text.pick(&[0, -1])]) } else { Size::fixed(text.between(1, 3)) }
 }
 
-/// An offset that lies outside the tensor on the inputs where a loop is empty, since no slice is taken then.
+/// The text of an offset. It may be out of bounds on inputs where the loop is empty, which exposes a transform that
+/// hoists the slice out of the loop.
 fn offset(text: &mut Text, offset: i64, trips: Size) -> String {
     match text.chance(40) {
         true => text.index(Size(trips.0.map(|trips| if trips > 0 { offset } else { 100 }))).to_string(),
@@ -132,8 +136,9 @@ fn offset(text: &mut Text, offset: i64, trips: Size) -> String {
     }
 }
 
-/// Up to four loops: each repeats the ones inside it, or steps over the tiles of one dimension.
-fn packed(text: &mut Text, rank: usize, element: Type) {
+/// Writes a nest that pads tiles of a tensor. Each loop either steps over the tiles of one dimension or only repeats
+/// the loops inside it.
+fn tiled_nest(text: &mut Text, rank: usize, element: Type) {
     let repeats = trips(text);
     let mut levels: Vec<Option<usize>> = (0..rank).filter(|_| !text.chance(30)).map(Some).collect();
     let is_repeated = levels.is_empty() || text.chance(65);
@@ -142,12 +147,12 @@ fn packed(text: &mut Text, rank: usize, element: Type) {
     }
     let (mut extents, mut sizes) = (Vec::new(), Vec::new());
     for dimension in 0..rank {
-        let (most, start) = (text.between(2, 3), text.between(0, 1));
-        let size = text.between(most + 1, if rank > 2 { 5 } else { 8 });
+        let (max_size, start) = (text.between(2, 3), text.between(0, 1));
+        let size = text.between(max_size + 1, if rank > 2 { 5 } else { 8 });
         let is_dynamic = levels.contains(&Some(dimension)) && text.chance(25);
         sizes.push(if is_dynamic { Size([size, size - 1, text.between(0, 1)]) } else { Size::fixed(size) });
         let offset = offset(text, start, if is_repeated { repeats } else { Size::fixed(1) });
-        extents.push(Extent::new(text, offset, most));
+        extents.push(Extent::new(text, offset, max_size));
     }
     let (source, padding, zero) =
         (text.array(Type::tensor, &sizes, element, Feed::Any), padding(text, element), text.constant(0, Type::Index));
@@ -155,7 +160,7 @@ fn packed(text: &mut Text, rank: usize, element: Type) {
     let (mut carried, mut results, mut outer) =
         (text.array(Type::tensor, &shape, element, Feed::Any), Vec::new(), None);
     let mut enter = |text: &mut Text, bounds, step| {
-        let [result, iv, inner] = open(text, bounds, step, carried);
+        let [result, iv, inner] = open_loop(text, bounds, step, carried);
         results.push(result);
         carried = inner;
         iv
@@ -166,7 +171,7 @@ fn packed(text: &mut Text, rank: usize, element: Type) {
             outer = Some(enter(text, [zero, limit], one));
             continue;
         };
-        let (most, number) = (extents[dimension].most, text.constant(dimension as i64, Type::Index));
+        let (max_size, number) = (extents[dimension].max_size, text.constant(dimension as i64, Type::Index));
         let size = match sizes[dimension].as_static() {
             Some(size) => text.constant(size, Type::Index),
             None => op!(text, Type::Index, "tensor.dim {source}, {number} : {}", source.ty),
@@ -179,7 +184,7 @@ fn packed(text: &mut Text, rank: usize, element: Type) {
                 [zero, op!(text, Type::Index, "affine.min affine_map<(d0, d1) -> (d0 * 2 + 3, d1)>({outer}, {size})")]
             }
             (11, _) => {
-                let step = text.constant(2 * most, Type::Index);
+                let step = text.constant(2 * max_size, Type::Index);
                 let block = enter(text, [zero, size], step);
                 [
                     block,
@@ -187,59 +192,61 @@ fn packed(text: &mut Text, rank: usize, element: Type) {
                         text,
                         Type::Index,
                         "affine.min affine_map<(d0, d1) -> (d0 + {}, d1)>({block}, {size})",
-                        2 * most
+                        2 * max_size
                     ),
                 ]
             }
             _ => [zero, size],
         };
         let step = match (text.choices().below(12), outer) {
-            (10, _) => text.index(Size([most, 1, 2])),
-            (11, Some(outer)) => op!(text, Type::Index, "affine.min affine_map<(d0) -> (d0 + 1, {most})>({outer})"),
-            _ => text.constant(most, Type::Index),
+            (10, _) => text.index(Size([max_size, 1, 2])),
+            (11, Some(outer)) => op!(text, Type::Index, "affine.min affine_map<(d0) -> (d0 + 1, {max_size})>({outer})"),
+            _ => text.constant(max_size, Type::Index),
         };
         let iv = enter(text, bounds, step);
-        let rest = op!(text, Type::Index, "affine.min affine_map<(d0, d1) -> (d1 - d0, {most})>({iv}, {size})");
+        let rest = op!(text, Type::Index, "affine.min affine_map<(d0, d1) -> (d1 - d0, {max_size})>({iv}, {size})");
         (extents[dimension].offset, extents[dimension].size, outer) = (iv.to_string(), Some(rest), outer.or(Some(iv)));
     }
     let partial = extract(text, source, &extents, |it| it.offset.clone());
     let tile = pad(text, partial, &extents, padding);
     let mut yielded = update(text, tile, carried, false);
     for result in results.into_iter().rev() {
-        close(text, std::mem::replace(&mut yielded, result));
+        close_loop(text, std::mem::replace(&mut yielded, result));
     }
     text.results.push(yielded);
 }
 
-/// One loop that pads its `iter_arg` or a slice of it, works on that, and cuts the padding off again.
+/// Writes one loop that pads its `iter_arg` or a slice of it, updates the padded tensor, and slices the padding off
+/// again.
 fn carried(text: &mut Text, rank: usize, element: Type) {
     let (trips, is_whole) = (trips(text), text.chance(15));
     let (mut extents, mut sizes) = (Vec::new(), Vec::new());
     for _ in 0..rank {
-        let (most, start) = (text.between(1, 3), if is_whole { 0 } else { text.between(0, 1) });
+        let (max_size, start) = (text.between(1, 3), if is_whole { 0 } else { text.between(0, 1) });
         let offset = offset(text, start, trips);
-        let size = (!is_whole && text.chance(50)).then(|| text.index(Size([most, most - 1, 1])));
-        extents.push(Extent { size, ..Extent::new(text, offset, most) });
-        sizes.push(Size::fixed(if is_whole { most } else { most + 1 }));
+        let size = (!is_whole && text.chance(50)).then(|| text.index(Size([max_size, max_size - 1, 1])));
+        extents.push(Extent { size, ..Extent::new(text, offset, max_size) });
+        sizes.push(Size::fixed(if is_whole { max_size } else { max_size + 1 }));
     }
     extents[0].high = 1;
     let (init, padding) = (text.array(Type::tensor, &sizes, element, Feed::Any), padding(text, element));
     let shape: Vec<Size> = extents.iter().map(|it| Size::fixed(it.padded())).collect();
     let [lower, upper, step] = [Size::fixed(0), trips, Size::fixed(1)].map(|bound| text.index(bound));
-    let [result, _, whole] = open(text, [lower, upper], step, init);
+    let [result, _, whole] = open_loop(text, [lower, upper], step, init);
     let partial = if is_whole { whole } else { extract(text, whole, &extents, |it| it.offset.clone()) };
-    let partial = at_times_changed(text, partial);
+    let partial = maybe_update(text, partial);
     let mut tile = pad(text, partial, &extents, padding);
     for _ in 0..text.between(1, 2) {
         let other = text.array(Type::tensor, &shape, element, Feed::Any);
         tile = if text.chance(15) { update(text, tile, tile, true) } else { update(text, other, tile, false) };
     }
-    // At times the cut is not where the padding put the data.
+    // Sometimes the slice is offset from where the padding put the data, so that it does not undo the pad.
     let shift = i64::from(text.chance(6));
     let cut = extract(text, tile, &extents, |it| (it.low + shift.min(it.high)).to_string());
-    let mut yielded = at_times_changed(text, cut);
+    let mut yielded = maybe_update(text, cut);
     if !is_whole {
-        // At times the slice goes back to another place, or the loop looks at the whole tensor too.
+        // Sometimes the slice is inserted at another offset, or the loop also reads the whole tensor. A transform must
+        // notice both.
         let is_moved = text.chance(5);
         let (place, ty) = slice(&extents, |it| if is_moved { "1".into() } else { it.offset.clone() }, element);
         yielded = op!(text, whole.ty, "tensor.insert_slice {yielded} into {whole}{place} : {ty} into {}", whole.ty);
@@ -247,6 +254,6 @@ fn carried(text: &mut Text, rank: usize, element: Type) {
             yielded = update(text, whole, yielded, false);
         }
     }
-    close(text, yielded);
+    close_loop(text, yielded);
     text.results.push(result);
 }

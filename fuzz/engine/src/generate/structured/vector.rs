@@ -1,4 +1,4 @@
-//! Reductions of vectors, with and without masks, and loops that move vectors to and from memory.
+//! Generates vector reductions, with and without masks, and loops of vector transfers.
 
 use loopcheck_ir::Type;
 use loopcheck_ir::dialect::arith::AtomicKind;
@@ -36,7 +36,8 @@ pub fn short_reductions(text: &mut Text) {
     }
 }
 
-/// Writes `reduction`, at times under a mask of this shape.
+/// Writes `reduction` and makes it a result of the function. With a probability of `mask_percent` it is inside a
+/// `vector.mask` of the shape `sizes`.
 fn emit(text: &mut Text, reduction: &str, ty: Type, sizes: &[Size], mask_percent: u8) {
     let result = if text.chance(mask_percent) {
         let mut limit = |size: &Size| {
@@ -87,7 +88,8 @@ fn multi_reduction(text: &mut Text, element: Type, kind: AtomicKind, product_per
     emit(text, &reduction, start.ty, &sizes, if reduced == 0 { 0 } else { 20 });
 }
 
-/// A loop, perhaps empty, that updates vectors in one buffer. Their places may overlap, and may move with the loop.
+/// Writes a loop, possibly empty, that reads, updates and writes vectors in one buffer. The accesses may overlap, and
+/// their offsets may be the induction variable.
 pub fn transfers(text: &mut Text) {
     const CELLS: i64 = 12;
     let (element, lanes) = (kinds::element(text), text.between(2, 4));
@@ -95,9 +97,10 @@ pub fn transfers(text: &mut Text) {
         (text.array(Type::memref, &[Size::fixed(CELLS)], element, Feed::Any), text.constant(7, element));
     let trips = if text.chance(50) { Size([3, 1, 0]) } else { Size::fixed(text.between(1, 4)) };
     let [zero, one, limit] = [Size::fixed(0), Size::fixed(1), trips].map(|size| text.index(size));
-    let mut place = |_| {
+    let mut draw_offset = |_| {
         let start = text.between(0, CELLS - lanes);
-        // Where the loop is empty, nothing says that the place is in the buffer.
+        // On inputs where the loop is empty, the offset may be out of bounds. That exposes a transform that hoists the
+        // access out of the loop.
         let starts = if text.chance(40) {
             Size(trips.0.map(|trips| if trips == 0 { CELLS } else { start }))
         } else {
@@ -105,18 +108,18 @@ pub fn transfers(text: &mut Text) {
         };
         text.index(starts)
     };
-    let (mut places, iv): (Vec<Value>, _) = ((0..2).map(&mut place).collect(), text.fresh(Type::Index));
-    places.extend([places[0], iv]);
+    let (mut offsets, iv): (Vec<Value>, _) = ((0..2).map(&mut draw_offset).collect(), text.fresh(Type::Index));
+    offsets.extend([offsets[0], iv]);
     let (ty, memref) = (Type::vector(&[lanes], element), buffer.ty);
     put!(text, "scf.for {iv} = {zero} to {limit} step {one} {{");
     for _ in 0..text.between(1, 2) {
-        let from = text.pick(&places);
-        let to = if text.chance(25) { text.pick(&places) } else { from };
-        let promise = if text.chance(75) { "{in_bounds = [true]}" } else { "" };
-        let old = op!(text, ty, "vector.transfer_read {buffer}[{from}], {padding} {promise} : {memref}, {ty}");
+        let from = text.pick(&offsets);
+        let to = if text.chance(25) { text.pick(&offsets) } else { from };
+        let in_bounds = if text.chance(75) { "{in_bounds = [true]}" } else { "" };
+        let old = op!(text, ty, "vector.transfer_read {buffer}[{from}], {padding} {in_bounds} : {memref}, {ty}");
         let term = text.array(Type::vector, &[Size::fixed(lanes)], element, Feed::Any);
         let new = kinds::combine(text, kinds::sum(element), old, term);
-        put!(text, "vector.transfer_write {new}, {buffer}[{to}] {promise} : {ty}, {memref}");
+        put!(text, "vector.transfer_write {new}, {buffer}[{to}] {in_bounds} : {ty}, {memref}");
     }
     put!(text, "}}");
     text.script = scripts::HOIST_TRANSFERS.into();
