@@ -1,4 +1,4 @@
-//! Shrinks shapes: of one buffer at a time, or of everything that has a size in common.
+//! Proposes edits that shrink shapes: of one buffer at a time, or of all types that have a size in common.
 
 use std::collections::BTreeSet;
 
@@ -7,25 +7,26 @@ use loopcheck_ir::{AffineOp, Attr, DYNAMIC, Layout, Module, OpId, OpKind, Type, 
 use ndarray::{Axis, Slice};
 
 use super::cleanup::blocks;
-use super::maps::{Slot, Term, slots};
+use super::maps::{MapAttr, Term, slots};
 use super::regions::without;
-use super::signature::{entry_arguments, input_position, retype};
+use super::signature::{entry_arguments, input_position, update_function_type};
 use super::{Edits, is_live};
 use crate::specimen::{Specimen, program_ops};
 
-/// For the runs that find how small a buffer can be.
+/// The fuel for each run in the search for a buffer's smallest size.
 const FUEL: u64 = 10_000_000;
 
-/// The buffers that are no view of another: arguments of the entry, and allocations.
+/// The buffers that are not views: arguments of the entry function, and allocations.
 fn roots(specimen: &Specimen, ops: &[OpId]) -> Vec<ValueId> {
     let module = &specimen.module;
     let allocations = ops.iter().filter(|&&op| matches!(module.kind(op), OpKind::MemRefAlloc | OpKind::MemRefAlloca));
     let all = entry_arguments(specimen).iter().copied().chain(allocations.map(|&op| module.result(op)));
-    let is_plain = |ty: Type| ty.as_memref().is_some_and(|it| it.layout == Layout::Identity) && ty.shape().is_some();
-    all.filter(|&buffer| is_plain(module.type_of(buffer))).collect()
+    let has_identity_layout =
+        |ty: Type| ty.as_memref().is_some_and(|it| it.layout == Layout::Identity) && ty.shape().is_some();
+    all.filter(|&buffer| has_identity_layout(module.type_of(buffer))).collect()
 }
 
-/// The sizes that a root has when the program runs.
+/// The shape that one of the [`roots`] has at run time, if it is known.
 fn sizes(specimen: &Specimen, buffer: ValueId) -> Option<Vec<i64>> {
     let (module, shape) = (&specimen.module, specimen.module.type_of(buffer).shape()?);
     if let Some(op) = module.defining_op(buffer) {
@@ -38,7 +39,7 @@ fn sizes(specimen: &Specimen, buffer: ValueId) -> Option<Vec<i64>> {
 fn set_shape(specimen: &mut Specimen, buffer: ValueId, shape: Vec<i64>) {
     let module = &mut specimen.module;
     module.set_type(buffer, module.type_of(buffer).with_shape(&shape));
-    specimen.entry.into_iter().for_each(|entry| retype(module, entry));
+    specimen.entry.into_iter().for_each(|entry| update_function_type(module, entry));
 }
 
 fn contents(specimen: &mut Specimen, buffer: ValueId) -> Option<&mut loopcheck_interp::Array> {
@@ -46,8 +47,8 @@ fn contents(specimen: &mut Specimen, buffer: ValueId) -> Option<&mut loopcheck_i
     if let Argument::Value(Value::Array(array)) = &mut specimen.input[position] { Some(array) } else { None }
 }
 
-/// Keeps the positions `kept` of one dimension.
-fn cut(specimen: &mut Specimen, buffer: ValueId, dimension: usize, kept: std::ops::Range<i64>) {
+/// Shrinks one dimension of the buffer, and of its input, to the positions `kept`.
+fn slice_dimension(specimen: &mut Specimen, buffer: ValueId, dimension: usize, kept: std::ops::Range<i64>) {
     let mut shape = specimen.module.type_of(buffer).shape().unwrap_or_default().to_vec();
     shape[dimension] = if shape[dimension] == DYNAMIC { DYNAMIC } else { kept.end - kept.start };
     set_shape(specimen, buffer, shape);
@@ -57,22 +58,23 @@ fn cut(specimen: &mut Specimen, buffer: ValueId, dimension: usize, kept: std::op
     }
 }
 
-/// Cuts each dimension to `slack` more than the least with which the program is defined.
-fn fit(specimen: &mut Specimen, buffer: ValueId, slack: i64) -> Option<()> {
+/// Finds by bisection the smallest size of each dimension with which the program is still defined, and shrinks the
+/// dimension to that size plus `margin`.
+fn shrink_to_fit(specimen: &mut Specimen, buffer: ValueId, margin: i64) -> Option<()> {
     for (dimension, size) in sizes(specimen, buffer)?.into_iter().enumerate() {
         let (mut too_small, mut enough) = (0, size);
         while enough - too_small > 1 {
             let (mut trial, middle) = (specimen.clone(), too_small + (enough - too_small) / 2);
-            cut(&mut trial, buffer, dimension, 0..middle);
+            slice_dimension(&mut trial, buffer, dimension, 0..middle);
             let runs = || trial.run(&Options { fuel: FUEL, ..Options::default() }).is_none_or(|it| it.stop.is_none());
             *if verify(&trial.module).is_ok() && runs() { &mut enough } else { &mut too_small } = middle;
         }
-        cut(specimen, buffer, dimension, 0..size.min(enough + slack));
+        slice_dimension(specimen, buffer, dimension, 0..size.min(enough + margin));
     }
     Some(())
 }
 
-fn affine_accesses(module: &Module, buffer: ValueId) -> Vec<Slot> {
+fn affine_accesses(module: &Module, buffer: ValueId) -> Vec<MapAttr> {
     module.uses(buffer).flat_map(|(user, _)| slots(module, user)).collect()
 }
 
@@ -91,20 +93,21 @@ fn drop_dimension(specimen: &mut Specimen, buffer: ValueId, dimension: usize) ->
     Some(())
 }
 
-/// Takes one offset off every subscript of a dimension. The distances between accesses stay as they are.
-fn rebase(specimen: &mut Specimen, buffer: ValueId, dimension: usize, is_whole: bool) -> Option<()> {
+/// Subtracts the same amount from every subscript of a dimension, so the distances between accesses do not change. The
+/// amount is the smallest constant offset with `all_at_once`, and otherwise 1.
+fn subtract_offset(specimen: &mut Specimen, buffer: ValueId, dimension: usize, all_at_once: bool) -> Option<()> {
     let size = *sizes(specimen, buffer)?.get(dimension)?;
     let module = &mut specimen.module;
     let accesses = affine_accesses(module, buffer);
     let least =
         accesses.iter().map(|it| it.terms(module)[dimension].offset()).min().filter(|it| (1..size).contains(it))?;
-    let offset = if is_whole { least } else { 1 };
+    let offset = if all_at_once { least } else { 1 };
     for access in accesses {
         let mut terms = access.terms(module);
         terms[dimension] = Term::binary(AffineOp::Add, terms[dimension].clone(), Term::Const(-offset));
         access.set(module, &terms);
     }
-    cut(specimen, buffer, dimension, offset..size);
+    slice_dimension(specimen, buffer, dimension, offset..size);
     Some(())
 }
 
@@ -118,8 +121,10 @@ pub(super) fn simplify(specimen: &Specimen, ops: &[OpId], edits: &mut Edits) {
             if shape.len() > 1 {
                 edits.add(("rank", buffer, dimension, shape.len()), move |it| drop_dimension(it, buffer, dimension));
             }
-            for is_whole in [true, false] {
-                edits.add(("rebase", buffer, dimension, is_whole), move |it| rebase(it, buffer, dimension, is_whole));
+            for all_at_once in [true, false] {
+                edits.add(("rebase", buffer, dimension, all_at_once), move |it| {
+                    subtract_offset(it, buffer, dimension, all_at_once)
+                });
             }
         }
     }
@@ -129,13 +134,14 @@ fn values(module: &Module, op: OpId) -> impl Iterator<Item = ValueId> {
     blocks(module, op).flat_map(|block| module.arguments(block)).chain(module.results(op)).copied()
 }
 
-/// Replaces the size `old` wherever it stands, since the operands of most ops on tensors and vectors must agree.
+/// Replaces the size `old` by `new` in the whole program, because the operand shapes of most tensor and vector ops must
+/// match.
 fn resize_all(specimen: &mut Specimen, old: i64, new: i64, with_constants: bool) -> Option<()> {
     let size = |&size: &i64| if size == old { new } else { size };
     let resized = |ty: Type| ty.shape().map_or(ty, |shape| ty.with_shape(&Vec::from_iter(shape.iter().map(size))));
     for argument in entry_arguments(specimen).to_vec() {
         for (dimension, _) in sizes(specimen, argument).into_iter().flatten().enumerate().filter(|it| it.1 == old) {
-            cut(specimen, argument, dimension, 0..new);
+            slice_dimension(specimen, argument, dimension, 0..new);
         }
     }
     let module = &mut specimen.module;
@@ -160,15 +166,16 @@ fn resize_all(specimen: &mut Specimen, old: i64, new: i64, with_constants: bool)
             module.set_attr(op, attr.name, value);
         }
     }
-    module.functions().into_iter().for_each(|function| retype(module, function));
+    module.functions().into_iter().for_each(|function| update_function_type(module, function));
     Some(())
 }
 
 pub(super) fn shrink(specimen: &Specimen, ops: &[OpId], edits: &mut Edits) {
     let (module, roots) = (&specimen.module, roots(specimen, ops));
-    // With no room to spare, a wrong result may turn into an access out of bounds.
-    for (buffer, slack) in roots.iter().flat_map(|&buffer| [0, 1, 4].map(|slack| (buffer, slack))) {
-        edits.add(("fit", buffer, slack), move |specimen| fit(specimen, buffer, slack));
+    // Shrinking to the exact size can turn a wrong result into an out-of-bounds access, which is a different failure.
+    // So larger margins are tried too.
+    for (buffer, margin) in roots.iter().flat_map(|&buffer| [0, 1, 4].map(|margin| (buffer, margin))) {
+        edits.add(("fit", buffer, margin), move |specimen| shrink_to_fit(specimen, buffer, margin));
     }
     let others = ops.iter().flat_map(|&op| values(module, op)).filter(|value| !roots.contains(value));
     let sizes: BTreeSet<i64> = others.filter_map(|value| module.type_of(value).shape()).flatten().copied().collect();

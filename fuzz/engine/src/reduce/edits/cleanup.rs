@@ -1,4 +1,5 @@
-//! Removes what an edit left unused. What was unused before it stays: a pass may fail on dead code.
+//! Eliminates the code that an edit made dead. Code that was dead before the edit stays, because it may be what makes
+//! the pass fail.
 
 use loopcheck_ir::{Attr, BlockId, Effects, Module, OpId, OpKind, ValueId};
 use rustc_hash::FxHashSet;
@@ -12,15 +13,17 @@ pub(super) struct Unused {
     arguments: Vec<ValueId>,
 }
 
-/// Whether nothing but its results shows that the op ran.
-pub(super) fn is_quiet(module: &Module, op: OpId) -> bool {
+/// Whether the op and all ops in it have no observable effect other than their results. Reads and allocations do not
+/// count as effects.
+pub(super) fn has_no_side_effects(module: &Module, op: OpId) -> bool {
     let takes_buffers = || module.operands(op).iter().any(|&operand| module.type_of(operand).as_memref().is_some());
-    let is_quiet_itself = match module.kind(op).effects() {
+    let has_no_own_effects = match module.kind(op).effects() {
         Effects::None | Effects::Terminator | Effects::Nested | Effects::Allocate | Effects::Read => true,
         Effects::Write | Effects::ReadWrite => !takes_buffers(),
         Effects::Unknown => false,
     };
-    is_quiet_itself && blocks(module, op).flat_map(|block| module.ops(block)).all(|inner| is_quiet(module, inner))
+    has_no_own_effects
+        && blocks(module, op).flat_map(|block| module.ops(block)).all(|inner| has_no_side_effects(module, inner))
 }
 
 pub(super) fn blocks(module: &Module, op: OpId) -> impl Iterator<Item = BlockId> {
@@ -37,19 +40,19 @@ fn is_dead(module: &Module, op: OpId) -> bool {
             || module.kind(op).is_terminator()
             || module.symbol_name(op).is_some()
     };
-    !has_uses(module, op) && !is_structural() && is_quiet(module, op)
+    !has_uses(module, op) && !is_structural() && has_no_side_effects(module, op)
 }
 
-/// The top-level symbols that nothing names, other than the entry.
-fn unnamed_symbols(specimen: &Specimen, ops: &[OpId]) -> Vec<OpId> {
+/// The top-level symbols that nothing refers to, except the entry function.
+fn unreferenced_symbols(specimen: &Specimen, ops: &[OpId]) -> Vec<OpId> {
     let module = &specimen.module;
     let mut symbols: Vec<_> = module.ops(module.top()).filter(|&op| module.symbol_name(op).is_some()).collect();
     symbols.retain(|&op| specimen.entry.is_some_and(|entry| !module.contains(op, entry.0)) && ops.contains(&op));
     if !symbols.is_empty() {
         let attrs = ops.iter().flat_map(|&op| module.attrs(op));
         let listed = attrs.flat_map(|attr| attr.value.as_array().unwrap_or(std::slice::from_ref(&attr.value)));
-        let named: FxHashSet<&str> = listed.filter_map(Attr::as_symbol).map(|path| &*path[0]).collect();
-        symbols.retain(|&op| module.symbol_name(op).is_some_and(|name| !named.contains(name)));
+        let referenced: FxHashSet<&str> = listed.filter_map(Attr::as_symbol).map(|path| &*path[0]).collect();
+        symbols.retain(|&op| module.symbol_name(op).is_some_and(|name| !referenced.contains(name)));
     }
     symbols
 }
@@ -64,7 +67,7 @@ impl Unused {
     pub fn in_program(specimen: &Specimen) -> Self {
         let ops = program_ops(&specimen.module);
         let dead = ops.iter().copied().filter(|&op| is_dead(&specimen.module, op));
-        Self { ops: dead.chain(unnamed_symbols(specimen, &ops)).collect(), arguments: unused_arguments(specimen) }
+        Self { ops: dead.chain(unreferenced_symbols(specimen, &ops)).collect(), arguments: unused_arguments(specimen) }
     }
 }
 
@@ -83,23 +86,24 @@ fn erase_unreachable_blocks(module: &mut Module, op: OpId) {
     }
 }
 
-pub(super) fn sweep(specimen: &mut Specimen, spared: &Unused) {
+/// Erases dead ops, unreachable blocks, unreferenced symbols and unused arguments, except those in `kept`.
+pub(super) fn sweep(specimen: &mut Specimen, kept: &Unused) {
     loop {
         let module = &mut specimen.module;
-        // Users come after what they use, so one pass from the end takes whole chains.
+        // Users come after their definitions, so one backward pass erases whole chains of dead ops.
         for op in program_ops(module).into_iter().rev() {
             if module.regions(op).iter().any(|&region| module.blocks(region).len() > 1) {
                 erase_unreachable_blocks(module, op);
             }
-            if is_dead(module, op) && !spared.ops.contains(&op) {
+            if is_dead(module, op) && !kept.ops.contains(&op) {
                 module.erase(op);
             }
         }
-        let mut symbols = unnamed_symbols(specimen, &program_ops(&specimen.module));
-        symbols.retain(|op| !spared.ops.contains(op));
+        let mut symbols = unreferenced_symbols(specimen, &program_ops(&specimen.module));
+        symbols.retain(|op| !kept.ops.contains(op));
         symbols.iter().for_each(|&op| specimen.module.erase(op));
         let mut arguments = unused_arguments(specimen);
-        arguments.retain(|&it| !spared.arguments.contains(&it) && signature::drop_argument(specimen, it).is_some());
+        arguments.retain(|&it| !kept.arguments.contains(&it) && signature::drop_argument(specimen, it).is_some());
         let has_callers = specimen.module.functions().len() > 1;
         if symbols.is_empty() && (arguments.is_empty() || !has_callers) {
             return;

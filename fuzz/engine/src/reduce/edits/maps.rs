@@ -1,6 +1,7 @@
-//! Simplifies the affine maps of subscripts, bounds and conditions.
+//! Proposes edits that simplify the affine maps of subscripts, bounds and conditions.
 //!
-//! An edit sees a map as terms over values, so it stays the same edit when another one renumbers the operands.
+//! Edits refer to SSA values instead of dimension and symbol positions. So an edit stays valid when another one
+//! renumbers the map's operands.
 
 use loopcheck_ir::dialect::affine::Applied;
 use loopcheck_ir::{AffineExpr, AffineMap, AffineOp, Attr, IntegerSet, Module, OpId, OpKind, ValueId};
@@ -12,7 +13,7 @@ use super::regions::without;
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Term {
     Const(i64),
-    /// With whether it is a symbol.
+    /// An operand of the map, and whether it is a symbol.
     Value(ValueId, bool),
     Binary(AffineOp, Box<[Term; 2]>),
 }
@@ -28,7 +29,8 @@ impl Term {
         }
     }
 
-    /// Folds what is plainly constant. This need not keep the meaning: the search runs the result.
+    /// Builds a binary term, and folds constants and identities. The folding need not be exact, because the reducer
+    /// tests every candidate.
     pub fn binary(op: AffineOp, lhs: Self, rhs: Self) -> Self {
         use {AffineOp::*, Term::*};
         let folded = match (op, &lhs, &rhs) {
@@ -67,7 +69,7 @@ impl Term {
         }
     }
 
-    /// Each term that comes of replacing one part of this one by one of `others(part)`.
+    /// All terms that result from replacing one subterm `part` by one of `others(part)`.
     fn variants(&self, others: &impl Fn(&Self) -> Vec<Self>) -> Vec<Self> {
         let mut variants = others(self);
         if let Self::Binary(op, sides) = self {
@@ -78,7 +80,7 @@ impl Term {
         variants
     }
 
-    /// The constant that is added last.
+    /// The constant offset, such as 3 in `d0 + 3`.
     pub fn offset(&self) -> i64 {
         match self {
             Self::Const(offset) => *offset,
@@ -88,14 +90,14 @@ impl Term {
     }
 }
 
-/// One map of an op.
+/// One attribute of an op that holds an affine map or an integer set.
 #[derive(Clone, Copy, Hash)]
-pub(super) struct Slot {
+pub(super) struct MapAttr {
     op: OpId,
     name: &'static str,
 }
 
-pub(super) fn slots(module: &Module, op: OpId) -> Vec<Slot> {
+pub(super) fn slots(module: &Module, op: OpId) -> Vec<MapAttr> {
     use OpKind::*;
     let names: &[_] = match module.kind(op) {
         AffineFor => &["lowerBoundMap", "upperBoundMap"],
@@ -106,10 +108,10 @@ pub(super) fn slots(module: &Module, op: OpId) -> Vec<Slot> {
         }
         _ => &[],
     };
-    names.iter().map(|&name| Slot { op, name }).collect()
+    names.iter().map(|&name| MapAttr { op, name }).collect()
 }
 
-impl Slot {
+impl MapAttr {
     fn map(self, module: &Module) -> &AffineMap {
         match module.attr(self.op, self.name) {
             Some(Attr::Map(map) | Attr::Set(IntegerSet { constraints: map, .. })) => map,
@@ -167,8 +169,8 @@ impl Slot {
         }
     }
 
-    /// Takes constants and the results of `affine.apply` into the map.
-    fn absorb(self, module: &mut Module) {
+    /// Composes constant operands and `affine.apply` operands into the map.
+    fn compose_operands(self, module: &mut Module) {
         let leaf = |value| match module.defining_op(value)? {
             op if module.kind(op) == OpKind::AffineApply => slots(module, op)[0].terms(module).pop(),
             _ => module.constant_int(value).map(Term::Const),
@@ -191,7 +193,7 @@ impl Slot {
         }
     }
 
-    /// Drops one side of a `min` or `max`, or one constraint.
+    /// Drops one result of a `min` or `max`, or one constraint of a set.
     fn drop_term(self, module: &mut Module, position: usize) -> Option<()> {
         let terms = self.terms(module);
         (terms.len() > position.max(1)).then_some(())?;
@@ -204,13 +206,13 @@ impl Slot {
     }
 }
 
-/// Writes a constant into each map that uses it.
+/// Folds a constant into each map that has it as an operand.
 pub(super) fn fold_constant(module: &mut Module, constant: ValueId) {
     let users: Vec<_> = module.uses(constant).flat_map(|(user, _)| slots(module, user)).collect();
-    users.into_iter().for_each(|slot| slot.absorb(module));
+    users.into_iter().for_each(|map_attr| map_attr.compose_operands(module));
 }
 
-/// Lets a loop start at zero, and adds its old start wherever its variable is used in a map.
+/// Shifts a loop to start at zero, and adds its old lower bound to each use of its induction variable in a map.
 fn start_at_zero(module: &mut Module, op: OpId) -> Option<()> {
     let [lower, upper] = slots(module, op)[..] else { return None };
     let (&[Term::Const(start)], iv) = (&lower.terms(module)[..], module.arguments(module.body(op))[0]) else {
@@ -221,9 +223,9 @@ fn start_at_zero(module: &mut Module, op: OpId) -> Option<()> {
     upper.set(module, &ends);
     lower.set(module, &[Term::Const(0)]);
     let users = module.find_all(op, |user| module.operands(user).contains(&iv));
-    for slot in users.into_iter().flat_map(|user| slots(module, user)).collect::<Vec<_>>() {
+    for map_attr in users.into_iter().flat_map(|user| slots(module, user)).collect::<Vec<_>>() {
         let leaf = |value| (value == iv).then(|| shift(Term::Value(iv, false), start));
-        slot.set(module, &slot.terms(module).iter().map(|term| term.substitute(&leaf)).collect::<Vec<_>>());
+        map_attr.set(module, &map_attr.terms(module).iter().map(|term| term.substitute(&leaf)).collect::<Vec<_>>());
     }
     Some(())
 }
@@ -233,18 +235,18 @@ pub(super) fn simplify(module: &Module, op: OpId, edits: &mut Edits) {
     if module.kind(op) == AffineFor {
         edits.on(op, "zero", move |specimen| start_at_zero(&mut specimen.module, op));
     }
-    for slot in slots(module, op) {
-        edits.on(op, (slot, "absorb"), move |specimen| {
-            slot.absorb(&mut specimen.module);
+    for map_attr in slots(module, op) {
+        edits.on(op, (map_attr, "absorb"), move |specimen| {
+            map_attr.compose_operands(&mut specimen.module);
             Some(())
         });
         if matches!(module.kind(op), AffineFor | AffineIf | AffineMin | AffineMax) {
-            for position in 0..slot.map(module).results.len() {
-                edits.on(op, (slot, "drop", position), move |it| slot.drop_term(&mut it.module, position));
+            for position in 0..map_attr.map(module).results.len() {
+                edits.on(op, (map_attr, "drop", position), move |it| map_attr.drop_term(&mut it.module, position));
             }
         }
-        let constants: &[i64] = if slot.name.starts_with("upper") { &[2, 4] } else { &[0] };
-        slot.propose(module, edits, &|part| match part {
+        let constants: &[i64] = if map_attr.name.starts_with("upper") { &[2, 4] } else { &[0] };
+        map_attr.propose(module, edits, &|part| match part {
             Term::Const(_) => Vec::new(),
             Term::Value(..) => constants.iter().copied().map(Term::Const).collect(),
             Term::Binary(AffineOp::Add, sides) if !matches!(sides[1], Term::Const(_)) => sides.to_vec(),
@@ -254,8 +256,8 @@ pub(super) fn simplify(module: &Module, op: OpId, edits: &mut Edits) {
 }
 
 pub(super) fn shrink_constants(module: &Module, op: OpId, edits: &mut Edits) {
-    for slot in slots(module, op) {
-        slot.propose(module, edits, &|part| match *part {
+    for map_attr in slots(module, op) {
+        map_attr.propose(module, edits, &|part| match *part {
             Term::Const(value) => smaller(value).into_iter().map(Term::Const).collect(),
             _ => Vec::new(),
         });

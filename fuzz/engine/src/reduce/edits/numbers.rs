@@ -1,4 +1,4 @@
-//! Shrinks the numbers in attributes and in the input.
+//! Proposes edits that shrink the numbers in attributes and in the input.
 
 use loopcheck_interp::{Argument, Array, Value};
 use loopcheck_ir::{Attr, DYNAMIC, Module, OpId, OpKind, Type};
@@ -8,10 +8,11 @@ use super::signature::{entry_arguments, input_position};
 use super::values::whole_number;
 use crate::specimen::Specimen;
 
-/// No reproducer is helped by a new array of more cells.
+/// The size limit for a new input array. A larger one would not make a reproducer simpler.
 const MAX_CELLS: i64 = 1 << 16;
 
-/// Numbers nearer to zero, the boldest first.
+/// Simpler replacements for `value`, roughly the simplest first. They are closer to zero, or positive instead of
+/// negative.
 pub(in crate::reduce) fn smaller(value: i64) -> Vec<i64> {
     let mut numbers = Vec::new();
     for number in [0, 1, value.signum(), 2 * value.signum(), value / 2, value - value.signum(), value.wrapping_neg()] {
@@ -66,22 +67,24 @@ pub(super) fn in_scalar_inputs(specimen: &Specimen, edits: &mut Edits) {
     }
 }
 
-/// An array of `first` and the numbers after it.
-pub(super) fn counting(shape: &[i64], element: Type, first: i64) -> Option<Array> {
+/// An array of `first`, `first + 1` and so on. Returns `None` if it would be too large.
+pub(super) fn ascending_array(shape: &[i64], element: Type, first: i64) -> Option<Array> {
     let cells = shape.iter().try_fold(1i64, |cells, &size| cells.checked_mul(size).filter(|_| size >= 0))?;
     let numbers = (cells <= MAX_CELLS).then_some(first..first + cells)?;
     let cells: Option<Vec<_>> = numbers.map(|number| whole_number(number, element)).collect();
     Array::from_shape_vec(shape.iter().map(|&size| size as usize).collect::<Vec<_>>(), cells?).ok()
 }
 
-/// What the argument at `position` holds in a tidy input: a reader can tell each cell's place from its value.
-fn counted(array: &Array, element: Type, position: usize) -> Option<Array> {
+/// The simplest contents for the array argument at `position`: 1, 2, ... for the first argument, 101, 102, ... for the
+/// second. A reader can then tell from a value which element it came from.
+fn canonical_input(array: &Array, element: Type, position: usize) -> Option<Array> {
     let shape: Vec<_> = array.shape().iter().map(|&size| size as i64).collect();
-    counting(&shape, element, 1 + 100 * position as i64)
+    ascending_array(&shape, element, 1 + 100 * position as i64)
 }
 
+/// Whether `array` already has the contents that [`canonical_input`] gives.
 pub(in crate::reduce) fn is_counting(array: &Array, element: Type, position: usize) -> bool {
-    counted(array, element, position).as_ref() == Some(array)
+    canonical_input(array, element, position).as_ref() == Some(array)
 }
 
 pub(super) fn in_array_inputs(specimen: &Specimen, edits: &mut Edits) {
@@ -89,7 +92,8 @@ pub(super) fn in_array_inputs(specimen: &Specimen, edits: &mut Edits) {
         edits.add(("count", argument), move |specimen| {
             let position = input_position(specimen, argument)?;
             let Argument::Value(Value::Array(array)) = &mut specimen.input[position] else { return None };
-            counted(array, specimen.module.type_of(argument).element().element(), position).map(|it| *array = it)
+            canonical_input(array, specimen.module.type_of(argument).element().element(), position)
+                .map(|it| *array = it)
         });
     }
 }

@@ -1,4 +1,5 @@
-//! Unwraps, narrows and merges loops, branches, blocks and calls.
+//! Proposes edits that simplify control flow. They replace loops and branches by their bodies, drop their results and
+//! dimensions, merge neighbours, join blocks and inline calls.
 
 use loopcheck_ir::dialect::Mixed;
 use loopcheck_ir::dialect::affine::{AffineFor, AffineParallel};
@@ -7,7 +8,7 @@ use loopcheck_ir::dialect::scf::{ScfForall, ScfParallel};
 use loopcheck_ir::{Attr, Builder, Mapping, Module, OpId, OpKind, OpState, Point, SymbolTable, Type, ValueId};
 
 use super::cleanup::{blocks, has_uses};
-use super::values::stand_in;
+use super::values::placeholder_constant;
 use super::{Edits, is_live};
 
 pub(super) fn propose(module: &Module, op: OpId, edits: &mut Edits) {
@@ -53,7 +54,7 @@ fn value_of(builder: &mut Builder, bound: Mixed) -> ValueId {
     }
 }
 
-/// What the arguments of the op's first block are when it first runs.
+/// The values that the arguments of the op's entry block have when it first runs.
 fn first_arguments(module: &mut Module, op: OpId) -> Vec<ValueId> {
     let operands = module.operands(op).to_vec();
     let inits = &operands[operands.len().saturating_sub(module.results(op).len())..];
@@ -87,7 +88,8 @@ fn first_arguments(module: &mut Module, op: OpId) -> Vec<ValueId> {
     }
 }
 
-/// Puts one run of a region in the place of its op. A loop's first variable is `start`, or else its lower bound.
+/// Replaces `op` by the body of one of its regions. A loop's first induction variable becomes `start`, or its lower
+/// bound if that is `None`.
 fn unwrap(module: &mut Module, op: OpId, region: usize, start: Option<i64>) -> Option<()> {
     let &[block] = module.blocks(module.regions(op)[region]) else { return None };
     let mut values = first_arguments(module, op);
@@ -113,13 +115,14 @@ fn state_of(module: &Module, op: OpId) -> OpState {
     state
 }
 
-/// Replaces `op` by one that takes over its regions, and its results but for the one at `dropped`.
+/// Replaces `op` by an op built from `state`, which takes over its regions and all its results except the one at
+/// `dropped`.
 fn rebuild(module: &mut Module, op: OpId, state: OpState, dropped: Option<usize>) -> OpId {
     let new = Builder::before(module, op).build(state);
     let mut old = module.results(op).to_vec();
     dropped.map(|position| old.remove(position));
     old.into_iter().zip(module.results(new).to_vec()).for_each(|(old, new)| module.replace_all_uses(old, new));
-    // Erasing would also erase what is in the regions.
+    // The op is only detached, because erasing it would also erase the regions that the new op now owns.
     module.set_operands(op, &[]);
     module.detach(op);
     new
@@ -140,7 +143,7 @@ fn drop_result(module: &mut Module, op: OpId, position: usize) -> Option<()> {
     state.results.remove(position);
     let other = match kind {
         AffineFor | ScfFor | ScfParallel | ScfForall => state.operands.remove(state.operands.len() - from_end),
-        _ => stand_in(module, op, module.type_of(result), 0)?,
+        _ => placeholder_constant(module, op, module.type_of(result), 0)?,
     };
     for attr in &mut state.attrs {
         match (attr.name, &attr.value) {
@@ -175,13 +178,14 @@ fn drop_result(module: &mut Module, op: OpId, position: usize) -> Option<()> {
     Some(())
 }
 
-/// Drops a value that a perfect nest hands down and back up from all its loops at once, which keeps the nest perfect.
+/// Drops a loop-carried value from all loops of a nest at once. Dropping it from one loop at a time would make a
+/// perfect nest imperfect, and the failure might need a perfect one.
 fn drop_from_nest(module: &mut Module, op: OpId, position: usize) -> Option<()> {
-    let is_alike = |&inner: &OpId| {
+    let is_compatible = |&inner: &OpId| {
         module.kind(inner) == module.kind(op) && module.results(inner).len() == module.results(op).len()
     };
     let nest: Vec<_> =
-        std::iter::successors(Some(op), |&outer| module.ops(module.body(outer)).find(is_alike)).collect();
+        std::iter::successors(Some(op), |&outer| module.ops(module.body(outer)).find(is_compatible)).collect();
     (nest.len() > 1).then_some(())?;
     nest.into_iter().rev().try_for_each(|op| drop_result(module, op, position))
 }
@@ -190,7 +194,7 @@ pub(super) fn without<T: Clone>(items: &[T], position: usize) -> Vec<T> {
     items.iter().enumerate().filter(|(at, _)| *at != position).map(|(_, item)| item.clone()).collect()
 }
 
-/// Fixes one variable of an `scf.parallel` or `scf.forall` at its lower bound.
+/// Removes one dimension of an `scf.parallel` or `scf.forall`, and replaces its induction variable by its lower bound.
 fn drop_dimension(module: &mut Module, op: OpId, iv: ValueId) -> Option<()> {
     let body = module.body(op);
     let position = module.arguments(body).iter().position(|&it| it == iv && module.type_of(it) == Type::Index)?;

@@ -1,4 +1,5 @@
-//! Drops, merges and fixes the arguments and results of functions, with their callers and the input.
+//! Proposes edits that drop or merge function arguments, replace them by constants, and drop function results. Calls
+//! and the input are updated to match.
 
 use loopcheck_interp::{Argument, Value};
 use loopcheck_ir::dialect::func::Func;
@@ -6,7 +7,7 @@ use loopcheck_ir::{Attr, Builder, Module, OpId, OpKind, SymbolTable, Type, Value
 
 use super::cleanup::blocks;
 use super::regions::{drop_unused_result, without};
-use super::values::{scalar_attr, stand_in};
+use super::values::{placeholder_constant, scalar_attr};
 use super::{Edits, is_live};
 use crate::specimen::Specimen;
 
@@ -24,8 +25,8 @@ fn returns(module: &Module, function: Func) -> Vec<OpId> {
     ends.filter(|&end| module.kind(end) == OpKind::Return).collect()
 }
 
-/// Makes the function's type fit its body again.
-pub(super) fn retype(module: &mut Module, function: Func) {
+/// Sets the function's type from its block arguments and the operands of its `return`.
+pub(super) fn update_function_type(module: &mut Module, function: Func) {
     let Some(body) = function.body(module) else { return };
     let results = returns(module, function).first().map(|&end| module.types_of(module.operands(end)).to_vec());
     let results = results.unwrap_or_else(|| function.signature(module).results.clone());
@@ -39,7 +40,7 @@ fn drop_attributes(module: &mut Module, op: OpId, name: &'static str, position: 
     }
 }
 
-/// The function that still has `argument`, and its position.
+/// The function that `argument` belongs to, and its position. Returns `None` if an edit has removed either.
 fn owner(module: &Module, argument: ValueId) -> Option<(Func, usize)> {
     let ValueDef::Argument(block, position) = module.def(argument) else { return None };
     let function = module.block_owner(block).filter(|&op| module.kind(op) == OpKind::Func && is_live(module, op))?;
@@ -74,17 +75,18 @@ pub(super) fn drop_argument(specimen: &mut Specimen, argument: ValueId) -> Optio
     }
     module.erase_argument(module.body(function.0), position);
     drop_attributes(module, function.0, "arg_attrs", position);
-    retype(module, function);
+    update_function_type(module, function);
     Some(())
 }
 
-/// A new last argument of the entry, which gets `value`. `@main` takes none.
+/// Appends an argument to the entry function, with `value` as its input. Returns `None` for `@main`, which must not
+/// take arguments.
 pub(super) fn add_argument(specimen: &mut Specimen, ty: Type, value: Value) -> Option<ValueId> {
     let module = &mut specimen.module;
     let entry = specimen.entry.filter(|entry| entry.name(module) != "main")?;
     let argument = module.add_argument(entry.body(module)?, ty);
     module.remove_attr(entry.0, "arg_attrs");
-    retype(module, entry);
+    update_function_type(module, entry);
     specimen.input.push(Argument::Value(value));
     Some(argument)
 }
@@ -92,7 +94,7 @@ pub(super) fn add_argument(specimen: &mut Specimen, ty: Type, value: Value) -> O
 fn drop_result(module: &mut Module, function: Func, position: usize) -> Option<()> {
     let ty = *function.signature(module).results.get(position)?;
     for call in calls(module, function) {
-        let (result, other) = (module.results(call)[position], stand_in(module, call, ty, 0)?);
+        let (result, other) = (module.results(call)[position], placeholder_constant(module, call, ty, 0)?);
         module.replace_all_uses(result, other);
         drop_unused_result(module, call, position);
     }
@@ -100,7 +102,7 @@ fn drop_result(module: &mut Module, function: Func, position: usize) -> Option<(
         module.set_operands(end, &without(module.operands(end), position));
     }
     drop_attributes(module, function.0, "res_attrs", position);
-    retype(module, function);
+    update_function_type(module, function);
     Some(())
 }
 
@@ -109,7 +111,8 @@ pub(super) fn drop_parts(specimen: &Specimen, edits: &mut Edits) {
     for function in module.functions() {
         let Some(body) = function.body(module) else { continue };
         let results = function.signature(module).results.len();
-        // From the last, so that dropping one leaves the positions of the next as they are.
+        // Results are dropped from the last to the first, so that one edit does not shift the positions that later
+        // edits refer to.
         for position in (0..results).rev() {
             edits.on(function.0, (position, results), move |it| drop_result(&mut it.module, function, position));
         }
@@ -119,7 +122,7 @@ pub(super) fn drop_parts(specimen: &Specimen, edits: &mut Edits) {
     }
 }
 
-/// Replaces an argument of the entry by an earlier one, or by the constant that it gets.
+/// Proposes replacing an argument of the entry function by another argument, or by its input value as a constant.
 pub(super) fn replace_arguments(specimen: &Specimen, edits: &mut Edits) {
     let (module, arguments) = (&specimen.module, entry_arguments(specimen));
     for (position, &argument) in arguments.iter().enumerate().filter(|&(_, &it)| module.is_used(it)) {
@@ -135,9 +138,10 @@ pub(super) fn replace_arguments(specimen: &Specimen, edits: &mut Edits) {
             super::maps::fold_constant(module, constant);
             Some(())
         });
-        // Accesses fit a buffer of any size, so buffers of one rank may merge.
-        let is_alike = |other: Type| other == ty || other.as_memref().is_some() && other.rank() == ty.rank();
-        let others = arguments.iter().enumerate().filter(|&(at, &it)| at != position && is_alike(module.type_of(it)));
+        // Loads and stores verify on a memref of any size, so two buffers can be merged if they have the same rank.
+        let is_compatible = |other: Type| other == ty || other.as_memref().is_some() && other.rank() == ty.rank();
+        let others =
+            arguments.iter().enumerate().filter(|&(at, &it)| at != position && is_compatible(module.type_of(it)));
         for (_, &other) in others.take(2) {
             edits.add(("merge", argument, other), move |specimen| {
                 input_position(specimen, other).map(|_| specimen.module.replace_all_uses(argument, other))

@@ -1,4 +1,4 @@
-//! Replaces values by simpler ones, and ops by plainer ones.
+//! Proposes edits that replace values and ops by simpler ones.
 
 use loopcheck_interp::{Options, Program, Scalar, Value};
 use loopcheck_ir::dialect::affine::Applied;
@@ -7,13 +7,13 @@ use loopcheck_ir::{
     AffineMap, Attr, Builder, DYNAMIC, Effects, Mapping, Module, OpId, OpKind, Point, Type, ValueDef, ValueId,
 };
 
-use super::numbers::counting;
+use super::numbers::ascending_array;
 use super::signature::add_argument;
 use super::{Edits, is_live};
 use crate::specimen::Specimen;
 
-/// How far back in its block an op looks for a value to use instead.
-const NEIGHBOURS: usize = 12;
+/// The number of preceding ops, in each enclosing block, whose results are considered as replacements.
+const LOOKBACK: usize = 12;
 
 pub(super) fn scalar_attr(scalar: Scalar, ty: Type) -> Attr {
     match ty {
@@ -29,8 +29,8 @@ pub(super) fn whole_number(value: i64, ty: Type) -> Option<Scalar> {
     }
 }
 
-/// A constant of type `ty` before `op`, if there can be one.
-pub(super) fn stand_in(module: &mut Module, op: OpId, ty: Type, value: i64) -> Option<ValueId> {
+/// Inserts a constant of type `ty` before `op`. Returns `None` for a type that has no constants, such as a memref.
+pub(super) fn placeholder_constant(module: &mut Module, op: OpId, ty: Type, value: i64) -> Option<ValueId> {
     let scalar = whole_number(value, ty.element())?;
     let attr = match ty {
         Type::MemRef(_) => return None,
@@ -53,13 +53,13 @@ fn is_defined(module: &Module, value: ValueId) -> bool {
 pub(super) fn in_reach(module: &Module, op: OpId, ty: Type) -> [Vec<ValueId>; 2] {
     let around = || std::iter::once(op).chain(module.ancestors(op));
     let arguments = around().filter_map(|op| module.parent_block(op)).flat_map(|block| module.arguments(block));
-    let before = |op| std::iter::successors(module.previous_op(op), |&op| module.previous_op(op)).take(NEIGHBOURS);
+    let before = |op| std::iter::successors(module.previous_op(op), |&op| module.previous_op(op)).take(LOOKBACK);
     let results = around().flat_map(before).flat_map(|op| module.results(op));
-    let is_alike = |value: &ValueId| module.type_of(*value) == ty;
-    [arguments.copied().filter(is_alike).collect(), results.copied().filter(is_alike).collect()]
+    let is_compatible = |value: &ValueId| module.type_of(*value) == ty;
+    [arguments.copied().filter(is_compatible).collect(), results.copied().filter(is_compatible).collect()]
 }
 
-/// What an op on constants gives, by the reference.
+/// Runs an op whose operands are all constants in the reference interpreter, and returns its result.
 fn evaluate(module: &Module, op: OpId) -> Option<Scalar> {
     let (mut scratch, mut mapping) = (Module::new(), Mapping::default());
     let top = Point::End(scratch.top());
@@ -77,13 +77,14 @@ fn evaluate(module: &Module, op: OpId) -> Option<Scalar> {
     }
 }
 
-/// Makes a value an argument of the entry, which gets distinct numbers.
-fn lift(specimen: &mut Specimen, value: ValueId) -> Option<()> {
+/// Replaces a value by a new argument of the entry function. Its input values are chosen to differ from those of other
+/// arguments.
+fn replace_with_argument(specimen: &mut Specimen, value: ValueId) -> Option<()> {
     let ty = specimen.module.type_of(value);
     let first = 7 + 10 * specimen.input.len() as i64;
     let contents = match ty.shape() {
         _ if ty.is_scalar() => Value::Scalar(whole_number(first, ty)?),
-        shape => Value::Array(counting(shape?, ty.element(), first)?),
+        shape => Value::Array(ascending_array(shape?, ty.element(), first)?),
     };
     let argument = add_argument(specimen, ty, contents)?;
     let module = &mut specimen.module;
@@ -105,8 +106,8 @@ pub(super) fn replace_results(module: &Module, op: OpId, edits: &mut Edits) {
             others.extend(earlier.iter().filter(|&&other| module.constant_attr(other).is_some()).take(1));
             others.extend(arguments.iter().filter(|_| ty != Type::Index).take(1));
         } else {
-            let is_alike = |other: Type| other == ty || other.as_memref().and(ty.as_memref()).is_some();
-            others.extend(module.operands(op).iter().filter(|&&it| is_alike(module.type_of(it))).take(3));
+            let is_compatible = |other: Type| other == ty || other.as_memref().and(ty.as_memref()).is_some();
+            others.extend(module.operands(op).iter().filter(|&&it| is_compatible(module.type_of(it))).take(3));
             others.extend(arguments.iter().take(2).chain(earlier.iter().take(1)));
         }
         for other in others {
@@ -128,16 +129,17 @@ pub(super) fn replace_results(module: &Module, op: OpId, edits: &mut Edits) {
         }
         for value in [0, 1].into_iter().take(if ty == Type::Index || ty == Type::I1 { 2 } else { 1 }) {
             edits.on(op, (result, "constant", value), move |specimen| {
-                stand_in(&mut specimen.module, op, ty, value).map(|it| specimen.module.replace_all_uses(result, it))
+                placeholder_constant(&mut specimen.module, op, ty, value)
+                    .map(|it| specimen.module.replace_all_uses(result, it))
             });
         }
         if ty != Type::Index {
-            edits.on(op, (result, "lift"), move |specimen| lift(specimen, result));
+            edits.on(op, (result, "lift"), move |specimen| replace_with_argument(specimen, result));
         }
     }
 }
 
-/// Gives one use a simpler value, where other uses need the one that it has.
+/// Replaces single operands by simpler values. This helps where the other uses of a value must stay as they are.
 pub(super) fn replace_operands(module: &Module, op: OpId, edits: &mut Edits) {
     for (position, &operand) in module.operands(op).iter().enumerate() {
         let ty = module.type_of(operand);
@@ -179,21 +181,21 @@ fn make_affine(module: &mut Module, op: OpId) -> Option<()> {
     Some(())
 }
 
-/// Whether a program means much the same without the attribute.
+/// Whether the attribute is a flag or a hint that can be removed without making the op invalid.
 pub(in crate::reduce) fn is_optional(name: &str, value: &Attr) -> bool {
     let is_flag = matches!(name, "overflowFlags" | "fastmath") && value.as_keyword() != Some("none");
     is_flag || matches!(name, "isExact" | "unsignedCmp" | "alignment" | "nontemporal" | "arg_attrs" | "res_attrs")
 }
 
 pub(super) fn simplify_op(module: &Module, op: OpId, edits: &mut Edits) {
-    let plain: Option<OpKind> = match module.kind(op) {
+    let addition: Option<OpKind> = match module.kind(op) {
         OpKind::IntBinary(_) => Some(IntBinary::AddI.into()),
         OpKind::FloatBinary(_) => Some(FloatBinary::AddF.into()),
         _ => None,
     };
-    if let Some(plain) = plain.filter(|&plain| plain != module.kind(op)) {
+    if let Some(addition) = addition.filter(|&addition| addition != module.kind(op)) {
         edits.on(op, "add", move |specimen| {
-            specimen.module.set_kind(op, plain);
+            specimen.module.set_kind(op, addition);
             specimen.module.remove_attr(op, "isExact");
             Some(())
         });
