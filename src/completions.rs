@@ -1,7 +1,11 @@
-use clap_complete::Shell;
-use loopcheck_oracle::Class;
+//! `loopcheck completions`.
 
-use crate::terminal::{Error, emit};
+use clap_complete::Shell;
+use loopcheck_api::Error;
+use loopcheck_api::oracle::Class;
+use loopcheck_report::terminal::emit;
+
+use crate::exit::Exit;
 
 /// Print the script that completes loopcheck's commands in a shell
 #[derive(clap::Args)]
@@ -11,10 +15,10 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn execute(self, mut command: clap::Command) -> Result<Class, Error> {
+    pub fn execute(self, mut command: clap::Command) -> Result<Exit, Error> {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut command, "loopcheck", &mut script);
         emit(&String::from_utf8_lossy(&script))?;
-        Ok(Class::Clean)
+        Ok(Class::Clean.into())
     }
 }

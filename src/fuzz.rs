@@ -1,20 +1,17 @@
-use std::collections::BTreeSet;
-use std::hash::{BuildHasher, RandomState};
+//! `loopcheck fuzz`.
+
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressStyle};
-use loopcheck_engine::{Campaign, Cases, Folder, Known, Limit, Shard, Stored, Summary};
-use loopcheck_interp::Options;
-use loopcheck_oracle::{Class, Subject};
+use loopcheck_api::campaign::{Known, Limit, Shard};
+use loopcheck_api::{Error, FuzzRequest, Options, Usage};
+use loopcheck_report::BAD_SHARD;
+use loopcheck_report::campaign::{Progress, show_run, warn_of_empty_known};
 
-use crate::options::{OracleOptions, ProgramOptions, SubjectOptions, duration, jobs};
-use crate::terminal::{Error, counted, paint, say, warn};
-use crate::{interrupt, summary};
-
-const DEFAULT_TIME: Duration = Duration::from_secs(30);
+use crate::exit::Exit;
+use crate::interrupt;
+use crate::options::{self, OracleOptions, ProgramOptions, SubjectOptions, duration};
 
 /// Test passes on random programs
 #[derive(clap::Args)]
@@ -46,7 +43,7 @@ pub struct Fuzz {
     #[arg(long, value_name = "DIR")]
     resume: Option<Option<PathBuf>>,
     /// Run part K of N of the seed's cases, with K from 0
-    #[arg(long, value_name = "K/N")]
+    #[arg(long, value_name = "K/N", value_parser = shard)]
     shard: Option<Shard>,
     /// Earlier findings, whose duplicates are counted but do not fail the run
     #[arg(long, value_name = "DIR")]
@@ -65,85 +62,38 @@ pub struct Fuzz {
     subject: SubjectOptions,
 }
 
-/// The subject of a campaign that is resumed without one. A tool is never started on a stored file's word.
-fn stored_subject(stored: &Stored) -> Result<Option<Subject>, Error> {
-    match &stored.settings.tool[..] {
-        [] => Ok(stored.settings.passes.as_deref().map(str::parse).transpose()?.map(Subject::BuiltIn)),
-        tool => {
-            let command = shlex::try_join(tool.iter().map(String::as_str))?;
-            Err(Error::Message(format!("to resume, name the tool again: -- {command}")))
-        }
-    }
+fn shard(text: &str) -> Result<Shard, &'static str> {
+    Shard::parse(text).ok_or(BAD_SHARD)
 }
 
 impl Fuzz {
-    pub fn execute(self) -> Result<Class, Error> {
-        let (subject, mut oracle) = (self.subject.start()?, self.oracle.oracle(Options::default())?);
-        let (known, programs) = (Known::read(&self.known)?, self.programs.read()?);
+    pub fn execute(self) -> Result<Exit, Error> {
+        let options = Options { tool_limits: self.subject.tool_limits(), jobs: self.jobs, ..Options::default() };
+        let context = options::context(self.oracle.added_to(options))?;
+        let (subject, known) = (self.subject.start(&context)?, Known::read(&self.known)?);
         if known.is_empty() && !self.known.is_empty() {
-            warn("--known holds no finding");
+            warn_of_empty_known();
         }
-        let resumed = match (&self.resume, &self.out) {
-            (Some(Some(first)), Some(second)) if first != second => Err("--resume and --out name different folders"),
-            (Some(Some(path)), _) | (Some(None), Some(path)) => Ok(Some(path)),
-            (Some(None), None) => Err("--resume needs the campaign's folder"),
-            (None, _) => Ok(None),
+        let folder = match (self.resume.clone().flatten(), self.out) {
+            (Some(first), Some(second)) if first != second => return Err(Usage::TwoFolders.into()),
+            (first, second) => first.or(second),
         };
-        let resumed =
-            resumed.map_err(|why| Error::Message(why.into()))?.map(|path| Folder::resume(path)).transpose()?;
-        let stored = resumed.as_ref().and_then(Folder::stored);
-        let seed = match (self.seed.or(stored.as_ref().map(|it| it.settings.seed)), self.shard) {
-            (None, Some(_)) => return Err(Error::Message("--shard needs --seed, so that all shards have one".into())),
-            (seed, _) => seed.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000_000),
-        };
-        let subject = if let (None, Some(stored)) = (&subject, &stored) { stored_subject(stored)? } else { subject };
-        oracle.strict_float |= stored.as_ref().is_some_and(|it| it.settings.strict_float);
-        let limit = self.cases.map(Limit::Cases).or(self.time.map(Limit::Time));
-        let campaign = Campaign {
-            cases: Cases::new(seed, subject, programs)?,
-            oracle,
-            limit: limit.or(stored.as_ref().map(|it| it.limit)).unwrap_or(Limit::Time(DEFAULT_TIME)),
-            shard: self.shard.or(stored.as_ref().map(|it| it.shard)).unwrap_or(Shard::WHOLE),
-            jobs: jobs(self.jobs),
-            reduces: !self.no_reduce && stored.as_ref().is_none_or(|it| it.settings.reduces),
+        let campaign = context.fuzz(FuzzRequest {
+            subject,
+            programs: self.programs.read(&context)?,
+            seed: self.seed,
+            limit: self.cases.map(Limit::Cases).or(self.time.map(Limit::Time)),
+            shard: self.shard,
+            folder,
+            resumes: self.resume.is_some(),
             known,
-            is_interrupted: interrupt::flag()?,
-        };
-        let mut folder = resumed.map_or_else(|| Folder::claim(self.out.as_deref()), Ok)?;
-        let (jobs, path) = (counted(campaign.jobs, "job"), folder.path().to_owned());
-        let earlier =
-            stored.map(|it| format!(", going on after {}", counted(it.cases_done, "case"))).unwrap_or_default();
-        say(&format!("seed {seed}, {jobs}, writing to {}{earlier}", path.display()));
-        let started = Instant::now();
-        let summary = run_with_progress(&campaign, &mut folder)?;
-        summary::show(&summary, &path, Some(started.elapsed()), self.json)?;
-        if !summary.unfinished.is_empty() {
-            warn("the campaign was interrupted; the same command with --resume goes on with it");
-        }
-        Ok(summary.class())
+            skips_reduction: self.no_reduce,
+        })?;
+        interrupt::finish_on_signal(&context)?;
+        let (folder, started, progress) = (campaign.folder().to_owned(), Instant::now(), Progress::start(&campaign));
+        let summary = campaign.run(&|summary, share| progress.update(summary, share))?;
+        drop(progress);
+        show_run(&summary, &folder, started.elapsed(), self.json)?;
+        Ok(summary.class().into())
     }
-}
-
-/// Shows a bar on a terminal, and anywhere a line for each new finding.
-fn run_with_progress(campaign: &Campaign, folder: &mut Folder) -> Result<Summary, Error> {
-    let style = ProgressStyle::with_template("{bar:24} {elapsed:>3}  {wide_msg}")?;
-    let bar = ProgressBar::new(1000).with_style(style);
-    if !bar.is_hidden() {
-        bar.enable_steady_tick(Duration::from_millis(250));
-    }
-    let (announced, path) = (Mutex::new(BTreeSet::new()), folder.path().to_owned());
-    let summary = campaign.run(folder, &|summary, share| {
-        bar.set_position((1000.0 * share) as u64);
-        let (counts, findings) = (&summary.counts, counted(summary.findings().count(), "finding"));
-        let changed = summary::percent(counts.changed, counts.cases);
-        bar.set_message(format!("{}, {changed} changed, {findings}", counted(counts.cases, "case")));
-        for (group, file) in summary.findings().filter_map(|group| Some((group, group.file()?))) {
-            if announced.lock().is_ok_and(|mut announced| announced.insert(file.clone())) {
-                let verdict = paint(Class::Finding, group.finding.failure.verdict);
-                bar.suspend(|| say(&format!("found {verdict}: {}", path.join(file).display())));
-            }
-        }
-    });
-    bar.finish_and_clear();
-    Ok(summary?)
 }

@@ -1,8 +1,12 @@
-use loopcheck_engine::Cases;
-use loopcheck_oracle::Class;
+//! `loopcheck generate`.
 
-use crate::options::{ProgramOptions, SubjectOptions};
-use crate::terminal::{Error, emit};
+use loopcheck_api::oracle::Class;
+use loopcheck_api::{Error, Options};
+use loopcheck_report::terminal::emit;
+
+use crate::exit::Exit;
+use crate::interrupt;
+use crate::options::{self, ProgramOptions, SubjectOptions};
 
 /// Print, as one module, the programs that `fuzz` would try
 #[derive(clap::Args)]
@@ -25,9 +29,11 @@ pub struct Generate {
 }
 
 impl Generate {
-    pub fn execute(self) -> Result<Class, Error> {
-        crate::interrupt::end_tools()?;
-        let cases = Cases::new(self.seed, self.subject.start()?, self.programs.read()?)?;
-        emit(&cases.text(self.cases, self.main)?).map(|()| Class::Clean)
+    pub fn execute(self) -> Result<Exit, Error> {
+        let context = options::context(Options { tool_limits: self.subject.tool_limits(), ..Options::default() })?;
+        interrupt::exit_on_signal(&context)?;
+        let cases = context.cases(self.seed, self.subject.start(&context)?, self.programs.read(&context)?)?;
+        emit(&cases.text(self.cases, self.main)?)?;
+        Ok(Class::Clean.into())
     }
 }

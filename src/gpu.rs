@@ -1,11 +1,13 @@
-use std::path::{Path, PathBuf};
+//! `loopcheck gpu`.
 
-use loopcheck_ir::dialect::gpu::Launch;
-use loopcheck_ir::{OpKind, SymbolTable};
-use loopcheck_oracle::{Backend, Class};
+use std::path::PathBuf;
 
-use crate::source::Source;
-use crate::terminal::{Error, emit, emit_line, warn};
+use loopcheck_api::oracle::Class;
+use loopcheck_api::{Error, Options, gpu};
+use loopcheck_report::gpu::{show_adapters, show_shaders};
+
+use crate::exit::Exit;
+use crate::options;
 
 /// List GPU adapters, or show the WGSL that kernels run as
 #[derive(clap::Args)]
@@ -32,56 +34,19 @@ enum Command {
 }
 
 impl Gpu {
-    pub fn execute(self) -> Result<Class, Error> {
+    pub fn execute(self) -> Result<Exit, Error> {
         match self.command {
-            Command::Adapters => adapters(),
-            Command::Wgsl { file } => wgsl(&file),
-        }
-    }
-}
-
-fn adapters() -> Result<Class, Error> {
-    let adapters = Backend::gpu_adapters()?;
-    for (number, adapter) in adapters.iter().enumerate() {
-        let lacks =
-            if adapter.lacks.is_empty() { String::new() } else { format!(" (no {})", adapter.lacks.join(", ")) };
-        emit_line(&format!("{} {number}: {}{lacks}", if adapter.is_chosen { '*' } else { ' ' }, adapter.description))?;
-    }
-    if !adapters.iter().any(|adapter| adapter.is_chosen) {
-        warn("LOOPCHECK_GPU_ADAPTER matches none of these");
-    }
-    Ok(Class::Clean)
-}
-
-fn wgsl(file: &Path) -> Result<Class, Error> {
-    let source = Source::read(file)?;
-    let (module, symbols) = (&source.module, SymbolTable::new(&source.module));
-    let launches = module.find_all(module.root(), |op| Launch::of(module, op).is_some());
-    let mut class = Class::Clean;
-    if launches.is_empty() {
-        warn(&format!("{} has no gpu.launch or gpu.launch_func", source.name));
-        class = Class::Inconclusive;
-    }
-    for launch in launches {
-        let line = module.location(launch).line;
-        let kernel = match module.kind(launch) {
-            OpKind::GpuLaunch => Some(launch),
-            _ => symbols.resolve_attr(launch, "kernel").filter(|&kernel| module.kind(kernel) == OpKind::GpuFunc),
-        };
-        let Some(kernel) = kernel else {
-            warn(&format!("the launch on line {line} names no gpu.func"));
-            class = Class::Inconclusive;
-            continue;
-        };
-        let block = Launch(launch).block_size(module).map(|size| u32::try_from(module.constant_int(size)?).ok());
-        let remark = if block.contains(&None) { " Block sizes that are not constant are shown as 1." } else { "" };
-        match Backend::gpu_shader(module, kernel, block.map(|size| size.unwrap_or(1))) {
-            Ok(shader) => emit(&format!("// The launch on line {line}.{remark}\n{shader}\n"))?,
-            Err(diagnostic) => {
-                source.show(&diagnostic);
-                class = Class::Inconclusive;
+            Command::Adapters => {
+                let (adapters, chosen) = gpu::adapters()?;
+                show_adapters(&adapters, chosen).map(|()| Class::Clean.into())
+            }
+            Command::Wgsl { file } => {
+                let source = options::read(&options::context(Options::default())?, &file)?;
+                let shaders = gpu::shaders(&source.module);
+                show_shaders(&shaders, &source.text)?;
+                let has_all = !shaders.is_empty() && shaders.iter().all(|shader| matches!(shader.wgsl, Some(Ok(_))));
+                Ok(if has_all { Class::Clean } else { Class::Inconclusive }.into())
             }
         }
     }
-    Ok(class)
 }

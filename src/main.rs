@@ -1,7 +1,9 @@
-//! The `loopcheck` command line. Each subcommand has a file, which reads its flags and shows its results.
+//! The `loopcheck` command line. Each subcommand has a file, which turns its flags into a request to
+//! the context, and hands the result to the report crate.
 
 mod check;
 mod completions;
+mod exit;
 mod fuzz;
 mod generate;
 mod gpu;
@@ -9,21 +11,19 @@ mod interrupt;
 mod merge;
 mod opt;
 mod options;
-mod passes;
 mod reduce;
 mod replay;
 mod run;
-mod source;
-mod summary;
-mod terminal;
 
 use std::process::ExitCode;
 use std::thread;
 
 use clap::{CommandFactory, Parser};
-use loopcheck_oracle::{Backend, Class};
+use loopcheck_api::Error;
+use loopcheck_api::oracle::Class;
+use loopcheck_report::{passes, show_error};
 
-use crate::terminal::Error;
+use crate::exit::Exit;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -55,7 +55,7 @@ enum Command {
     Completions(completions::Completions),
 }
 
-fn execute(command: Command) -> Result<Class, Error> {
+fn execute(command: Command) -> Result<Exit, Error> {
     match command {
         Command::Run(command) => command.execute(),
         Command::Opt(command) => command.execute(),
@@ -65,26 +65,18 @@ fn execute(command: Command) -> Result<Class, Error> {
         Command::Reduce(command) => command.execute(),
         Command::Replay(command) => command.execute(),
         Command::Merge(command) => command.execute(),
-        Command::Passes => passes::execute(),
+        Command::Passes => passes::show_list().map(|()| Class::Clean.into()),
         Command::Gpu(command) => command.execute(),
         Command::Completions(command) => command.execute(Command::command()),
     }
 }
 
 fn main() -> ExitCode {
-    Backend::serve_if_worker();
+    loopcheck_api::gpu::serve_if_worker();
     let command = Command::parse();
     let ended = match thread::Builder::new().stack_size(STACK_BYTES).spawn(|| execute(command)) {
         Ok(work) => work.join().unwrap_or_else(|payload| std::panic::resume_unwind(payload)),
         Err(error) => Err(error.into()),
     };
-    ExitCode::from(match ended {
-        Ok(Class::Clean) => 0,
-        Ok(Class::Finding) => 1,
-        Ok(Class::Inconclusive) => 3,
-        Err(error) => {
-            error.report();
-            2
-        }
-    })
+    ended.inspect_err(show_error).unwrap_or(Exit::Error).into()
 }

@@ -1,13 +1,13 @@
+//! `loopcheck merge`.
+
 use std::path::PathBuf;
 
-use loopcheck_engine::{Known, merge};
-use loopcheck_oracle::Class;
+use loopcheck_api::campaign::Known;
+use loopcheck_api::{Error, Options};
+use loopcheck_report::campaign::show_merged;
 
-use crate::summary;
-use crate::terminal::{Error, warn};
-
-/// The summary file names them all.
-const NAMED_SHARDS: usize = 100;
+use crate::exit::Exit;
+use crate::options;
 
 /// Join the folders of campaigns, and group their findings anew
 #[derive(clap::Args)]
@@ -29,14 +29,10 @@ pub struct Merge {
 }
 
 impl Merge {
-    pub fn execute(self) -> Result<Class, Error> {
-        let summary = merge(&self.folders, Known::read(&self.known)?, &self.out)?;
-        summary::show(&summary, &self.out, None, self.json)?;
-        for (shards, what) in [(&summary.missing, "is missing"), (&summary.unfinished, "did not finish")] {
-            for (seed, shard) in shards.iter().take(NAMED_SHARDS) {
-                warn(&format!("shard {shard} of seed {seed} {what}"));
-            }
-        }
-        Ok(summary.class())
+    pub fn execute(self) -> Result<Exit, Error> {
+        let summary =
+            options::context(Options::default())?.merge(&self.folders, Known::read(&self.known)?, &self.out)?;
+        show_merged(&summary, &self.out, self.json)?;
+        Ok(summary.class().into())
     }
 }

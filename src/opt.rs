@@ -1,15 +1,15 @@
-use std::path::{Path, PathBuf};
+//! `loopcheck opt`.
 
-use loopcheck_engine::write_atomically;
-use loopcheck_ir::{PrintOptions, print};
-use loopcheck_oracle::{Class, transform_in_process};
-use loopcheck_transforms::Pipeline;
+use std::path::PathBuf;
 
-use crate::source::Source;
-use crate::terminal::{Error, emit, paint, say};
+use loopcheck_api::ir::{PrintOptions, print};
+use loopcheck_api::oracle::{Class, transform_in_process};
+use loopcheck_api::transforms::Pipeline;
+use loopcheck_api::{Error, Options};
+use loopcheck_report::passes::{show_failure, show_remarks};
 
-/// Later remarks take one line each, since quoting the source reads all of it.
-const QUOTING_REMARKS: usize = 20;
+use crate::exit::Exit;
+use crate::options::{self, Output, pipeline};
 
 /// Parse and verify a file, apply built-in passes, and print it
 #[derive(clap::Args)]
@@ -18,7 +18,7 @@ pub struct Opt {
     /// An MLIR file, or - for standard input
     file: PathBuf,
     /// Built-in passes, as in 'affine-loop-tile{tile-size=4},affine-parallelize'
-    #[arg(long, value_name = "PIPELINE")]
+    #[arg(long, value_name = "PIPELINE", value_parser = pipeline)]
     passes: Option<Pipeline>,
     /// Print every op in generic form
     #[arg(long)]
@@ -29,30 +29,22 @@ pub struct Opt {
 }
 
 impl Opt {
-    pub fn execute(self) -> Result<Class, Error> {
-        let mut source = Source::read(&self.file)?;
+    pub fn execute(self) -> Result<Exit, Error> {
+        let mut source = options::read(&options::context(Options::default())?, &self.file)?;
         if let Some(pipeline) = &self.passes {
             let mut remarks = Vec::new();
             let target = transform_in_process(&source.module, |module| remarks = pipeline.run(module).remarks);
-            for (number, remark) in remarks.iter().enumerate() {
-                match remark.diagnostic() {
-                    remark if number < QUOTING_REMARKS => source.show(&remark),
-                    remark => say(&format!("remark: {}:{remark}", source.name)),
-                }
-            }
+            show_remarks(&remarks, &source.text);
             match target {
                 Ok(target) => source.module = target,
-                Err(symptom) => {
-                    say(&format!("{}: {}", paint(Class::Finding, symptom.verdict), symptom.detail));
-                    return Ok(Class::Finding);
+                Err(failure) => {
+                    show_failure(&failure);
+                    return Ok(Class::Finding.into());
                 }
             }
         }
-        let text = print(&source.module, &PrintOptions { generic: self.generic, ..PrintOptions::default() });
-        match self.out.filter(|path| path != Path::new("-")) {
-            Some(path) => write_atomically(&path, &text).map_err(|error| Error::unwritable(&path, error))?,
-            None => emit(&text)?,
-        }
-        Ok(Class::Clean)
+        Output::new(self.out)
+            .write(&print(&source.module, &PrintOptions { generic: self.generic, ..PrintOptions::default() }))?;
+        Ok(Class::Clean.into())
     }
 }

@@ -1,39 +1,73 @@
 //! The options that several subcommands share.
 
-use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use bytesize::ByteSize;
 use clap::Args;
-use loopcheck_engine::{Corpus, Programs};
-use loopcheck_interp::Options;
-use loopcheck_ir::{DEFAULT_MAX_NESTING, set_max_nesting};
-use loopcheck_oracle::suite::DEFAULT_MAX_FILE_BYTES;
-use loopcheck_oracle::{Backend, FixedArgument, InputOptions, Oracle, Subject, Tool, ToolLimits, Witnesses};
-use loopcheck_transforms::Pipeline;
+use fundu::{DurationParser, TimeUnit};
+use loopcheck_api::campaign::Programs;
+use loopcheck_api::driver::ToolLimits;
+use loopcheck_api::driver::files::{DEFAULT_MAX_FILE_BYTES, write_atomically};
+use loopcheck_api::ir::DEFAULT_MAX_NESTING;
+use loopcheck_api::oracle::{Backend, FixedArgument, InputOptions, Subject};
+use loopcheck_api::transforms::Pipeline;
+use loopcheck_api::{Context, Error, Options, Source, interp};
+use loopcheck_report::{BAD_BACKEND, BAD_DURATION, Describe, English, campaign, terminal};
 
-use crate::terminal::{Error, counted, say, warn};
+pub fn context(options: Options) -> Result<Context, Error> {
+    Context::new(options, Arc::new(English))
+}
+
+/// Reads a file, and shows what the parser had to assume about it.
+pub fn read(context: &Context, path: &Path) -> Result<Source, Error> {
+    context.read(path).inspect(terminal::show_parser_warnings)
+}
+
+/// Where `-o` sends a result.
+pub enum Output {
+    Standard,
+    File(PathBuf),
+}
+
+impl Output {
+    pub fn new(path: Option<PathBuf>) -> Self {
+        path.filter(|path| path != Path::new("-")).map_or(Self::Standard, Self::File)
+    }
+
+    pub fn write(&self, text: &str) -> Result<(), Error> {
+        match self {
+            Self::Standard => terminal::emit(text),
+            Self::File(path) => write_atomically(path, text).map_err(|error| Error::Write(path.clone(), error)),
+        }
+    }
+}
 
 /// Reads `90`, `90s`, `1.5m`, `2h` or `1d`.
 pub fn duration(text: &str) -> Result<Duration, &'static str> {
-    let units = [("ms", 0.001), ("s", 1.0), ("m", 60.0), ("h", 3600.0), ("d", 86400.0)];
-    let unit = units.into_iter().find_map(|(suffix, seconds)| Some((text.strip_suffix(suffix)?, seconds)));
-    let (number, seconds) = unit.unwrap_or((text, 1.0));
-    let duration = number.parse::<f64>().ok().and_then(|number| Duration::try_from_secs_f64(number * seconds).ok());
-    duration.filter(|duration| !duration.is_zero()).ok_or("expected a time such as 90s, 5m or 2h")
+    use TimeUnit::{Day, Hour, MilliSecond, Minute, Second};
+    let parsed = DurationParser::with_time_units(&[MilliSecond, Second, Minute, Hour, Day]).parse(text).ok();
+    parsed.and_then(|parsed| Duration::try_from(parsed).ok()).filter(|time| !time.is_zero()).ok_or(BAD_DURATION)
 }
 
-/// What `--jobs` gave, or else one for each core.
-pub fn jobs(given: Option<NonZeroUsize>) -> usize {
-    given.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+pub fn pipeline(text: &str) -> Result<Pipeline, String> {
+    Pipeline::parse(text).map_err(|error| error.describe())
+}
+
+pub fn backend(name: &str) -> Result<Backend, &'static str> {
+    Backend::ALL.into_iter().find(|backend| backend.name() == name).ok_or(BAD_BACKEND)
+}
+
+fn fixed_argument(text: &str) -> Result<FixedArgument, String> {
+    text.parse::<FixedArgument>().map_err(|error| error.describe())
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "What to test")]
 pub struct SubjectOptions {
     /// Built-in passes, as in 'affine-loop-tile{tile-size=4},affine-parallelize'
-    #[arg(long, value_name = "PIPELINE", conflicts_with = "tool")]
+    #[arg(long, value_name = "PIPELINE", value_parser = pipeline, conflicts_with = "tool")]
     passes: Option<Pipeline>,
     /// How long the tool may take for one program
     #[arg(long, value_name = "TIME", default_value = "20s", value_parser = duration)]
@@ -50,23 +84,15 @@ pub struct SubjectOptions {
 }
 
 impl SubjectOptions {
-    pub fn start_as_given(&self) -> Result<Option<Subject>, Error> {
-        let limits = ToolLimits {
-            time: self.tool_timeout,
-            memory_bytes: self.tool_memory.0,
-            output_bytes: size(self.tool_output),
-        };
-        Ok(match self.tool.split_first() {
-            Some((program, flags)) => Some(Subject::Tool(Tool::start_within(program, flags, limits)?)),
-            None => self.passes.clone().map(Subject::BuiltIn),
-        })
+    pub fn tool_limits(&self) -> ToolLimits {
+        let (time, memory_bytes, output_bytes) = (self.tool_timeout, self.tool_memory.0, size(self.tool_output));
+        ToolLimits { time, memory_bytes, output_bytes, ..ToolLimits::default() }
     }
 
-    /// With each of a tool's passes nested as it needs to be.
-    pub fn start(self) -> Result<Option<Subject>, Error> {
-        Ok(match self.start_as_given()? {
-            Some(Subject::Tool(tool)) => Some(Subject::Tool(tool.nested()?)),
-            other => other,
+    pub fn start(&self, context: &Context) -> Result<Option<Subject>, Error> {
+        Ok(match self.tool.split_first() {
+            Some((program, flags)) => Some(Subject::Tool(context.tool(program, flags)?)),
+            None => self.passes.clone().map(Subject::BuiltIn),
         })
     }
 }
@@ -86,19 +112,12 @@ pub struct ProgramOptions {
 }
 
 impl ProgramOptions {
-    pub fn read(self) -> Result<Programs, Error> {
+    pub fn read(self, context: &Context) -> Result<Programs, Error> {
         let Some(path) = self.corpus else {
-            return Ok(if self.profile.is_empty() { Programs::Suited } else { Programs::Profiles(self.profile) });
+            return Ok(if self.profile.is_empty() { Programs::ForPasses } else { Programs::Profiles(self.profile) });
         };
-        let corpus = Corpus::read(&path)?;
-        say(&format!("mutating {} from {}", counted(corpus.functions(), "function"), path.display()));
-        if let Some((file, why)) = corpus.skipped.first() {
-            warn(&format!(
-                "{} cannot be used, such as {}: {why}",
-                counted(corpus.skipped.len(), "part"),
-                file.display()
-            ));
-        }
+        let corpus = context.corpus(&path)?;
+        campaign::show_corpus(&corpus, &path);
         Ok(Programs::Mutants(corpus))
     }
 }
@@ -106,7 +125,7 @@ impl ProgramOptions {
 #[derive(Args)]
 pub struct OracleOptions {
     /// Backends that must run wherever they apply: interp, parallel, gpu [default: all that are there]
-    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = backend)]
     backend: Vec<Backend>,
     /// Make it a finding when floats differ by order of evaluation alone
     #[arg(long)]
@@ -114,16 +133,15 @@ pub struct OracleOptions {
 }
 
 impl OracleOptions {
-    pub fn oracle(&self, limits: Options) -> Result<Oracle, Error> {
-        let witnesses = Witnesses::select(&self.backend)?;
-        Ok(Oracle { limits, witnesses, strict_float: self.strict_float, ..Oracle::default() })
+    pub fn added_to(&self, options: Options) -> Options {
+        Options { backends: self.backend.clone(), strict_float: self.strict_float, ..options }
     }
 }
 
 #[derive(Args)]
 pub struct InputFlags {
     /// Fix an argument, by position or %name, to a number, a shape such as 4x5, a .npy file, or an earlier %buffer
-    #[arg(long = "arg", value_name = "ARGUMENT=VALUE")]
+    #[arg(long = "arg", value_name = "ARGUMENT=VALUE", value_parser = fixed_argument)]
     fixed: Vec<FixedArgument>,
 }
 
@@ -140,13 +158,13 @@ const CELL_BYTES: usize = 8;
 #[command(next_help_heading = "Limits")]
 pub struct LimitOptions {
     /// The number of ops that one run may execute
-    #[arg(long, value_name = "OPS", default_value_t = Options::default().fuel)]
+    #[arg(long, value_name = "OPS", default_value_t = interp::Options::default().fuel)]
     fuel: u64,
     /// The memory that one run may hold, at 8 bytes an element
-    #[arg(long, value_name = "SIZE", default_value_t = ByteSize((Options::default().max_elements * CELL_BYTES) as u64))]
+    #[arg(long, value_name = "SIZE", default_value_t = ByteSize((interp::Options::default().max_elements * CELL_BYTES) as u64))]
     max_memory: ByteSize,
     /// How deep calls may nest
-    #[arg(long, value_name = "N", default_value_t = Options::default().max_call_depth)]
+    #[arg(long, value_name = "N", default_value_t = interp::Options::default().max_call_depth)]
     max_call_depth: usize,
     /// How deep regions, types and attributes may nest
     #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_NESTING, value_parser = clap::value_parser!(u32).range(1..=5000))]
@@ -157,14 +175,13 @@ pub struct LimitOptions {
 }
 
 impl LimitOptions {
-    /// Also puts the limit on nesting in force, so this comes before any file is read.
-    pub fn limits(&self) -> Options {
-        set_max_nesting(self.max_nesting);
-        let (fuel, max_call_depth) = (self.fuel, self.max_call_depth);
-        Options { fuel, max_elements: size(self.max_memory) / CELL_BYTES, max_call_depth, ..Options::default() }
-    }
-
-    pub fn max_file_bytes(&self) -> u64 {
-        self.max_file_size.0
+    pub fn options(&self) -> Options {
+        let (fuel, max_elements, max_call_depth) = (self.fuel, size(self.max_memory) / CELL_BYTES, self.max_call_depth);
+        Options {
+            run_limits: interp::Options { fuel, max_elements, max_call_depth, ..interp::Options::default() },
+            max_nesting: self.max_nesting,
+            max_file_bytes: Some(self.max_file_size.0),
+            ..Options::default()
+        }
     }
 }

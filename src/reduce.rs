@@ -1,15 +1,17 @@
-use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering;
+//! `loopcheck reduce`.
+
+use std::path::PathBuf;
 use std::time::Duration;
 
-use indicatif::ProgressBar;
-use loopcheck_engine::{Predicate, ReduceError, Reduction, write_atomically};
-use loopcheck_oracle::{Class, SourceFile};
+use loopcheck_api::campaign::{Predicate, ReduceError};
+use loopcheck_api::oracle::Class;
+use loopcheck_api::{Error, Options, Usage};
+use loopcheck_report::reduce::Progress;
+use loopcheck_report::show_error;
 
+use crate::exit::Exit;
 use crate::interrupt;
-use crate::options::{LimitOptions, OracleOptions, SubjectOptions, duration};
-use crate::source::Source;
-use crate::terminal::{Error, counted, emit, paint, say, warn};
+use crate::options::{self, LimitOptions, OracleOptions, Output, SubjectOptions, duration};
 
 /// Shrink a failing program, and its passes, to the least that still fails
 #[derive(clap::Args)]
@@ -42,63 +44,43 @@ pub struct Reduce {
     subject: SubjectOptions,
 }
 
-fn store(path: &Path, text: &str) -> Result<(), Error> {
-    write_atomically(path, text).map_err(|error| Error::unwritable(path, error))
-}
-
 impl Reduce {
-    pub fn execute(self) -> Result<Class, Error> {
-        let oracle = self.oracle.oracle(self.limits.limits())?;
-        let source = Source::read_within(&self.file, self.limits.max_file_bytes())?;
-        // A bare name would be looked for on the search path only.
-        let script = self.test.map(|script| if script.is_file() { Path::new(".").join(script) } else { script });
-        let predicate = match (self.subject.start()?, &script) {
-            (_, Some(script)) => Predicate::Script(script, self.test_timeout),
-            (Some(subject), _) => Predicate::Subject(subject),
-            _ => {
-                return Err(Error::Message("say what fails: --passes PIPELINE, --test SCRIPT or -- TOOL FLAGS".into()));
-            }
+    pub fn execute(self) -> Result<Exit, Error> {
+        let options = Options { tool_limits: self.subject.tool_limits(), ..self.limits.options() };
+        let context = options::context(self.oracle.added_to(options))?;
+        let source = options::read(&context, &self.file)?;
+        let predicate = match &self.test {
+            Some(script) => Predicate::Script(context.script(script, self.test_timeout)),
+            None => Predicate::Subject(self.subject.start(&context)?.ok_or(Usage::NoPredicate)?),
         };
-        let file = SourceFile { module: &source.module, text: &source.text };
-        let mut reduction = match Reduction::new(&oracle, file, self.entry.as_deref(), predicate) {
-            Err(nothing @ (ReduceError::NoFailure(_) | ReduceError::ScriptRefuses)) => {
-                Error::from(nothing).report();
-                return Ok(Class::Inconclusive);
+        let mut reduction = match context.reduce(&source, self.entry.as_deref(), predicate) {
+            Err(nothing @ Error::Reduce(ReduceError::NoFailure(_) | ReduceError::ScriptRefuses)) => {
+                show_error(&nothing);
+                return Ok(Class::Inconclusive.into());
             }
             started => started?,
         };
-        let (output, is_interrupted) = (self.output.filter(|path| path != Path::new("-")), interrupt::flag()?);
-        let (before, mut stored, spinner) = (reduction.size(), String::new(), ProgressBar::new_spinner());
-        let mut draft = reduction.draft();
+        interrupt::finish_on_signal(&context)?;
+        let (output, progress, mut draft) = (Output::new(self.output), Progress::new(reduction.size()), String::new());
         loop {
-            if let Some(path) = output.as_ref().filter(|_| draft != stored) {
-                store(path, &draft)?;
-                stored.clone_from(&draft);
+            let best = reduction.draft();
+            if matches!(output, Output::File(_)) && best != draft {
+                output.write(&best)?;
             }
-            spinner.set_message(format!("{} of {before} left", counted(reduction.size(), "op")));
+            draft = best;
+            progress.update(reduction.size());
             // The signal may have killed the tool too, so the round in which it came does not count.
-            if !reduction.step()? || is_interrupted.load(Ordering::Relaxed) {
+            if !reduction.step()? || context.is_interrupted() {
                 break;
             }
-            draft = reduction.draft();
         }
-        let size = reduction.size();
-        let finding = if is_interrupted.load(Ordering::Relaxed) { None } else { reduction.finish()? };
-        spinner.finish_and_clear();
-        if is_interrupted.load(Ordering::Relaxed) {
-            warn("interrupted; the result is the best so far");
-            return output.map_or_else(|| emit(&draft), |_| Ok(())).map(|()| Class::Inconclusive);
+        let finding = if context.is_interrupted() { None } else { reduction.finding()? };
+        if context.is_interrupted() {
+            progress.interrupted();
+            return output.write(&draft).map(|()| Class::Inconclusive.into());
         }
-        let text = finding.as_ref().map_or(&draft, |finding| &finding.text);
-        output.as_ref().map_or_else(|| emit(text), |path| store(path, text))?;
-        let after = counted(finding.as_ref().map_or(size, |finding| finding.ops), "op");
-        let failure = finding
-            .as_ref()
-            .map(|it| format!("{} under {}: ", paint(Class::Finding, it.failure.verdict), it.failure.pass));
-        say(&format!("{}reduced from {before} to {after}", failure.unwrap_or_default()));
-        if finding.is_some_and(|finding| !finding.is_confirmed) {
-            warn("the result did not fail again as a file of its own; the failure may come and go");
-        }
-        Ok(Class::Clean)
+        progress.finished(finding.as_ref(), reduction.size());
+        output.write(finding.as_ref().map_or(&draft, |finding| &finding.text))?;
+        Ok(Class::Clean.into())
     }
 }

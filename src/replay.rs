@@ -1,12 +1,17 @@
+//! `loopcheck replay`.
+
 use std::path::PathBuf;
 use std::time::Duration;
 
-use loopcheck_engine::{Fate, Header, Replayer, finding_files};
-use loopcheck_oracle::{Class, Oracle, Tool, Verdict, Witnesses};
-use serde_json::json;
+use loopcheck_api::campaign::{Header, finding_files};
+use loopcheck_api::driver::ToolLimits;
+use loopcheck_api::oracle::Class;
+use loopcheck_api::{Error, Options};
+use loopcheck_report::{replay, show_error};
 
-use crate::options::duration;
-use crate::terminal::{Error, counted, emit, emit_line, paint, printable};
+use crate::exit::Exit;
+use crate::interrupt;
+use crate::options::{self, duration};
 
 /// Run findings again, and say which still fail and which are fixed
 #[derive(clap::Args)]
@@ -27,45 +32,26 @@ pub struct Replay {
 }
 
 impl Replay {
-    pub fn execute(self) -> Result<Class, Error> {
-        crate::interrupt::end_tools()?;
+    pub fn execute(self) -> Result<Exit, Error> {
+        let tool_limits = ToolLimits { time: self.tool_timeout, ..ToolLimits::default() };
+        let context = options::context(Options { tool_limits, ..Options::default() })?;
+        interrupt::exit_on_signal(&context)?;
         let files = self.paths.iter().map(|path| finding_files(path)).collect::<Result<Vec<_>, _>>()?.concat();
-        let tool = self.tool.split_first().map(|(program, flags)| Tool::start(program, flags, self.tool_timeout));
-        let oracle = Oracle { witnesses: Witnesses::select(&[])?, ..Oracle::default() };
-        let mut replayer = Replayer::new(oracle, tool.transpose()?, self.tool_timeout);
-        let mut fates = Vec::new();
+        let tool = self.tool.split_first().map(|(program, flags)| context.tool(program, flags)).transpose()?;
+        let (mut replayer, mut statuses) = (context.replayer(tool), Vec::new());
         for (path, text) in &files {
-            let (fate, symptom) = match replayer.replay(text) {
-                Ok(replayed) => replayed,
-                Err(error) => {
-                    Error::Message(format!("cannot replay {}: {error}", path.display())).report();
-                    continue;
+            match replayer.replay(text) {
+                Ok((status, outcome)) => {
+                    statuses.push(status);
+                    replay::show(path, Header::parse(text).verdict(), status, &outcome, self.json)?;
                 }
-            };
-            fates.push(fate);
-            if self.json {
-                let (file, was) = (path.to_string_lossy(), Header::of(text).verdict().map(Verdict::name));
-                let (verdict, detail) = (symptom.verdict.name(), symptom.detail);
-                emit(&format!(
-                    "{}\n",
-                    json!({ "file": file, "status": fate.name(), "was": was, "verdict": verdict, "detail": detail })
-                ))?;
-            } else {
-                let status = paint(fate.class(), format!("{:15}", fate.name().replace('-', " ")));
-                let why = if fate == Fate::Inconclusive { format!(": {}", symptom.detail) } else { String::new() };
-                let rest = printable(&format!("{} ({}{why})", path.display(), symptom.verdict));
-                emit_line(&format!("{status} {rest}"))?;
+                Err(error) => show_error(&Error::Replay(path.clone(), error)),
             }
         }
         if !self.json {
-            let count = |class| fates.iter().filter(|fate| fate.class() == class).count();
-            let [failing, fixed, open] = [Class::Finding, Class::Clean, Class::Inconclusive].map(count);
-            emit_line(&format!(
-                "{}: {failing} failing, {fixed} fixed, {open} inconclusive",
-                counted(files.len(), "finding")
-            ))?;
+            replay::show_totals(files.len(), &statuses)?;
         }
-        let class = fates.iter().map(|fate| fate.class()).max().unwrap_or(Class::Inconclusive);
-        if fates.len() < files.len() { Err(Error::Reported) } else { Ok(class) }
+        let worst = statuses.iter().map(|status| status.class()).max().unwrap_or(Class::Inconclusive);
+        Ok(if statuses.len() < files.len() { Exit::Error } else { worst.into() })
     }
 }

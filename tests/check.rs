@@ -121,7 +121,7 @@ fn buffers_alias_only_on_request() {
     let check = |flags: &str| Desk::new().with_input(&format!("check - {flags} --passes affine-parallelize"), COPY);
     check("").with_code(0);
     for flags in ["--alias", "--arg %to=%from"] {
-        assert!(check(flags).with_code(1).out.contains("argument 0 again"));
+        assert!(check(flags).with_code(1).out.contains("the same buffer as %from"));
     }
 }
 

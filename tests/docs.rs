@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use common::{Desk, is_installed};
-use loopcheck_ir::OpKind;
+use loopcheck_api::ir::OpKind;
 
 fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -89,7 +89,7 @@ fn each_link_leads_somewhere() {
 #[test]
 fn the_list_of_ops_is_the_interpreters() {
     let mut dialects: BTreeMap<&str, Vec<String>> = BTreeMap::new();
-    for kind in OpKind::all().into_iter().filter(|&kind| loopcheck_interp::has_semantics(kind)) {
+    for kind in OpKind::all().into_iter().filter(|&kind| loopcheck_api::interp::has_semantics(kind)) {
         let (dialect, name) = kind.name().split_once('.').unwrap();
         dialects.entry(dialect).or_default().push(format!("`{name}`"));
     }

@@ -118,8 +118,8 @@ fn each_kind_of_fault_is_explained() {
     }";
     let desk = Desk::new();
     for (fault, effect, why) in [
-        ("s/to 2 /to 1 /", "lost-iteration", "it lacks the source's affine.store at %arg"),
-        ("s/to 2 /to 3 /", "added-iteration", "the source has nothing like its affine.store at %arg"),
+        ("s/to 2 /to 1 /", "lost-iteration", "the target leaves out the source's affine.store at %arg"),
+        ("s/to 2 /to 3 /", "added-iteration", "the target adds affine.store at %arg"),
         ("s/arith.subi/arith.addi/", "other-value", "where the source writes"),
     ] {
         // A tool of one line, which reads neither chunks nor generic form.

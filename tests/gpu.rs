@@ -6,15 +6,17 @@ use std::fmt::Write as _;
 use std::io::Write as _;
 use std::process::{Command, Stdio};
 
-use loopcheck_interp::{Options, Program};
-use loopcheck_ir::dialect::arith::{FloatPredicate, IntBinary, IntPredicate};
-use loopcheck_ir::dialect::math::{FloatClass, IntUnary};
-use loopcheck_ir::{FloatKind, parse};
-use loopcheck_oracle::{Backend, Witness};
+use loopcheck_api::interp::{Options, Program};
+use loopcheck_api::ir::dialect::arith::{FloatPredicate, IntBinary, IntPredicate};
+use loopcheck_api::ir::dialect::math::{FloatClass, IntUnary};
+use loopcheck_api::ir::{FloatKind, parse};
+use loopcheck_api::oracle::{Backend, Executor};
+use loopcheck_report::Describe;
 
 /// The backend as a program that cannot be its own worker opens it.
-fn gpu() -> Option<Box<dyn Witness>> {
+fn gpu() -> Option<Box<dyn Executor>> {
     Backend::Gpu.open().unwrap_or_else(|missing| {
+        let missing = missing.describe();
         assert!(std::env::var_os("LOOPCHECK_NO_SKIP").is_none(), "{missing}");
         // Past the test harness, which hides what a passing test prints.
         let _ = writeln!(std::io::stderr(), "skipped: {missing}");
@@ -79,14 +81,17 @@ impl Table {
     }
 
     /// Fails on a cell that the reference defines and the GPU gets wrong. An error says why the GPU could not tell.
-    fn compare(&self, gpu: &dyn Witness) -> Result<(), String> {
+    fn compare(&self, gpu: &dyn Executor) -> Result<(), String> {
         let module = parse(&self.text()).unwrap();
         let (program, main, options) = (Program::new(&module), module.functions()[0], Options::default());
-        let (reference, witnessed) = (program.run(main, &[], &options), gpu.run(&program, main, &[], &options)?);
+        let (reference, on_gpu) = (
+            program.run(main, &[], &options),
+            gpu.run(&program, main, &[], &options).map_err(|error| error.describe())?,
+        );
         assert!(reference.stop.is_none(), "{:?}", reference.stop);
-        witnessed.stop.map_or(Ok(()), |stop| Err(stop.to_string()))?;
-        let [loopcheck_interp::Value::Array(expected), loopcheck_interp::Value::Array(got)] =
-            [&reference.results[0], &witnessed.results[0]]
+        on_gpu.stop.map_or(Ok(()), |stop| Err(stop.describe()))?;
+        let [loopcheck_api::interp::Value::Array(expected), loopcheck_api::interp::Value::Array(got)] =
+            [&reference.results[0], &on_gpu.results[0]]
         else {
             panic!("the result is a memref")
         };

@@ -2,6 +2,6 @@
 
 #![no_main]
 
-use loopcheck_engine::target::{expect_no_failure, fuzz_backends, serve_if_worker};
+use loopcheck_targets::{expect_no_failure, fuzz_backends, serve_if_worker};
 
 libfuzzer_sys::fuzz_target!(init: serve_if_worker(), |bytes: &[u8]| expect_no_failure(fuzz_backends(bytes), "fuzz/artifacts/backends"));

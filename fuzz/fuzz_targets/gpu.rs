@@ -2,6 +2,6 @@
 
 #![no_main]
 
-use loopcheck_engine::target::{Passes, expect_no_failure, fuzz_passes};
+use loopcheck_targets::{Passes, expect_no_failure, fuzz_passes};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| expect_no_failure(fuzz_passes(Passes::Gpu, bytes), "fuzz/artifacts/gpu"));

@@ -2,6 +2,6 @@
 
 #![no_main]
 
-use loopcheck_engine::target::{expect_no_failure, fuzz_printer};
+use loopcheck_targets::{expect_no_failure, fuzz_printer};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| expect_no_failure(fuzz_printer(bytes), "fuzz/artifacts/printer"));

@@ -28,9 +28,8 @@ pub struct Config {
 
 /// Reads a number of seconds, or a duration with units such as `500ms`. Zero is not a time limit.
 fn parse_timeout(text: &str) -> Option<Duration> {
-    // `humantime` needs a unit, and does not read exponents as in `1e-3s`.
-    let seconds = || Duration::try_from_secs_f64(text.trim_end_matches('s').parse().ok()?).ok();
-    seconds().or_else(|| humantime::parse_duration(text).ok()).filter(|timeout| !timeout.is_zero())
+    let parsed = fundu::DurationParser::with_all_time_units().parse(text).ok()?;
+    Duration::try_from(parsed).ok().filter(|timeout| !timeout.is_zero())
 }
 
 impl Config {

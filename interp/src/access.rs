@@ -74,7 +74,7 @@ impl<M: Memory> Machine<'_, M> {
         let row_major = offset == 0 && strides == row_major_strides(shape);
         let allocation = Allocation {
             origin,
-            element: ty.element().element(),
+            element: ty.scalar(),
             cells,
             shape: if row_major {
                 shape.iter().chain(lane_shape(ty)).copied().collect()

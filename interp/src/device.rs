@@ -2,9 +2,12 @@
 
 use loopcheck_ir::{Module, OpId, Type, ValueId};
 
+/// The device gave no result for a launch.
+pub struct DeviceFailed;
+
 pub trait Device {
-    /// Runs one launch and updates its buffers. An error says why the device could not tell.
-    fn launch(&mut self, launch: &mut DeviceLaunch<'_>) -> Result<(), String>;
+    /// Runs one launch and updates its buffers.
+    fn launch(&mut self, launch: &mut DeviceLaunch<'_>) -> Result<(), DeviceFailed>;
 }
 
 pub struct DeviceLaunch<'a> {

@@ -128,7 +128,7 @@ impl<M: Memory> Machine<'_, M> {
     pub fn global_contents(&mut self, op: OpId) -> Fallible<Global> {
         let ty = self.module.attr(op, "type").and_then(Attr::as_type).expect("a verified global has a type");
         let (view, name) = (self.global(op)?, self.module.symbol_name(op).unwrap_or_default().into());
-        Ok(Global { name, element: ty.element().element(), contents: self.contents(&view, ty)? })
+        Ok(Global { name, element: ty.scalar(), contents: self.contents(&view, ty)? })
     }
 
     fn contents(&mut self, view: &View, ty: Type) -> Fallible<Array> {

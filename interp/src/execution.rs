@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use loopcheck_ir::{Diagnostic, Type};
+use loopcheck_ir::Type;
 use rustc_hash::FxHashSet;
 
-use crate::{Array, Scalar, Stop, Value};
+use crate::{Array, Scalar, Stop, Value, Warning};
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -91,7 +91,7 @@ pub struct Execution {
     pub output: Vec<Printed>,
     /// Suspicious events that are not UB, such as two threads storing the same value to one cell. Each kind appears
     /// once.
-    pub warnings: Vec<Diagnostic>,
+    pub warnings: Vec<Warning>,
     pub ops_executed: u64,
     /// Whether each block was entered, indexed by block id. Only `Program::run_covering` fills this.
     pub reached: Vec<bool>,

@@ -1,7 +1,7 @@
 //! The error type of ops. A [`Fault`] has no location yet; the outer loop adds one and turns it into a [`Stop`].
 
 use crate::memory::Conflict;
-use crate::{Resource, Scalar, Stop, Ub};
+use crate::{Resource, Scalar, Stop, Ub, Unsupported};
 
 /// The failure of an op. It is boxed, so that the results of hot functions fit in registers.
 #[derive(Debug)]
@@ -12,7 +12,7 @@ pub(crate) enum FaultKind {
     Ub(Ub),
     Race(Conflict),
     OrderDependent,
-    Unsupported(String),
+    Unsupported(Unsupported),
     OutOf(Resource),
     /// A fault that already has its location.
     Stop(Stop),
@@ -50,12 +50,12 @@ impl From<Stop> for Fault {
 
 #[cold]
 pub(crate) fn unsupported(what: impl Into<String>) -> Fault {
-    FaultKind::Unsupported(what.into()).into()
+    FaultKind::Unsupported(Unsupported::Feature(what.into())).into()
 }
 
 /// Checks a precondition of an op. If it does not hold, the result is UB with the message `failure`.
 pub(crate) fn require(holds: bool, failure: &'static str) -> Fallible {
-    if holds { Ok(()) } else { Err(Ub::BrokenPromise(failure).into()) }
+    if holds { Ok(()) } else { Err(Ub::Precondition(failure).into()) }
 }
 
 impl Scalar {

@@ -7,6 +7,7 @@
 //! This crate is internal to loopcheck and unstable: any item may change in any release.
 
 mod access;
+mod cells;
 mod code;
 mod device;
 mod dispatch;
@@ -31,13 +32,14 @@ mod strip;
 mod value;
 mod watch;
 
-pub use device::{Device, DeviceBuffer, DeviceInput, DeviceLaunch};
+pub use cells::{Cells, Style};
+pub use device::{Device, DeviceBuffer, DeviceFailed, DeviceInput, DeviceLaunch};
 pub use execution::{EventOrder, Events, Execution, Global, Options, Printed};
 pub use format::{format_result, format_scalar};
 pub use memory::Origin;
 pub use ops::event::event_name;
 pub use ops::has_semantics;
 pub use program::{Parallelism, Program};
-pub use stop::{BufferName, Race, RaceEnd, Resource, Site, Stop, Ub, UbReport, Variable};
-pub use value::{Argument, Array, Scalar, Value};
+pub use stop::{BufferName, Race, RaceEnd, Resource, Site, Stop, Ub, UbReport, Unsupported, Variable, Warning};
+pub use value::{Argument, Array, Input, Scalar, Value};
 pub use watch::{Access, Sites};

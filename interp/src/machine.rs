@@ -5,14 +5,14 @@
 
 use std::sync::Arc;
 
-use loopcheck_ir::{Diagnostic, Module, OpId};
+use loopcheck_ir::{Module, OpId};
 
 use crate::code::{Code, Function};
 use crate::gpu::WorkItem;
 use crate::memory::{Conflict, Handle, Timestamp, Transfers, View};
 use crate::shape::{Dims, Elements};
 use crate::watch::Watcher;
-use crate::{Device, Options, Printed, Scalar};
+use crate::{Device, Options, Printed, Scalar, Warning};
 
 #[derive(Clone)]
 pub(crate) struct Frame<'p> {
@@ -57,7 +57,7 @@ pub(crate) struct Progress {
     /// The number of events so far. It is counted only if their order must be preserved.
     pub events: u64,
     pub reached: Vec<bool>,
-    pub warnings: Vec<Diagnostic>,
+    pub warnings: Vec<Warning>,
     pub zero_sign_is_free: bool,
     pub rounding_is_free: bool,
     pub used_approximate_function: bool,

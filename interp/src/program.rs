@@ -10,7 +10,7 @@ use crate::lower::{LoweringMode, lower};
 use crate::machine::{Frame, Machine};
 use crate::memory::{Checked, Memory, Shared};
 use crate::watch::{Watched, Watcher};
-use crate::{Access, Argument, Device, Execution, Global, Options, Sites, Stop};
+use crate::{Access, Argument, Device, Execution, Global, Options, Sites, Stop, Unsupported};
 
 /// A module that has been lowered for running. The module must have passed the verifier.
 pub struct Program<'m> {
@@ -48,7 +48,7 @@ impl<'m> Program<'m> {
     }
 
     fn no_body(&self, function: Func) -> Execution {
-        let what = format!("running @{}, which has no body", function.name(self.module()));
+        let what = Unsupported::Call(function.name(self.module()).into());
         Execution { stop: Some(Stop::Unsupported(what, self.module().location(function.0))), ..Execution::default() }
     }
 

@@ -4,7 +4,7 @@
 //! calls, returns, accesses that need a full check, and ops that run from the IR. It also enforces the limits on
 //! fuel, memory and depth, and gives each fault its location.
 
-use loopcheck_ir::{BlockId, Diagnostic, OpId, Severity};
+use loopcheck_ir::{BlockId, OpId};
 
 use crate::code::{Function, Instr, ScalarAccess};
 use crate::dispatch::{cell, dispatch};
@@ -13,7 +13,7 @@ use crate::lower::is_supported;
 use crate::machine::{Fork, Frame, Machine, Progress};
 use crate::memory::{Memory, Mode};
 use crate::strip::Strip;
-use crate::{Resource, Scalar, Stop, UbReport};
+use crate::{Resource, Scalar, Stop, UbReport, Warning};
 
 /// How deep ops that run their regions as subroutines may nest. Each level takes native stack.
 const MAX_REGION_DEPTH: u32 = 200;
@@ -194,10 +194,7 @@ impl<'p, M: Memory> Machine<'p, M> {
     pub fn warn(&mut self, message: &str) {
         if self.progress.warnings.iter().all(|warning| warning.message != message) {
             let site = self.site();
-            let labels = vec![(site.location, site.to_string())];
-            self.progress
-                .warnings
-                .push(Diagnostic { labels, ..Diagnostic::new(Severity::Warning, site.location, message) });
+            self.progress.warnings.push(Warning { message: message.into(), site });
         }
     }
 

@@ -102,6 +102,9 @@ impl Scalar {
 /// The elements of a tensor, a vector or a memref. A memref of vectors has their dimensions last.
 pub type Array = ndarray::ArrayD<Scalar>;
 
+/// The arguments of one call.
+pub type Input = Vec<Argument>;
+
 #[derive(Clone, PartialEq, Debug)]
 pub enum Value {
     Scalar(Scalar),

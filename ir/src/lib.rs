@@ -17,6 +17,8 @@ mod module;
 mod op;
 mod op_kind;
 mod ops;
+pub mod pipeline;
+pub mod program;
 mod release;
 mod symbols;
 mod text;
@@ -35,7 +37,8 @@ pub use op_kind::{Effects, OpKind};
 pub use release::Release;
 pub use symbols::SymbolTable;
 pub use text::{
-    DEFAULT_MAX_NESTING, PrintOptions, decode, is_bytecode, parse, parse_unverified, print, print_op, set_max_nesting,
+    DEFAULT_MAX_NESTING, ParseOptions, PrintOptions, decode, is_bytecode, parse, parse_unverified, parse_with, print,
+    print_op,
 };
 pub use types::{DYNAMIC, FloatKind, FunctionType, Layout, MemRefType, Shaped, TensorType, Type, VectorType, intern};
 pub use verify::verify;

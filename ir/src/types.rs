@@ -292,6 +292,12 @@ impl Type {
         self.shape().map(<[i64]>::len)
     }
 
+    /// The scalar type at the bottom of this type, which may be a memref of vectors.
+    #[inline]
+    pub fn scalar(self) -> Type {
+        self.element().element()
+    }
+
     /// The element type of a memref, tensor or vector. Any other type is returned as it is.
     #[inline]
     pub fn element(self) -> Type {

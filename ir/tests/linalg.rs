@@ -134,7 +134,11 @@ fn compare_rows(tool: &str, release: Release) {
     let text: String = cases.iter().enumerate().map(|(number, case)| format!("func.func @f{number}{case}\n")).collect();
     let ours = parse(&text).unwrap_or_else(|error| panic!("{}", error.render("cases", &text, false)));
     let Some(generalized) = common::mlir_opt(tool, &["--linalg-generalize-named-ops"], &text) else { return };
-    let theirs = parse_unverified(&generalized.unwrap_or_else(|error| panic!("{error}")), Some(release)).unwrap();
+    let theirs = parse_unverified(
+        &generalized.unwrap_or_else(|error| panic!("{error}")),
+        &loopcheck_ir::ParseOptions { release: Some(release), ..Default::default() },
+    )
+    .unwrap();
     let (named_ops, generic_ops) = (linalg_ops(&ours), linalg_ops(&theirs));
     assert_eq!([named_ops.len(), generic_ops.len()], [cases.len(); 2]);
 

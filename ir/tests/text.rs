@@ -32,7 +32,7 @@ fn parsed(text: &str) -> Module {
 fn round_trip(module: &Module, release: Release) -> [String; 2] {
     [false, true].map(|generic| {
         let text = print(module, &PrintOptions { generic, release });
-        let again = parse_unverified(&text, Some(release)).unwrap_or_else(|error| panic!("{error}\n{text}"));
+        let again = parse_unverified(&text, &from(Some(release))).unwrap_or_else(|error| panic!("{error}\n{text}"));
         assert!(same_op(module, module.root(), &again, again.root()), "{text}");
         text
     })
@@ -96,7 +96,7 @@ fn numbered_reductions_are_never_guessed_silently() {
             "func.func @f(%x: {ty}) {{ affine.parallel (%i) = (0) to (4) reduce (\"{kind}\") -> {ty} {{ affine.yield %x : {ty} }} return }}"
         );
         let module =
-            parse_unverified(&print(&parsed(&text), &PrintOptions { generic: true, release: printer }), reader)
+            parse_unverified(&print(&parsed(&text), &PrintOptions { generic: true, release: printer }), &from(reader))
                 .unwrap();
         let op = module.find_all(module.root(), |op| module.kind(op) == OpKind::AffineParallel)[0];
         (AffineParallel(op).reductions(&module)[0], module.warnings.len())
@@ -128,6 +128,16 @@ fn same_op_sees_changes_but_not_spellings() {
 fn a_bare_print_does_not_take_the_next_result() {
     let module = parsed("vector.print\n%one = arith.constant 1 : i8");
     assert_eq!(module.ops(module.top()).map(|op| module.operands(op).len()).collect::<Vec<_>>(), [0, 0]);
+}
+
+#[test]
+fn utf_16_without_a_mark_is_named_as_the_cause() {
+    let bytes: Vec<u8> = "module {}".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert!(parse(&decode(&bytes).unwrap()).err().unwrap().notes[0].contains("UTF-16"));
+}
+
+fn from(release: Option<Release>) -> loopcheck_ir::ParseOptions {
+    loopcheck_ir::ParseOptions { release, ..Default::default() }
 }
 
 #[test]
@@ -243,7 +253,7 @@ proptest! {
             };
         }
         let text = tokens.concat();
-        match parse_unverified(&text, None) {
+        match parse_unverified(&text, &from(None)) {
             Ok(module) => prop_assert!(!print(&module, &PrintOptions::default()).is_empty() && verify(&module).map_or_else(|error| error.location().line > 0, |()| true)),
             Err(error) => prop_assert!(error.location().line > 0 && error.render("text", &text, false).contains("error")),
         }

@@ -1,13 +1,18 @@
-//! Checks the functions of one module, against a subject or against a second module.
+//! Checks the functions of one module, under a subject or against a second module.
 
 use std::borrow::Cow;
 
+use loopcheck_driver::flags::TRANSFORM_INTERPRETER;
+use loopcheck_driver::{Tool, ToolError};
 use loopcheck_ir::dialect::func::Func;
-use loopcheck_ir::{Attr, Location, Module, PrintOptions, print};
+use loopcheck_ir::pipeline::PassSpec;
+use loopcheck_ir::{Attr, Module, PrintOptions, print};
 use rustc_hash::FxHashSet;
 
-use crate::{Class, Inputs, Judgement, Oracle, Side, Subject, Symptom, Tool, ToolError, Verdict};
-use crate::{describe_input, transform_in_process};
+use crate::{
+    Class, Inputs, Judgement, NamedArgument, Oracle, Outcome, Side, Subject, TransformFailure, Undecided, Verdict,
+    WhichSide,
+};
 
 /// A module, with the text that it was parsed from. An external tool gets the text.
 #[derive(Clone, Copy)]
@@ -20,20 +25,31 @@ pub struct Checked {
     /// `None` for a file with nothing to run.
     pub function: Option<Func>,
     pub judgement: Judgement,
-    /// The input that shows the symptom, for a person.
-    pub input: Option<String>,
+    /// The input that shows the outcome. It is empty if there is none, or if the function has no arguments.
+    pub input: Vec<NamedArgument>,
+    /// Whether the sides were lowered first. Then the places in the judgement are not those of the user's text.
+    pub is_lowered: bool,
+    /// In a pipeline, the first pass after which the function is wrong.
+    pub first_bad_pass: Option<PassSpec>,
+    /// In a pipeline whose result cannot be run, the last pass whose result could be run, and agreed.
+    pub last_good_pass: Option<PassSpec>,
 }
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug)]
 pub enum CheckError {
-    #[error("there is no function @{0} with a body")]
+    /// The module has no function of this name with a body.
     NoEntry(String),
-    #[error(transparent)]
-    Tool(#[from] ToolError),
+    Tool(ToolError),
+}
+
+impl From<ToolError> for CheckError {
+    fn from(error: ToolError) -> Self {
+        Self::Tool(error)
+    }
 }
 
 /// The function called `entry`; or else `@main`; or else every function with a body.
-pub(crate) fn entries(module: &Module, entry: Option<&str>) -> Result<Vec<Func>, CheckError> {
+pub fn functions_to_check(module: &Module, entry: Option<&str>) -> Result<Vec<Func>, CheckError> {
     let functions = module.defined_functions();
     let entry = entry.map(|name| name.trim_start_matches('@'));
     let named: Vec<_> = functions.iter().copied().filter(|it| it.name(module) == entry.unwrap_or("main")).collect();
@@ -48,72 +64,69 @@ fn is_private(module: &Module, function: Func) -> bool {
 }
 
 impl Checked {
-    fn failed(function: Option<Func>, symptom: Symptom) -> Self {
-        Self { function, judgement: symptom.into(), input: None }
+    pub fn new(function: Option<Func>, judgement: Judgement) -> Self {
+        Self { function, judgement, input: Vec::new(), is_lowered: false, first_bad_pass: None, last_good_pass: None }
     }
 
-    pub(crate) fn nothing_to_run() -> Self {
-        Self::failed(None, Symptom::unsupported("there is no function with a body"))
+    fn is_limited_by_source(&self) -> bool {
+        self.judgement.outcome.source_stop().is_some()
     }
 }
 
 impl Oracle {
-    /// Takes `target` as what some passes made of `source`.
-    pub fn check_pair(
-        &self,
-        source: &Module,
-        target: &Module,
-        entry: Option<&str>,
-    ) -> Result<Vec<Checked>, CheckError> {
-        Ok(self.check_sides(&Side::new(source), &Side::new(target), entries(source, entry)?))
+    /// Judges `functions` of `source`, taking `target` as what some passes made of it.
+    pub fn check_pair(&self, source: &Module, target: &Module, functions: Vec<Func>) -> Vec<Checked> {
+        self.check_sides(&Side::new(source), &Side::new(target), functions)
     }
 
+    /// Applies `subject` to `source`, and judges the [functions](functions_to_check) that `entry` selects.
     pub fn check(
         &self,
         source: SourceFile,
         subject: &Subject,
         entry: Option<&str>,
     ) -> Result<Vec<Checked>, CheckError> {
-        Check { oracle: self, subject, lowering: None }.run(source, entries(source.module, entry)?)
+        Ok(Check { oracle: self, subject, lowering: None }.run(source, functions_to_check(source.module, entry)?)?)
     }
 
     fn check_sides(&self, source: &Side, target: &Side, mut functions: Vec<Func>) -> Vec<Checked> {
-        let module = source.module;
         // A private function that was inlined or dropped is judged through its callers.
-        let remains = |&it: &Func| !is_private(module, it) || target.counterpart(source, it).is_some();
+        let remains = |&it: &Func| !is_private(source.module, it) || target.counterpart(source, it).is_some();
         if functions.iter().any(remains) {
             functions.retain(remains);
         }
-        let check = |function: Func| {
-            let judgement = self.judge(source, target, function, Inputs::FromSignature);
-            let input = judgement.input.as_ref().filter(|input| !input.is_empty());
-            let input = input.map(|input| describe_input(input, &function.signature(module).inputs));
-            Checked { function: Some(function), judgement, input }
-        };
-        if functions.is_empty() { vec![Checked::nothing_to_run()] } else { functions.into_iter().map(check).collect() }
+        if functions.is_empty() {
+            return vec![Checked::new(None, Judgement::of(Undecided::NoFunction))];
+        }
+        functions.into_iter().map(|function| self.check_function(source, target, function)).collect()
+    }
+
+    fn check_function(&self, source: &Side, target: &Side, function: Func) -> Checked {
+        let judgement = self.judge(source, target, function, Inputs::FromSignature);
+        let input = judgement.input.as_ref().map(|input| NamedArgument::all(source.module, function, input));
+        Checked { input: input.unwrap_or_default(), ..Checked::new(Some(function), judgement) }
     }
 }
 
 /// One subject, to be tried on modules.
 #[derive(Clone, Copy)]
-pub(crate) struct Check<'a> {
+pub struct Check<'a> {
     pub oracle: &'a Oracle,
     pub subject: &'a Subject,
-    /// Applied to both sides before they run.
+    /// This tool is applied to both sides before they run.
     pub lowering: Option<&'a Tool>,
 }
 
 impl Check<'_> {
-    pub fn run(self, source: SourceFile, functions: Vec<Func>) -> Result<Vec<Checked>, CheckError> {
+    pub fn run(self, source: SourceFile, functions: Vec<Func>) -> Result<Vec<Checked>, ToolError> {
         let mut checked = self.once(source, functions)?;
-        // A pass may fit a private function to its callers, and then owes nothing on other inputs. So one that does
-        // not agree is made public, and judged again.
-        let doubted = |it: &Checked| {
-            let is_open =
-                self.oracle.class(it.judgement.symptom.verdict) != Class::Clean && it.judgement.in_source.is_none();
-            it.function.filter(|&function| is_open && is_private(source.module, function))
+        // A pass may specialise a private function for its callers, and then it need not agree on other inputs. So one
+        // that does not agree is made public, and judged again.
+        let private_and_failing = |it: &Checked| {
+            let fails = self.oracle.class(it.judgement.verdict()) != Class::Clean && !it.is_limited_by_source();
+            it.function.filter(|&function| fails && is_private(source.module, function))
         };
-        let doubtful: Vec<Func> = checked.iter().filter_map(doubted).collect();
+        let doubtful: Vec<Func> = checked.iter().filter_map(private_and_failing).collect();
         if !doubtful.is_empty() {
             let mut public = source.module.clone();
             doubtful.iter().for_each(|function| public.remove_attr(function.0, "sym_visibility"));
@@ -127,92 +140,109 @@ impl Check<'_> {
         Ok(checked)
     }
 
-    /// The two modules to run, or why there is no target.
-    fn sides<'s>(self, source: SourceFile<'s>) -> Result<Result<(Cow<'s, Module>, Module), Symptom>, ToolError> {
-        let target = match self.subject {
-            Subject::BuiltIn(pipeline) => transform_in_process(source.module, |module| drop(pipeline.run(module))),
-            Subject::Tool(tool) => tool.transform(source.text)?,
+    /// Checks ever longer prefixes of a pipeline on the functions in `checked` that fail or cannot be run, to find the
+    /// pass at which that begins. A finding is replaced by that of the shortest prefix that has one.
+    pub fn blame_passes(self, source: SourceFile, checked: &mut [Checked]) {
+        let passes = self.subject.passes();
+        let is_finding = |it: &Checked| self.oracle.is_finding(&it.judgement.outcome);
+        let cannot_run = |it: &Checked| it.judgement.verdict() == Verdict::Unsupported && !it.is_limited_by_source();
+        let mut open: Vec<_> =
+            checked.iter_mut().filter(|it| passes.len() > 1 && (is_finding(it) || cannot_run(it))).collect();
+        for (length, pass) in (1..passes.len()).zip(&passes) {
+            let Some(prefix) = self.subject.with_passes(&passes[..length]).filter(|_| !open.is_empty()) else { break };
+            let functions = open.iter().filter_map(|it| it.function).collect();
+            // What was taken for a pass may be a setting, without which the tool does not start.
+            let Ok(results) = (Check { subject: &prefix, ..self }).run(source, functions) else { continue };
+            for early in results {
+                let Some(position) = open.iter().position(|it| it.function == early.function) else { continue };
+                match self.oracle.class(early.judgement.verdict()) {
+                    Class::Finding => *open.remove(position) = Checked { first_bad_pass: Some(pass.clone()), ..early },
+                    Class::Clean => open[position].last_good_pass = Some(pass.clone()),
+                    // After this pass nothing is known, so no later pass can be shown to be the first bad one.
+                    Class::Inconclusive => drop(open.remove(position)),
+                }
+            }
+        }
+        open.into_iter().filter(|it| is_finding(it)).for_each(|it| it.first_bad_pass = passes.last().cloned());
+    }
+
+    /// The two modules to run, or why there are not two.
+    fn sides<'s>(self, source: SourceFile<'s>) -> Result<Result<(Cow<'s, Module>, Module), Outcome>, ToolError> {
+        let target = match self.subject.apply(source.module, || source.text)? {
+            Ok(target) => target,
+            Err(failure) => return Ok(Err(self.as_typed(source, failure)?.into())),
         };
-        let (Some(lowering), Ok(target)) = (self.lowering, &target) else {
-            return Ok(target.map(|target| (Cow::Borrowed(source.module), target)));
+        let Some(lowering) = self.lowering else { return Ok(Ok((Cow::Borrowed(source.module), target))) };
+        let lower = |side, text: &str| {
+            let lowered = lowering.transform(text)?;
+            Ok(lowered.map_err(|failure| Outcome::from(Undecided::LoweringFailed(side, failure))))
         };
-        let lower = |side: &str, text: &str| {
-            let failure =
-                |symptom: Symptom| Symptom::unsupported(&format!("lowering the {side} failed: {}", symptom.detail));
-            lowering.transform(text).map(|lowered| lowered.map_err(failure))
-        };
-        let target = print(target, &PrintOptions { generic: true, ..lowering.print_options() });
-        let (source, target) = (lower("source", source.text)?, lower("target", &target)?);
+        let target = print(&target, &PrintOptions { generic: true, ..lowering.print_options() });
+        let (source, target) = (lower(WhichSide::Source, source.text)?, lower(WhichSide::Target, &target)?);
         Ok(source.and_then(|source| Ok((Cow::Owned(source), target?))))
     }
 
-    fn once(self, file: SourceFile, functions: Vec<Func>) -> Result<Vec<Checked>, CheckError> {
+    fn once(self, file: SourceFile, functions: Vec<Func>) -> Result<Vec<Checked>, ToolError> {
         let (source, target) = match self.sides(file)? {
             Ok(sides) => sides,
-            Err(symptom) => {
-                let symptom = self.as_typed(file, symptom)?;
+            Err(outcome) => {
                 let mut functions: Vec<_> = functions.into_iter().map(Some).collect();
                 functions.resize(functions.len().max(1), None);
-                return Ok(functions.into_iter().map(|function| Checked::failed(function, symptom.clone())).collect());
+                return Ok(functions.into_iter().map(|it| Checked::new(it, Judgement::of(outcome.clone()))).collect());
             }
         };
         let (mut source, target) = (Side::new(&source), Side::new(&target));
         source.unregistered = self.unregistered(&source, &target)?;
         if self.lowering.is_some() {
-            return Ok(functions
-                .into_iter()
-                .map(|function| self.lowered(file.module, function, &source, &target))
-                .collect());
+            return Ok(functions.into_iter().map(|it| self.lowered(file.module, it, &source, &target)).collect());
         }
         let mut checked = self.oracle.check_sides(&source, &target, functions);
-        // A tool's parser already rewrites affine maps. That is not the passes' doing.
-        let is_open =
-            |it: &Checked| it.judgement.changed && self.oracle.class(it.judgement.symptom.verdict) != Class::Finding;
+        // A tool's parser already simplifies affine maps. A function that changed only in that way is unchanged.
+        let may_be_unchanged = |it: &Checked| it.judgement.changed && !self.oracle.is_finding(&it.judgement.outcome);
         if let Subject::Tool(tool) = self.subject
-            && checked.iter().any(is_open)
+            && checked.iter().any(may_be_unchanged)
             && let Some(reread) = tool.reread(file.text)?
         {
             let reread = Side::new(&reread);
-            for it in checked.iter_mut().filter(|it| is_open(it)) {
-                let twin = |side: &Side| side.counterpart(&source, it.function?);
-                if twin(&reread).zip(twin(&target)).is_some_and(|(old, new)| reread.is_same(old.0, &target, new.0)) {
+            for it in checked.iter_mut().filter(|it| may_be_unchanged(it)) {
+                let find = |side: &Side| side.counterpart(&source, it.function?);
+                if find(&reread).zip(find(&target)).is_some_and(|(old, new)| reread.is_same(old.0, &target, new.0)) {
                     it.judgement.mark_unchanged();
-                    it.input = it.input.take().filter(|_| it.judgement.input.is_some());
+                    it.input.retain(|_| it.judgement.input.is_some());
                 }
             }
         }
         Ok(checked)
     }
 
-    /// Judges what `function` of `original` has been lowered to. Places in that text mean nothing to the user.
+    /// Judges the function that `function` of `original` has been lowered to.
     fn lowered(self, original: &Module, function: Func, source: &Side, target: &Side) -> Checked {
-        let Some(lowered) = source.counterpart(&Side::new(original), function) else {
-            return Checked::failed(Some(function), Symptom::unsupported("lowering removed the function"));
+        let checked = match source.counterpart(&Side::new(original), function) {
+            Some(lowered) => self.oracle.check_function(source, target, lowered),
+            None => Checked::new(None, Judgement::of(Undecided::RemovedByLowering)),
         };
-        let mut checked = self.oracle.check_sides(source, target, vec![lowered]).remove(0);
-        checked.judgement.in_source = None;
-        checked.judgement.unreached.iter_mut().for_each(|unreached| unreached.location = Location::UNKNOWN);
-        Checked { function: Some(function), ..checked }
+        Checked { function: Some(function), is_lowered: true, ..checked }
     }
 
-    /// A pass that corrupts memory may leave invalid IR under our flags, and crash under the user's. The user must be
-    /// told what they will see.
-    fn as_typed(self, file: SourceFile, symptom: Symptom) -> Result<Symptom, ToolError> {
+    /// A pass that corrupts memory may leave invalid IR under our flags, and crash under the user's. The report must
+    /// say what the user will see.
+    fn as_typed(self, file: SourceFile, failure: TransformFailure) -> Result<TransformFailure, ToolError> {
         Ok(match self.subject {
-            Subject::Tool(tool) if symptom.verdict == Verdict::InvalidIr => {
-                tool.crash_as_typed(file.text)?.unwrap_or(symptom)
+            Subject::Tool(tool) if failure.verdict() == Verdict::InvalidIr => {
+                tool.crash_as_typed(file.text)?.map_or(failure, TransformFailure::Tool)
             }
-            _ => symptom,
+            _ => failure,
         })
     }
 
-    /// The ops of the source that the subject knows nothing of, if it can be asked.
+    /// The ops of the source that the subject knows nothing of. `None` if it is no tool, and so cannot be asked.
     fn unregistered(self, source: &Side, target: &Side) -> Result<Option<FxHashSet<String>>, ToolError> {
         let Subject::Tool(tool) = self.subject else { return Ok(None) };
-        // Upstream's test passes rewrite unregistered ops by their names.
-        let may_know_them = tool.flags().iter().any(|flag| flag.contains("test-"));
+        // Upstream's test passes and transform scripts rewrite unregistered ops by their names. If such an op is gone
+        // from the target, they evidently know what it means.
+        let may_know_them = tool.passes().iter().any(|pass| pass.is_test_pass() || pass.name == TRANSFORM_INTERPRETER);
         let mut names = FxHashSet::default();
-        for name in source.outside().ops.iter().filter(|&name| !may_know_them || target.outside().ops.contains(name)) {
+        for name in source.externals().ops.iter().filter(|&it| !may_know_them || target.externals().ops.contains(it)) {
             names.extend(tool.is_unregistered(name)?.then(|| name.clone()));
         }
         Ok(Some(names))

@@ -5,55 +5,13 @@
 
 use std::sync::Arc;
 
-use loopcheck_interp::{EventOrder, Events, event_name};
-use loopcheck_ir::dialect::func::Func;
-use loopcheck_ir::{FunctionType, Module, OpKind};
-use rustc_hash::{FxHashMap, FxHashSet};
+use loopcheck_interp::{EventOrder, Events};
+use loopcheck_ir::FunctionType;
 
-use crate::Side;
-use crate::side::signatures_match;
-
-/// Upstream's, but for `test`, which takes any name beside those that it defines.
-const DIALECTS: &str = "acc affine amdgpu amx arith arm_neon arm_sme arm_sve async bufferization builtin cf complex dlti \
-    emitc func gpu index irdl linalg llvm math memref mesh ml_program mpi nvgpu nvvm omp pdl pdl_interp polynomial ptr \
-    quant rocdl scf shape shard smt sparse_tensor spirv tensor tosa transform ub vector wasmssa x86 x86vector xegpu xevm";
-
-/// What a module uses and does not define.
-#[derive(Default)]
-pub(crate) struct Outside {
-    /// The ops without semantics, of dialects that are not upstream's.
-    pub ops: FxHashSet<String>,
-    functions: FxHashMap<String, Arc<FunctionType>>,
-    passes_tensors: bool,
-    has_parallel_work: bool,
-}
-
-impl Outside {
-    pub fn of(module: &Module) -> Self {
-        let mut outside = Self::default();
-        let mut passed = Vec::new();
-        module.walk(module.root(), &mut |op| match module.kind(op) {
-            OpKind::Other(name) if !DIALECTS.split(' ').any(|dialect| name.split('.').next() == Some(dialect)) => {
-                outside.ops.extend(event_name(module, op));
-                passed.extend(module.types_of(module.operands(op)));
-            }
-            OpKind::Func if Func(op).body(module).is_none() => {
-                let (name, signature) = (Func(op).name(module), Func(op).signature(module));
-                passed.extend(signature.inputs.iter().filter(|_| !name.contains("printMemref")));
-                outside.functions.insert(format!("@{name}"), signature.clone());
-            }
-            OpKind::AffineParallel | OpKind::ScfParallel | OpKind::ScfForall | OpKind::OmpParallel => {
-                outside.has_parallel_work = true;
-            }
-            OpKind::GpuLaunch | OpKind::GpuLaunchFunc => outside.has_parallel_work = true,
-            _ => {}
-        });
-        Self { passes_tensors: passed.iter().any(|ty| ty.as_tensor().is_some()), ..outside }
-    }
-}
+use crate::side::{Side, signatures_match};
 
 pub(crate) fn between(source: &Side, target: &Side, in_any_order: bool) -> Option<Arc<Events>> {
-    let (before, after) = (source.outside(), target.outside());
+    let (before, after) = (source.externals(), target.externals());
     // With no tool to ask, an op that the passes made or removed altogether must be one that they know.
     let mut names = source.unregistered.clone().unwrap_or_else(|| &before.ops & &after.ops);
     let is_alike = |ours: &FunctionType, theirs: &FunctionType| {

@@ -1,30 +1,34 @@
 //! Judges whether a transformed program refines its source.
 //!
-//! A [`Subject`] turns a source into a target, and an [`Oracle`] runs both on the same inputs and gives a
-//! [`Verdict`]. A transform is blamed only for what the reference interpreter shows.
+//! A [`Subject`] turns a source into a target. An [`Oracle`] runs both on the same inputs and gives an [`Outcome`],
+//! which holds the facts behind a [`Verdict`]. A transform is blamed only for what the reference interpreter shows.
 //!
 //! Internal to loopcheck and unstable: any item may change in any release.
 
-pub mod cause;
+mod backend;
+mod cause;
 mod check;
 mod compare;
+mod difference;
 mod events;
+pub mod explain;
+mod externals;
 mod inputs;
 mod judge;
-mod prints;
+mod outcome;
 mod side;
 mod subject;
-pub mod suite;
-mod tool;
 mod verdict;
-mod witness;
 
-pub use check::{CheckError, Checked, SourceFile};
-pub use compare::show as show_scalar;
-pub use inputs::{Cells, FixedArgument, Input, InputOptions, Style, Unreached, describe_array, describe_input};
+pub use backend::{Backend, BackendError, Backends, Executor, MissingBackend};
+pub use cause::{Cause, CrashSite, UbKind, message_pattern};
+pub use check::{Check, CheckError, Checked, SourceFile, functions_to_check};
+pub use difference::{Difference, LineKind, Mismatch, Output, Place, TypedScalar};
+pub use inputs::{
+    ArgumentError, FixedArgument, InputError, InputOptions, NamedArgument, Number, RegionRole, SyntaxError, Unreached,
+};
 pub use judge::{Inputs, Oracle};
+pub use outcome::{BackendMismatch, FloatDoubt, Judgement, Outcome, TransformFailure, Undecided, WhichSide};
 pub use side::Side;
-pub use subject::{Subject, transform_in_process};
-pub use tool::{PassStep, Tool, ToolError, ToolLimits, kill_running_tools, run_limited};
-pub use verdict::{Class, Judgement, Symptom, Verdict};
-pub use witness::{Backend, MissingBackend, Witness, Witnesses};
+pub use subject::{CustomTransform, Subject, transform_in_process};
+pub use verdict::{Class, Verdict};

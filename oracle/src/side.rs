@@ -1,26 +1,27 @@
-//! One side of a comparison: a module that is ready to run, and how its functions answer to the other side's.
+//! One side of a comparison: a module that is ready to run, and the pairing of its functions with the other side's.
 
 use std::cell::OnceCell;
 
-use loopcheck_interp::{Execution, Global, Options, Parallelism, Program};
+use loopcheck_interp::{Execution, Global, Input, Options, Parallelism, Program};
 use loopcheck_ir::dialect::func::Func;
 use loopcheck_ir::{Attr, Module, OpId, SymbolTable, Type, same_op};
 use rustc_hash::FxHashSet;
 
-use crate::events::Outside;
-use crate::{Input, Witness};
+use crate::backend::{BackendError, Executor};
+use crate::externals::Externals;
 
-/// A [`Program`] without its lifetime, which cannot be shortened. The two sides need not live equally long.
+/// Hides the lifetime of a [`Program`]. That lifetime is invariant, so two sides that do not live equally long could
+/// not otherwise have one type.
 pub(crate) trait Runner {
     fn run(&self, function: Func, input: &Input, options: &Options) -> Execution;
     fn run_covering(&self, function: Func, input: &Input, options: &Options) -> Execution;
     fn run_on(
         &self,
-        witness: &dyn Witness,
+        executor: &dyn Executor,
         function: Func,
         input: &Input,
         options: &Options,
-    ) -> Result<Execution, String>;
+    ) -> Result<Execution, BackendError>;
     fn parallelism(&self, function: Func) -> Parallelism;
     fn initial_global(&self, name: &str) -> Option<Global>;
 }
@@ -32,12 +33,12 @@ impl Runner for Program<'_> {
 
     fn run_on(
         &self,
-        witness: &dyn Witness,
+        executor: &dyn Executor,
         function: Func,
         input: &Input,
         options: &Options,
-    ) -> Result<Execution, String> {
-        witness.run(self, function, input, options)
+    ) -> Result<Execution, BackendError> {
+        executor.run(self, function, input, options)
     }
 
     fn run_covering(&self, function: Func, input: &Input, options: &Options) -> Execution {
@@ -57,8 +58,8 @@ pub struct Side<'m> {
     pub(crate) module: &'m Module,
     program: OnceCell<Program<'m>>,
     symbols: OnceCell<SymbolTable<'m>>,
-    outside: OnceCell<Outside>,
-    /// Of a source: the ops in it that the subject is known to know nothing of.
+    externals: OnceCell<Externals>,
+    /// For a source, the names of its ops that the tool has not registered. `None` if there is no tool to ask.
     pub(crate) unregistered: Option<FxHashSet<String>>,
 }
 
@@ -68,7 +69,7 @@ impl<'m> Side<'m> {
             module,
             program: OnceCell::new(),
             symbols: OnceCell::new(),
-            outside: OnceCell::new(),
+            externals: OnceCell::new(),
             unregistered: None,
         }
     }
@@ -77,15 +78,15 @@ impl<'m> Side<'m> {
         self.program.get_or_init(|| Program::new(self.module))
     }
 
-    pub(crate) fn outside(&self) -> &Outside {
-        self.outside.get_or_init(|| Outside::of(self.module))
+    pub(crate) fn externals(&self) -> &Externals {
+        self.externals.get_or_init(|| Externals::of(self.module))
     }
 
     fn symbols(&self) -> &SymbolTable<'m> {
         self.symbols.get_or_init(|| SymbolTable::new(self.module))
     }
 
-    /// The function here that stands for `function` of `other`.
+    /// The function of this side that corresponds to `function` of `other`.
     pub(crate) fn counterpart(&self, other: &Side, function: Func) -> Option<Func> {
         let (module, name) = (self.module, function.name(other.module));
         let is_it =
@@ -96,16 +97,16 @@ impl<'m> Side<'m> {
                 return Some(found);
             }
         }
-        // Nested modules need no names, so namesakes in them pair up in the order of the text.
-        let namesakes = |module: &Module| {
+        // Nested modules need not have names, so functions of one name in them are paired in the order of the text.
+        let same_named = |module: &Module| {
             module.functions().into_iter().filter(|found| found.name(module) == name).collect::<Vec<_>>()
         };
-        let (theirs, ours) = (namesakes(other.module), namesakes(module));
+        let (theirs, ours) = (same_named(other.module), same_named(module));
         let position = theirs.iter().position(|&found| found == function).filter(|_| theirs.len() == ours.len())?;
         is_it(ours[position].0)
     }
 
-    /// Whether `op` and every symbol that it leads to are the same here as `theirs` and its symbols in `other`.
+    /// Whether `op` equals `theirs` of `other`, and so does each symbol that they refer to, directly or indirectly.
     pub(crate) fn is_same(&self, op: OpId, other: &Side, theirs: OpId) -> bool {
         if !same_op(self.module, op, other.module, theirs) {
             return false;
@@ -127,8 +128,8 @@ impl<'m> Side<'m> {
         true
     }
 
-    /// `op`, and every symbol that it leads to.
-    pub(crate) fn leads_to(&self, op: OpId) -> Vec<OpId> {
+    /// `op`, and every symbol that it refers to, directly or indirectly.
+    pub(crate) fn reachable_symbols(&self, op: OpId) -> Vec<OpId> {
         let (mut found, mut seen, mut next) = (vec![op], FxHashSet::from_iter([op]), 0);
         while let Some(&op) = found.get(next) {
             found.extend(self.referred_to(op).into_iter().filter(|&symbol| seen.insert(symbol)));
@@ -149,7 +150,7 @@ impl<'m> Side<'m> {
     }
 }
 
-/// Whether one input serves both signatures, and their results compare. Bufferization keeps that so.
+/// Whether values of the two lists of types can be compared. A tensor matches the memref that bufferization makes of it.
 pub(crate) fn signatures_match(source: &[Type], target: &[Type]) -> bool {
     let matches = |(&source, &target): (&Type, &Type)| {
         let bufferized = source.as_tensor().is_some() && target.as_memref().is_some();

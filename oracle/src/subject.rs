@@ -1,69 +1,97 @@
-//! What is being tested: built-in passes, or an external tool with its flags.
+//! The transform under test: built-in passes, an external tool with its flags, or a function of the user's.
 
-use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::Once;
+use std::sync::Arc;
 
+use loopcheck_driver::{Tool, ToolError};
+use loopcheck_ir::pipeline::PassSpec;
 use loopcheck_ir::{Module, PrintOptions, verify};
 use loopcheck_transforms::Pipeline;
 
-use crate::{Symptom, Tool, Verdict};
+use crate::outcome::TransformFailure;
 
-#[derive(Clone, Debug)]
+/// Changes a module in place, or declines it with a message. It must do the same each time for the same module.
+pub type CustomTransform = dyn Fn(&mut Module) -> Result<(), String> + Send + Sync;
+
+#[derive(Clone)]
 pub enum Subject {
     BuiltIn(Pipeline),
     Tool(Tool),
+    Custom(Arc<CustomTransform>),
 }
 
 impl Subject {
+    pub fn as_tool(&self) -> Option<&Tool> {
+        if let Self::Tool(tool) = self { Some(tool) } else { None }
+    }
+
     /// How to print a module for the subject to read.
     pub fn print_options(&self) -> PrintOptions {
+        self.as_tool().map(Tool::print_options).unwrap_or_default()
+    }
+
+    /// The shell command that applies the subject to the file `%s`. A custom transform has none.
+    pub fn run_line(&self) -> Option<String> {
         match self {
-            Self::BuiltIn(_) => PrintOptions::default(),
-            Self::Tool(tool) => tool.print_options(),
+            Self::BuiltIn(pipeline) => Some(format!("loopcheck opt %s --passes '{pipeline}'")),
+            Self::Tool(tool) => Some(tool.run_line()),
+            Self::Custom(_) => None,
         }
     }
 
-    /// The shell command that applies the subject to the file `%s`.
-    pub fn run_line(&self) -> String {
+    pub fn passes(&self) -> Vec<PassSpec> {
         match self {
-            Self::BuiltIn(pipeline) => format!("loopcheck opt %s --passes '{pipeline}'"),
-            Self::Tool(tool) => tool.run_line(),
+            Self::BuiltIn(pipeline) => pipeline.specs(),
+            Self::Tool(tool) => tool.passes(),
+            Self::Custom(_) => Vec::new(),
         }
+    }
+
+    /// The subject with `passes` in the place of its own. `None` if a built-in pass does not take those options.
+    pub fn with_passes(&self, passes: &[PassSpec]) -> Option<Self> {
+        match self {
+            Self::BuiltIn(_) => Pipeline::from_specs(passes).ok().map(Self::BuiltIn),
+            Self::Tool(tool) => Some(Self::Tool(tool.with_passes(passes))),
+            Self::Custom(_) => Some(self.clone()),
+        }
+    }
+
+    /// Makes the target. An external tool gets the result of `text`, which must be the text of `source`.
+    pub fn apply<T: AsRef<str>>(
+        &self,
+        source: &Module,
+        text: impl FnOnce() -> T,
+    ) -> Result<Result<Module, TransformFailure>, ToolError> {
+        Ok(match self {
+            Self::BuiltIn(pipeline) => transform_in_process(source, |module| drop(pipeline.run(module))),
+            Self::Tool(tool) => tool.transform(text().as_ref())?.map_err(TransformFailure::Tool),
+            Self::Custom(transform) => try_transform(source, &**transform),
+        })
     }
 }
 
-thread_local! {
-    /// Set while this thread runs a transform, whose panic is a verdict and not to be printed.
-    static IS_CATCHING: Cell<bool> = const { Cell::new(false) };
-    static CAUGHT_AT: Cell<String> = const { Cell::new(String::new()) };
+/// Applies `transform` to a copy of `source`, and verifies the result. A panic is caught.
+pub fn transform_in_process(source: &Module, transform: impl FnOnce(&mut Module)) -> Result<Module, TransformFailure> {
+    try_transform(source, |module| {
+        transform(module);
+        Ok(())
+    })
 }
 
-/// Applies `transform` to a copy of `source`, and verifies the result. A panic is a `crash`.
-pub fn transform_in_process(source: &Module, transform: impl FnOnce(&mut Module)) -> Result<Module, Symptom> {
-    static HOOK: Once = Once::new();
-    HOOK.call_once(|| {
-        let earlier = panic::take_hook();
-        panic::set_hook(Box::new(move |info| match info.location() {
-            Some(place) if IS_CATCHING.get() => CAUGHT_AT.set(format!("{}:{}", place.file(), place.line())),
-            _ => earlier(info),
-        }));
-    });
+fn try_transform(
+    source: &Module,
+    transform: impl FnOnce(&mut Module) -> Result<(), String>,
+) -> Result<Module, TransformFailure> {
     let mut target = source.clone();
-    IS_CATCHING.set(true);
     let ended = panic::catch_unwind(AssertUnwindSafe(|| {
-        transform(&mut target);
-        verify(&target)
+        transform(&mut target).map_err(TransformFailure::Declined)?;
+        verify(&target).map_err(|diagnostic| TransformFailure::InvalidIr(diagnostic.message))
     }));
-    IS_CATCHING.set(false);
     match ended {
-        Ok(Ok(())) => Ok(target),
-        Ok(Err(diagnostic)) => Err(Symptom::from_message(Verdict::InvalidIr, &diagnostic.message)),
+        Ok(verified) => verified.map(|()| target),
         Err(payload) => {
-            let message =
-                payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
-            let cause = format!("panic at {}", CAUGHT_AT.take());
-            Err(Symptom::new(Verdict::Crash, &cause, format!("{cause}: {}", message.unwrap_or("no message"))))
+            let literal = payload.downcast_ref::<&str>().map(|&message| message.into());
+            Err(TransformFailure::Panicked(payload.downcast_ref::<String>().cloned().or(literal)))
         }
     }
 }

@@ -30,4 +30,4 @@ pub use pass::{Outcome, PassInfo, Plan, Step};
 pub use pipeline::{Pipeline, PipelineError};
 pub use range::Interval;
 pub use refusal::{Refusal, Remark, Site};
-pub use registry::registry;
+pub use registry::{find_pass, registry};

@@ -48,40 +48,30 @@ pub(crate) const SIZES: OptionKind =
     OptionKind::List { allowed: 1..=i64::MAX, typical: &[1, 2, 2, 3, 4, 5], lengths: 1..=3 };
 
 impl OptionKind {
-    /// Parses the text after the `=`, which is `None` if the option is given by name alone. The error describes the
-    /// expected value.
-    pub(crate) fn parse(&self, text: Option<&str>) -> Result<OptionValue, String> {
+    /// Parses the text after the `=`, which is `None` if the option is given by name alone.
+    pub(crate) fn parse(&self, text: Option<&str>) -> Option<OptionValue> {
         let list = || text?.split(',').map(|entry| entry.trim().parse().ok()).collect::<Option<Vec<i64>>>();
         match self {
             Self::Flag => match text {
-                None | Some("true" | "True" | "TRUE" | "1") => Ok(OptionValue::Flag(true)),
-                Some("false" | "False" | "FALSE" | "0") => Ok(OptionValue::Flag(false)),
-                Some(_) => Err("`true` or `false`".into()),
+                None | Some("true" | "True" | "TRUE" | "1") => Some(OptionValue::Flag(true)),
+                Some("false" | "False" | "FALSE" | "0") => Some(OptionValue::Flag(false)),
+                Some(_) => None,
             },
-            Self::Int { allowed, .. } => match list().as_deref() {
-                Some(&[value]) if allowed.contains(&value) => Ok(OptionValue::Int(value)),
-                _ => Err(format!("an integer {}", describe(allowed))),
+            Self::Int { allowed, .. } => match list()?[..] {
+                [value] if allowed.contains(&value) => Some(OptionValue::Int(value)),
+                _ => None,
             },
-            Self::List { allowed, .. } => list()
-                .filter(|values| values.iter().all(|value| allowed.contains(value)))
-                .map(OptionValue::List)
-                .ok_or_else(|| format!("comma-separated integers {}", describe(allowed))),
+            Self::List { allowed, .. } => {
+                list().filter(|values| values.iter().all(|value| allowed.contains(value))).map(OptionValue::List)
+            }
             Self::Permutation { .. } => list()
                 .filter(|values| {
                     let mut sorted = values.clone();
                     sorted.sort_unstable();
                     sorted.into_iter().eq(0..values.len() as i64)
                 })
-                .map(OptionValue::List)
-                .ok_or_else(|| "a permutation of 0 to n - 1, such as 1,2,0".into()),
+                .map(OptionValue::List),
         }
-    }
-}
-
-fn describe(allowed: &RangeInclusive<i64>) -> String {
-    match (allowed.start(), allowed.end()) {
-        (low, &i64::MAX) => format!("of at least {low}"),
-        (low, high) => format!("from {low} to {high}"),
     }
 }
 

@@ -55,7 +55,7 @@ impl Step {
             return Some(value.clone());
         }
         let option = self.info.options.iter().find(|option| option.name == name)?;
-        option.kind.parse(Some(option.default)).ok()
+        option.kind.parse(Some(option.default))
     }
 
     pub fn flag(&self, name: &str) -> bool {

@@ -1,6 +1,6 @@
-//! Why a transform left a loop alone. Refusals are data, and become words only in [`Remark::diagnostic`].
+//! Why a transform left a loop alone. The report crate puts a refusal into words.
 
-use loopcheck_ir::{Diagnostic, Location, Module, OpId, OpKind, Severity};
+use loopcheck_ir::{Location, Module, OpId, OpKind};
 
 use crate::Interval;
 use crate::expr::Overflow;
@@ -19,61 +19,44 @@ impl Site {
     }
 }
 
-impl std::fmt::Display for Site {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "`{}`", self.kind.name())
-    }
-}
-
-#[derive(Clone, PartialEq, Eq, Debug, thiserror::Error)]
+#[derive(Clone, PartialEq, Eq, Debug)]
 pub enum Refusal {
     /// The loop is already as the transform would leave it. Passes give no remark for this.
-    #[error("there is nothing to do")]
     NothingToDo,
     /// `distances` has one entry per loop, outermost first: the index at `to` minus the index at `from`.
-    #[error("it may break a dependence from {from} to {to} at distance ({})", list(distances))]
-    Dependence { from: Site, to: Site, distances: Vec<Interval> },
-    #[error("{other} may touch the memory of {access}, and cannot be redirected with it")]
-    SharedMemory { access: Site, other: Site },
-    #[error("iter_arg {position} is not a reduction")]
-    Recurrence { position: usize, carrier: Site },
-    #[error("another order would change the rounding of {0}")]
+    Dependence {
+        from: Site,
+        to: Site,
+        distances: Vec<Interval>,
+    },
+    SharedMemory {
+        access: Site,
+        other: Site,
+    },
+    Recurrence {
+        position: usize,
+        carrier: Site,
+    },
     FloatOrder(Site),
-    #[error("a bound of an inner {0} changes with a loop around it")]
     VaryingBound(Site),
-    #[error("it needs {needed} perfectly nested loops, and there are {found}")]
-    TooShallow { needed: usize, found: usize },
-    #[error("the loop has {trips} iterations, fewer than {needed}")]
-    TooFewIterations { trips: i64, needed: i64 },
-    #[error("the trip count is not a constant")]
+    TooShallow {
+        needed: usize,
+        found: usize,
+    },
+    TooFewIterations {
+        trips: i64,
+        needed: i64,
+    },
     UnknownTripCount,
-    #[error("the arithmetic on its bounds or subscripts could overflow")]
     Overflow,
-    #[error("the result or the analysis would be too large")]
     TooLarge,
     /// The transform does not apply to this op, for the reason given.
-    #[error("{0} {1}")]
     Unsuitable(Site, &'static str),
-}
-
-fn list(distances: &[Interval]) -> String {
-    distances.iter().map(Interval::to_string).collect::<Vec<_>>().join(", ")
 }
 
 impl Refusal {
     pub(crate) fn unsuitable(module: &Module, op: OpId, reason: &'static str) -> Self {
         Self::Unsuitable(Site::new(module, op), reason)
-    }
-
-    fn labels(&self) -> Vec<(Site, &'static str)> {
-        match *self {
-            Self::Dependence { from, to, .. } if from.op == to.op => vec![(from, "conflicts with itself")],
-            Self::Dependence { from, to, .. } => vec![(from, "the earlier access"), (to, "the later access")],
-            Self::SharedMemory { access, other } => vec![(access, "would use the copy"), (other, "would not")],
-            Self::Recurrence { carrier, .. } => vec![(carrier, "carried from here")],
-            Self::FloatOrder(site) | Self::VaryingBound(site) | Self::Unsuitable(site, _) => vec![(site, "here")],
-            _ => Vec::new(),
-        }
     }
 }
 
@@ -89,17 +72,4 @@ pub struct Remark {
     pub pass: &'static str,
     pub location: Location,
     pub refusal: Refusal,
-}
-
-impl Remark {
-    /// The remark in words. Its places are those of the text that the module was parsed from.
-    pub fn diagnostic(&self) -> Diagnostic {
-        let main = Diagnostic::new(Severity::Remark, self.location, format!("{} refused: {}", self.pass, self.refusal));
-        let elsewhere = |(site, _): &(Site, _)| ![self.location, Location::UNKNOWN].contains(&site.location);
-        self.refusal
-            .labels()
-            .into_iter()
-            .filter(elsewhere)
-            .fold(main, |main, (site, text)| main.label(site.location, text))
-    }
 }

@@ -10,3 +10,7 @@ pub fn registry() -> &'static [&'static PassInfo] {
         LazyLock::new(|| [affine::PASSES, gpu::PASSES, reductions::PASSES].into_iter().flatten().collect());
     &JOINED
 }
+
+pub fn find_pass(name: &str) -> Option<&'static PassInfo> {
+    registry().iter().copied().find(|pass| pass.name == name)
+}

@@ -15,24 +15,6 @@ fn a_pipeline_prints_as_it_parses() {
 }
 
 #[test]
-fn a_bad_pipeline_is_refused_with_its_reason() {
-    for (text, reason) in [
-        ("affine-loop-tiles", "unknown pass `affine-loop-tiles`"),
-        ("affine-loop-tile{size=2}", "it takes `tile-size`, `tile-sizes`, `separate`, `force`"),
-        ("lower-affine{force}", "it takes none"),
-        ("affine-loop-tile{tile-sizes=0}", "expected comma-separated integers of at least 1"),
-        ("affine-loop-permute{permutation-map=0,0}", "expected a permutation"),
-        ("affine-loop-tile{separate=maybe}", "expected `true` or `false`"),
-        ("affine-loop-tile{tile-size=2", "expected an option or `}` at column 29"),
-        ("func.func(lower-affine", "expected `)`"),
-        ("lower-affine,", "expected the name of a pass"),
-    ] {
-        let error = Pipeline::parse(text).unwrap_err().to_string();
-        assert!(error.contains(reason), "{text}: {error}");
-    }
-}
-
-#[test]
 fn the_manual_lists_every_pass_and_option() {
     let manual = include_str!("../../docs/passes.md");
     let table = |heading: &str| -> Vec<&str> {

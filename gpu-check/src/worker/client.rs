@@ -8,7 +8,7 @@ use std::hash::BuildHasher;
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
 use std::{env, thread};
@@ -16,8 +16,10 @@ use std::{env, thread};
 use rustc_hash::FxBuildHasher;
 
 use super::protocol::{Adapter, CACHED_SHADERS, Job, Reply, Request, WORKER_FLAG, receive, send};
-use super::server::CAN_SERVE;
 use crate::{CannotTell, Unavailable};
+
+/// Whether [`serve_if_worker`](crate::serve_if_worker) has been called, so that a copy of this program can be a worker.
+pub(super) static CAN_SERVE: AtomicBool = AtomicBool::new(false);
 
 const START_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -56,13 +58,16 @@ pub(crate) struct Worker {
 impl Worker {
     /// Starts `program`, or else the one that [`find_program`] finds. Returns the worker and the adapters that it sees.
     pub fn start(program: Option<&Path>) -> Result<(Self, Vec<Adapter>), Unavailable> {
+        if cfg!(not(feature = "wgpu")) {
+            return Err(Unavailable::NotBuilt);
+        }
         let program = program.map(Path::to_owned).or_else(find_program).ok_or(Unavailable::NoWorker)?;
-        let failed = |reason: String| Unavailable::WorkerFailed { program: program.display().to_string(), reason };
-        let mut worker = Self::spawn(&program).map_err(|error| failed(error.to_string()))?;
+        let failed = |reason| Unavailable::WorkerFailed { program: program.display().to_string(), reason };
+        let mut worker = Self::spawn(&program).map_err(|error| failed(Some(error.to_string())))?;
         match worker.request(Request::List, Vec::new(), START_TIMEOUT) {
             Ok((Reply::Adapters(adapters), _)) => Ok((worker, adapters)),
-            Err(CannotTell::Died(reason)) => Err(failed(reason)),
-            _ => Err(failed("it did not list its adapters".into())),
+            Err(CannotTell::Died(reason)) => Err(failed(Some(reason))),
+            _ => Err(failed(None)),
         }
     }
 
@@ -117,7 +122,7 @@ impl Worker {
 
     pub fn open(&mut self, position: usize) -> Result<(), Unavailable> {
         let reply = self.request(Request::Open(position), Vec::new(), START_TIMEOUT);
-        reply.map(drop).map_err(|error| Unavailable::Device(error.to_string()))
+        reply.map(drop).map_err(|error| Unavailable::CannotOpen(error.into()))
     }
 
     pub fn has_compiled(&self, wgsl: &str) -> bool {

@@ -6,23 +6,11 @@ use std::sync::mpsc;
 use std::{process, thread};
 
 use super::device::{Device, describe, find_adapters};
-use super::protocol::{Reply, Request, WORKER_FLAG, receive, send};
-
-/// Whether [`serve_if_worker`] has been called, which means that a copy of this program can act as a worker.
-pub(super) static CAN_SERVE: AtomicBool = AtomicBool::new(false);
+use super::protocol::{Reply, Request, receive, send};
 
 static IS_BUSY: AtomicBool = AtomicBool::new(false);
 
-/// Call this first thing in `main`, so that kernels can run in a copy of this program. In that copy it does not
-/// return.
-pub fn serve_if_worker() {
-    CAN_SERVE.store(true, Ordering::Relaxed);
-    if std::env::args_os().nth(1).is_some_and(|argument| argument == WORKER_FLAG) {
-        process::exit(i32::from(serve().is_err()));
-    }
-}
-
-fn serve() -> io::Result<()> {
+pub(super) fn serve() -> io::Result<()> {
     let (sender, requests) = mpsc::channel();
     // If the parent dies while a kernel hangs, the worker aborts. A normal exit would run the driver's exit handlers,
     // which wait for the kernel.

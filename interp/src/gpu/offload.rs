@@ -7,7 +7,7 @@ use loopcheck_ir::dialect::func::Func;
 use loopcheck_ir::{Module, OpId, OpKind, ValueId};
 
 use super::WorkItem;
-use crate::fault::{Fallible, Fault};
+use crate::fault::{Fallible, unsupported};
 use crate::machine::Machine;
 use crate::memory::{Memory, Mode, Packing};
 use crate::registers::Object;
@@ -26,10 +26,6 @@ fn kernel_inputs(module: &Module, kernel: OpId) -> Vec<ValueId> {
         }
     }
     inputs
-}
-
-fn device_error(reason: String) -> Fault {
-    Stop::Device(reason).into()
 }
 
 impl<M: Memory> Machine<'_, M> {
@@ -80,7 +76,7 @@ impl<M: Memory> Machine<'_, M> {
                     }
                 }
                 _ => {
-                    return Err(device_error(format!(
+                    return Err(unsupported(format!(
                         "a kernel input of type {} cannot be passed",
                         module.type_of(value)
                     )));
@@ -88,7 +84,7 @@ impl<M: Memory> Machine<'_, M> {
             };
             launch.inputs.push((value, input));
         }
-        self.device.as_mut().expect("only called with a device").launch(&mut launch).map_err(device_error)?;
+        self.device.as_mut().expect("only called with a device").launch(&mut launch).map_err(|_| Stop::Device)?;
         for (handle, buffer) in handles.into_iter().zip(launch.buffers) {
             let cells = self.memory.allocation(handle)?.cells;
             for (cell, bits) in (0..cells).zip(buffer.cells) {

@@ -104,7 +104,7 @@ impl<M: Memory> Machine<'_, M> {
         let mut awaited = self.scalar(operands[operands.len() - 1]).defined_int("the number of elements")?;
         let first = self.transfers.finish(tag);
         awaited = awaited
-            .saturating_sub(first.ok_or(Ub::BrokenPromise("no DMA is in flight on this tag, so the wait never ends"))?);
+            .saturating_sub(first.ok_or(Ub::Precondition("no DMA is in flight on this tag, so the wait never ends"))?);
         while awaited > 0
             && let Some(elements) = self.transfers.finish(tag)
         {

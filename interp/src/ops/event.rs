@@ -8,9 +8,10 @@ use std::hash::{BuildHasher, Hash};
 
 use loopcheck_ir::{Attr, DYNAMIC, Module, OpId, OpKind, Type, ValueId};
 
+use crate::Unsupported;
 use crate::access::Shaped;
 use crate::code::RegClass;
-use crate::fault::{Fallible, unsupported};
+use crate::fault::{Fallible, FaultKind, unsupported};
 use crate::format::format_scalar;
 use crate::lower::is_supported;
 use crate::machine::Machine;
@@ -62,15 +63,15 @@ fn digest(cells: &[Scalar], ty: Type) -> Scalar {
 }
 
 impl<M: Memory> Machine<'_, M> {
-    /// Runs `op` as an event if the options list it. Otherwise the run stops as unsupported, with the text `refusal`.
-    pub(super) fn event(&mut self, op: OpId, refusal: String) -> Fallible {
+    /// Runs `op` as an event if the options list it. Otherwise the run stops as unsupported.
+    pub(super) fn event(&mut self, op: OpId, what: Unsupported) -> Fallible {
         let (module, options) = (self.module, self.options);
         let named = options.events.as_ref().zip(event_name(module, op));
         let Some((events, name)) = named.filter(|(events, name)| events.names.contains(name)) else {
-            return Err(unsupported(refusal));
+            return Err(FaultKind::Unsupported(what).into());
         };
         if !module.regions(op).is_empty() || module.next_op(op).is_none() {
-            return Err(unsupported(format!("{refusal}, which steers control flow")));
+            return Err(FaultKind::Unsupported(Unsupported::ControlFlowOp(module.kind(op))).into());
         }
         let types = module.operands(op).iter().chain(module.results(op)).map(|&value| module.type_of(value));
         let has_values = |ty: &Type| RegClass::of(*ty) == RegClass::Scalar || is_supported(*ty) && ty.element() != *ty;
@@ -91,9 +92,7 @@ impl<M: Memory> Machine<'_, M> {
         self.record(")\n".into(), Type::Index, Vec::new())?;
 
         let cells = |key: u64, ty: Type, count: usize| -> Vec<Scalar> {
-            (0..count)
-                .map(|cell| pseudo_random(hash((key, cell % PERIOD)), ty.element().element()).with_flags(flags))
-                .collect()
+            (0..count).map(|cell| pseudo_random(hash((key, cell % PERIOD)), ty.scalar()).with_flags(flags)).collect()
         };
         for (position, &operand) in module.operands(op).iter().enumerate() {
             let ty = module.type_of(operand);
@@ -126,7 +125,7 @@ impl<M: Memory> Machine<'_, M> {
     /// recorded. The same goes for a tensor, because bufferization may turn it into a buffer.
     fn record_operand(&mut self, operand: ValueId, separator: &str, is_ordered: bool) -> Fallible {
         let (ty, source) = (self.module.type_of(operand), self.shaped(operand));
-        let element = ty.element().element();
+        let element = ty.scalar();
         let mut cells = match &source {
             _ if !is_ordered && matches!(ty, Type::MemRef(_) | Type::Tensor(_)) => Vec::new(),
             Shaped::Buffer(view) => self.load_all(view)?,

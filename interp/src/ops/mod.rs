@@ -22,6 +22,7 @@ mod vector_reduce;
 use loopcheck_ir::dialect::{Mixed, Slice};
 use loopcheck_ir::{Attr, DYNAMIC, OpId, OpKind, ValueId};
 
+use crate::Unsupported;
 use crate::fault::{Fallible, unsupported};
 use crate::machine::Machine;
 use crate::memory::Memory;
@@ -158,7 +159,7 @@ impl<M: Memory> Machine<'_, M> {
             | GpuHostRegister
             | GpuHostUnregister => Ok(()),
 
-            without_semantics!() => self.event(op, format!("the op {}", kind.name())),
+            without_semantics!() => self.event(op, Unsupported::Op(kind)),
 
             // These are lowered to instructions, or run as part of the op around them.
             Module

@@ -6,6 +6,7 @@ use std::fmt::Write;
 
 use loopcheck_ir::{Attr, OpId, Type, ValueId};
 
+use crate::Unsupported;
 use crate::access::Shaped;
 use crate::fault::{Fallible, unsupported};
 use crate::format::{format_scalar, general, scientific};
@@ -127,7 +128,7 @@ impl<M: Memory> Machine<'_, M> {
             (&[value], []) => self.print_by_name(bare, value),
             _ => None,
         };
-        printed.unwrap_or_else(|| self.event(op, format!("a call of @{name}, which has no body")))
+        printed.unwrap_or_else(|| self.event(op, Unsupported::Call(name.into())))
     }
 
     /// `None` unless the runner libraries have a function called `name` that prints such a value.

@@ -63,7 +63,7 @@ impl<M: Memory> Machine<'_, M> {
         let shape = module.type_of(vector).shape().unwrap_or(&[]);
         let (shape, element) = shape.split_at(along.len().min(shape.len()));
         let source_type = module.type_of(source);
-        if element != lane_shape(source_type) || source_type.element().element() != module.type_of(vector).element() {
+        if element != lane_shape(source_type) || source_type.scalar() != module.type_of(vector).element() {
             return Err(unsupported("a transfer that changes the type or shape of the element"));
         }
         let declared = module.attr(op, "in_bounds").and_then(Attr::as_array).unwrap_or(&[]);

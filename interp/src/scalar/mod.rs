@@ -36,7 +36,7 @@ impl ScalarType {
 
     /// The innermost element type of `ty`, which may be a memref of vectors.
     pub fn within(ty: Type) -> Fallible<Self> {
-        Self::of(ty.element().element()).ok_or_else(|| unsupported(format!("the type {ty}")))
+        Self::of(ty.scalar()).ok_or_else(|| unsupported(format!("the type {ty}")))
     }
 
     pub fn width(self) -> u32 {

@@ -5,27 +5,10 @@
 
 use std::borrow::Cow;
 use std::fmt::Display;
-use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::Relaxed;
 
 use super::parser::{Cursor, Parsed, Parser};
 use crate::{Diagnostic, Location};
 
-/// The limit on the nesting of regions. It also applies, separately, to the combined nesting of attributes, types and
-/// parentheses.
-static MAX_NESTING: AtomicU32 = AtomicU32::new(DEFAULT_MAX_NESTING);
-
-pub const DEFAULT_MAX_NESTING: u32 = 200;
-
-/// Sets the limit on nesting for the whole process. Each level uses stack, both in the parser and in any code that
-/// walks the module.
-pub fn set_max_nesting(depth: u32) {
-    MAX_NESTING.store(depth, Relaxed);
-}
-
-pub(super) fn max_nesting() -> u32 {
-    MAX_NESTING.load(Relaxed)
-}
 /// The limit on the dimensions of a shape and on the inputs of a map. Some checks take quadratic time in these.
 const MAX_RANK: usize = 1024;
 /// How many bytes the aliases in one attribute or type may stand for.
@@ -280,7 +263,7 @@ impl<'t> Parser<'t> {
         };
         self.expansion += alias.size;
         self.deepest = self.deepest.max(self.nesting + alias.depth);
-        if self.expansion > MAX_EXPANSION || self.deepest > max_nesting() {
+        if self.expansion > MAX_EXPANSION || self.deepest > self.max_nesting {
             return self.fail_at(self.cursor.end - name.len(), "the aliases here expand to more than can be read");
         }
         Ok(Some(alias.value.clone()))
@@ -293,8 +276,8 @@ impl<'t> Parser<'t> {
     /// Runs `rule` one level deeper, and fails if that exceeds the limit on nesting.
     #[inline]
     pub(super) fn nested<T>(&mut self, rule: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        if self.nesting >= max_nesting() {
-            return self.fail(format_args!("this is nested more than {} deep", max_nesting()));
+        if self.nesting >= self.max_nesting {
+            return self.fail(format_args!("this is nested more than {} deep", self.max_nesting));
         }
         self.nesting += 1;
         self.deepest = self.deepest.max(self.nesting);

@@ -12,7 +12,6 @@ mod releases;
 mod types;
 
 use crate::{Diagnostic, Location, Module, OpId, Release};
-pub use lexer::{DEFAULT_MAX_NESTING, set_max_nesting};
 use parser::Parser;
 use printer::Printer;
 
@@ -22,41 +21,55 @@ pub struct PrintOptions {
     pub release: Release,
 }
 
+pub const DEFAULT_MAX_NESTING: u32 = 200;
+
+#[derive(Clone, Copy, Debug)]
+pub struct ParseOptions {
+    /// The release that printed the text, if that is known. What had to be assumed is in [`Module::warnings`].
+    pub release: Option<Release>,
+    /// The limit on the nesting of regions. It also applies, separately, to the combined nesting of attributes, types
+    /// and parentheses. Each level uses stack, both in the parser and in any code that walks the module.
+    pub max_nesting: u32,
+}
+
+impl Default for ParseOptions {
+    fn default() -> Self {
+        Self { release: None, max_nesting: DEFAULT_MAX_NESTING }
+    }
+}
+
 pub fn is_bytecode(bytes: &[u8]) -> bool {
     bytes.starts_with(b"ML\xefR")
 }
 
-/// The text of a file as people save it: UTF-8 or UTF-16, with or without a byte-order mark, with any line ends.
+/// The text of a file, with `\n` for every line end. It is UTF-8, unless a byte-order mark says that it is UTF-16.
 /// Invalid bytes become U+FFFD, which the parser refuses outside comments and strings.
 pub fn decode(bytes: &[u8]) -> Result<String, Diagnostic> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&bytes.chunks_exact(2).map(|pair| unit([pair[0], pair[1]])).collect::<Vec<_>>())
-    };
-    let text = match bytes {
-        _ if is_bytecode(bytes) => {
-            let error = Diagnostic::error(Location::UNKNOWN, "this is MLIR bytecode, and only MLIR text can be read");
-            return Err(error.note("`mlir-opt FILE` prints it as text"));
-        }
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [1..=127, 0, 1..=127, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0, 1..=127, 0, 1..=127, ..] => utf16(bytes, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8_lossy(rest).into_owned(),
-    };
-    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
+    if is_bytecode(bytes) {
+        let error = Diagnostic::error(Location::UNKNOWN, "this is MLIR bytecode, and only MLIR text can be read");
+        return Err(error.note("`mlir-opt FILE` prints it as text"));
+    }
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// Parses and verifies, with the default options.
+pub fn parse(text: &str) -> Result<Module, Diagnostic> {
+    parse_with(text, &ParseOptions::default())
 }
 
 /// Parses and verifies.
-pub fn parse(text: &str) -> Result<Module, Diagnostic> {
-    let module = parse_unverified(text, None)?;
+pub fn parse_with(text: &str, options: &ParseOptions) -> Result<Module, Diagnostic> {
+    let module = parse_unverified(text, options)?;
     crate::verify(&module)?;
     Ok(module)
 }
 
-/// Parses without verifying. `release` is the MLIR release that printed the text, if it is known. Warnings about
-/// ambiguous text are left in [`Module::warnings`].
-pub fn parse_unverified(text: &str, release: Option<Release>) -> Result<Module, Diagnostic> {
-    Parser::new(text, release).file().map_err(|error| *error)
+pub fn parse_unverified(text: &str, options: &ParseOptions) -> Result<Module, Diagnostic> {
+    Parser::new(text, options).file().map_err(|error| match text.contains('\0') {
+        true => error.note("the text holds NUL bytes; save it as UTF-8, or as UTF-16 with a byte-order mark"),
+        false => *error,
+    })
 }
 
 /// Prints the whole module. An op that does not verify comes out in generic form.

@@ -134,7 +134,9 @@ impl<'t> Parser<'t> {
             let layout = match self.at("strided") {
                 true => self.strided()?,
                 false => match self.attr()? {
-                    Attr::Opaque(text) if text.starts_with("strided") => Parser::new(&text, None).strided()?,
+                    Attr::Opaque(text) if text.starts_with("strided") => {
+                        Parser::new(&text, &Default::default()).strided()?
+                    }
                     attr if attr.as_map().is_some() || self.at(",") => Layout::Other(attr),
                     space => {
                         ty.space = (space.as_int() != Some(0)).then_some(space);

@@ -3,25 +3,36 @@
 use loopcheck_interp::Execution;
 use loopcheck_ir::{AffineExpr, Attr, BlockId, Location, Module, OpId, OpKind};
 
+/// What a block is to the op that holds it.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum RegionRole {
+    LoopBody,
+    Then,
+    Else,
+    DefaultCase,
+    Case,
+    /// A block that is not the first of its region.
+    LaterBlock,
+}
+
 /// A loop body or a branch that no defined input entered.
 #[derive(Clone, Debug)]
 pub struct Unreached {
     pub location: Location,
-    /// Reads `the else branch of scf.if`.
-    pub what: String,
+    pub role: RegionRole,
+    pub owner: OpKind,
 }
 
+/// A block that some input should enter.
 struct Goal {
     block: BlockId,
     owner: OpId,
-    role: &'static str,
-    /// By a run that went on to its end.
+    role: RegionRole,
+    /// Whether a run entered it and then went on to its end.
     is_reached: bool,
-    /// By any run.
+    /// Whether any run entered it.
     is_seen: bool,
 }
-
-const BODY: &str = "the body";
 
 pub(super) struct Coverage<'m> {
     module: &'m Module,
@@ -30,15 +41,15 @@ pub(super) struct Coverage<'m> {
     pub constants: Vec<i64>,
 }
 
-fn role(kind: OpKind, region: usize, block: usize) -> Option<&'static str> {
+fn role(kind: OpKind, region: usize, block: usize) -> Option<RegionRole> {
     use OpKind::*;
     Some(match (kind, region) {
-        _ if block > 0 => "a block",
-        (AffineFor | AffineParallel | ScfFor | ScfParallel | ScfForall, _) | (ScfWhile, 1) => BODY,
-        (AffineIf | ScfIf, 0) => "the then branch",
-        (AffineIf | ScfIf, _) => "the else branch",
-        (ScfIndexSwitch, 0) => "the default case",
-        (ScfIndexSwitch, _) => "a case",
+        _ if block > 0 => RegionRole::LaterBlock,
+        (AffineFor | AffineParallel | ScfFor | ScfParallel | ScfForall, _) | (ScfWhile, 1) => RegionRole::LoopBody,
+        (AffineIf | ScfIf, 0) => RegionRole::Then,
+        (AffineIf | ScfIf, _) => RegionRole::Else,
+        (ScfIndexSwitch, 0) => RegionRole::DefaultCase,
+        (ScfIndexSwitch, _) => RegionRole::Case,
         _ => return None,
     })
 }
@@ -102,11 +113,11 @@ impl<'m> Coverage<'m> {
 
     /// Whether loops were entered, but only by runs that did not finish.
     pub fn loops_never_finished(&self) -> bool {
-        let loops = || self.goals.iter().filter(|goal| goal.role == BODY);
+        let loops = || self.goals.iter().filter(|goal| goal.role == RegionRole::LoopBody);
         loops().any(|goal| goal.is_seen) && !loops().any(|goal| goal.is_reached)
     }
 
-    /// What lies inside something unreached is left out.
+    /// A block inside one that is unreached is not listed as well.
     pub fn unreached(&self) -> Vec<Unreached> {
         let module = self.module;
         let missed = || self.goals.iter().filter(|goal| !goal.is_reached);
@@ -116,9 +127,10 @@ impl<'m> Coverage<'m> {
             !around.any(|op| module.parent_block(op).is_some_and(|block| blocks.contains(&block)))
         };
         let describe = |goal: &Goal| {
-            let place = if goal.role.starts_with("a ") { module.first_op(goal.block) } else { None };
-            let what = format!("{} of {}", goal.role, module.kind(goal.owner).name());
-            Unreached { location: module.location(place.unwrap_or(goal.owner)), what }
+            // An op can have many cases or blocks, so its own line would not say which is meant.
+            let is_one_of_many = matches!(goal.role, RegionRole::Case | RegionRole::LaterBlock);
+            let place = module.first_op(goal.block).filter(|_| is_one_of_many).unwrap_or(goal.owner);
+            Unreached { location: module.location(place), role: goal.role, owner: module.kind(goal.owner) }
         };
         missed().filter(is_outermost).map(describe).collect()
     }

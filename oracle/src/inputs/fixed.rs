@@ -9,10 +9,9 @@ use ndarray::{ArrayD, ArrayViewD};
 use ndarray_npy::{ViewElement, ViewNpyError, ViewNpyExt};
 
 use super::sizes::declared_shape;
-use crate::compare::scalar_type;
 
 #[derive(Clone, Copy, Debug)]
-enum Number {
+pub enum Number {
     Int(i128),
     Float(f64),
 }
@@ -20,13 +19,33 @@ enum Number {
 #[derive(Clone, Debug)]
 pub struct FixedArgument {
     /// A position, or a name with its `%`.
-    which: String,
-    /// As it was written.
+    pub which: String,
+    /// The text after the `=`.
     value: String,
     file: Option<ArrayD<Number>>,
 }
 
-/// What the user has settled about one argument.
+/// Why the text of an `--arg` cannot be read.
+#[derive(Debug)]
+pub enum SyntaxError {
+    NoAssignment,
+    UnreadableFile(String, std::io::Error),
+    InvalidNpy(String, ViewNpyError),
+    UnknownElementType(String),
+}
+
+/// Why the value of an `--arg` does not suit its argument.
+#[derive(Clone, Debug)]
+pub enum ArgumentError {
+    NoNumber(String),
+    NotOfType(Number, Type),
+    WrongShape(Vec<usize>, Type),
+    NoShape(Type),
+    /// The value names no earlier memref argument of the same type.
+    NoEarlierBuffer(String),
+}
+
+/// What the user has fixed about one argument.
 #[derive(Clone)]
 pub(super) enum Given {
     Nothing,
@@ -34,7 +53,7 @@ pub(super) enum Given {
     Argument(Argument),
 }
 
-fn read_npy(bytes: &[u8]) -> Result<ArrayD<Number>, String> {
+fn read_npy(path: &str) -> Result<ArrayD<Number>, SyntaxError> {
     type Read = Option<Result<ArrayD<Number>, ViewNpyError>>;
     fn read<T: ViewElement + Copy>(bytes: &[u8], number: fn(T) -> Number) -> Read {
         let array = ArrayViewD::<T>::view_npy(bytes).map(|array| array.mapv(number));
@@ -43,6 +62,7 @@ fn read_npy(bytes: &[u8]) -> Result<ArrayD<Number>, String> {
     fn ints<T: ViewElement + Copy + Into<i128>>(bytes: &[u8]) -> Read {
         read(bytes, |value: T| Number::Int(value.into()))
     }
+    let bytes = &std::fs::read(path).map_err(|error| SyntaxError::UnreadableFile(path.into(), error))?;
     let floats = read(bytes, Number::Float).or_else(|| read(bytes, |value: f32| Number::Float(value.into())));
     let readers = [
         ints::<bool>,
@@ -56,18 +76,16 @@ fn read_npy(bytes: &[u8]) -> Result<ArrayD<Number>, String> {
         ints::<u64>,
     ];
     let array = floats.or_else(|| readers.iter().find_map(|reader| reader(bytes)));
-    array.ok_or("its elements are not booleans, integers, float32 or float64")?.map_err(|error| error.to_string())
+    array.ok_or(SyntaxError::UnknownElementType(path.into()))?.map_err(|it| SyntaxError::InvalidNpy(path.into(), it))
 }
 
 impl FromStr for FixedArgument {
-    type Err = String;
+    type Err = SyntaxError;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, SyntaxError> {
         let names_one = |(which, _): &(&str, &str)| which.starts_with('%') || which.parse::<usize>().is_ok();
-        let (which, value) = text.split_once('=').filter(names_one).ok_or("expected POSITION=VALUE or %NAME=VALUE")?;
-        let read = || std::fs::read(value).map_err(|error| error.to_string()).and_then(|bytes| read_npy(&bytes));
-        let file =
-            value.ends_with(".npy").then(read).transpose().map_err(|why| format!("cannot read {value}: {why}"))?;
+        let (which, value) = text.split_once('=').filter(names_one).ok_or(SyntaxError::NoAssignment)?;
+        let file = value.ends_with(".npy").then(|| read_npy(value)).transpose()?;
         Ok(Self { which: which.into(), value: value.into(), file })
     }
 }
@@ -86,29 +104,25 @@ impl Number {
         truth.or(text.parse().ok()).map(Self::Int).or(text.parse().ok().map(Self::Float))
     }
 
-    fn to_scalar(self, ty: Type) -> Result<Scalar, String> {
+    fn to_scalar(self, ty: Type) -> Result<Scalar, ArgumentError> {
         match (self, ty.float_kind(), ty.int_width().filter(|width| (1..=64).contains(width))) {
             (Self::Int(value), Some(kind), _) => Ok(Scalar::float(value as f64, kind)),
             (Self::Float(value), Some(kind), _) => Ok(Scalar::float(value, kind)),
             (Self::Int(value), _, Some(width)) if (-(1 << (width - 1))..1 << width).contains(&value) => {
                 Ok(Scalar::int(value as i64, width))
             }
-            (Self::Int(value), ..) => Err(format!("{value} is no {ty}")),
-            (Self::Float(value), ..) => Err(format!("{value:?} is no {ty}")),
+            _ => Err(ArgumentError::NotOfType(self, ty)),
         }
     }
 }
 
 impl FixedArgument {
-    pub(crate) fn applies_to(&self, module: &Module, function: Func) -> bool {
-        position(module, function, &self.which).is_some()
+    /// The position of the argument of `function` that this names, if it names one.
+    pub(super) fn position_in(&self, module: &Module, function: Func) -> Option<usize> {
+        position(module, function, &self.which)
     }
 
-    pub(crate) fn which(&self) -> &str {
-        &self.which
-    }
-
-    fn given(&self, module: &Module, function: Func, at: usize) -> Result<Given, String> {
+    pub(super) fn given(&self, module: &Module, function: Func, at: usize) -> Result<Given, ArgumentError> {
         let types = &function.signature(module).inputs;
         let ty = types[at];
         let fitting = |shape: Vec<usize>| {
@@ -117,11 +131,11 @@ impl FixedArgument {
             let fits = |(&size, &declared): (&usize, &i64)| declared == DYNAMIC || size as i64 == declared;
             match shape.len() == declared.len() && shape.iter().zip(&declared).all(fits) {
                 true => Ok(shape),
-                false => Err(format!("the shape {shape:?} is not that of {ty}")),
+                false => Err(ArgumentError::WrongShape(shape, ty)),
             }
         };
         if let Some(file) = &self.file {
-            let cells = file.iter().map(|number| number.to_scalar(scalar_type(ty))).collect::<Result<Vec<_>, _>>()?;
+            let cells = file.iter().map(|number| number.to_scalar(ty.scalar())).collect::<Result<Vec<_>, _>>()?;
             let shape = fitting(file.shape().into())?;
             return Ok(Given::Argument(match ty.is_scalar() {
                 true => cells[0].into(),
@@ -129,27 +143,17 @@ impl FixedArgument {
             }));
         }
         if self.value.starts_with('%') {
-            let is_twin = |&other: &usize| other < at && types[other] == ty && ty.as_memref().is_some();
-            let twin = position(module, function, &self.value).filter(is_twin);
-            let twin = twin.ok_or_else(|| format!("{} is no earlier memref of the same type", self.value))?;
-            return Ok(Given::Argument(Argument::SameBuffer(twin)));
+            let is_earlier_buffer = |&other: &usize| other < at && types[other] == ty && ty.as_memref().is_some();
+            let earlier = position(module, function, &self.value).filter(is_earlier_buffer);
+            let earlier = earlier.ok_or_else(|| ArgumentError::NoEarlierBuffer(self.value.clone()))?;
+            return Ok(Given::Argument(Argument::SameBuffer(earlier)));
         }
         if ty.is_scalar() {
-            let number = Number::parse(&self.value).ok_or_else(|| format!("`{}` is no number", self.value))?;
+            let number = Number::parse(&self.value).ok_or_else(|| ArgumentError::NoNumber(self.value.clone()))?;
             return Ok(Given::Argument(number.to_scalar(ty)?.into()));
         }
         let shape =
             self.value.split('x').map(|size| size.parse::<u32>().map(|size| size as usize)).collect::<Result<_, _>>();
-        fitting(shape.map_err(|_| format!("{ty} takes a shape such as 4x5, or a .npy file"))?).map(Given::Shape)
+        fitting(shape.map_err(|_| ArgumentError::NoShape(ty))?).map(Given::Shape)
     }
-}
-
-/// By argument of `function`. Those of `fixed` that name none of its arguments are passed over.
-pub(super) fn resolve(module: &Module, function: Func, fixed: &[FixedArgument]) -> Result<Vec<Given>, String> {
-    let mut given = vec![Given::Nothing; function.signature(module).inputs.len()];
-    for (argument, at) in fixed.iter().filter_map(|it| Some((it, position(module, function, &it.which)?))) {
-        let explained = |why| format!("argument {} of @{}: {why}", argument.which, function.name(module));
-        given[at] = argument.given(module, function, at).map_err(explained)?;
-    }
-    Ok(given)
 }

@@ -3,29 +3,57 @@
 //! The first trials set the integer arguments to patterns that loop bounds are sensitive to. If a loop or a branch is
 //! still unreached after those, variations of the inputs that got furthest are tried on the source alone.
 
-mod cells;
 mod coverage;
 mod fixed;
 mod recipe;
 mod sizes;
 
-use loopcheck_interp::{Argument, Array, Execution, Options, Scalar, Stop, Ub, Value};
+use loopcheck_interp::{Argument, Array, Cells, Execution, Input, Options, Scalar, Stop, Ub, Value};
 use loopcheck_ir::dialect::func::Func;
 use loopcheck_ir::{DYNAMIC, FunctionType, Module, Type};
 
-pub use self::cells::{Cells, Style};
 use self::coverage::Coverage;
-pub use self::coverage::Unreached;
-pub use self::fixed::FixedArgument;
+pub use self::coverage::{RegionRole, Unreached};
 use self::fixed::Given;
+pub use self::fixed::{ArgumentError, FixedArgument, Number, SyntaxError};
 use self::recipe::{EXTREMES, Recipe, STYLES};
 use self::sizes::{Sizes, declared_shape};
-use crate::Side;
-use crate::compare::{scalar_type, show};
-use crate::side::Runner;
+use crate::side::{Runner, Side};
 
-/// The arguments of one call.
-pub type Input = Vec<Argument>;
+/// Why no input can be made for a function.
+#[derive(Clone, Debug)]
+pub enum InputError {
+    UnsupportedType(Type),
+    OverMemoryLimit,
+    /// An `--arg` names an argument that no function to check has.
+    NoSuchArgument(String),
+    BadArgument {
+        function: String,
+        argument: String,
+        error: ArgumentError,
+    },
+}
+
+/// One argument of an input, with what a report needs to show it.
+#[derive(Clone, Debug)]
+pub struct NamedArgument {
+    /// The name of the block argument, without its `%`, if the text gave it one.
+    pub name: Option<String>,
+    pub ty: Type,
+    pub value: Argument,
+}
+
+impl NamedArgument {
+    pub fn all(module: &Module, function: Func, input: &Input) -> Vec<Self> {
+        let parameters = function.body(module).map_or(&[][..], |body| module.arguments(body));
+        let named = |(&parameter, value): (&_, &Argument)| Self {
+            name: module.value_name(parameter).map(Into::into),
+            ty: module.type_of(parameter),
+            value: value.clone(),
+        };
+        parameters.iter().zip(input).map(named).collect()
+    }
+}
 
 /// What the user has said about inputs.
 #[derive(Clone, Debug, Default)]
@@ -35,15 +63,18 @@ pub struct InputOptions {
     pub may_alias: bool,
 }
 
-/// For a function whose control flow an input can steer.
+/// The number of planned inputs for a function whose control flow depends on its arguments.
 const TRIALS: u64 = 32;
+
+/// The most inputs that are tried on the source in search of an unreached block.
 const VARIATIONS: u64 = 600;
 
-/// Trials stop when the source has executed this many ops in all; later, if some style has not had its turn.
+/// No further input is tried once the source has executed this many ops in all. The larger limit holds until each
+/// style of cells has been tried once.
 const EFFORT: u64 = 20_000_000;
 const FIRST_EFFORT: u64 = 200_000_000;
 
-/// A trial after the first may take this much beyond eight times what that took.
+/// After the first defined input, another may take eight times as many ops, plus these.
 const SPARE_FUEL: u64 = 2_000_000;
 
 /// One input, with the source's run on it.
@@ -63,7 +94,7 @@ pub(crate) struct Search<'a> {
     options: Options,
     /// The recipes still to be tried in any case, the next one last.
     planned: Vec<Recipe>,
-    /// Those that got further than all before them.
+    /// The recipes that entered a block which no earlier one had.
     parents: Vec<Recipe>,
     coverage: Coverage<'a>,
     /// Whether anything is left to vary: an input, or the results of events.
@@ -73,9 +104,28 @@ pub(crate) struct Search<'a> {
     is_any_defined: bool,
 }
 
-/// Says why the arguments that the user fixed do not suit `function`, if they do not.
-pub(crate) fn validate(module: &Module, function: Func, options: &InputOptions) -> Result<(), String> {
-    fixed::resolve(module, function, &options.fixed).map(drop)
+impl InputOptions {
+    /// Checks that the fixed arguments suit `functions`. With `must_apply`, each must name an argument of one of them.
+    pub fn validate(&self, module: &Module, functions: &[Func], must_apply: bool) -> Result<(), InputError> {
+        let applies = |fixed: &FixedArgument| functions.iter().any(|&it| fixed.position_in(module, it).is_some());
+        if let Some(fixed) = self.fixed.iter().find(|fixed| must_apply && !applies(fixed)) {
+            return Err(InputError::NoSuchArgument(fixed.which.clone()));
+        }
+        functions.iter().try_for_each(|&function| self.resolve(module, function).map(drop))
+    }
+
+    /// What is fixed about each argument of `function`.
+    fn resolve(&self, module: &Module, function: Func) -> Result<Vec<Given>, InputError> {
+        let mut given = vec![Given::Nothing; function.signature(module).inputs.len()];
+        for (fixed, at) in self.fixed.iter().filter_map(|it| Some((it, it.position_in(module, function)?))) {
+            given[at] = fixed.given(module, function, at).map_err(|error| InputError::BadArgument {
+                function: function.name(module).into(),
+                argument: fixed.which.clone(),
+                error,
+            })?;
+        }
+        Ok(given)
+    }
 }
 
 fn is_array(ty: Type) -> bool {
@@ -83,17 +133,16 @@ fn is_array(ty: Type) -> bool {
 }
 
 impl<'a> Search<'a> {
-    /// Fails, with the reason, if some argument cannot be given a value.
-    pub fn new(side: &'a Side, function: Func, inputs: &InputOptions, options: &Options) -> Result<Self, String> {
+    pub fn new(side: &'a Side, function: Func, inputs: &InputOptions, options: &Options) -> Result<Self, InputError> {
         let module = side.module;
         let types = &function.signature(module).inputs;
         for &ty in types.iter().filter(|&&ty| is_array(ty)) {
-            let has_values = scalar_type(ty).bit_width().is_some_and(|width| (1..=64).contains(&width));
+            let has_values = ty.scalar().bit_width().is_some_and(|width| (1..=64).contains(&width));
             if !has_values || ty.as_vector().is_some_and(|vector| vector.scalable != 0) {
-                return Err(format!("no input can be made for an argument of type {ty}"));
+                return Err(InputError::UnsupportedType(ty));
             }
         }
-        let given = fixed::resolve(module, function, &inputs.fixed)?;
+        let given = inputs.resolve(module, function)?;
         let parameters = function.body(module).map_or(&[][..], |body| module.arguments(body));
         let is_free =
             |&(&parameter, given): &(&_, &Given)| module.is_used(parameter) && !matches!(given, Given::Argument(_));
@@ -120,14 +169,14 @@ impl<'a> Search<'a> {
             options: options.clone(),
             planned,
             parents: Vec::new(),
-            coverage: Coverage::new(module, &side.leads_to(function.0)),
+            coverage: Coverage::new(module, &side.reachable_symbols(function.0)),
             can_vary: !free.is_empty(),
             tried: 0,
             spent: 0,
             is_any_defined: false,
         };
         match search.sizes(1, 1).cells() > options.max_elements / 8 {
-            true => Err("the arguments are over the limit on memory".into()),
+            true => Err(InputError::OverMemoryLimit),
             false => Ok(search),
         }
     }
@@ -150,22 +199,22 @@ impl<'a> Search<'a> {
     }
 
     /// An earlier buffer that can stand in for argument `position` under this seed.
-    fn twin(&self, position: usize, seed: u64) -> Option<usize> {
+    fn alias_of(&self, position: usize, seed: u64) -> Option<usize> {
         let ty = self.types[position];
-        let twins: Vec<_> =
+        let candidates: Vec<_> =
             (0..position).filter(|&other| self.types[other] == ty && ty.as_memref().is_some()).collect();
         // The first trials keep buffers apart, so that a fault that needs no aliasing is shown without it.
         let choice = seed.checked_sub(STYLES.len() as u64)?.wrapping_mul(0x9e37_79b9) >> position.min(24);
-        twins.get(choice as usize % (twins.len() + 1)).copied().filter(|_| self.may_alias)
+        candidates.get(choice as usize % (candidates.len() + 1)).copied().filter(|_| self.may_alias)
     }
 
     fn input(&self, recipe: &Recipe, sizes: &Sizes) -> Input {
         let mut cells = Cells::new(recipe.style, sizes.cells(), recipe.seed);
         let argument =
-            |(position, (&ty, given)): (usize, (&Type, &Given))| match (given, self.twin(position, recipe.seed)) {
+            |(position, (&ty, given)): (usize, (&Type, &Given))| match (given, self.alias_of(position, recipe.seed)) {
                 (Given::Argument(argument), _) => argument.clone(),
-                (Given::Nothing, Some(twin)) => Argument::SameBuffer(twin),
-                _ if is_array(ty) => cells.array(&sizes.of(position), scalar_type(ty)).into(),
+                (Given::Nothing, Some(alias_of)) => Argument::SameBuffer(alias_of),
+                _ if is_array(ty) => cells.array(&sizes.of(position), ty.scalar()).into(),
                 _ if ty.float_kind().is_some() => cells.scalar(ty).into(),
                 _ => match ty.int_width().filter(|width| (1..=64).contains(width)) {
                     Some(width) => Scalar::int(recipe.integers[position], width).into(),
@@ -176,14 +225,14 @@ impl<'a> Search<'a> {
         self.types.iter().zip(&self.given).enumerate().map(argument).collect()
     }
 
-    /// Runs the source, again and again for as long as other sizes may keep it defined.
+    /// Runs the source, and repeats the run with other sizes for as long as those may make it defined.
     fn attempt(&mut self, recipe: &Recipe) -> Trial {
         let mut sizes = self.sizes(recipe.start, [2, 1, 3, 0, 4][recipe.seed as usize % 5]);
         let options = Options { seed: recipe.seed, ..self.options.clone() };
         // Shapes that do not match are mended in two ways: all alike, or one argument at a time.
-        let mend = |sizes: &mut Sizes, ub: &Ub| match ub {
+        let adjust = |sizes: &mut Sizes, ub: &Ub| match ub {
             Ub::ShapeMismatch(found, expected) if recipe.seed % 2 == 1 && sizes.fit(found, expected) => true,
-            _ => sizes.mend(ub),
+            _ => sizes.adjust(ub),
         };
         let mut attempts_left = 8 + 8 * self.types.len();
         loop {
@@ -193,7 +242,7 @@ impl<'a> Search<'a> {
             self.spent += cost;
             attempts_left -= 1;
             match &execution.stop {
-                Some(Stop::Ub(report)) if attempts_left > 0 && mend(&mut sizes, &report.ub) => continue,
+                Some(Stop::Ub(report)) if attempts_left > 0 && adjust(&mut sizes, &report.ub) => continue,
                 // Later trials only vary the first, and a huge bound among them must not take long.
                 None if !self.is_any_defined => self.options.fuel = self.options.fuel.min(cost * 8 + SPARE_FUEL),
                 Some(Stop::OutOf(..)) => self.options.fuel = self.options.fuel.min(SPARE_FUEL),
@@ -243,7 +292,7 @@ impl Iterator for Search<'_> {
 /// Whether nearly all the floats that the run wrote or returned, or all of one argument, are NaN or infinite. Such a run would agree
 /// with almost any other.
 pub(crate) fn is_degenerate(types: &FunctionType, input: &Input, execution: &Execution) -> bool {
-    let is_all_extreme = |(argument, &ty): (&Argument, &Type)| match (argument, scalar_type(ty).float_kind()) {
+    let is_all_extreme = |(argument, &ty): (&Argument, &Type)| match (argument, ty.scalar().float_kind()) {
         (Argument::Value(Value::Array(cells)), Some(kind)) => {
             !cells.is_empty() && cells.iter().all(|cell| !kind.to_f64(cell.bits()).is_finite())
         }
@@ -254,7 +303,7 @@ pub(crate) fn is_degenerate(types: &FunctionType, input: &Input, execution: &Exe
     }
     let (mut produced, mut finite) = (0usize, 0usize);
     let mut count = |ty: Type, after: &Array, before: Option<&Array>| {
-        let Some(kind) = scalar_type(ty).float_kind() else { return };
+        let Some(kind) = ty.scalar().float_kind() else { return };
         let mut before = before.into_iter().flatten();
         for cell in after.iter().filter(|&cell| before.next() != Some(cell) && !cell.is_poison()) {
             produced += 1;
@@ -272,27 +321,4 @@ pub(crate) fn is_degenerate(types: &FunctionType, input: &Input, execution: &Exe
         }
     }
     !input.is_empty() && produced >= 8 && finite * 10 < produced
-}
-
-/// Reads `(7, 0.5, [14x25])`: scalars by their value, arrays by their shape and, if they hold one value, that.
-pub fn describe_input(input: &Input, types: &[Type]) -> String {
-    let describe = |(argument, &ty): (&Argument, &Type)| match argument {
-        Argument::Value(Value::Scalar(_)) if !ty.is_scalar() => ty.to_string(),
-        Argument::Value(Value::Scalar(scalar)) => show(*scalar, ty),
-        Argument::Value(Value::Array(array)) => {
-            let shape = array.shape().iter().map(usize::to_string).collect::<Vec<_>>().join("x");
-            match array.first().filter(|first| array.iter().all(|cell| cell == *first)) {
-                Some(&only) => format!("[{shape} of {}]", show(only, scalar_type(ty))),
-                None => format!("[{shape}]"),
-            }
-        }
-        Argument::SameBuffer(position) => format!("argument {position} again"),
-    };
-    format!("({})", input.iter().zip(types).map(describe).collect::<Vec<_>>().join(", "))
-}
-
-/// Every element of an array of type `ty`, in nested brackets.
-pub fn describe_array(array: &Array, ty: Type) -> String {
-    // The alternate form leaves nothing out.
-    format!("{:#}", array.mapv(|cell| show(cell, scalar_type(ty))))
 }

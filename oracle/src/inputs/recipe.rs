@@ -1,10 +1,9 @@
 //! What one input is made from, and how the next one to try is chosen.
 
+use loopcheck_interp::Style;
 use loopcheck_ir::Type;
 use rand::rngs::ChaCha8Rng;
 use rand::{Rng, SeedableRng};
-
-use super::Style;
 
 /// Per trial, what the integer arguments get in turn, and where dynamic sizes start.
 const PATTERNS: &[(&[i64], usize)] = &[
@@ -42,9 +41,9 @@ pub(super) struct Recipe {
     pub seed: u64,
 }
 
-struct Dice(ChaCha8Rng);
+struct Random(ChaCha8Rng);
 
-impl Dice {
+impl Random {
     fn below(&mut self, limit: usize) -> usize {
         self.0.next_u32() as usize % limit
     }
@@ -63,14 +62,14 @@ impl Recipe {
             let value = |ty: &Type| ty.int_width().and_then(|_| values.next()).unwrap_or(0);
             return Self { integers: types.iter().map(value).collect(), start, style, seed };
         }
-        let mut dice = Dice(ChaCha8Rng::seed_from_u64(seed));
-        let start = 1 + dice.below(12);
+        let mut random = Random(ChaCha8Rng::seed_from_u64(seed));
+        let start = 1 + random.below(12);
         let value = |&ty: &Type| {
             let width = ty.int_width().filter(|width| ty != Type::Index && (1..=64).contains(width));
-            match width.map(|width| (i64::MIN >> (64 - width), dice.below(8))) {
+            match width.map(|width| (i64::MIN >> (64 - width), random.below(8))) {
                 Some((smallest, 0)) => smallest,
                 Some((smallest, 1)) => !smallest,
-                _ => dice.pick(POOL),
+                _ => random.pick(POOL),
             }
         };
         Self { integers: types.iter().map(value).collect(), start, style, seed }
@@ -78,22 +77,24 @@ impl Recipe {
 
     /// One of `parents`, with a few of its choices moved next to `constants` of the function or to each other.
     pub fn varied(parents: &[Self], types: &[Type], constants: &[i64], seed: u64) -> Self {
-        let mut dice = Dice(ChaCha8Rng::seed_from_u64(seed));
+        let mut random = Random(ChaCha8Rng::seed_from_u64(seed));
         // The latest parent got furthest.
-        let parent = if dice.below(2) == 0 { parents.len() - 1 } else { dice.below(parents.len()) };
+        let parent = if random.below(2) == 0 { parents.len() - 1 } else { random.below(parents.len()) };
         let mut recipe = Self { seed, ..parents[parent].clone() };
         let steering: Vec<usize> = (0..types.len()).filter(|&at| types[at].int_width().is_some()).collect();
-        for _ in 0..=dice.below(3) {
-            let near = match dice.below(4) {
-                0 => dice.pick(POOL),
-                1 if !steering.is_empty() => recipe.integers[dice.pick(&steering)],
-                _ => dice.pick(if constants.is_empty() { POOL } else { constants }),
+        for _ in 0..=random.below(3) {
+            let near = match random.below(4) {
+                0 => random.pick(POOL),
+                1 if !steering.is_empty() => recipe.integers[random.pick(&steering)],
+                _ => random.pick(if constants.is_empty() { POOL } else { constants }),
             };
-            let value = near.saturating_add(dice.pick(&[0, 0, 1, -1]));
-            match dice.below(steering.len() * 2 + 2) {
+            let value = near.saturating_add(random.pick(&[0, 0, 1, -1]));
+            match random.below(steering.len() * 2 + 2) {
                 0 => recipe.start = value.clamp(0, LARGEST_START) as usize,
-                1 => recipe.style = dice.pick(&[Style::Around(near), Style::Around(near), Style::Tiny, Style::Signed]),
-                _ => recipe.integers[dice.pick(&steering)] = value,
+                1 => {
+                    recipe.style = random.pick(&[Style::Around(near), Style::Around(near), Style::Tiny, Style::Signed])
+                }
+                _ => recipe.integers[random.pick(&steering)] = value,
             }
         }
         recipe

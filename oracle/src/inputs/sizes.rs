@@ -1,4 +1,4 @@
-//! The sizes of array arguments. Dynamic ones start small, and change for as long as the source trips over them.
+//! The sizes of array arguments. Dynamic ones start small, and change for as long as they make the source undefined.
 
 use loopcheck_interp::{BufferName, Ub};
 use loopcheck_ir::{DYNAMIC, Type};
@@ -46,7 +46,7 @@ impl Sizes {
     }
 
     /// Changes the sizes that may have caused `ub`. Returns whether there was one.
-    pub fn mend(&mut self, ub: &Ub) -> bool {
+    pub fn adjust(&mut self, ub: &Ub) -> bool {
         let changed = match ub {
             Ub::OutOfBounds { index, .. } | Ub::ElementOutOfBounds { index, .. } if index.iter().any(|&at| at < 0) => {
                 false

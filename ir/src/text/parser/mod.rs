@@ -10,7 +10,7 @@ mod values;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::{AffineMap, Attr, BlockId, Diagnostic, Module, OpId, Release, Type, ValueId};
+use crate::{AffineMap, Attr, BlockId, Diagnostic, Module, OpId, ParseOptions, Release, Type, ValueId};
 
 pub(crate) type Parsed<T = ()> = Result<T, Box<Diagnostic>>;
 pub(crate) type Uses<'t> = SmallVec<[Use<'t>; 4]>;
@@ -64,6 +64,7 @@ pub(crate) struct Parser<'t> {
     pub(super) maps: FxHashMap<&'t str, AffineMap>,
     pub(super) shaped_types: FxHashMap<&'t str, Type>,
     pub(super) nesting: u32,
+    pub(super) max_nesting: u32,
     pub(super) deepest: u32,
     pub(super) expansion: usize,
     /// The ops in generic form whose reduction kinds are numbers. MLIR 19 and 22 number them differently.
@@ -81,15 +82,15 @@ pub(crate) struct Parser<'t> {
 }
 
 impl<'t> Parser<'t> {
-    pub(super) fn new(text: &'t str, release: Option<Release>) -> Self {
+    pub(super) fn new(text: &'t str, options: &ParseOptions) -> Self {
         let mut parser = Self { text, cursor: Cursor { line: 1, ..Cursor::default() }, ..Self::default() };
-        parser.module.release = release;
+        (parser.module.release, parser.max_nesting) = (options.release, options.max_nesting);
         parser.advance(0);
         parser
     }
 
     /// Parses an attribute from text in this crate's own tables. Panics if it is malformed.
     pub fn constant(text: &'t str) -> Attr {
-        Self::new(text, None).attr().expect("a well-formed attribute")
+        Self::new(text, &ParseOptions::default()).attr().expect("a well-formed attribute")
     }
 }

@@ -1,7 +1,6 @@
 //! Reading regions and blocks, and resolving the names of blocks.
 
 use super::{Parsed, Parser, Use};
-use crate::text::lexer::max_nesting;
 use crate::{BlockId, Location, OpKind, OpState, Point, RegionId, Type};
 
 impl<'t> Parser<'t> {
@@ -48,8 +47,8 @@ impl<'t> Parser<'t> {
     /// Parses a region in braces. If `implicit` is given, the region gets at least one block, and a terminator of that
     /// kind is added if its last block has none.
     pub fn region(&mut self, arguments: &[(Use<'t>, Type)], implicit: Option<OpKind>) -> Parsed<RegionId> {
-        if self.region_depth >= max_nesting() {
-            return self.fail(format_args!("regions are nested more than {} deep", max_nesting()));
+        if self.region_depth >= self.max_nesting {
+            return self.fail(format_args!("regions are nested more than {} deep", self.max_nesting));
         }
         self.expect("{")?;
         self.region_depth += 1;

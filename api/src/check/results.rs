@@ -1,0 +1,49 @@
+//! What checking a file gives.
+
+use std::sync::Arc;
+
+use loopcheck_driver::lit::UnusableFlags;
+use loopcheck_ir::{Diagnostic, Location};
+use loopcheck_oracle::{Checked, Class};
+
+use crate::error::Error;
+use crate::source::Text;
+
+pub enum Entry {
+    Function(Box<FunctionResult>),
+    /// The chunk at `line`, or else a RUN line or the whole file, was not checked.
+    Skipped {
+        line: Option<usize>,
+        reason: Skip,
+    },
+    /// The parser had to assume something about the text.
+    Warning(Arc<Text>, Diagnostic),
+    Error(Error),
+}
+
+pub enum Skip {
+    RunLine(UnusableFlags),
+    NoRunLine,
+    ExpectsErrors,
+    NoFunction,
+}
+
+pub struct FunctionResult {
+    /// `None` for a file with nothing to run.
+    pub name: Option<String>,
+    /// Where the function starts; or where its chunk does, if the tool had to convert it.
+    pub line: usize,
+    /// The tool's flags, if they came from a RUN line.
+    pub flags: Option<Vec<String>>,
+    pub checked: Checked,
+    pub class: Class,
+    /// The text that the places in the source refer to, unless both sides were lowered.
+    pub text: Arc<Text>,
+}
+
+impl FunctionResult {
+    /// The line of the user's file that a place in the source stands for, if there is one.
+    pub fn line_of(&self, location: Location) -> Option<u32> {
+        (location != Location::UNKNOWN && !self.text.is_converted && !self.checked.is_lowered).then_some(location.line)
+    }
+}

@@ -1,0 +1,136 @@
+//! What all requests share: the limits, the oracle, and the tools that are running.
+
+use std::num::NonZeroUsize;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use loopcheck_campaign::{Predicate, Reduction, Renderer, Replayer};
+use loopcheck_driver::{Children, Script, Tool, ToolLimits};
+use loopcheck_ir::DEFAULT_MAX_NESTING;
+use loopcheck_oracle::{Backend, Backends, InputOptions, Oracle, Subject};
+
+use crate::{Error, Source};
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The limits on one run of a program.
+    pub run_limits: loopcheck_interp::Options,
+    pub tool_limits: ToolLimits,
+    pub max_nesting: u32,
+    /// `None` keeps the default limit, and says that the user has no way to raise it.
+    pub max_file_bytes: Option<u64>,
+    /// The backends that must run. If this is empty, all that are available do.
+    pub backends: Vec<Backend>,
+    pub strict_float: bool,
+    pub unordered_events: bool,
+    pub inputs: InputOptions,
+    /// `None` gives one job for each core.
+    pub jobs: Option<NonZeroUsize>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            run_limits: Default::default(),
+            tool_limits: ToolLimits::default(),
+            max_nesting: DEFAULT_MAX_NESTING,
+            max_file_bytes: None,
+            backends: Vec::new(),
+            strict_float: false,
+            unordered_events: false,
+            inputs: InputOptions::default(),
+            jobs: None,
+        }
+    }
+}
+
+pub struct Context {
+    pub(crate) options: Options,
+    pub(crate) oracle: Oracle,
+    pub(crate) renderer: Arc<dyn Renderer>,
+    pub(crate) interrupter: Interrupter,
+}
+
+/// Lets another thread end the work of a context.
+#[derive(Clone, Default)]
+pub struct Interrupter {
+    pub(crate) is_interrupted: Arc<AtomicBool>,
+    children: Children,
+}
+
+impl Interrupter {
+    /// The flag that asks a campaign or a reduction to end. Unlike [`Self::interrupt`], a signal handler can set it.
+    pub fn flag(&self) -> Arc<AtomicBool> {
+        self.is_interrupted.clone()
+    }
+
+    /// Asks a campaign or a reduction to end, and kills the tools that are running. No tool can start until the result
+    /// is dropped.
+    #[must_use]
+    pub fn interrupt(&self) -> impl Sized {
+        // The flag is set first, so that the death of a tool is not taken for a crash.
+        self.is_interrupted.store(true, Ordering::SeqCst);
+        self.children.kill_all()
+    }
+}
+
+impl Context {
+    /// `renderer` writes the text that findings and the folders of campaigns hold.
+    pub fn new(options: Options, renderer: Arc<dyn Renderer>) -> Result<Self, Error> {
+        let oracle = Oracle {
+            limits: options.run_limits.clone(),
+            backends: Backends::select(&options.backends)?,
+            strict_float: options.strict_float,
+            unordered_events: options.unordered_events,
+            inputs: options.inputs.clone(),
+        };
+        Ok(Self { options, oracle, renderer, interrupter: Interrupter::default() })
+    }
+
+    pub fn interrupter(&self) -> Interrupter {
+        self.interrupter.clone()
+    }
+
+    pub fn is_interrupted(&self) -> bool {
+        self.interrupter.is_interrupted.load(Ordering::SeqCst)
+    }
+
+    pub(crate) fn jobs(&self) -> usize {
+        self.options.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+    }
+
+    fn tool_limits(&self) -> ToolLimits {
+        ToolLimits { max_nesting: self.options.max_nesting, ..self.options.tool_limits }
+    }
+
+    /// Starts `program` to ask for its version, and gives a tool that runs it under the context's limits.
+    pub fn tool(&self, program: &str, flags: &[String]) -> Result<Tool, Error> {
+        Ok(Tool::start(program, flags, self.tool_limits(), self.interrupter.children.clone())?)
+    }
+
+    /// A user's test of whether a file fails, which may take `timeout` for one file.
+    pub fn script(&self, program: &Path, timeout: Duration) -> Script {
+        Script::new(program, timeout, self.interrupter.children.clone())
+    }
+
+    /// Finds the failure in `source` as `check` would, and gives a reduction of it that has not yet taken a step.
+    pub fn reduce(&self, source: &Source, entry: Option<&str>, predicate: Predicate) -> Result<Reduction, Error> {
+        let predicate = match predicate {
+            Predicate::Subject(subject) => Predicate::Subject(with_nested_passes(subject)?),
+            script => script,
+        };
+        Ok(Reduction::new(&self.oracle, self.renderer.clone(), source.as_file(), entry, predicate)?)
+    }
+
+    /// Replays stored findings. `tool` takes the place of the tool that each finding names.
+    pub fn replayer(&self, tool: Option<Tool>) -> Replayer {
+        Replayer::new(self.oracle.clone(), tool, self.tool_limits(), self.interrupter.children.clone())
+    }
+}
+
+/// The subject, with each pass of a tool nested in the op that it runs on.
+pub(crate) fn with_nested_passes(subject: Subject) -> Result<Subject, Error> {
+    Ok(if let Subject::Tool(tool) = &subject { Subject::Tool(tool.nested()?) } else { subject })
+}

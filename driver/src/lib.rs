@@ -1,0 +1,23 @@
+//! Runs an external `mlir-opt`-like tool, and reads the files that a pass author keeps for one.
+//!
+//! This is the only crate that starts a tool or reads its messages. It gives back a module or a typed
+//! [`ToolFailure`], and leaves the verdict to the oracle.
+//!
+//! Internal to loopcheck and unstable: any item may change in any release.
+
+mod batch;
+mod failure;
+pub mod files;
+pub mod flags;
+pub mod lit;
+mod probe;
+mod process;
+mod script;
+mod stderr;
+mod tool;
+
+pub use failure::{Crash, Termination, ToolError, ToolFailure, ToolLimit};
+pub use probe::PassListing;
+pub use process::Children;
+pub use script::Script;
+pub use tool::{Tool, ToolLimits};

@@ -1,0 +1,95 @@
+//! Turns what an `mlir-opt`-like tool writes to standard error into typed failures.
+//!
+//! A tool has no other way to say why it failed, so this is the one place that searches its messages.
+
+use crate::process::{End, Finished};
+use crate::{Crash, Termination, ToolError, ToolFailure, ToolLimit};
+
+/// What LLVM's option parser and MLIR's pass manager say when the flags are at fault, whatever the input.
+const ABOUT_FLAGS: &[&str] = &[
+    "Unknown command line argument",
+    " option: ",
+    "positional argument",
+    "cannot open input file",
+    "Textual PassPipeline Parser",
+    "Pass-Options-Parser",
+    "expected pass pipeline to be wrapped",
+    "pass manager on '",
+    "can't be used with individual pass options",
+];
+
+const ABOUT_NESTING: &[&str] = &["unable to schedule pass", "Can't add pass"];
+
+fn is_about_nesting(line: &str) -> bool {
+    ABOUT_NESTING.iter().any(|phrase| line.contains(phrase))
+}
+
+fn shortened(line: &str) -> String {
+    line.trim().chars().take(300).collect()
+}
+
+/// The error for a tool that blames its flags.
+pub(crate) fn flags_error(tool: &str, stderr: &str) -> Option<ToolError> {
+    let blames = |line: &&str| ABOUT_FLAGS.iter().any(|phrase| line.contains(phrase)) || is_about_nesting(line);
+    let line = stderr.lines().take(2).filter(|line| !line.starts_with(' ')).find(blames)?;
+    Some(ToolError::Flags { tool: tool.into(), message: shortened(line), is_about_nesting: is_about_nesting(line) })
+}
+
+pub(crate) fn asks_to_allow_unregistered_ops(stderr: &str) -> bool {
+    stderr.contains("-allow-unregistered-dialect")
+}
+
+/// Each error's message, with its line in the input if it names one.
+pub(crate) fn errors(stderr: &str) -> impl Iterator<Item = (Option<usize>, String)> {
+    stderr.lines().filter_map(|line| {
+        let (place, message) = line.split_once("error: ")?;
+        let number = place.split_once("<stdin>:").and_then(|(_, rest)| rest.split([':', ' ']).next()?.parse().ok());
+        Some((number, shortened(message)))
+    })
+}
+
+/// The first error, or else the first line with any text.
+pub(crate) fn first_error(stderr: &str) -> Option<String> {
+    let any_line = || stderr.lines().find(|line| !line.trim().is_empty()).map(shortened);
+    errors(stderr).next().map(|(_, message)| message).or_else(any_line)
+}
+
+/// LLVM writes this before it looks up the frames of a crash, which takes longer than starting the tool again.
+pub(crate) const BEFORE_FRAMES: &str = "Stack dump without symbol names";
+
+const PRINTER: &str = "mlir::Operation::print";
+
+/// The function at the top of a stack dump, below the signal handler. Addresses are left out: they vary.
+fn top_of_stack(stderr: &str) -> Option<&str> {
+    let dump = stderr.rsplit_once("Stack dump")?.1;
+    // A pass that leaves a dangling value crashes the printer at another place in each run. All of those get one name.
+    if dump.contains(PRINTER) {
+        return Some(PRINTER);
+    }
+    let frames = dump.lines();
+    let mut names = frames.filter_map(|frame| frame.split_once(" 0x")?.1.split_once(' ')?.1.split(['(', '<']).next());
+    names.find(|name| name.contains("mlir::")).and_then(|name| name.rsplit(' ').next())
+}
+
+/// The crash or the limit that ended a run. `None` if the tool succeeded, or failed in an orderly way.
+pub(crate) fn abnormal_end(finished: &Finished) -> Option<ToolFailure> {
+    let stderr = &finished.stderr;
+    let is_fatal = |line: &&str| ["LLVM ERROR", "Assertion `", "UNREACHABLE"].iter().any(|it| line.contains(it));
+    let fatal = stderr.lines().rfind(is_fatal);
+    let termination = match finished.end {
+        End::TimedOut => return Some(ToolFailure::OverLimit(ToolLimit::Time)),
+        End::TooMuchOutput => return Some(ToolFailure::OverLimit(ToolLimit::Output)),
+        End::TooMuchMemory => return Some(ToolFailure::OverLimit(ToolLimit::Memory)),
+        End::WroteStopPhrase => return Some(ToolFailure::Crashed(Crash::default())),
+        End::Exit(0 | 1) if fatal.is_none() && !stderr.contains("Stack dump") => return None,
+        End::Signal(signal) => Termination::Signal(signal),
+        // A shell script that wraps the tool reports a signal as 128 plus its number.
+        End::Exit(code @ 129..=192) => Termination::Signal(code - 128),
+        End::Exit(code) => Termination::ExitCode(code),
+    };
+    Some(ToolFailure::Crashed(Crash {
+        termination: Some(termination),
+        message: fatal.map(|line| line.trim().into()),
+        function: top_of_stack(stderr).map(Into::into),
+    }))
+}

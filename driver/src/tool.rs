@@ -1,0 +1,314 @@
+//! Runs an `mlir-opt`-like binary on a program, and finds out whose fault it is when no target comes back.
+//!
+//! The tool exits with 1 both for output that does not verify and for input that it declines, so it is run again
+//! without its verifier. Output that our parser cannot read goes back to the tool. If the tool cannot read it either,
+//! the pass is at fault; if it can, our parser is.
+
+use std::process::Command;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use loopcheck_ir::pipeline::PassSpec;
+use loopcheck_ir::{DEFAULT_MAX_NESTING, Module, ParseOptions, PrintOptions, Release, parse_with};
+use rustc_hash::FxHashMap;
+
+use crate::flags::{self, SplitFlags};
+use crate::process::{self, Children, End, Finished, Limits};
+use crate::{ToolError, ToolFailure, stderr};
+
+/// A tool may write this many times its input, on top of [`ToolLimits::output_bytes`].
+const OUTPUT_GROWTH: usize = 32;
+
+const ALLOW_UNREGISTERED: &str = "--allow-unregistered-dialect";
+
+const LOCAL_SCOPE: &str = "mlir-print-local-scope";
+
+/// The settings that decide which ops a tool accepts. They stay when the tool is run without its passes.
+const DIALECT_SETTINGS: [&str; 3] = ["allow-unregistered", "load-dialect", "irdl-file"];
+
+/// The limits for one run of a tool on one program. Past time, memory or output, its whole process group is killed.
+#[derive(Clone, Copy, Debug)]
+pub struct ToolLimits {
+    pub time: Duration,
+    /// The resident memory of the tool and of the processes that it starts. Only Linux lets us see this.
+    pub memory_bytes: u64,
+    pub output_bytes: usize,
+    /// How deep the regions, types and attributes of its output may nest.
+    pub max_nesting: u32,
+}
+
+impl Default for ToolLimits {
+    fn default() -> Self {
+        Self {
+            time: Duration::from_secs(20),
+            memory_bytes: 8 << 30,
+            output_bytes: 256 << 20,
+            max_nesting: DEFAULT_MAX_NESTING,
+        }
+    }
+}
+
+/// A program with its flags.
+#[derive(Clone, Debug)]
+pub struct Tool {
+    program: String,
+    flags: Vec<String>,
+    pub(crate) limits: ToolLimits,
+    children: Children,
+    /// The line of `--version` that names LLVM's release.
+    version: Option<String>,
+    release: Option<Release>,
+    /// Whether further runs are spent on finding out why a run gave no target.
+    diagnoses_failures: bool,
+    /// The answers of [`Self::is_unregistered`] so far, by the name of the op.
+    pub(crate) unregistered: Arc<Mutex<FxHashMap<String, bool>>>,
+}
+
+/// What the tool is asked to do with its input.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Request {
+    Transform,
+    /// As `Transform`, but the tool prints no aliases and no resources, which saves a fifth of its time.
+    TransformBatch,
+    TransformUnverified,
+    /// Parse and print, with no pass.
+    Reread,
+}
+
+pub(crate) enum Reply {
+    Output(String),
+    Failed(ToolFailure),
+}
+
+type Transformed = Result<Module, ToolFailure>;
+
+impl Tool {
+    /// Asks the tool for its version. Each process that it starts later is listed in `children` while it runs.
+    pub fn start(program: &str, flags: &[String], limits: ToolLimits, children: Children) -> Result<Self, ToolError> {
+        let mut tool = Self {
+            program: program.into(),
+            flags: flags.to_vec(),
+            limits,
+            children,
+            version: None,
+            release: None,
+            diagnoses_failures: true,
+            unregistered: Arc::default(),
+        };
+        let said = tool.run(Command::new(&tool.program).arg("--version"), "", limits.time, 1)?.stdout;
+        if let Some((line, number)) = said.lines().find_map(|line| Some((line, line.split_once("LLVM version ")?.1))) {
+            let major = number.split('.').next().and_then(|major| major.parse::<u32>().ok());
+            tool.release = major.map(|major| if major < 22 { Release::V19 } else { Release::V22 });
+            tool.version = Some(line.trim().into());
+        }
+        Ok(tool)
+    }
+
+    pub fn program(&self) -> &str {
+        &self.program
+    }
+
+    pub fn flags(&self) -> &[String] {
+        &self.flags
+    }
+
+    pub fn version(&self) -> Option<&str> {
+        self.version.as_deref()
+    }
+
+    pub fn passes(&self) -> Vec<PassSpec> {
+        flags::split(&self.flags).passes
+    }
+
+    pub fn with_flags(&self, flags: Vec<String>) -> Self {
+        Self { flags, ..self.clone() }
+    }
+
+    /// The same tool and settings, with `passes` in the place of its own.
+    pub fn with_passes(&self, passes: &[PassSpec]) -> Self {
+        let SplitFlags { before, after, .. } = flags::split(&self.flags);
+        self.with_flags([before, flags::of_passes(passes), after].concat())
+    }
+
+    /// The same tool, under a time limit of at most `time`.
+    pub fn with_time_limit(&self, time: Duration) -> Self {
+        Self { limits: ToolLimits { time: time.min(self.limits.time), ..self.limits }, ..self.clone() }
+    }
+
+    /// The same tool, for a caller that only wants targets. It is faster, but the kind of a failure may be wrong.
+    pub fn without_diagnosis(&self) -> Self {
+        Self { diagnoses_failures: false, ..self.clone() }
+    }
+
+    /// How to print a module for this tool.
+    pub fn print_options(&self) -> PrintOptions {
+        PrintOptions { generic: false, release: self.release.unwrap_or(Release::V22) }
+    }
+
+    /// The shell command that applies the tool to the file `%s`.
+    pub fn run_line(&self) -> String {
+        let flags = flags::shell_line(self.flags.iter().map(String::as_str));
+        format!("{} %s {flags}", flags::shell_line([self.program()])).trim_end().into()
+    }
+
+    /// Applies the passes to the text of one file.
+    pub fn transform(&self, text: &str) -> Result<Transformed, ToolError> {
+        let mut ask_each = |request, texts: &[&str]| texts.iter().map(|text| self.ask(request, text, 1)).collect();
+        let result = self.transform_and_diagnose(&[text], true, &mut ask_each)?.remove(0);
+        // If the tool cannot read back what it prints with no pass at all, that says nothing about the passes.
+        if let Err(ToolFailure::UnreadableOutput(_)) = result
+            && let Reply::Output(untouched) = self.ask(Request::Reread, text, 1)?
+            && let Reply::Failed(ToolFailure::Rejected(message)) = self.ask(Request::Reread, &untouched, 1)?
+        {
+            let result = self.transform_and_diagnose(&[text], false, &mut ask_each)?.remove(0);
+            return Ok(result.map_err(|_| ToolFailure::NeverRoundTrips(message)));
+        }
+        Ok(result)
+    }
+
+    /// Runs the user's command without the flags that we add. A fault that corrupts memory may depend on those.
+    fn run_as_typed(&self, text: &str) -> Result<Finished, ToolError> {
+        self.run(Command::new(&self.program).args(&self.flags), text, self.limits.time, 1)
+    }
+
+    /// Whether the user's own command fails on `text`, or prints something that the tool cannot read.
+    pub fn fails_as_typed(&self, text: &str) -> Result<bool, ToolError> {
+        let finished = self.run_as_typed(text)?;
+        Ok(finished.end != End::Exit(0)
+            || finished.stdout.trim().is_empty()
+            || !matches!(self.ask(Request::Reread, &finished.stdout, 1)?, Reply::Output(_)))
+    }
+
+    /// The crash of the user's own command on `text`, if there is one.
+    pub fn crash_as_typed(&self, text: &str) -> Result<Option<ToolFailure>, ToolError> {
+        Ok(stderr::abnormal_end(&self.run_as_typed(text)?).filter(|it| matches!(it, ToolFailure::Crashed(_))))
+    }
+
+    /// Has the tool print text or bytecode in generic form, with no pass.
+    pub fn generic_form(&self, input: &[u8]) -> Result<Result<String, ToolFailure>, ToolError> {
+        Ok(match self.ask(Request::Reread, input, 1)? {
+            Reply::Output(text) => Ok(text),
+            Reply::Failed(failure) => Err(failure),
+        })
+    }
+
+    /// The module that the tool makes of `text` with no pass at all.
+    pub fn reread(&self, text: &str) -> Result<Option<Module>, ToolError> {
+        Ok(self.generic_form(text.as_bytes())?.and_then(|output| self.read(&output)).ok())
+    }
+
+    /// Parses and verifies what the tool printed.
+    pub fn read(&self, output: &str) -> Transformed {
+        let options = ParseOptions { release: self.release, max_nesting: self.limits.max_nesting };
+        parse_with(output, &options).map_err(|diagnostic| ToolFailure::UnknownSyntax(diagnostic.message))
+    }
+
+    pub(crate) fn command(&self, request: Request) -> Command {
+        let mut command = Command::new(&self.program);
+        let name = |flag| flags::name_and_value(flag).0;
+        let adds_dialects = |flag| DIALECT_SETTINGS.iter().any(|setting| name(flag).starts_with(setting));
+        let flags = self.flags.iter().filter(|&flag| request != Request::Reread || adds_dialects(flag));
+        command.args(flags).args(["--mlir-print-op-generic", "--mlir-disable-threading"]);
+        command.args((request == Request::TransformUnverified).then_some("--verify-each=false"));
+        let has_scope = self.flags.iter().any(|flag| name(flag) == LOCAL_SCOPE);
+        command.args((request == Request::TransformBatch && !has_scope).then(|| format!("--{LOCAL_SCOPE}")));
+        command
+    }
+
+    /// Runs a command that may write nothing for `silence`, and may take that long for each of `programs` programs.
+    pub(crate) fn run(
+        &self,
+        command: &mut Command,
+        input: impl Into<Vec<u8>>,
+        silence: Duration,
+        programs: u32,
+    ) -> Result<Finished, ToolError> {
+        // Naming every frame of a crash takes seconds.
+        command.env("LLVM_DISABLE_SYMBOLIZATION", "1").env("LLVM_DISABLE_CRASH_REPORT", "1");
+        let input = input.into();
+        let limits = Limits {
+            silence,
+            total: silence.saturating_mul(programs),
+            bytes: self.limits.output_bytes.saturating_add(OUTPUT_GROWTH * input.len()),
+            memory: self.limits.memory_bytes,
+            stop_phrase: (!self.diagnoses_failures).then_some(stderr::BEFORE_FRAMES),
+        };
+        let cannot_start = |reason| ToolError::Start { tool: self.program.clone(), reason };
+        let finished =
+            process::run(command, input, limits, &self.children).map_err(|error| cannot_start(error.to_string()))?;
+        match finished.end {
+            // A wrapper script or the loader did not find what it needs.
+            End::Exit(126 | 127) => Err(cannot_start(stderr::first_error(&finished.stderr).unwrap_or_default())),
+            _ => Ok(finished),
+        }
+    }
+
+    /// Runs the tool once, on a text that holds `programs` programs.
+    pub(crate) fn ask(&self, request: Request, text: impl AsRef<[u8]>, programs: usize) -> Result<Reply, ToolError> {
+        let allowed = self.limits.time.saturating_add(self.limits.time / 2000 * (programs as u32 - 1));
+        let finished = self.run(&mut self.command(request), text.as_ref(), allowed, 1)?;
+        if let Some(failure) = stderr::abnormal_end(&finished) {
+            return Ok(Reply::Failed(failure));
+        }
+        if !finished.stdout.trim().is_empty() && finished.end == End::Exit(0) {
+            return Ok(Reply::Output(finished.stdout));
+        }
+        if stderr::asks_to_allow_unregistered_ops(&finished.stderr)
+            && !self.flags.iter().any(|it| it == ALLOW_UNREGISTERED)
+        {
+            let allowing = self.with_flags([&self.flags[..], &[ALLOW_UNREGISTERED.into()]].concat());
+            return allowing.ask(request, text.as_ref(), programs);
+        }
+        match stderr::flags_error(&self.program, &finished.stderr) {
+            Some(error) => Err(error),
+            // A wrapper that ends in a pipe hides the exit code, but not the error.
+            None if finished.end != End::Exit(0) || stderr::errors(&finished.stderr).next().is_some() => {
+                Ok(Reply::Failed(ToolFailure::Rejected(stderr::first_error(&finished.stderr))))
+            }
+            None => Ok(Reply::Failed(ToolFailure::NoOutput)),
+        }
+    }
+
+    /// The target or the failure for each text. `ask_each` puts one request to the tool for each of several texts.
+    /// With `rereads_all`, the tool must read its output back even where our parser can.
+    pub(crate) fn transform_and_diagnose(
+        &self,
+        texts: &[&str],
+        rereads_all: bool,
+        ask_each: &mut impl FnMut(Request, &[&str]) -> Result<Vec<Reply>, ToolError>,
+    ) -> Result<Vec<Transformed>, ToolError> {
+        let replies = ask_each(Request::Transform, texts)?;
+        let (mut rejected, mut to_reread, mut results) = (Vec::new(), Vec::new(), Vec::new());
+        for (position, reply) in replies.iter().enumerate() {
+            results.push(match reply {
+                Reply::Failed(failure) => {
+                    rejected.extend(matches!(failure, ToolFailure::Rejected(_)).then_some((position, texts[position])));
+                    Err(failure.clone())
+                }
+                Reply::Output(output) => {
+                    let module = self.read(output);
+                    to_reread.extend((rereads_all || module.is_err()).then_some((position, output.as_str())));
+                    module
+                }
+            });
+        }
+        if !self.diagnoses_failures {
+            return Ok(results);
+        }
+        let (positions, texts): (Vec<_>, Vec<_>) = rejected.into_iter().unzip();
+        for (position, reply) in positions.into_iter().zip(ask_each(Request::TransformUnverified, &texts)?) {
+            if let Err(ToolFailure::Rejected(message)) = &mut results[position]
+                && !matches!(reply, Reply::Failed(ToolFailure::Rejected(_)))
+            {
+                results[position] = Err(ToolFailure::FailsVerifier(message.take()));
+            }
+        }
+        let (positions, texts): (Vec<_>, Vec<_>) = to_reread.into_iter().unzip();
+        for (position, reply) in positions.into_iter().zip(ask_each(Request::Reread, &texts)?) {
+            if let Reply::Failed(failure) = reply {
+                results[position] = Err(ToolFailure::UnreadableOutput(failure.into()));
+            }
+        }
+        Ok(results)
+    }
+}

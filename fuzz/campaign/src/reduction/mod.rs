@@ -1,0 +1,62 @@
+//! Turns a failing program into a finding: reduces it, confirms it, and explains it.
+
+mod file;
+mod reproducer;
+mod runner;
+mod shrink;
+
+use loopcheck_driver::ToolError;
+use loopcheck_oracle::{Oracle, Verdict};
+use loopcheck_reduce::Stage;
+
+pub use self::file::{Predicate, ReduceError, Reduction};
+use self::reproducer::Reproducer;
+use self::runner::Runner;
+pub(crate) use self::shrink::Failing;
+use self::shrink::Shrinking;
+use crate::renderer::Renderer;
+use crate::results::{Finding, Origin};
+
+/// Makes the findings of a campaign's samples.
+pub(crate) struct Samples<'a> {
+    runner: Runner,
+    renderer: &'a dyn Renderer,
+}
+
+impl<'a> Samples<'a> {
+    pub fn new(oracle: &Oracle, renderer: &'a dyn Renderer) -> Self {
+        Self { runner: Runner::new(oracle), renderer }
+    }
+
+    fn reproducer(&self, origin: Origin) -> Reproducer<'_> {
+        Reproducer { runner: &self.runner, renderer: self.renderer, origin }
+    }
+
+    pub fn unreduced(&self, failing: &Failing, origin: Origin) -> Result<Finding, ToolError> {
+        self.reproducer(origin).finding(failing, false)
+    }
+
+    /// Reduces several programs side by side, with the result that each would have alone. `None` if `is_wanted` said
+    /// no on the way.
+    pub fn reduced(
+        &self,
+        samples: Vec<(Failing, Origin)>,
+        is_wanted: &dyn Fn() -> bool,
+    ) -> Result<Option<Vec<Finding>>, ToolError> {
+        let (failing, origins): (Vec<_>, Vec<_>) = samples.into_iter().unzip();
+        let start = |failing| self.runner.start_shrinking(self.runner.isolate_pass(failing)?, Stage::Inputs);
+        let mut all: Vec<_> = failing.into_iter().map(start).collect::<Result<_, _>>()?;
+        // The rounds are limited, so that one program that shrinks slowly cannot hold up a campaign.
+        let has_rounds_left = |it: &Shrinking| match it.search.failure.verdict() {
+            _ if !it.is_batched(&self.runner) => it.search.rounds < 2000,
+            Verdict::Timeout => it.search.rounds < 12,
+            _ => it.search.rounds < 80 && it.other_crashes.get() < 64,
+        };
+        while self.runner.round(&mut all, &has_rounds_left)? {
+            if !is_wanted() {
+                return Ok(None);
+            }
+        }
+        all.iter().zip(origins).map(|(it, origin)| self.reproducer(origin).smallest_confirmed(it).map(Some)).collect()
+    }
+}

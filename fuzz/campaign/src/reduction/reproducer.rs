@@ -1,0 +1,186 @@
+//! Writes a failing test case as a file with a `@main`, checks that the file fails by itself, and explains why.
+
+use loopcheck_driver::ToolError;
+use loopcheck_ir::pipeline::PassSpec;
+use loopcheck_ir::program::{count_ops, is_script};
+use loopcheck_ir::{
+    Module, OpId, ParseOptions, PrintOptions, SymbolTable, parse_unverified, parse_with, print, print_op, verify,
+};
+use loopcheck_oracle::explain::{Explanation, explain};
+use loopcheck_oracle::{NamedArgument, Outcome, Side, Subject, Verdict};
+use loopcheck_reduce::TestCase;
+
+use super::runner::{Runner, text};
+use super::shrink::{Failing, Shrinking};
+use crate::catalogue::{blamed_pass, trusts_caller};
+use crate::harness::{self, Printing};
+use crate::renderer::{Description, Renderer};
+use crate::results::{FORMAT, Failure, Finding, Header, Label, Needs, Origin};
+
+/// A crash that comes from corrupted memory may not happen every time, so a finding must crash this often in a row.
+const RUNS_OF_A_CRASH: usize = 3;
+
+/// Our own print of a module nests as deep as the module does, and that has passed the user's limit already.
+const OWN_TEXT: ParseOptions = ParseOptions { release: None, max_nesting: u32::MAX };
+
+pub(super) struct Reproducer<'a> {
+    pub runner: &'a Runner,
+    pub renderer: &'a dyn Renderer,
+    pub origin: Origin,
+}
+
+/// The test case with a new entry, `@main`, which calls the old one on its input and prints the results.
+fn with_main(case: &TestCase, printing: Printing) -> Option<TestCase> {
+    let mut module = case.module.clone();
+    let main = harness::add_main(&mut module, [(case.entry?, &case.input)].into_iter(), printing).ok()?;
+    verify(&module).ok()?;
+    Some(TestCase { module, entry: Some(main), input: Vec::new(), passes: case.passes.clone() })
+}
+
+fn print_some(module: &Module, options: &PrintOptions, is_shown: impl Fn(OpId) -> bool) -> String {
+    module.ops(module.top()).filter(|&op| is_shown(op)).map(|op| print_op(module, op, options)).collect()
+}
+
+/// Prints and parses the module, so that its values have the names which the reader of the finding sees.
+fn with_printed_names(module: &Module, options: &PrintOptions) -> Option<Module> {
+    parse_with(&print(module, options), &OWN_TEXT).ok()
+}
+
+impl Reproducer<'_> {
+    /// The comments at the top of the file, and the description that they were made from.
+    fn header(
+        &self,
+        failing: &Failing,
+        failure: &Failure,
+        explanation: &Explanation,
+        needs: Option<&Needs>,
+    ) -> (String, Description) {
+        let Failing { case, subject, outcome } = failing;
+        let input = case.entry.map(|entry| NamedArgument::all(&case.module, entry, &case.input)).unwrap_or_default();
+        let description = self.renderer.finding(outcome, explanation, &input);
+        let label = Label {
+            is_test_pass: PassSpec::named(&failure.pass).is_test_pass(),
+            trusts_caller: subject.as_tool().is_some() && trusts_caller(&failure.pass),
+        };
+        let header = Header {
+            run: &subject.run_line().unwrap_or_default(),
+            failure: Some(failure.clone()),
+            detail: &description.detail,
+            why: description.why.iter().map(String::as_str).collect(),
+            label: label.key(),
+            needs: needs.cloned(),
+            function: case.entry.map_or("", |entry| entry.name(&case.module)),
+            input: &description.input,
+            tool: subject.as_tool().and_then(|tool| tool.version()).unwrap_or_default(),
+            found_by: &self.origin.key(),
+            format: Some(FORMAT),
+        };
+        (header.to_string(), description)
+    }
+
+    /// The text of a finding that is neither confirmed nor explained.
+    pub fn draft(&self, failing: &Failing) -> String {
+        let Failing { case, subject, outcome } = failing;
+        let failure = Failure::new(blamed_pass(&case.passes, &case.module), outcome, None);
+        let program = text(subject, with_main(case, Printing::Loops).as_ref().unwrap_or(case));
+        format!("{}\n{program}", self.header(failing, &failure, &Explanation::default(), None).0)
+    }
+
+    /// Whether `file` shows the failure `outcome`, and its target.
+    fn confirm(
+        &self,
+        subject: &Subject,
+        file: &TestCase,
+        outcome: &Outcome,
+    ) -> Result<(bool, Option<Module>), ToolError> {
+        let text = text(subject, file);
+        let (again, target) = self.runner.run_alone(subject, file, Some(outcome))?;
+        let runs = || file.run(&self.runner.oracle.limits).is_none_or(|run| run.stop.is_none());
+        let mut is_confirmed = outcome.is_same_failure(&again) && parse_unverified(&text, &OWN_TEXT).is_ok() && runs();
+        if let (Subject::Tool(tool), verdict @ (Verdict::Crash | Verdict::InvalidIr)) = (subject, outcome.verdict()) {
+            for _ in 0..if verdict == Verdict::Crash { RUNS_OF_A_CRASH } else { 1 } {
+                is_confirmed = is_confirmed && tool.fails_as_typed(&text)?;
+            }
+        }
+        Ok((is_confirmed, target))
+    }
+
+    /// The test case with a `@main`, whether that still shows the failure, and its target.
+    fn file(
+        &self,
+        Failing { case, subject, outcome }: &Failing,
+    ) -> Result<(TestCase, bool, Option<Module>), ToolError> {
+        let file = with_main(case, Printing::Loops).unwrap_or_else(|| case.clone());
+        let (is_confirmed, target) = self.confirm(subject, &file, outcome)?;
+        // The pass may fail on the loops that print, and those loops also print cells that are poison. So a second
+        // form of `@main` prints each defined cell by itself.
+        if !is_confirmed
+            && outcome.verdict() != Verdict::Timeout
+            && let Some(run) = case.run(&self.runner.oracle.limits)
+            && let Some(without_loops) = with_main(case, Printing::DefinedCells(&run))
+            && let (true, target) = self.confirm(subject, &without_loops, outcome)?
+        {
+            return Ok((without_loops, true, target));
+        }
+        Ok((file, is_confirmed, target))
+    }
+
+    pub fn finding(&self, failing: &Failing, is_reduced: bool) -> Result<Finding, ToolError> {
+        let (file, is_confirmed, target) = self.file(failing)?;
+        let (case, options) = (&failing.case, failing.subject.print_options());
+        let mut shown = failing.clone();
+        if let Some(module) = with_printed_names(&case.module, &options) {
+            shown.case.entry = case.entry.and_then(|entry| module.function(entry.name(&case.module)));
+            shown.case.module = module;
+        }
+        let mut explanation = Explanation::default();
+        let miscompiled = target.as_ref().filter(|_| failing.outcome.verdict().is_miscompile());
+        if let Some((entry, target)) = shown.case.entry.zip(miscompiled.and_then(|it| with_printed_names(it, &options)))
+        {
+            let again = self.runner.judge(&shown.case, &Side::new(&target), Some(&failing.outcome));
+            if failing.outcome.is_same_failure(&again) {
+                shown.outcome = again;
+            }
+            explanation = explain(&shown.case.module, entry, &case.input, &target, &self.runner.oracle.limits);
+        }
+        let needs = is_reduced.then(|| Needs::of(&case.module, &case.passes));
+        let failure = Failure::new(blamed_pass(&case.passes, &case.module), &shown.outcome, explanation.effect);
+        let (header, description) = self.header(&shown, &failure, &explanation, needs.as_ref());
+        let is_harness = |name: &str| {
+            let has = |module: &Module| SymbolTable::new(module).get(module.root(), name).is_some();
+            has(&file.module) && !has(&case.module)
+        };
+        let print_target = |it: Module| {
+            print_some(&it, &options, |op| !is_script(&it, op) && !it.symbol_name(op).is_some_and(is_harness))
+        };
+        Ok(Finding {
+            failure,
+            text: format!("{header}\n{}", text(&failing.subject, &file)),
+            needs,
+            is_confirmed,
+            ops: count_ops(&case.module),
+            source: print_some(&case.module, &options, |_| true),
+            target: target.map(print_target),
+            picture: description.picture,
+        })
+    }
+
+    /// The finding of the best program of a reduction. If that cannot be confirmed, a few earlier ones are tried.
+    pub fn smallest_confirmed(&self, shrinking: &Shrinking) -> Result<Finding, ToolError> {
+        let smallest = self.finding(&shrinking.best(), true)?;
+        let history = &shrinking.search.history;
+        let last = history.len().saturating_sub(1);
+        let mut positions = vec![last, last * 3 / 4, last / 2, 0];
+        positions.dedup();
+        for (case, outcome) in positions.into_iter().filter_map(|position| history.get(position)) {
+            if smallest.is_confirmed || outcome.verdict() == Verdict::Timeout {
+                break;
+            }
+            let larger = self.finding(&shrinking.failing(case, outcome), true)?;
+            if larger.is_confirmed {
+                return Ok(larger);
+            }
+        }
+        Ok(smallest)
+    }
+}

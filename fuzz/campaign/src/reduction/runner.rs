@@ -1,0 +1,155 @@
+//! Puts test cases through a subject, alone or in batches, and says how they fail.
+
+use std::cell::Cell;
+use std::slice;
+use std::time::Duration;
+
+use loopcheck_driver::{Tool, ToolError, ToolFailure};
+use loopcheck_ir::program::{extract_function, print_top_level, rename_symbols};
+use loopcheck_ir::{Module, print};
+use loopcheck_oracle::explain::{Effect, explain};
+use loopcheck_oracle::{Inputs, Oracle, Outcome, Side, Subject, TransformFailure, Undecided, Verdict};
+use loopcheck_reduce::TestCase;
+
+/// A candidate is small, so a tool that takes longer than this on it is taken to hang. The result of a reduction is
+/// confirmed under the full limit.
+const HANGING: Duration = Duration::from_secs(2);
+
+/// How candidates are given to a tool. The faster ways come first.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Packing {
+    OneModule,
+    Chunks,
+    Alone,
+}
+
+pub(super) struct Runner {
+    pub oracle: Oracle,
+    /// The same oracle with no backend but the reference. The others matter only for a `backend-mismatch`.
+    reference: Oracle,
+    pub packing: Packing,
+}
+
+/// A candidate, and the failure that it must show.
+#[derive(Clone, Copy)]
+pub(super) struct Question<'a> {
+    pub case: &'a TestCase,
+    pub wanted: &'a Outcome,
+    /// Whether the candidate must not have a dependence that the pass reverses.
+    pub keeps_dependences: bool,
+    /// Counts the candidates that crashed or hung the tool in another way, since each of them costs a process.
+    pub other_crashes: &'a Cell<usize>,
+}
+
+pub(super) fn text(subject: &Subject, case: &TestCase) -> String {
+    print(&case.module, &subject.print_options())
+}
+
+/// Whether only a run of the target can show this failure.
+fn needs_run(wanted: &Outcome) -> bool {
+    !wanted.verdict().ends_the_process() && wanted.verdict() != Verdict::InvalidIr
+}
+
+impl Runner {
+    pub fn new(oracle: &Oracle) -> Self {
+        let reference =
+            Oracle { limits: oracle.limits.clone(), strict_float: oracle.strict_float, ..Oracle::default() };
+        Self { oracle: oracle.clone(), reference, packing: Packing::OneModule }
+    }
+
+    /// `wanted` is the failure that is looked for, if one is.
+    pub fn judge(&self, case: &TestCase, target: &Side, wanted: Option<&Outcome>) -> Outcome {
+        let needs_backends = wanted.is_none_or(|wanted| wanted.verdict() == Verdict::BackendMismatch);
+        let oracle = if needs_backends { &self.oracle } else { &self.reference };
+        let Some(entry) = case.entry else { return Undecided::NoFunction.into() };
+        oracle.judge(&Side::new(&case.module), target, entry, Inputs::Given(slice::from_ref(&case.input), None)).outcome
+    }
+
+    fn transform(&self, subject: &Subject, case: &TestCase) -> Result<Result<Module, TransformFailure>, ToolError> {
+        let Some(tool) = self.batching_tool(subject) else {
+            return subject.apply(&case.module, || text(subject, case));
+        };
+        // This saves the run in which the tool reads its own output, as a batch does.
+        let mut result = None;
+        tool.transform_each(&[text(subject, case)], &|| true, &mut |_, it| {
+            result = Some(it.cloned().map_err(|failure| TransformFailure::Tool(failure.clone())));
+        })?;
+        Ok(result.expect("a wanted program is delivered"))
+    }
+
+    /// The outcome of one test case in a run of its own, and its target if there is one.
+    pub fn run_alone(
+        &self,
+        subject: &Subject,
+        case: &TestCase,
+        wanted: Option<&Outcome>,
+    ) -> Result<(Outcome, Option<Module>), ToolError> {
+        Ok(match self.transform(subject, case)? {
+            Ok(target) => (self.judge(case, &Side::new(&target), wanted), Some(target)),
+            Err(failure) => (failure.into(), None),
+        })
+    }
+
+    /// The subject's tool, if it takes candidates in batches.
+    pub fn batching_tool<'s>(&self, subject: &'s Subject) -> Option<&'s Tool> {
+        subject.as_tool().filter(|_| self.packing != Packing::Alone)
+    }
+
+    pub fn reverses_dependence(&self, case: &TestCase, target: Option<&Module>) -> bool {
+        target.zip(case.entry).is_some_and(|(target, entry)| {
+            let target = extract_function(target, entry.name(&case.module));
+            let explanation = explain(&case.module, entry, &case.input, &target, &self.oracle.limits);
+            explanation.effect == Some(Effect::ReversedDependence)
+        })
+    }
+
+    /// `outcome`, if it is the failure that `question` asks for.
+    fn answer(&self, question: Question, outcome: Outcome, target: Option<&Module>) -> Option<Outcome> {
+        let is_same = question.wanted.is_same_failure(&outcome);
+        question.other_crashes.update(|count| count + usize::from(!is_same && outcome.verdict().ends_the_process()));
+        let is_illegal_input = || question.keeps_dependences && self.reverses_dependence(question.case, target);
+        (is_same && !is_illegal_input()).then_some(outcome)
+    }
+
+    pub fn ask_one(&self, subject: &Subject, question: Question) -> Result<Option<Outcome>, ToolError> {
+        let (outcome, target) = self.run_alone(subject, question.case, Some(question.wanted))?;
+        Ok(self.answer(question, outcome, target.as_ref()))
+    }
+
+    /// Answers a prefix of `questions`, which must not be empty. If a crash or a hang is wanted, the first one ends it.
+    pub fn ask_batch(&self, tool: &Tool, questions: &[Question]) -> Result<Vec<Option<Outcome>>, ToolError> {
+        let all_need_runs = questions.iter().all(|it| needs_run(it.wanted));
+        let is_one_module = self.packing == Packing::OneModule
+            && all_need_runs
+            && questions.iter().all(|it| it.case.can_share_a_module());
+        let rename = |(position, question): (usize, &Question)| {
+            let mut renamed = question.case.clone();
+            rename_symbols(&mut renamed.module, |name| is_one_module.then(|| format!("{name}_{position}")));
+            renamed
+        };
+        let cases: Vec<_> = questions.iter().enumerate().map(rename).collect();
+        let printer = if is_one_module { print_top_level } else { print };
+        let texts: Vec<_> = cases.iter().map(|case| printer(&case.module, &tool.print_options())).collect();
+        let mut answers = Vec::new();
+        let deliver = &mut |positions: std::ops::Range<usize>, result: Result<&Module, &ToolFailure>| {
+            let target = result.map(Side::new);
+            for (case, question) in cases[positions.clone()].iter().zip(&questions[positions]) {
+                let outcome = match &target {
+                    Ok(target) => self.judge(case, target, Some(question.wanted)),
+                    Err(failure) => (*failure).clone().into(),
+                };
+                answers.push(self.answer(Question { case, ..*question }, outcome, result.ok()));
+            }
+        };
+        let wanted = questions[0].wanted.verdict();
+        let may_go_on = Cell::new(true);
+        let is_wanted = &|| may_go_on.replace(!wanted.ends_the_process());
+        match wanted {
+            _ if is_one_module => tool.without_diagnosis().transform_all(&texts, is_wanted, deliver)?,
+            _ if all_need_runs => tool.without_diagnosis().transform_each(&texts, is_wanted, deliver)?,
+            Verdict::Timeout => tool.with_time_limit(HANGING).transform_each(&texts, is_wanted, deliver)?,
+            _ => tool.transform_each(&texts, is_wanted, deliver)?,
+        }
+        Ok(answers)
+    }
+}

@@ -1,0 +1,165 @@
+//! Runs the reducer's search with the oracle as its predicate. Several searches can share each run of a tool.
+
+use std::borrow::Cow;
+use std::cell::Cell;
+use std::collections::BTreeMap;
+
+use loopcheck_driver::ToolError;
+use loopcheck_oracle::{Outcome, Subject, Verdict};
+use loopcheck_reduce::{Candidate, Search, Stage, TestCase};
+
+use super::runner::{Question, Runner};
+use crate::catalogue::{blamed_pass, trusts_caller};
+
+/// The candidates of one round for a tool that takes batches. More would mostly edit ops that an earlier one removes.
+const BATCH_CANDIDATES: usize = 32;
+
+/// The candidates of any other round, which ends at the first one that fails.
+pub(super) const SINGLE_CANDIDATES: usize = 4;
+
+/// A test case, the subject that it fails under, and how it fails.
+#[derive(Clone)]
+pub(crate) struct Failing {
+    pub case: TestCase,
+    pub subject: Subject,
+    pub outcome: Outcome,
+}
+
+/// The reduction of one failing test case.
+pub(super) struct Shrinking {
+    /// The subject of the original test case. A candidate may have simpler passes.
+    subject: Subject,
+    pub search: Search<Outcome>,
+    /// The pass trusts its caller, and the original program had no dependence for it to reverse. A candidate that has
+    /// one would blame the pass for what the reducer did.
+    keeps_dependences: bool,
+    pub other_crashes: Cell<usize>,
+}
+
+impl Shrinking {
+    /// The subject with the passes of `case`. It keeps the user's spelling of the flags for as long as it can.
+    fn subject_for(&self, case: &TestCase) -> Option<Cow<'_, Subject>> {
+        match case.passes == self.subject.passes() {
+            true => Some(Cow::Borrowed(&self.subject)),
+            false => self.subject.with_passes(&case.passes).map(Cow::Owned),
+        }
+    }
+
+    pub fn question<'a>(&'a self, case: &'a TestCase) -> Question<'a> {
+        let Self { search, keeps_dependences, other_crashes, .. } = self;
+        Question { case, wanted: &search.failure, keeps_dependences: *keeps_dependences, other_crashes }
+    }
+
+    /// `case` must be the best test case, or one that was the best before.
+    pub fn failing(&self, case: &TestCase, outcome: &Outcome) -> Failing {
+        let subject = self.subject_for(case).expect("these passes have been run").into_owned();
+        Failing { case: case.clone(), subject, outcome: outcome.clone() }
+    }
+
+    pub fn best(&self) -> Failing {
+        self.failing(&self.search.best, &self.search.failure)
+    }
+
+    pub fn is_batched(&self, runner: &Runner) -> bool {
+        runner.batching_tool(&self.subject).is_some()
+    }
+
+    /// Starts the search again from `case`, which must fail as the best one does.
+    pub fn restart(&mut self, runner: &Runner, case: TestCase, last_stage: Stage) {
+        self.search = runner.search(&self.subject, case, self.search.failure.clone(), last_stage);
+    }
+
+    /// Asks about the candidates one at a time, until one fails.
+    fn ask_each(&self, runner: &Runner, round: &[Candidate]) -> Result<Vec<Option<Outcome>>, ToolError> {
+        let mut answers = Vec::new();
+        for Candidate { case, .. } in round {
+            let answer = self.subject_for(case).map(|subject| runner.ask_one(&subject, self.question(case)));
+            answers.push(without_flags_error(answer.transpose())?.flatten().flatten());
+            if answers[answers.len() - 1].is_some() {
+                break;
+            }
+        }
+        Ok(answers)
+    }
+}
+
+/// `None` if the tool does not take the options that an edit made. That only rules out the candidate.
+fn without_flags_error<T>(result: Result<T, ToolError>) -> Result<Option<T>, ToolError> {
+    if let Err(ToolError::Flags { .. }) = result { Ok(None) } else { result.map(Some) }
+}
+
+impl Runner {
+    fn search(&self, subject: &Subject, case: TestCase, outcome: Outcome, last_stage: Stage) -> Search<Outcome> {
+        let candidates = if self.batching_tool(subject).is_some() { BATCH_CANDIDATES } else { SINGLE_CANDIDATES };
+        Search::new(case, outcome, &self.oracle.limits, candidates, last_stage)
+    }
+
+    /// Runs each pass of a pipeline alone, on the output of the passes before it, and gives the first one that fails.
+    /// If none does, the pipeline is kept whole.
+    pub fn isolate_pass(&self, failing: Failing) -> Result<Failing, ToolError> {
+        let mut case = failing.case.clone();
+        for pass in failing.case.passes.iter().filter(|_| failing.case.passes.len() > 1) {
+            case.passes = vec![pass.clone()];
+            let Some(subject) = failing.subject.with_passes(&case.passes) else { break };
+            // What was taken for a pass may be a setting that another flag needs.
+            let Some((outcome, target)) = without_flags_error(self.run_alone(&subject, &case, None))? else { break };
+            if self.oracle.is_finding(&outcome) {
+                return Ok(Failing { case, subject, outcome });
+            }
+            let Some(target) = target else { break };
+            let entry = case.entry.map(|entry| target.function(entry.name(&case.module)));
+            if entry == Some(None) {
+                break;
+            }
+            (case.module, case.entry) = (target, entry.flatten());
+        }
+        Ok(failing)
+    }
+
+    pub fn start_shrinking(&self, failing: Failing, last_stage: Stage) -> Result<Shrinking, ToolError> {
+        let Failing { case, subject, outcome } = failing;
+        let keeps_dependences = outcome.verdict().is_miscompile()
+            && subject.as_tool().is_some()
+            && trusts_caller(&blamed_pass(&case.passes, &case.module))
+            && !self.reverses_dependence(&case, self.run_alone(&subject, &case, Some(&outcome))?.1.as_ref());
+        let search = self.search(&subject, case, outcome, last_stage);
+        Ok(Shrinking { subject, search, keeps_dependences, other_crashes: Cell::new(0) })
+    }
+
+    /// Gives one round to each search that `goes_on`, in as few runs of a tool as possible. Returns whether any search
+    /// had a candidate.
+    pub fn round(&self, all: &mut [Shrinking], goes_on: &dyn Fn(&Shrinking) -> bool) -> Result<bool, ToolError> {
+        let next = |it: &mut Shrinking| if goes_on(it) { it.search.candidates() } else { Vec::new() };
+        let rounds: Vec<Vec<Candidate>> = all.iter_mut().map(next).collect();
+        let mut answers: Vec<Vec<_>> = rounds.iter().map(|round| vec![None; round.len()]).collect();
+        let mut batches = BTreeMap::new();
+        for (owner, (shrinking, round)) in all.iter().zip(&rounds).enumerate() {
+            if !shrinking.is_batched(self) {
+                answers[owner] = shrinking.ask_each(self, round)?.into_iter().map(Some).collect();
+                continue;
+            }
+            let wanted = shrinking.search.failure.verdict();
+            for (position, candidate) in round.iter().enumerate() {
+                let subject = shrinking.subject_for(&candidate.case).expect("a tool takes any passes");
+                // A batch that looks for a crash stops at the first one, so it serves only one search.
+                let key =
+                    (wanted.ends_the_process().then_some(owner), wanted == Verdict::InvalidIr, subject.run_line());
+                batches.entry(key).or_insert_with(|| (subject, Vec::new())).1.push((owner, position));
+            }
+        }
+        for (subject, places) in batches.into_values() {
+            let questions: Vec<_> =
+                places.iter().map(|&(owner, at)| all[owner].question(&rounds[owner][at].case)).collect();
+            let tool = subject.as_tool().expect("only a tool takes batches");
+            let replies = without_flags_error(self.ask_batch(tool, &questions))?.unwrap_or(vec![None; places.len()]);
+            places.into_iter().zip(replies).for_each(|((owner, at), reply)| answers[owner][at] = Some(reply));
+        }
+        let had_any = rounds.iter().any(|round| !round.is_empty());
+        for ((shrinking, round), answers) in all.iter_mut().zip(rounds).zip(answers) {
+            if !round.is_empty() {
+                shrinking.search.learn(round, answers.into_iter().map_while(|answer| answer).collect());
+            }
+        }
+        Ok(had_any)
+    }
+}

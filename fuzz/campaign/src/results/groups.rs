@@ -1,0 +1,177 @@
+//! Groups failing cases by cause, as far as that can be told.
+//!
+//! Only the samples of each bucket were reduced. Two samples have one cause if they fail alike and the needs of one
+//! cover those of the other. The other cases of a bucket count towards the group that most of its samples are in.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use const_fnv1a_hash::fnv1a_hash_str_32;
+use loopcheck_oracle::Verdict;
+use loopcheck_oracle::explain::Effect;
+use serde::{Deserialize, Serialize};
+
+use super::{Bucket, Failure, Feature, Finding, Needs};
+
+/// The folders for confirmed and for unconfirmed findings, inside that of a campaign.
+pub const FINDINGS: &str = "findings";
+pub(crate) const UNCONFIRMED: &str = "unconfirmed";
+
+/// A way to fail, and what a program needs for it. The needs are `None` if the program was not reduced.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Debug, Serialize, Deserialize)]
+pub(crate) struct GroupKey(pub Failure, pub Option<Needs>);
+
+impl GroupKey {
+    fn covers(&self, finding: &Finding) -> bool {
+        let (Self(ours, _), theirs) = (self, &finding.failure);
+        let Some((needed, needs)) = self.1.as_ref().zip(finding.needs.as_ref()) else { return ours == theirs };
+        let is_similar = (&ours.pass, ours.verdict) == (&theirs.pass, theirs.verdict) && needed.covers(needs);
+        match ours.verdict {
+            // One wrong iteration changes a value in one program, and goes out of bounds in another.
+            _ if ours.may_be_wrong_iteration()
+                && theirs.may_be_wrong_iteration()
+                && needed.includes_program_feature() =>
+            {
+                ours.pass == theirs.pass && needed.covers(needs)
+            }
+            // After a pass has corrupted memory, the tool crashes wherever it next touches that memory.
+            Verdict::Crash if ours.is_crash_without_message() && theirs.is_crash_without_message() => {
+                ours == theirs || is_similar && needed.includes_program_feature()
+            }
+            // One wrong type gives a different error for each op that the verifier may reach first.
+            Verdict::InvalidIr => ours == theirs || is_similar && needed.includes_more_than_ops(),
+            _ if ours.is_identified_by_cause() => ours == theirs,
+            // A pass may reorder, drop or repeat an access that it cannot see, so then the effect does not matter.
+            _ => {
+                is_similar && ours.cause == theirs.cause && (ours.effect == theirs.effect || needed.hides_dependences())
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+pub enum Status {
+    New,
+    /// No case failed again as a file of its own.
+    Unconfirmed,
+    Known,
+}
+
+impl Status {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::New => "new",
+            Self::Unconfirmed => "unconfirmed",
+            Self::Known => "known",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Group {
+    pub status: Status,
+    /// The sample with the fewest needs, and of those the smallest.
+    pub finding: Finding,
+    pub cases: u64,
+    /// How many of the cases were samples.
+    pub samples: u64,
+    key: GroupKey,
+}
+
+impl Group {
+    /// Where the finding is stored, relative to the campaign's folder. A known one is not stored again.
+    pub fn file(&self) -> Option<String> {
+        let GroupKey(Failure { pass, verdict, cause, effect }, needs) = &self.key;
+        let needs = needs.as_ref().filter(|_| !self.key.0.is_identified_by_cause()).map(Needs::distinguishing);
+        // Users keep findings under these names, so neither this text nor the hash function may change.
+        let (cause, needs) = (cause.key(), Feature::join(needs.iter().flatten()));
+        let hash = fnv1a_hash_str_32(&format!("{pass} {cause} {} {needs}", effect.map_or("", Effect::name)));
+        let safe = |letter: char| if letter.is_ascii_alphanumeric() { letter } else { '-' };
+        let name = format!("{}-{verdict}-{hash:08x}.mlir", pass.chars().take(60).map(safe).collect::<String>());
+        match self.status {
+            Status::New => Some(format!("{FINDINGS}/{name}")),
+            Status::Unconfirmed => Some(format!("{UNCONFIRMED}/{name}")),
+            Status::Known => None,
+        }
+    }
+}
+
+/// The position of the group that `finding` belongs to. A new group is added if it belongs to none.
+fn group_of(groups: &mut Vec<Group>, known: &[GroupKey], finding: &Finding) -> usize {
+    let earlier = known.iter().find(|key| key.covers(finding));
+    let fits = |group: &Group| match earlier {
+        Some(key) => group.status == Status::Known && group.key == *key,
+        None if finding.is_confirmed => group.status == Status::New && group.key.covers(finding),
+        None => group.status != Status::Known && group.key.0 == finding.failure,
+    };
+    groups.iter().position(fits).unwrap_or_else(|| {
+        let (status, key) = match earlier {
+            Some(key) => (Status::Known, key.clone()),
+            None if finding.is_confirmed => (Status::New, GroupKey(finding.failure.clone(), finding.needs.clone())),
+            None => (Status::Unconfirmed, GroupKey(finding.failure.clone(), None)),
+        };
+        groups.push(Group { status, finding: finding.clone(), cases: 0, samples: 0, key });
+        groups.len() - 1
+    })
+}
+
+pub(crate) fn groups<'a>(buckets: impl Iterator<Item = &'a Bucket>, known: &[GroupKey]) -> Vec<Group> {
+    let buckets: Vec<_> = buckets.collect();
+    let mut samples = Vec::new();
+    for (position, bucket) in buckets.iter().enumerate() {
+        let has_confirmed = bucket.samples.values().any(|finding| finding.is_confirmed);
+        let counts = |(_, finding): &(_, &Finding)| finding.is_confirmed || !has_confirmed;
+        samples.extend(bucket.samples.iter().filter(counts).map(|(&number, finding)| (position, number, finding)));
+    }
+    samples.sort_by_key(|&(_, number, it)| {
+        (!it.is_confirmed, it.needs.as_ref().map(|needs| needs.0.len()), it.ops, number)
+    });
+    let (mut groups, mut votes) = (Vec::new(), vec![BTreeMap::<usize, u64>::new(); buckets.len()]);
+    for (bucket, _, finding) in samples {
+        let group = group_of(&mut groups, known, finding);
+        *votes[bucket].entry(group).or_default() += 1;
+        groups[group].samples += 1;
+        groups[group].cases += 1;
+    }
+    for (bucket, votes) in buckets.into_iter().zip(votes) {
+        if let Some((&group, _)) = votes.iter().max_by_key(|&(&group, &votes)| (votes, Reverse(group))) {
+            groups[group].cases += bucket.cases.saturating_sub(votes.values().sum());
+        }
+    }
+    groups.sort_by_cached_key(|it| (it.status, it.finding.failure.pass.clone(), Reverse(it.cases), it.key.clone()));
+    groups
+}
+
+#[cfg(test)]
+mod tests {
+    use loopcheck_oracle::Cause;
+
+    use super::*;
+
+    fn key(verdict: Verdict, cause: &str, needs: &str) -> GroupKey {
+        let needs = Needs(needs.split_whitespace().map(Feature::from_key).collect());
+        GroupKey(Failure { pass: "peel".into(), verdict, cause: Cause::from_key(cause), effect: None }, Some(needs))
+    }
+
+    #[test]
+    fn one_misplaced_iteration_is_one_group_however_it_shows() {
+        let covers = |ours: GroupKey, GroupKey(failure, needs): GroupKey| {
+            let (text, source) = (String::new(), String::new());
+            ours.covers(&Finding {
+                failure,
+                needs,
+                text,
+                is_confirmed: true,
+                ops: 1,
+                source,
+                target: None,
+                picture: None,
+            })
+        };
+        let wrong = |needs| key(Verdict::WrongResult, "", needs);
+        assert!(covers(wrong("symbolic-bound"), key(Verdict::NewUb, "OutOfBounds", "empty-loop step")));
+        assert!(!covers(wrong("symbolic-bound"), key(Verdict::NewUb, "Poison", "symbolic-bound")));
+        assert!(!covers(wrong("symbolic-bound"), wrong("iter_args")));
+        assert!(!covers(wrong(""), key(Verdict::NewUb, "OutOfBounds", "")));
+    }
+}

@@ -1,0 +1,28 @@
+//! What a campaign stores of its cases, and how failing cases are grouped.
+//!
+//! These types are written to `state.json` and to findings. Their stored names and values must not change.
+
+mod buckets;
+mod counts;
+mod failure;
+mod finding;
+mod groups;
+mod header;
+mod needs;
+mod ranges;
+mod state;
+mod summary;
+
+pub(crate) use buckets::{Bucket, BucketKey, Guess, Tally};
+pub use counts::{Counts, PassCounts};
+pub use failure::Failure;
+pub use finding::{Finding, Picture, PictureRow};
+pub use groups::{FINDINGS, Group, Status};
+pub(crate) use groups::{GroupKey, UNCONFIRMED};
+pub use header::{FORMAT, Header, Label, Origin};
+pub(crate) use needs::likely_need;
+pub use needs::{Feature, Needs, Trait};
+pub(crate) use ranges::Ranges;
+pub use state::{Limit, Setting, Settings, Shard};
+pub(crate) use state::{Progress, Run, State};
+pub use summary::Summary;

@@ -1,0 +1,124 @@
+//! Hands out the cases of one shard in batches.
+//!
+//! A survey that runs for a time favours the passes in which new groups appear. It does so by choosing among numbered
+//! cases, never by changing one.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use crate::cases::{BLOCK, Plan};
+use crate::results::{Limit, Ranges, Shard};
+
+/// The blocks of cases that belong to one pass of a survey. Any other campaign has a single lane.
+#[derive(Clone)]
+struct Lane {
+    next_block: u64,
+    /// The seconds spent on the lane, where those that brought a new group count less. The lowest goes next.
+    weighted_time: f64,
+    has_found: bool,
+}
+
+/// This is added to a lane's time while its batch runs, so that the next worker takes another lane.
+const RUNNING_PENALTY: f64 = 1.0;
+
+/// Which case stands at each position of a shard.
+#[derive(Clone, Copy)]
+pub(super) struct Numbering {
+    shard: Shard,
+    /// This many consecutive cases go to one shard.
+    unit: u64,
+}
+
+impl Numbering {
+    pub fn number(self, position: u64) -> u64 {
+        (position / self.unit * self.shard.count + self.shard.index) * self.unit + position % self.unit
+    }
+
+    /// How many of the first `cases` are this shard's.
+    fn share_of(self, cases: u64) -> u64 {
+        let round = self.unit * self.shard.count;
+        cases / round * self.unit + (cases % round).saturating_sub(self.shard.index * self.unit).min(self.unit)
+    }
+}
+
+pub(super) struct Schedule {
+    pub numbering: Numbering,
+    /// The position after the last.
+    pub end: u64,
+    /// The size of a batch, and of the first one.
+    sizes: (u64, u64),
+    taken: Ranges,
+    lanes: Vec<Lane>,
+}
+
+impl Schedule {
+    pub fn new(plan: &Plan, shard: Shard, limit: Limit, done: Ranges) -> Self {
+        let (unit, sizes, lanes) = match plan {
+            Plan::Survey(survey) => {
+                (BLOCK, (BLOCK, BLOCK), if let Limit::Time(_) = limit { survey.lanes() } else { 1 })
+            }
+            Plan::Fixed(recipe) if recipe.wants_script => (1, (250, 250), 1),
+            // The first batch is small, so that bad flags show early. Later ones are large, to hide the tool's start-up.
+            Plan::Fixed(recipe) if recipe.subject.as_tool().is_some() => (1, (1000, 250), 1),
+            _ => (1, (128, 128), 1),
+        };
+        let numbering = Numbering { shard, unit };
+        let end = numbering.share_of(if let Limit::Cases(cases) = limit { cases } else { u64::MAX / 2 });
+        let lanes = (0..lanes).map(|next_block| Lane { next_block, weighted_time: 0.0, has_found: false }).collect();
+        Self { numbering, end, sizes, taken: done, lanes }
+    }
+
+    pub fn has_lanes(&self) -> bool {
+        self.lanes.len() > 1
+    }
+
+    /// Takes the next batch: its lane, and its positions in the shard.
+    pub fn claim(&mut self) -> Option<(usize, Range<u64>)> {
+        let (stride, (size, first)) = (self.lanes.len() as u64, self.sizes);
+        let (position, lane) =
+            self.lanes.iter_mut().enumerate().min_by(|(_, a), (_, b)| a.weighted_time.total_cmp(&b.weighted_time))?;
+        loop {
+            let start = Some(lane.next_block * size).filter(|&start| start < self.end)?;
+            if let Some(mut gap) = self.taken.gap(start..self.end.min(start + size)) {
+                gap.end = if gap.start < first { gap.end.min(first) } else { gap.end };
+                self.taken.insert(gap.clone());
+                lane.weighted_time += RUNNING_PENALTY;
+                return Some((position, gap));
+            }
+            lane.next_block += stride;
+        }
+    }
+
+    /// Records how long the batch of `lane` took, and whether it brought a new group.
+    pub fn finish_batch(&mut self, lane: usize, took: Duration, has_found: bool) {
+        let lane = &mut self.lanes[lane];
+        lane.has_found |= has_found;
+        let rate = if has_found { 0.25 } else { 1.0 } * if lane.has_found { 0.7 } else { 1.0 };
+        lane.weighted_time += rate * took.as_secs_f64() - RUNNING_PENALTY;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shards_split_the_cases_with_no_overlap() {
+        for (unit, count, cases) in [(1, 3, 10), (250, 4, 1100), (250, 7, 300), (1, 5, 2)] {
+            let numberings = (0..count).map(|index| Numbering { shard: Shard { index, count }, unit });
+            let mut numbers: Vec<_> =
+                numberings.flat_map(|it| (0..it.share_of(cases)).map(move |at| it.number(at))).collect();
+            numbers.sort_unstable();
+            assert_eq!(numbers, Vec::from_iter(0..cases));
+        }
+    }
+
+    #[test]
+    fn a_resumed_schedule_hands_out_exactly_the_gaps() {
+        let mut done = Ranges::default();
+        [130..200, 0..100, 200..256, 300..301].into_iter().for_each(|range| done.insert(range));
+        let mut schedule = Schedule::new(&Plan::RandomPipelines(Vec::new()), Shard::WHOLE, Limit::Cases(400), done);
+        let claimed: Vec<_> = std::iter::from_fn(|| schedule.claim()).map(|(_, range)| range).collect();
+        assert_eq!(claimed, [100..128, 128..130, 256..300, 301..384, 384..400]);
+    }
+}

@@ -1,0 +1,245 @@
+//! The search for a simpler program, in rounds of candidates.
+//!
+//! A round tries single edits of the best program so far, those that remove most first. If several of them keep the
+//! failure, the next round applies them one on top of another. That saves most rounds, and each round costs an external
+//! tool a process. An edit that lost the failure is tried again only when no other is left. The search ends when no
+//! single edit keeps the failure.
+
+use std::collections::VecDeque;
+use std::hash::BuildHasher;
+
+use loopcheck_interp::{Argument, Execution, Options, Value};
+use loopcheck_ir::program::count_ops;
+use loopcheck_ir::{Attr, Effects, Module, PrintOptions, print};
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use crate::TestCase;
+use crate::cost::Cost;
+use crate::edits::{Edit, Stage};
+
+/// The candidates of a round have about this many ops in all. With more, a tool's start-up would no longer matter.
+const OPS_PER_ROUND: u64 = 1500;
+
+/// A round that has this many candidates takes none from a later stage, since the earlier edits may remove what the
+/// later ones simplify.
+const ENOUGH_OF_A_STAGE: usize = 6;
+
+pub struct Candidate {
+    pub case: TestCase,
+    cost: Cost,
+    edit: Edit,
+    fingerprint: u64,
+}
+
+/// What the run of a candidate must be like. It may have a flaw only if the original program had that flaw.
+struct Requirements {
+    limits: Options,
+    /// A reproducer cannot print a result that is poison.
+    allows_poison: bool,
+    /// The interpreter only warns when threads store the same value to one cell, but a reader would see a race.
+    allows_warnings: bool,
+}
+
+/// `F` is the caller's record of how a program fails.
+pub struct Search<F> {
+    pub best: TestCase,
+    pub failure: F,
+    /// The programs that were the best before, from the original on.
+    pub history: Vec<(TestCase, F)>,
+    pub rounds: usize,
+    /// Edits of later stages are not made.
+    last_stage: Stage,
+    max_candidates: usize,
+    cost: Cost,
+    requirements: Option<Requirements>,
+    /// The edits that kept the failure when each was applied alone to an earlier best.
+    promising: VecDeque<Edit>,
+    /// Whether each candidate of the current round was made from the one before it.
+    is_cumulative: bool,
+    failed_edits: FxHashSet<u64>,
+    failed_programs: FxHashSet<u64>,
+    /// Whether the best program has changed since `failed_edits` was last cleared.
+    has_improved: bool,
+}
+
+fn has_poison(execution: &Execution) -> bool {
+    let results = execution.results.iter().any(|result| match result {
+        Value::Scalar(scalar) => scalar.is_poison(),
+        Value::Array(array) => array.iter().any(|cell| cell.is_poison()),
+    });
+    let arrays = execution.buffers.iter().flatten().chain(execution.globals.iter().map(|global| &global.contents));
+    results || arrays.flatten().any(|cell| cell.is_poison() || cell.is_order_dependent())
+}
+
+/// Counts the ops that break a precondition of GPU mapping: mapped loops with no iteration, and accesses that all
+/// threads of a block or a warp would repeat. A candidate with more of them would fail through no fault of the pass.
+fn broken_gpu_preconditions(module: &Module) -> usize {
+    let level = |op| match module.attr(op, "mapping").and_then(Attr::as_array) {
+        Some([Attr::Enum(level, _), ..]) => *level,
+        _ => "",
+    };
+    let is_within = |op, wanted: &str| module.ancestors(op).any(|outer| level(outer) == wanted);
+    let trips = |op| module.attr(op, "staticUpperBound").and_then(Attr::as_int_array).unwrap_or_default();
+    let is_repeated = |op| {
+        !matches!(module.kind(op).effects(), Effects::None | Effects::Nested | Effects::Terminator)
+            && is_within(op, "gpu.block")
+            && !(is_within(op, "gpu.thread") || is_within(op, "gpu.lane") && is_within(op, "gpu.warp"))
+    };
+    module.find_all(module.root(), |op| !level(op).is_empty() && trips(op).contains(&0) || is_repeated(op)).len()
+}
+
+fn fingerprint(case: &TestCase) -> u64 {
+    let bits = |argument: &Argument| match argument {
+        Argument::Value(Value::Scalar(scalar)) => vec![scalar.bits()],
+        Argument::Value(Value::Array(array)) => array.iter().map(|cell| cell.bits()).collect(),
+        _ => Vec::new(),
+    };
+    let input: Vec<_> = case.input.iter().map(bits).collect();
+    FxBuildHasher.hash_one((print(&case.module, &PrintOptions::default()), input, &case.passes))
+}
+
+impl Search<()> {
+    /// Runs one round, in which `still_fails` judges candidates until one does. Returns whether there was a round.
+    pub fn step<E>(&mut self, mut still_fails: impl FnMut(&TestCase) -> Result<bool, E>) -> Result<bool, E> {
+        let (round, mut failures) = (self.candidates(), Vec::new());
+        if round.is_empty() {
+            return Ok(false);
+        }
+        for candidate in &round {
+            failures.push(still_fails(&candidate.case)?.then_some(()));
+            if failures.contains(&Some(())) {
+                break;
+            }
+        }
+        self.learn(round, failures);
+        Ok(true)
+    }
+}
+
+impl<F> Search<F> {
+    /// A round has at most `max_candidates` candidates.
+    pub fn new(case: TestCase, failure: F, limits: &Options, max_candidates: usize, last_stage: Stage) -> Self {
+        let requirements = case.run(limits).filter(|run| run.stop.is_none()).map(|run| Requirements {
+            // An edit may well make a loop endless.
+            limits: Options { fuel: run.ops_executed.saturating_mul(4).saturating_add(20_000), ..limits.clone() },
+            allows_poison: has_poison(&run),
+            allows_warnings: !run.warnings.is_empty(),
+        });
+        Self {
+            cost: Cost::of(&case),
+            best: case,
+            failure,
+            history: Vec::new(),
+            rounds: 0,
+            last_stage,
+            max_candidates,
+            requirements,
+            promising: VecDeque::new(),
+            is_cumulative: false,
+            failed_edits: FxHashSet::default(),
+            failed_programs: FxHashSet::default(),
+            has_improved: false,
+        }
+    }
+
+    /// The result of applying `edit` to `base`, or else to the best program, if that is simpler, defined and new.
+    fn candidate(&mut self, edit: Edit, base: Option<&Candidate>) -> Option<Candidate> {
+        let (base, limit) = base.map_or((&self.best, self.cost), |it| (&it.case, it.cost));
+        let is_defined = |case: &TestCase, requirements: &Requirements| {
+            let run = case.run(&requirements.limits);
+            let is_clean = |run: &Execution| requirements.allows_warnings || run.warnings.is_empty();
+            run.is_some_and(|run| {
+                run.stop.is_none() && is_clean(&run) && (requirements.allows_poison || !has_poison(&run))
+            })
+        };
+        let case = edit
+            .apply(base)
+            .filter(|it| broken_gpu_preconditions(&it.module) <= broken_gpu_preconditions(&base.module))?;
+        let cost = Some(Cost::of(&case)).filter(|&cost| cost < limit)?;
+        let fingerprint = Some(fingerprint(&case)).filter(|it| !self.failed_programs.contains(it))?;
+        if self.requirements.as_ref().is_some_and(|requirements| !is_defined(&case, requirements)) {
+            self.failed_programs.insert(fingerprint);
+            return None;
+        }
+        Some(Candidate { case, cost, edit, fingerprint })
+    }
+
+    /// The candidates of the next round. There are none when the search is over.
+    pub fn candidates(&mut self) -> Vec<Candidate> {
+        let size = (OPS_PER_ROUND / count_ops(&self.best.module).max(1)).clamp(1, self.max_candidates as u64) as usize;
+        let mut round: Vec<Candidate> = Vec::new();
+        while round.len() < size
+            && let Some(edit) = self.promising.pop_front()
+        {
+            let combined = self.candidate(edit, round.last());
+            round.extend(combined);
+        }
+        self.is_cumulative = !round.is_empty();
+        if round.is_empty() {
+            round = self.single_edits(size);
+        }
+        if round.is_empty() && std::mem::take(&mut self.has_improved) {
+            self.failed_edits.clear();
+            round = self.single_edits(size);
+        }
+        round
+    }
+
+    fn single_edits(&mut self, size: usize) -> Vec<Candidate> {
+        if self.best.module.op_capacity() as u64 > 200 + 4 * count_ops(&self.best.module) {
+            let before = self.best.module.op_capacity();
+            self.best.compact();
+            if self.best.module.op_capacity() < before {
+                self.failed_edits.clear();
+            }
+        }
+        let mut round: Vec<Candidate> = Vec::new();
+        for stage in Stage::ALL {
+            if stage > self.last_stage || round.len() >= ENOUGH_OF_A_STAGE.min(size) {
+                break;
+            }
+            for edit in stage.edits(&self.best) {
+                if round.len() < size && self.failed_edits.insert(edit.key) {
+                    let is_new = |new: &Candidate| round.iter().all(|old| old.fingerprint != new.fingerprint);
+                    let candidate = self.candidate(edit, None).filter(is_new);
+                    round.extend(candidate);
+                }
+            }
+        }
+        round
+    }
+
+    /// Takes the results for a prefix of `round`: how each candidate failed, or `None` where one did not.
+    pub fn learn(&mut self, mut round: Vec<Candidate>, failures: Vec<Option<F>>) {
+        self.rounds += 1;
+        let mut untried = round.split_off(failures.len());
+        let mut failing = Vec::new();
+        for (candidate, failure) in round.into_iter().zip(failures) {
+            match failure {
+                Some(failure) => failing.push((candidate, failure)),
+                None => {
+                    self.failed_programs.insert(candidate.fingerprint);
+                    untried.extend(self.is_cumulative.then_some(candidate));
+                }
+            }
+        }
+        failing.sort_by_key(|(candidate, _)| candidate.cost);
+        let mut failing = failing.into_iter();
+        let simplest = failing.next();
+        if self.is_cumulative {
+            // The edit that came next after the best candidate lost the failure. Those after it are tried again.
+            untried.retain(|it| simplest.as_ref().is_none_or(|(best, _)| it.cost < best.cost));
+            untried.sort_by_key(|it| it.cost);
+            untried.pop();
+            untried.into_iter().for_each(|it| self.promising.push_front(it.edit));
+        } else {
+            untried.iter().for_each(|it| _ = self.failed_edits.remove(&it.edit.key));
+            self.promising = failing.map(|(candidate, _)| candidate.edit).collect();
+        }
+        let Some((candidate, failure)) = simplest else { return };
+        self.failed_edits.remove(&candidate.edit.key);
+        let earlier = std::mem::replace(&mut self.best, candidate.case);
+        self.history.push((earlier, std::mem::replace(&mut self.failure, failure)));
+        (self.cost, self.has_improved) = (candidate.cost, true);
+    }
+}

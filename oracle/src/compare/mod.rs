@@ -1,0 +1,185 @@
+//! Decides whether the observable results of one run refine those of another.
+//!
+//! Where the source has poison the target may have anything. Every other element must be equal bit for bit, with
+//! all NaNs alike. After runs with exact floats, an element may also differ if its residues are equal, since then
+//! the order of evaluation alone made the difference. Rounding that changes a branch is not recognised as such.
+
+mod prints;
+
+use std::ops::ControlFlow;
+
+use loopcheck_interp::{Array, Execution, Global, Scalar, Value};
+use loopcheck_ir::{FunctionType, Type};
+
+use crate::difference::{Difference, Mismatch, Output, Place, TypedScalar};
+use crate::side::Runner;
+
+pub(crate) enum Refinement {
+    Holds,
+    /// It holds but for the order of evaluation. This is the first element that differs.
+    Reassociated(Box<Difference>),
+    Fails(Box<Difference>),
+}
+
+/// One run, and the program that knows the globals which the run did not touch.
+#[derive(Clone, Copy)]
+pub(crate) struct Observed<'a> {
+    pub program: &'a dyn Runner,
+    pub execution: &'a Execution,
+}
+
+struct Comparer<'a> {
+    source: Observed<'a>,
+    target: Observed<'a>,
+    /// Whether both runs carried residues.
+    is_exact: bool,
+    reassociated: Option<Box<Difference>>,
+    /// The first difference that proves nothing. The search goes on, since one elsewhere may prove a failure.
+    undecided: Option<Box<Difference>>,
+}
+
+/// Breaks at the first difference that is certain.
+type Flow = ControlFlow<Box<Difference>>;
+
+fn differs(place: impl Into<Place>, mismatch: Mismatch) -> Flow {
+    Flow::Break(Difference::new(place, mismatch))
+}
+
+pub(crate) fn compare(signature: &FunctionType, source: Observed, target: Observed, is_exact: bool) -> Refinement {
+    let mut comparer = Comparer { source, target, is_exact, reassociated: None, undecided: None };
+    match comparer.everything(signature).break_value().or(comparer.undecided) {
+        Some(difference) => Refinement::Fails(difference),
+        None => comparer.reassociated.map_or(Refinement::Holds, Refinement::Reassociated),
+    }
+}
+
+pub(crate) fn is_nan(scalar: Scalar, ty: Type) -> bool {
+    ty.float_kind().is_some_and(|kind| kind.to_f64(scalar.bits()).is_nan())
+}
+
+/// Whether each of the two is +0 or -0 when its bits are read as a float.
+fn are_zeros(source: Scalar, target: Scalar, ty: Type) -> bool {
+    let magnitude = |scalar: Scalar| ty.bit_width().map(|width| scalar.bits() << (64 - width) << 1);
+    magnitude(source) == Some(0) && magnitude(target) == Some(0) && ty != Type::I1
+}
+
+impl<'a> Comparer<'a> {
+    fn everything(&mut self, signature: &FunctionType) -> Flow {
+        let (source, target) = (self.source.execution, self.target.execution);
+        for (position, (pair, &ty)) in source.results.iter().zip(&target.results).zip(&signature.results).enumerate() {
+            let output = || Output::Result(position);
+            match pair {
+                (Value::Scalar(source), Value::Scalar(target)) => {
+                    self.element(*source, *target, ty, &|| output().into())?
+                }
+                (Value::Array(source), Value::Array(target)) => self.array(source, target, ty.scalar(), &output)?,
+                _ => differs(output(), Mismatch::Rank)?,
+            }
+        }
+        for (position, (pair, &ty)) in source.buffers.iter().zip(&target.buffers).zip(&signature.inputs).enumerate() {
+            let output = || Output::Argument(position);
+            match pair {
+                (Some(source), Some(target)) => self.array(source, target, ty.scalar(), &output)?,
+                (Some(_), None) => differs(output(), Mismatch::Deallocated)?,
+                (None, _) => {}
+            }
+        }
+        self.globals()?;
+        self.printed_lines()
+    }
+
+    /// A global that one side lacks is skipped, since passes may add globals and drop those that nothing reads.
+    fn globals(&mut self) -> Flow {
+        let find = |side: Observed<'a>, name: &str| side.execution.globals.iter().find(|global| global.name == name);
+        let (source, target) = (self.source, self.target);
+        for ours in &source.execution.globals {
+            match find(target, &ours.name) {
+                Some(theirs) => self.global(ours, theirs)?,
+                None => target.program.initial_global(&ours.name).iter().try_for_each(|it| self.global(ours, it))?,
+            }
+        }
+        for theirs in target.execution.globals.iter().filter(|global| find(source, &global.name).is_none()) {
+            source.program.initial_global(&theirs.name).iter().try_for_each(|ours| self.global(ours, theirs))?;
+        }
+        Flow::Continue(())
+    }
+
+    fn global(&mut self, source: &Global, target: &Global) -> Flow {
+        if source.element != target.element || source.contents.len() != target.contents.len() {
+            // A pass has changed its layout. The values that the program reads from it are still compared.
+            return Flow::Continue(());
+        }
+        let output = || Output::Global(source.name.clone());
+        self.elements(&source.contents, &target.contents, source.element.scalar(), &output)
+    }
+
+    fn array(&mut self, source: &Array, target: &Array, ty: Type, output: &dyn Fn() -> Output) -> Flow {
+        if source.shape() != target.shape() {
+            return differs(output(), Mismatch::Shape { source: source.shape().into(), target: target.shape().into() });
+        }
+        self.elements(source, target, ty, output)
+    }
+
+    fn elements(&mut self, source: &Array, target: &Array, ty: Type, output: &dyn Fn() -> Output) -> Flow {
+        let is_equal = |(source, target): (&Scalar, &Scalar)| source == target && !source.is_order_dependent();
+        // Nearly all arrays are equal, and slices compare much faster than ndarray's iterators do.
+        if source.as_slice().zip(target.as_slice()).is_some_and(|(ours, theirs)| ours.iter().zip(theirs).all(is_equal))
+        {
+            return Flow::Continue(());
+        }
+        for (position, (ours, theirs)) in source.iter().zip(target).enumerate().filter(|&(_, pair)| !is_equal(pair)) {
+            let place = || Place { output: output(), index: Some(unravel(position, source.shape())) };
+            self.element(*ours, *theirs, ty, &place)?;
+        }
+        Flow::Continue(())
+    }
+
+    /// Floats of one sign are ordered as their bits are, so this also serves for integers that hold those bits.
+    fn may_be_last_digits(&self, source: Scalar, target: Scalar, ty: Type) -> bool {
+        let units = if ty.bit_width() > Some(16) { 64 } else { 2 };
+        self.source.execution.used_approximate_function && source.bits().abs_diff(target.bits()) <= units
+    }
+
+    fn element(&mut self, ours: Scalar, theirs: Scalar, ty: Type, place: &dyn Fn() -> Place) -> Flow {
+        let (source, target) = (TypedScalar { value: ours, ty }, TypedScalar { value: theirs, ty });
+        if ours.is_poison() {
+            return Flow::Continue(());
+        }
+        if ours.is_order_dependent() {
+            self.undecided.get_or_insert_with(|| Difference::new(place(), Mismatch::SourceOrder));
+            return Flow::Continue(());
+        }
+        if theirs.is_poison() {
+            return differs(place(), Mismatch::Poison { source, target });
+        }
+        if theirs.is_order_dependent() {
+            return differs(place(), Mismatch::TargetOrder);
+        }
+        if ours.bits() == theirs.bits() || is_nan(ours, ty) && is_nan(theirs, ty) {
+            return Flow::Continue(());
+        }
+        let other_value = || Difference::new(place(), Mismatch::Value { source, target });
+        let is_from_floats = ty.float_kind().is_some() || self.is_exact && ours.residue() != 0;
+        if is_from_floats && are_zeros(ours, theirs, ty) {
+            let is_free = self.source.execution.zero_sign_is_free;
+            return if is_free { Flow::Continue(()) } else { Flow::Break(other_value()) };
+        }
+        if self.is_exact && ours.residue() != 0 && ours.residue() == theirs.residue() {
+            self.reassociated.get_or_insert_with(other_value);
+        } else if self.is_exact && is_from_floats && self.may_be_last_digits(ours, theirs, ty) {
+            self.undecided.get_or_insert_with(|| Difference::new(place(), Mismatch::LastDigits { source, target }));
+        } else {
+            return Flow::Break(other_value());
+        }
+        Flow::Continue(())
+    }
+}
+
+/// The subscripts of the element at a row-major position.
+fn unravel(mut position: usize, shape: &[usize]) -> Vec<usize> {
+    let mut index = vec![0; shape.len()];
+    for (subscript, &size) in index.iter_mut().zip(shape).rev() {
+        (position, *subscript) = (position / size, position % size);
+    }
+    index
+}

@@ -1,0 +1,74 @@
+//! Runs the target on real threads and on a GPU, and compares each result with the reference's run of the target.
+
+use std::ops::ControlFlow;
+
+use loopcheck_interp::{Execution, Input, Options};
+
+use super::{Comparison, Entry};
+use crate::backend::{Backend, BackendError, Executor};
+use crate::compare::{Refinement, compare};
+use crate::difference::Mismatch;
+use crate::outcome::{BackendMismatch, Outcome};
+
+impl Comparison<'_> {
+    pub(super) fn open_other_backends(&mut self, case: Option<u64>) {
+        for opened in self.oracle.backends.applying(self.target.program.parallelism(self.target.function), case) {
+            match opened {
+                Ok(backend) => self.other_backends.push(backend),
+                Err(missing) => {
+                    self.judgement.left_out.push((missing.backend, BackendError::Missing(missing.reason.clone())));
+                }
+            }
+        }
+    }
+
+    pub(super) fn run_other_backends(
+        &mut self,
+        input: &Input,
+        reference: &Execution,
+        options: &Options,
+    ) -> ControlFlow<()> {
+        for position in 0..self.other_backends.len() {
+            let (backend, executor) = self.other_backends[position];
+            match self.backend_result(backend, executor, input, reference, options) {
+                Ok(None) => self.note_backend(backend),
+                Ok(Some(mismatch)) => {
+                    self.note_backend(backend);
+                    self.record(Outcome::BackendMismatch { backend, device: executor.device(), mismatch }, input)?;
+                }
+                Err(_) if self.judgement.left_out.iter().any(|(known, _)| *known == backend) => {}
+                Err(error) => self.judgement.left_out.push((backend, error)),
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// How the backend contradicts the reference, or `None` if the two agree.
+    fn backend_result(
+        &self,
+        backend: Backend,
+        executor: &dyn Executor,
+        input: &Input,
+        reference: &Execution,
+        options: &Options,
+    ) -> Result<Option<BackendMismatch>, BackendError> {
+        let Entry { module, program, function } = self.target;
+        let execution = program.run_on(executor, function, input, options)?;
+        match execution.stop {
+            Some(stop) if stop.is_undefined() => return Ok(Some(BackendMismatch::Stopped(stop))),
+            Some(stop) => return Err(BackendError::Stopped(stop)),
+            None => {}
+        }
+        let may_round_otherwise = reference.float_order_is_free
+            || backend == Backend::Gpu && (reference.rounding_is_free || reference.used_approximate_function);
+        let (reference, execution) = (self.target.observed(reference), self.target.observed(&execution));
+        let Refinement::Fails(difference) = compare(function.signature(module), reference, execution, false) else {
+            return Ok(None);
+        };
+        match difference.mismatch {
+            Mismatch::Value { .. } if may_round_otherwise => Err(BackendError::FloatOrder),
+            Mismatch::SourceOrder => Err(BackendError::ReferenceOrder(difference)),
+            _ => Ok(Some(BackendMismatch::Differs(difference))),
+        }
+    }
+}

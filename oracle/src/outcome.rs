@@ -1,0 +1,204 @@
+//! The result of judging one function, with the facts that its verdict rests on.
+
+use loopcheck_driver::ToolFailure;
+use loopcheck_interp::{Input, Stop, Warning};
+
+use crate::backend::{Backend, BackendError};
+use crate::difference::{Difference, Mismatch};
+use crate::inputs::{InputError, Unreached};
+use crate::verdict::{Class, Verdict};
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum WhichSide {
+    Source,
+    Target,
+}
+
+#[derive(Clone, Debug)]
+pub enum Outcome {
+    Agrees,
+    Unchanged,
+    /// The order of evaluation explains every float that differs. This is the first of them.
+    Reassociated(Box<Difference>),
+    Differs(Box<Difference>),
+    /// The source ran to its end on no input, or it reached something that cannot be run.
+    SourceStopped(Stop),
+    TargetStopped(Stop),
+    /// The target was still running after `fuel` ops, which is far more than the source needed.
+    EndlessTarget {
+        fuel: u64,
+        source_ops: u64,
+    },
+    /// Another backend contradicts the reference's run of the target. `device` names the GPU, if it ran on one.
+    BackendMismatch {
+        backend: Backend,
+        device: Option<String>,
+        mismatch: BackendMismatch,
+    },
+    NoTarget(TransformFailure),
+    Undecided(Undecided),
+}
+
+#[derive(Clone, Debug)]
+pub enum BackendMismatch {
+    /// The backend met UB that the reference did not.
+    Stopped(Stop),
+    Differs(Box<Difference>),
+}
+
+/// Why a subject gave no target.
+#[derive(Clone, Debug)]
+pub enum TransformFailure {
+    Tool(ToolFailure),
+    /// A transform in this process panicked, with this message.
+    Panicked(Option<String>),
+    /// A transform in this process left IR that does not verify. This is the verifier's message.
+    InvalidIr(String),
+    /// A user's transform returned this error.
+    Declined(String),
+}
+
+/// Why the two sides could not be compared.
+#[derive(Clone, Debug)]
+pub enum Undecided {
+    NoFunction,
+    /// The tool can read the source, and our parser cannot read even its generic form.
+    UnreadableSource(ToolFailure),
+    MissingFromTarget,
+    ChangedSignature,
+    LoweringFailed(WhichSide, ToolFailure),
+    RemovedByLowering,
+    NoInput(InputError),
+    /// The source finished only on inputs that enter none of its loops. This is why it stopped on another input.
+    NoLoopFinished(Stop),
+    /// Nearly all results were NaN or infinite on every input, and such results would agree with almost any.
+    NonFiniteResults,
+    /// Floats differ, and rounding may or may not explain it.
+    Floats(Box<Difference>, FloatDoubt),
+}
+
+#[derive(Clone, Debug)]
+pub enum FloatDoubt {
+    /// The run that would tell reordering from a wrong result stopped early.
+    ExactRunStopped(Stop),
+    FastMath,
+    /// The source ran a function such as `math.exp`, whose last digits differ between implementations.
+    ApproximateFunction,
+}
+
+impl TransformFailure {
+    pub fn verdict(&self) -> Verdict {
+        use ToolFailure::*;
+        match self {
+            Self::Tool(Crashed(_)) | Self::Panicked(_) => Verdict::Crash,
+            Self::Tool(OverLimit(_)) => Verdict::Timeout,
+            Self::Tool(Rejected(_)) | Self::Declined(_) => Verdict::Rejected,
+            Self::Tool(FailsVerifier(_) | NoOutput | UnreadableOutput(_)) | Self::InvalidIr(_) => Verdict::InvalidIr,
+            Self::Tool(NeverRoundTrips(_) | UnknownSyntax(_)) => Verdict::Unsupported,
+        }
+    }
+}
+
+impl Outcome {
+    pub fn verdict(&self) -> Verdict {
+        match self {
+            Self::Agrees => Verdict::Agrees,
+            Self::Unchanged => Verdict::Unchanged,
+            Self::Reassociated(_) => Verdict::Reassociated,
+            Self::Differs(difference) => match difference.mismatch {
+                Mismatch::Value { .. } | Mismatch::LastDigits { .. } => Verdict::WrongResult,
+                Mismatch::Shape { .. } | Mismatch::Rank | Mismatch::Text { .. } => Verdict::WrongResult,
+                Mismatch::Poison { .. } | Mismatch::Deallocated => Verdict::NewUb,
+                Mismatch::TargetOrder | Mismatch::LinesUnordered { .. } => Verdict::Race,
+                Mismatch::SourceOrder => Verdict::Unsupported,
+            },
+            Self::SourceStopped(Stop::Ub(_) | Stop::Race(_)) => Verdict::SourceUb,
+            Self::TargetStopped(Stop::Ub(_)) => Verdict::NewUb,
+            Self::TargetStopped(Stop::Race(_) | Stop::OrderDependent(_)) => Verdict::Race,
+            Self::SourceStopped(Stop::OutOf(..)) | Self::TargetStopped(Stop::OutOf(..)) => Verdict::OutOfFuel,
+            Self::SourceStopped(_) | Self::TargetStopped(_) | Self::Undecided(_) => Verdict::Unsupported,
+            Self::EndlessTarget { .. } => Verdict::Timeout,
+            Self::BackendMismatch { .. } => Verdict::BackendMismatch,
+            Self::NoTarget(failure) => failure.verdict(),
+        }
+    }
+
+    /// Where the source stopped, if that is the reason for the verdict.
+    pub fn source_stop(&self) -> Option<&Stop> {
+        match self {
+            Self::SourceStopped(stop) | Self::Undecided(Undecided::NoLoopFinished(stop)) => Some(stop),
+            _ => None,
+        }
+    }
+}
+
+impl From<Undecided> for Outcome {
+    fn from(reason: Undecided) -> Self {
+        Self::Undecided(reason)
+    }
+}
+
+impl From<TransformFailure> for Outcome {
+    fn from(failure: TransformFailure) -> Self {
+        Self::NoTarget(failure)
+    }
+}
+
+impl From<ToolFailure> for Outcome {
+    fn from(failure: ToolFailure) -> Self {
+        TransformFailure::Tool(failure).into()
+    }
+}
+
+/// All that was learned about one function.
+#[derive(Clone, Debug)]
+pub struct Judgement {
+    pub outcome: Outcome,
+    /// Whether the passes changed the function or anything that it refers to.
+    pub changed: bool,
+    /// The input that shows the outcome.
+    pub input: Option<Input>,
+    pub inputs_tried: u32,
+    /// The inputs on which the source ran to its end.
+    pub inputs_defined: u32,
+    /// The ops that the source executed, over all defined inputs.
+    pub ops_executed: u64,
+    /// The backends that gave a result.
+    pub backends: Vec<Backend>,
+    /// The backends that had something to run and gave no result.
+    pub left_out: Vec<(Backend, BackendError)>,
+    /// What the interpreter warned of while it ran the target.
+    pub target_warnings: Vec<Warning>,
+    /// The regions that no generated input entered, in a function that agrees.
+    pub unreached: Vec<Unreached>,
+}
+
+impl Judgement {
+    /// A judgement for which nothing was run.
+    pub fn of(outcome: impl Into<Outcome>) -> Self {
+        Self {
+            outcome: outcome.into(),
+            changed: false,
+            input: None,
+            inputs_tried: 0,
+            inputs_defined: 0,
+            ops_executed: 0,
+            backends: Vec::new(),
+            left_out: Vec::new(),
+            target_warnings: Vec::new(),
+            unreached: Vec::new(),
+        }
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        self.outcome.verdict()
+    }
+
+    /// Records that the passes left the function alone. Then only UB in it, or a finding, is still worth reporting.
+    pub(crate) fn mark_unchanged(&mut self) {
+        (self.changed, self.unreached) = (false, Vec::new());
+        if self.verdict() != Verdict::SourceUb && self.verdict().class() != Class::Finding {
+            (self.outcome, self.input) = (Outcome::Unchanged, None);
+        }
+    }
+}

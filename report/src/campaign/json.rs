@@ -1,0 +1,57 @@
+//! `fuzz --json` and `campaign.json`. Fields are only ever added; `docs/formats.md` lists them.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use loopcheck_api::campaign::{FORMAT, Group, Settings, Shard, Summary};
+use loopcheck_api::oracle::Backend;
+use loopcheck_api::oracle::explain::Effect;
+use serde_json::{Value, json};
+
+pub(super) fn summary(summary: &Summary) -> Value {
+    let group = |group: &Group| {
+        let (failure, header) = (&group.finding.failure, group.finding.header());
+        json!({
+            "status": group.status.name(), "file": group.file(), "cases": group.cases, "samples": group.samples,
+            "pass": failure.pass, "verdict": failure.verdict.name(), "cause": failure.cause.key(),
+            "effect": failure.effect.map(Effect::name),
+            "needs": group.finding.needs, "label": header.label, "ops": group.finding.ops,
+            "run": header.run, "detail": header.detail, "explanation": header.why,
+        })
+    };
+    let reasons = |key: &str, all: &BTreeMap<Cow<str>, BTreeMap<String, u64>>| {
+        let each = all.iter().flat_map(|(name, reasons)| reasons.iter().map(move |reason| (name, reason)));
+        Value::from_iter(each.map(|(name, (reason, cases))| json!({ key: name, "reason": reason, "cases": cases })))
+    };
+    let shards = |shards: &[(u64, Shard)]| {
+        Value::from_iter(shards.iter().map(|(seed, shard)| json!({ "seed": seed, "shard": shard.to_string() })))
+    };
+    let common = |part: fn(&Settings) -> Value| {
+        let mut parts = summary.settings.iter().map(part);
+        parts.next().filter(|first| parts.all(|other| other == *first))
+    };
+    let counts = &summary.counts;
+    json!({
+        "format": FORMAT,
+        "version": env!("CARGO_PKG_VERSION"),
+        "seed": common(|settings| settings.seed.into()),
+        "subject": common(|settings| settings.subject.clone().into()),
+        "shards": shards(&summary.shards),
+        "unfinished_shards": shards(&summary.unfinished),
+        "missing_shards": shards(&summary.missing),
+        "cases": counts.cases,
+        "changed": counts.changed,
+        "inconclusive": counts.inconclusive,
+        "failures": counts.failures,
+        "known": summary.known_cases(),
+        "findings": summary.findings().count(),
+        "mean_ops": counts.mean_ops(),
+        "mean_ops_executed": counts.mean_ops_executed(),
+        "backend_runs": Value::from_iter(Backend::ALL.map(|backend| (backend.name(), summary.runs_on(backend)))),
+        "verdicts": counts.verdicts,
+        "passes": counts.passes,
+        "reasons": reasons("verdict", &counts.reasons),
+        "left_out": reasons("backend", &counts.left_out),
+        "groups": Value::from_iter(summary.groups.iter().map(group)),
+    })
+}

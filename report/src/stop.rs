@@ -1,0 +1,164 @@
+//! Why a run stopped: undefined behaviour, a race, or a limit of ours.
+
+use loopcheck_api::interp::{BufferName, RaceEnd, Resource, Site, Stop, Ub, Unsupported, Variable, Warning};
+use loopcheck_api::ir::{Diagnostic, Location, Severity};
+use loopcheck_api::oracle::UbKind;
+
+use crate::Describe;
+use crate::words::joined;
+
+impl Describe for Ub {
+    fn describe(&self) -> String {
+        match self {
+            Self::OutOfBounds { buffer, index, shape } => {
+                format!("index {index:?} is out of bounds for {}, seen with shape {shape:?}", buffer.describe())
+            }
+            Self::OutsideAllocation(buffer) => {
+                format!("the access falls outside the allocation of {}", buffer.describe())
+            }
+            Self::ElementOutOfBounds { index, shape } => {
+                format!("index {index:?} is out of bounds for a value of shape {shape:?}")
+            }
+            Self::SliceOutOfBounds { dimension, offset, size, stride, extent } => format!(
+                "a slice at offset {offset} with size {size} and stride {stride} leaves dimension {dimension}, of size {extent}"
+            ),
+            Self::BadDimension(dimension) => format!("dimension {dimension} does not exist"),
+            Self::ShapeMismatch(found, expected) => format!("shape {found:?} does not match {expected:?}"),
+            Self::LayoutMismatch => "the memref's strides or offset are not those of the result type".into(),
+            Self::NegativeSize(size) => format!("a size of {size} is negative"),
+            Self::DivisionByZero => "division by zero".into(),
+            Self::DivisionOverflow => "signed division of the smallest integer by -1".into(),
+            Self::NonPositiveDivisor(divisor) => format!("an affine divisor or basis of {divisor} is not positive"),
+            Self::IndexOverflow => "index arithmetic overflows".into(),
+            Self::NonPositiveStep(step) => format!("a loop step of {step} is not positive"),
+            Self::InductionOverflow => "the induction variable overflows its type".into(),
+            Self::Poison(operand) => format!("{operand} is poison"),
+            Self::Uninitialised(operand) => format!("{operand} is uninitialised"),
+            Self::UseAfterFree => "the buffer is used after its lifetime ended".into(),
+            Self::BadDealloc(buffer) => format!("{} cannot be deallocated through this value", buffer.describe()),
+            Self::WriteToConstant(buffer) => format!("{} is constant, but is written", buffer.describe()),
+            Self::OverlappingCopy(buffer) => format!("the source and the destination overlap in {}", buffer.describe()),
+            Self::DmaInFlight(buffer, index) => {
+                format!("element {index:?} of {} is touched while a DMA is in flight", buffer.describe())
+            }
+            Self::Divergence => "work items do not all reach this op together".into(),
+            Self::BadLaunchSize(size) => format!("a launch size of {size} is below 1"),
+            Self::AssertionFailed(message) => format!("the assertion fails: {message}"),
+            Self::Unreachable => "unreachable code is reached".into(),
+            Self::Precondition(how) => (*how).into(),
+        }
+    }
+}
+
+impl Describe for UbKind {
+    fn describe(&self) -> String {
+        let words = match self {
+            Self::OutOfBounds => "an access out of bounds",
+            Self::OutsideAllocation => "an access outside the allocation",
+            Self::ElementOutOfBounds => "an element out of bounds",
+            Self::SliceOutOfBounds => "a slice out of bounds",
+            Self::BadDimension => "a dimension that does not exist",
+            Self::ShapeMismatch => "shapes that do not match",
+            Self::LayoutMismatch => "a layout that does not match",
+            Self::NegativeSize => "a negative size",
+            Self::DivisionByZero => "a division by zero",
+            Self::DivisionOverflow => "a division that overflows",
+            Self::NonPositiveDivisor => "an affine divisor below 1",
+            Self::IndexOverflow => "an index that overflows",
+            Self::NonPositiveStep => "a step below 1",
+            Self::InductionOverflow => "an induction variable that overflows",
+            Self::Poison => "poison",
+            Self::Uninitialised => "an uninitialised value",
+            Self::UseAfterFree => "a use after free",
+            Self::BadDealloc => "an invalid deallocation",
+            Self::WriteToConstant => "a write to a constant",
+            Self::OverlappingCopy => "an overlapping copy",
+            Self::DmaInFlight => "an access during a DMA",
+            Self::Divergence => "divergent work items",
+            Self::BadLaunchSize => "a launch size below 1",
+            Self::AssertionFailed => "a failed assertion",
+            Self::Unreachable => "unreachable code",
+            Self::Precondition => "a broken precondition",
+        };
+        words.into()
+    }
+}
+
+impl Describe for BufferName {
+    fn describe(&self) -> String {
+        match self {
+            Self::Argument(position) => format!("argument {position}"),
+            Self::Global(name) => format!("@{name}"),
+            Self::Allocated(Some(name), location) => format!("%{name} (line {})", location.line),
+            Self::Allocated(None, Location::UNKNOWN) => "a local buffer".into(),
+            Self::Allocated(None, location) => format!("the buffer from line {}", location.line),
+        }
+    }
+}
+
+/// Gives `affine.load at %i = 1, %j = 2`.
+impl Describe for Site {
+    fn describe(&self) -> String {
+        let variables = self.variables.iter().map(|Variable { name, value }| format!("{name} = {value}"));
+        format!(
+            "{}{}{}",
+            self.kind.name(),
+            if self.variables.is_empty() { "" } else { " at " },
+            joined(variables, ", ")
+        )
+    }
+}
+
+impl Describe for Unsupported {
+    fn describe(&self) -> String {
+        match self {
+            Self::Op(kind) => format!("the op {}", kind.name()),
+            Self::Call(name) => format!("a call of @{name}, which has no body"),
+            Self::ControlFlowOp(kind) => format!("the op {}, which steers control flow", kind.name()),
+            Self::Feature(name) => name.clone(),
+        }
+    }
+}
+
+fn at(site: &Site, severity: Severity, message: String) -> Diagnostic {
+    Diagnostic { labels: vec![(site.location, site.describe())], ..Diagnostic::new(severity, site.location, message) }
+}
+
+pub(crate) fn warning_diagnostic(warning: &Warning) -> Diagnostic {
+    at(&warning.site, Severity::Warning, warning.message.clone())
+}
+
+pub(crate) fn diagnostic(stop: &Stop) -> Diagnostic {
+    match stop {
+        Stop::Ub(report) => at(&report.site, Severity::Error, format!("undefined behaviour: {}", report.ub.describe())),
+        Stop::Race(race) => {
+            let label = |end: &RaceEnd| {
+                (
+                    end.site.location,
+                    format!("{} by {}", if end.is_write { "write" } else { "read" }, end.site.describe()),
+                )
+            };
+            let message = format!("data race on element {:?} of {}", race.index, race.buffer.describe());
+            Diagnostic {
+                labels: vec![label(&race.later), label(&race.earlier)],
+                ..Diagnostic::error(race.later.site.location, message)
+            }
+        }
+        Stop::OrderDependent(site) => {
+            at(site, Severity::Error, "what happens here depends on the order of parallel work".into())
+        }
+        Stop::Unsupported(what, location) => Diagnostic::error(*location, format!("unsupported: {}", what.describe())),
+        Stop::OutOf(Resource::Fuel, location) => Diagnostic::error(*location, "out of fuel"),
+        Stop::OutOf(Resource::Memory, location) => Diagnostic::error(*location, "over the limit on memory"),
+        Stop::OutOf(Resource::CallDepth, location) => Diagnostic::error(*location, "over the limit on call depth"),
+        Stop::Device => Diagnostic::error(Location::UNKNOWN, "the GPU gave no result"),
+    }
+}
+
+impl Describe for Stop {
+    fn describe(&self) -> String {
+        let Diagnostic { message, labels, .. } = diagnostic(self);
+        let labels = labels.into_iter().map(|(_, text)| text).filter(|text| !text.is_empty());
+        joined(std::iter::once(message).chain(labels), "; ")
+    }
+}
