@@ -78,6 +78,18 @@ mod tests {
     }
 
     #[test]
+    fn a_transform_that_returns_an_error_gets_no_judgement() {
+        struct Declines;
+        impl loopcheck::TryTransform for Declines {
+            fn try_apply(&self, _: &mut Module) -> Result<(), Box<dyn std::error::Error>> {
+                Err("this module is not for me".into())
+            }
+        }
+        let summary = loopcheck::fuzz(&Declines, 0..5).unwrap();
+        assert_eq!([summary.cases, summary.agreed, summary.inconclusive, summary.rejected], [5, 0, 5, 5]);
+    }
+
+    #[test]
     fn a_panic_is_a_failure_and_bad_input_is_not() {
         struct Panics(&'static str);
         impl Transform for Panics {

@@ -48,7 +48,9 @@ impl Output {
 pub fn duration(text: &str) -> Result<Duration, &'static str> {
     use TimeUnit::{Day, Hour, MilliSecond, Minute, Second};
     let parsed = DurationParser::with_time_units(&[MilliSecond, Second, Minute, Hour, Day]).parse(text).ok();
-    parsed.and_then(|parsed| Duration::try_from(parsed).ok()).filter(|time| !time.is_zero()).ok_or(BAD_DURATION)
+    let time = parsed.and_then(|parsed| Duration::try_from(parsed).ok());
+    // `inf` is parsed as the longest duration.
+    time.filter(|time| !time.is_zero() && *time != Duration::MAX).ok_or(BAD_DURATION)
 }
 
 pub fn pipeline(text: &str) -> Result<Pipeline, String> {

@@ -68,6 +68,7 @@ fn an_unreduced_finding_is_a_program_that_generate_prints() {
     desk.run(&format!("fuzz --seed 3 --cases 100 --no-reduce --out out {FORCED_TILING}")).with_code(1);
     let programs =
         desk.run("generate --seed 3 --cases 100 --passes 'affine-loop-tile{tile-size=2 force}'").with_code(0).out;
+    assert!(!desk.findings("out").is_empty());
     for text in desk.findings("out").values() {
         assert!(programs.contains(text.lines().find(|line| line.contains("func.func @case_")).unwrap()));
     }
@@ -178,7 +179,14 @@ fn a_stored_campaign_of_each_format_opens_whole() {
         assert_eq!(desk.findings("out"), desk.findings(&folder));
         let known = desk.run(&format!("merge {quoted} --known {quoted} --out known --json")).with_code(0).json();
         assert_eq!(known["known"], before["failures"]);
-        assert_eq!(desk.run(&format!("replay {quoted} --json")).with_code(1).json()["status"], "still-fails");
+        // A campaign that tested a tool has a copy of that tool in its folder.
+        let has_tool = Path::new(&folder).join("faulty-opt").exists();
+        if has_tool && !cfg!(unix) {
+            continue;
+        }
+        let tool = if has_tool { format!("-- {quoted}/faulty-opt") } else { String::new() };
+        let replayed = desk.run(&format!("replay {quoted} --json {tool}")).with_code(1).out;
+        assert_eq!(replayed.matches(r#""status":"still-fails""#).count(), before["findings"], "{replayed}");
     }
 }
 
@@ -221,7 +229,8 @@ fn upstream_reads_the_programs_of_every_profile() {
         // No profile makes this pass fire, so every profile is drawn.
         let ended =
             Desk::new().run("fuzz --seed 2 --cases 600 --backend interp --json -- mlir-opt-22 --strip-debuginfo");
-        assert_eq!([&ended.json()["inconclusive"], &ended.json()["failures"]], [0, 0], "{}", ended.out);
+        let counts = ["cases", "inconclusive", "failures"].map(|field| ended.json()[field].take());
+        assert_eq!(counts, [600, 0, 0], "{}", ended.out);
     }
 }
 
@@ -300,11 +309,13 @@ fn the_programs_that_an_unknown_pass_fires_on_are_learned() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_pass_that_seldom_fires_is_warned_of() {
-    let fuzz = "fuzz --seed 1 --cases 400 --profile affine-bands --passes affine-pipeline-data-transfer";
-    let said = Desk::new().run(fuzz).err;
-    assert!(said.contains("changed only") || said.contains("nothing was tested"), "{said}");
+    let desk = Desk::new();
+    let tool = desk.script("my-opt", "sed 's/func.func @case_7(.*/& %unused = arith.constant 1 : i32/'");
+    let said = desk.run(&format!("fuzz --seed 1 --cases 50 --profile affine -- {tool} --rare")).with_code(0).err;
+    assert!(said.contains("rare changed only 2.0% of the cases"), "{said}");
 }
 
 #[cfg(unix)]

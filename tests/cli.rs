@@ -57,7 +57,12 @@ fn opt_transforms_and_keeps_the_old_file_on_an_error() {
     desk.with_input("opt - -o out.mlir", "not MLIR").with_code(2);
     assert_eq!(fs::read_to_string(desk.path("out.mlir")).unwrap().matches("\"arith.addi\"").count(), 5);
     assert_eq!(desk.run("run out.mlir").with_code(0).out, "10\n7\n");
-    assert!(desk.with_input("opt - --passes affine-loop-tile", STENCIL).with_code(0).err.contains("remark"));
+    assert!(
+        desk.with_input("opt - --passes affine-loop-tile", STENCIL)
+            .with_code(0)
+            .err
+            .contains("affine-loop-tile refused: it may break a dependence")
+    );
 }
 
 #[test]

@@ -29,7 +29,7 @@ pub struct Config {
 /// Reads a number of seconds, or a duration with units such as `500ms`. Zero is not a time limit.
 fn parse_timeout(text: &str) -> Option<Duration> {
     let parsed = fundu::DurationParser::with_all_time_units().parse(text).ok()?;
-    Duration::try_from(parsed).ok().filter(|timeout| !timeout.is_zero())
+    Duration::try_from(parsed).ok().filter(|timeout| !timeout.is_zero() && *timeout != Duration::MAX)
 }
 
 impl Config {

@@ -1,6 +1,6 @@
 //! The named ways to draw a program.
 
-use crate::{FAMILIES, Generated, Request};
+use crate::{Generated, Request};
 
 /// A kind of program, such as affine nests.
 pub struct Family {
@@ -26,19 +26,6 @@ impl Profile {
 
     pub(crate) const fn driving(self, op: &'static str) -> Self {
         Self { drives: Some(op), ..self }
-    }
-
-    pub fn all() -> impl Iterator<Item = &'static Self> {
-        FAMILIES.iter().flat_map(|family| family.profiles)
-    }
-
-    pub fn named(name: &str) -> Option<&'static Self> {
-        Self::all().find(|profile| profile.name == name)
-    }
-
-    pub fn family(&self) -> &'static Family {
-        let holds = |family: &&&Family| family.profiles.iter().any(|profile| std::ptr::eq(profile, self));
-        FAMILIES.iter().find(holds).expect("every profile stands in a family's table")
     }
 
     /// Adds one program to the request's module.

@@ -225,7 +225,7 @@ impl Printer {
                 [Statement::Sync(SyncPoint { number, lanes, exchanged })] => {
                     self.block("if waiting_at == 0", |this| {
                         exchanged.iter().for_each(|(value, word)| this.line(&format!("exchanged_{word} = {value};")));
-                        this.line(&format!("lanes = {};\nplace = {number};", lanes.as_deref().unwrap_or("-1")));
+                        this.line(&format!("lanes = {};\nwaiting_at = {number};", lanes.as_deref().unwrap_or("-1")));
                     });
                     self.block(&format!("else if waiting_at == {number} && may_resume"), |this| {
                         this.line("waiting_at = 0;")

@@ -5,6 +5,7 @@ mod attributes;
 pub(crate) mod display;
 mod lexer;
 mod numbers;
+mod options;
 pub(crate) mod parser;
 mod print_op;
 pub(crate) mod printer;
@@ -12,6 +13,7 @@ mod releases;
 mod types;
 
 use crate::{Diagnostic, Location, Module, OpId, Release};
+pub use options::{DEFAULT_MAX_NESTING, ParseOptions};
 use parser::Parser;
 use printer::Printer;
 
@@ -19,23 +21,6 @@ use printer::Printer;
 pub struct PrintOptions {
     pub generic: bool,
     pub release: Release,
-}
-
-pub const DEFAULT_MAX_NESTING: u32 = 200;
-
-#[derive(Clone, Copy, Debug)]
-pub struct ParseOptions {
-    /// The release that printed the text, if that is known. What had to be assumed is in [`Module::warnings`].
-    pub release: Option<Release>,
-    /// The limit on the nesting of regions. It also applies, separately, to the combined nesting of attributes, types
-    /// and parentheses. Each level uses stack, both in the parser and in any code that walks the module.
-    pub max_nesting: u32,
-}
-
-impl Default for ParseOptions {
-    fn default() -> Self {
-        Self { release: None, max_nesting: DEFAULT_MAX_NESTING }
-    }
 }
 
 pub fn is_bytecode(bytes: &[u8]) -> bool {
@@ -67,7 +52,8 @@ pub fn parse_with(text: &str, options: &ParseOptions) -> Result<Module, Diagnost
 
 pub fn parse_unverified(text: &str, options: &ParseOptions) -> Result<Module, Diagnostic> {
     Parser::new(text, options).file().map_err(|error| match text.contains('\0') {
-        true => error.note("the text holds NUL bytes; save it as UTF-8, or as UTF-16 with a byte-order mark"),
+        true => Diagnostic { notes: Vec::new(), ..*error }
+            .note("the text holds NUL bytes; save it as UTF-8, or as UTF-16 with a byte-order mark"),
         false => *error,
     })
 }

@@ -32,7 +32,7 @@ pub struct Lowering {
 ///        return
 ///      }",
 /// )?;
-/// lower::check(&module, module.functions()[0].0)?.apply(&mut module);
+/// lower::check(&module, module.functions()[0].0).unwrap().apply(&mut module);
 /// assert!(module.find_all(module.root(), |op| module.kind(op).name().starts_with("affine.")).is_empty());
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```

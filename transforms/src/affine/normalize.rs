@@ -30,7 +30,7 @@ pub struct Promotion(AffineFor);
 ///      }",
 /// )?;
 /// let target = loops::all(&module, module.root())[0];
-/// normalize::check_promotion(&module, target)?.apply(&mut module);
+/// normalize::check_promotion(&module, target).unwrap().apply(&mut module);
 /// assert!(loops::all(&module, module.root()).is_empty());
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
@@ -69,7 +69,7 @@ pub struct Normalization {
 ///      }",
 /// )?;
 /// let target = loops::all(&module, module.root())[0];
-/// normalize::check(&module, target.0)?.apply(&mut module);
+/// normalize::check(&module, target.0).unwrap().apply(&mut module);
 /// assert_eq!(target.upper_bound(&module).map.as_const(), Some(3));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```

@@ -40,7 +40,7 @@ pub struct Permutation {
 ///      }",
 /// )?;
 /// let band = loops::all(&module, module.root());
-/// permute::check(&module, &Analysis::new(&module), &band, &[1, 0])?.apply(&mut module);
+/// permute::check(&module, &Analysis::new(&module), &band, &[1, 0]).unwrap().apply(&mut module);
 /// assert_eq!(band[0].upper_bound(&module).map.as_const(), Some(9));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
@@ -74,7 +74,7 @@ pub fn check(
 ///      }",
 /// )?;
 /// let band = loops::all(&module, module.root());
-/// permute::check_sink_sequential(&module, &Analysis::new(&module), &band)?.apply(&mut module);
+/// permute::check_sink_sequential(&module, &Analysis::new(&module), &band).unwrap().apply(&mut module);
 /// assert_eq!(band[1].upper_bound(&module).map.as_const(), Some(8));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```

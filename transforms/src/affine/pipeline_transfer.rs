@@ -51,7 +51,7 @@ pub struct Pipelining {
 ///      }",
 /// )?;
 /// let target = loops::all(&module, module.root())[0];
-/// pipeline_transfer::check(&module, &Analysis::new(&module), target)?.apply(&mut module);
+/// pipeline_transfer::check(&module, &Analysis::new(&module), target).unwrap().apply(&mut module);
 /// let starts = module.find_all(module.root(), |op| module.kind(op) == OpKind::AffineDmaStart);
 /// assert_eq!(starts.len(), 2, "one before the loop and one in it");
 /// # Ok::<(), Box<dyn std::error::Error>>(())

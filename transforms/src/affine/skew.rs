@@ -58,7 +58,7 @@ pub struct Skewing {
 ///      }",
 /// )?;
 /// let target = loops::all(&module, module.root())[0];
-/// skew::check(&module, &Analysis::new(&module), target, &[0, 2])?.apply(&mut module);
+/// skew::check(&module, &Analysis::new(&module), target, &[0, 2]).unwrap().apply(&mut module);
 /// assert_eq!(loops::all(&module, module.root()).len(), 3, "prologue, steady state and epilogue");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```

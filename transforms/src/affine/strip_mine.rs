@@ -55,7 +55,7 @@ fn inner_loops(module: &Module, outer: AffineFor) -> impl Iterator<Item = Affine
 ///      }",
 /// )?;
 /// let root = loops::outermost(&module, module.root())[0];
-/// strip_mine::check(&module, &Analysis::new(&module), root, 4)?.apply(&mut module);
+/// strip_mine::check(&module, &Analysis::new(&module), root, 4).unwrap().apply(&mut module);
 /// let steps: Vec<_> = loops::band(&module, root).iter().map(|each| each.step(&module)).collect();
 /// assert_eq!(steps, [4, 3, 1]);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
@@ -99,7 +99,7 @@ pub fn check_in_place(module: &Module, root: AffineFor, factor: i64) -> Result<S
 ///      }",
 /// )?;
 /// let root = loops::outermost(&module, module.root())[0];
-/// strip_mine::check_imperfect(&module, &Analysis::new(&module), root, &[2, 3])?.apply(&mut module);
+/// strip_mine::check_imperfect(&module, &Analysis::new(&module), root, &[2, 3]).unwrap().apply(&mut module);
 /// let steps: Vec<_> = loops::all(&module, root.0).iter().map(|each| each.step(&module)).collect();
 /// assert_eq!(steps, [2, 1, 3, 1, 1]);
 /// # Ok::<(), Box<dyn std::error::Error>>(())

@@ -88,7 +88,7 @@ pub struct Tiling {
 ///      }",
 /// )?;
 /// let band = loops::band(&module, loops::outermost(&module, module.root())[0]);
-/// tile::check(&module, &Analysis::new(&module), &band, &[2, 4])?.apply(&mut module);
+/// tile::check(&module, &Analysis::new(&module), &band, &[2, 4]).unwrap().apply(&mut module);
 /// let steps: Vec<_> = loops::all(&module, module.root()).iter().map(|each| each.step(&module)).collect();
 /// assert_eq!(steps, [2, 4, 1, 1]);
 /// # Ok::<(), Box<dyn std::error::Error>>(())

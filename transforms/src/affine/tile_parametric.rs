@@ -43,7 +43,7 @@ pub struct ParametricTiling {
 /// )?;
 /// let size = module.arguments(module.body(module.functions()[0].0))[0];
 /// let band = loops::outermost(&module, module.root());
-/// tile_parametric::check(&module, &Analysis::new(&module), &band, &[size])?.apply(&mut module);
+/// tile_parametric::check(&module, &Analysis::new(&module), &band, &[size]).unwrap().apply(&mut module);
 /// assert_eq!(loops::band(&module, band[0]).len(), 2);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```

@@ -37,7 +37,7 @@ pub struct GpuMapping {
 ///      }",
 /// )?;
 /// let band = loops::all(&module, module.root());
-/// to_gpu::check(&module, &Analysis::new(&module), &band, 1, 1)?.apply(&mut module);
+/// to_gpu::check(&module, &Analysis::new(&module), &band, 1, 1).unwrap().apply(&mut module);
 /// assert_eq!(module.find_all(module.root(), |op| module.kind(op) == OpKind::GpuLaunch).len(), 1);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```

@@ -26,7 +26,7 @@ pub struct Unrolling(pub(super) Split);
 ///      }",
 /// )?;
 /// let target = loops::innermost(&module, module.root())[0];
-/// unroll::check(&module, target, Factor::Exactly(4))?.apply(&mut module);
+/// unroll::check(&module, target, Factor::Exactly(4)).unwrap().apply(&mut module);
 /// let [main, cleanup] = loops::all(&module, module.root())[..] else { panic!("two loops") };
 /// assert_eq!(main.step(&module), 4);
 /// assert_eq!(cleanup.lower_bound(&module).map.as_const(), Some(8));

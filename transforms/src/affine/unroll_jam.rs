@@ -38,7 +38,7 @@ pub struct Jamming {
 ///      }",
 /// )?;
 /// let root = loops::outermost(&module, module.root())[0];
-/// unroll_jam::check(&module, &Analysis::new(&module), root, Factor::Exactly(2))?.apply(&mut module);
+/// unroll_jam::check(&module, &Analysis::new(&module), root, Factor::Exactly(2)).unwrap().apply(&mut module);
 /// let [inner] = loops::innermost(&module, module.root())[..] else { panic!("one inner loop") };
 /// assert_eq!(module.ops(module.body(inner.0)).count(), 3, "two stores and the yield");
 /// # Ok::<(), Box<dyn std::error::Error>>(())

@@ -59,7 +59,7 @@ pub struct Dependence {
 ///      }",
 /// )?;
 /// let root = loops::outermost(&module, module.root())[0];
-/// let found = dependences(&module, &Analysis::new(&module), root)?;
+/// let found = dependences(&module, &Analysis::new(&module), root).unwrap();
 /// assert_eq!(found.len(), 1);
 /// assert_eq!(found[0].distances, [Interval::new(1, 1), Interval::new(-1, -1)]);
 /// # Ok::<(), Box<dyn std::error::Error>>(())

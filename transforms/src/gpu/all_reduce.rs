@@ -50,7 +50,7 @@ pub struct AllReduceLowering {
 ///      }",
 /// )?;
 /// let op = module.find_all(module.root(), |op| module.kind(op) == OpKind::GpuAllReduce)[0];
-/// all_reduce::check(&module, op)?.apply(&mut module);
+/// all_reduce::check(&module, op).unwrap().apply(&mut module);
 /// assert_eq!(module.find_all(module.root(), |op| module.kind(op) == OpKind::GpuBarrier).len(), 2);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```

@@ -33,7 +33,7 @@ pub struct BlockMapping {
 /// )?;
 /// let forall = ScfForall(module.find_all(module.root(), |op| module.kind(op) == OpKind::ScfForall)[0]);
 /// assert!(blocks::check(&module, &Analysis::new(&module), forall, &[8, 1, 1]).is_err());
-/// blocks::check(&module, &Analysis::new(&module), forall, &[1, 8, 1])?.apply(&mut module);
+/// blocks::check(&module, &Analysis::new(&module), forall, &[1, 8, 1]).unwrap().apply(&mut module);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn check(module: &Module, analysis: &Analysis, forall: ScfForall, grid: &[i64]) -> Result<BlockMapping, Refusal> {

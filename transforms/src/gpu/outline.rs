@@ -33,7 +33,7 @@ pub struct Outlining {
 ///      }",
 /// )?;
 /// let launch = module.find_all(module.root(), |op| module.kind(op) == OpKind::GpuLaunch)[0];
-/// outline::check(&module, launch)?.apply(&mut module);
+/// outline::check(&module, launch).unwrap().apply(&mut module);
 /// assert_eq!(module.find_all(module.root(), |op| module.kind(op) == OpKind::GpuFunc).len(), 1);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```

@@ -57,7 +57,7 @@ fn mapped_around<'a>(module: &Module, mappings: &'a [Mapping], op: OpId) -> Opti
 /// )?;
 /// let forall = module.find_all(module.root(), |op| module.kind(op) == OpKind::ScfForall)[0];
 /// let options = threads::Options { block: &[32, 1, 1], warp_size: 32, sync_after_distribute: true };
-/// threads::check(&module, &Analysis::new(&module), forall, options)?.apply(&mut module);
+/// threads::check(&module, &Analysis::new(&module), forall, options).unwrap().apply(&mut module);
 /// assert_eq!(module.find_all(module.root(), |op| module.kind(op) == OpKind::GpuBarrier).len(), 1);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```

@@ -90,7 +90,7 @@ fn reduction_kind(module: &Module, reduce: OpId, position: usize) -> Result<Atom
 ///      }",
 /// )?;
 /// let root = ScfParallel(module.find_all(module.root(), |op| module.kind(op) == OpKind::ScfParallel)[0]);
-/// to_forall::check(&module, &Analysis::new(&module), root, &[64])?.apply(&mut module);
+/// to_forall::check(&module, &Analysis::new(&module), root, &[64]).unwrap().apply(&mut module);
 /// assert_eq!(module.find_all(module.root(), |op| module.kind(op) == OpKind::ScfForall).len(), 2);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```

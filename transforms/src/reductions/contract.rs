@@ -28,7 +28,7 @@ pub struct Contraction {
 ///      }",
 /// )?;
 /// let op = module.find_all(module.root(), |op| module.kind(op) == OpKind::VectorMultiReduction)[0];
-/// contract::check(&module, op)?.apply(&mut module);
+/// contract::check(&module, op).unwrap().apply(&mut module);
 /// let first = module.first_op(module.body(module.functions()[0].0)).unwrap();
 /// assert_eq!(module.kind(first), OpKind::VectorContract);
 /// # Ok::<(), Box<dyn std::error::Error>>(())

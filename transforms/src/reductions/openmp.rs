@@ -50,7 +50,7 @@ pub struct Worksharing {
 ///      }",
 /// )?;
 /// let op = module.find_all(module.root(), |op| module.kind(op) == OpKind::ScfParallel)[0];
-/// openmp::check(&module, ScfParallel(op))?.apply(&mut module);
+/// openmp::check(&module, ScfParallel(op)).unwrap().apply(&mut module);
 /// assert_eq!(module.symbol_name(module.first_op(module.top()).unwrap()), Some("reduce_maximumf_f32"));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```

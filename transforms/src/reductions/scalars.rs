@@ -42,7 +42,7 @@ pub struct Chains {
 ///      }",
 /// )?;
 /// let op = module.first_op(module.body(module.functions()[0].0)).unwrap();
-/// scalars::check(&module, op, Dialect::Spirv)?.apply(&mut module);
+/// scalars::check(&module, op, Dialect::Spirv).unwrap().apply(&mut module);
 /// assert_eq!(module.find_all(module.root(), |op| module.kind(op).name() == "spirv.IMul").len(), 3);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```

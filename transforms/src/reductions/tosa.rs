@@ -31,7 +31,7 @@ pub struct Lowering {
 ///      }",
 /// )?;
 /// let op = module.first_op(module.body(module.functions()[0].0)).unwrap();
-/// tosa::check(&module, op)?.apply(&mut module);
+/// tosa::check(&module, op).unwrap().apply(&mut module);
 /// assert_eq!(module.find_all(module.root(), |op| module.kind(op) == OpKind::LinalgReduce).len(), 1);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```

@@ -61,7 +61,7 @@ fn scalar_access(module: &Module, op: OpId) -> Option<AffineAccess> {
 /// let memref = module.arguments(module.body(module.functions()[0].0))[0];
 /// let range = [loops::all(&module, module.root())[0].0];
 /// let options = CopyOptions { generate_dma: false, fast_space: 0 };
-/// copy::check(&module, &Analysis::new(&module), &range, memref, options)?.apply(&mut module);
+/// copy::check(&module, &Analysis::new(&module), &range, memref, options).unwrap().apply(&mut module);
 /// let allocation = module.find_all(module.root(), |op| module.kind(op) == OpKind::MemRefAlloc)[0];
 /// assert_eq!(module.type_of(module.result(allocation)), Type::memref(&[4], Type::I32));
 /// # Ok::<(), Box<dyn std::error::Error>>(())

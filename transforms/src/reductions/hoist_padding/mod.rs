@@ -53,7 +53,7 @@ enum Strategy {
 ///      }",
 /// )?;
 /// let pad = module.find_all(module.root(), |op| module.kind(op) == OpKind::TensorPad)[0];
-/// hoist_padding::check(&module, &Analysis::new(&module), pad, 1, &[])?.apply(&mut module);
+/// hoist_padding::check(&module, &Analysis::new(&module), pad, 1, &[]).unwrap().apply(&mut module);
 /// let packed = module.find_all(module.root(), |op| module.kind(op) == OpKind::TensorEmpty)[0];
 /// assert_eq!(module.type_of(module.result(packed)).to_string(), "tensor<3x4xi32>");
 /// # Ok::<(), Box<dyn std::error::Error>>(())

@@ -62,7 +62,7 @@ pub struct Vectorization {
 ///      }",
 /// )?;
 /// let op = module.first_op(module.body(module.functions()[0].0)).unwrap();
-/// vectorize::check(&module, &Analysis::new(&module), op, &[2, 4])?.apply(&mut module);
+/// vectorize::check(&module, &Analysis::new(&module), op, &[2, 4]).unwrap().apply(&mut module);
 /// let sum = module.find_all(module.root(), |op| module.kind(op) == OpKind::VectorMultiReduction)[0];
 /// assert_eq!(module.type_of(module.operands(sum)[0]).to_string(), "vector<2x4xf32>");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
