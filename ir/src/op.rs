@@ -5,13 +5,24 @@
 use crate::{AffineMap, Attr, BlockId, Module, NamedAttr, OpId, OpKind, OpState, RegionId, Type, ValueId};
 
 pub(crate) const SEGMENTS: &str = "operandSegmentSizes";
-/// The attribute that holds the properties (`<{...}>`) of an unknown op, so that they are printed back separately.
+/// The attribute that holds the properties (`<{...}>`) of an unknown op, or the unknown ones of a known op, so that
+/// they are printed back as properties.
 pub(crate) const PROPERTIES: &str = "<properties>";
 /// The attribute that holds the unparsed text of an op in a transform script.
 pub(crate) const VERBATIM: &str = "<text>";
 
 /// The result of a verifier check. The message is the rest of a sentence that starts with the op's name.
 pub(crate) type Checked = Result<(), String>;
+impl Module {
+    /// The properties (`<{...}>`) of a known op that loopcheck's description of it lacks.
+    pub fn unknown_properties(&self, op: OpId) -> &[NamedAttr] {
+        match self.attr(op, PROPERTIES) {
+            Some(Attr::Dict(properties)) => properties,
+            _ => &[],
+        }
+    }
+}
+
 impl OpState {
     pub(crate) fn get(&self, name: &str) -> Option<&Attr> {
         self.attrs.iter().find(|attr| attr.name == name).map(|attr| &attr.value)

@@ -38,9 +38,7 @@ fn element_types(computation: Computation) -> &'static [(&'static str, &'static 
 /// The attribute dictionaries to try. All strides and dilations differ, so that a mix-up shows.
 fn attributes(row: &NamedOp) -> Vec<String> {
     let mut choices = vec![String::new()];
-    // MLIR 22 defines `cast` for `batch_reduce_matmul`, but builds a signed payload whatever it says. loopcheck follows
-    // the definition (see docs/semantics.md), so the two cannot be compared there.
-    if row.has_attribute("cast") && row.name != "linalg.batch_reduce_matmul" {
+    if row.has_attribute("cast") {
         choices.push("{cast = #linalg.type_fn<cast_unsigned>}".into());
     }
     if row.has_attribute("strides") {

@@ -88,6 +88,12 @@ impl NamedOp {
         self.attributes.contains(&name)
     }
 
+    /// Whether `cast` decides how the payload converts the inputs. MLIR 22 defines the attribute for
+    /// `batch_reduce_matmul` too, but builds a signed payload whatever it says.
+    pub fn payload_follows_cast(&self) -> bool {
+        self.has_attribute("cast") && self.name != "linalg.batch_reduce_matmul"
+    }
+
     /// The number of sliding windows, which is 2 for a 2-D convolution and 0 for a matrix product.
     pub fn window_rank(&self) -> usize {
         self.operands.first().map_or(0, |input| input.matches(char::is_uppercase).count())
@@ -117,10 +123,11 @@ impl NamedOp {
 
     fn indexing_map(&self, subscripts: &str, attrs: &[NamedAttr]) -> Option<AffineMap> {
         let dimension = |letter| self.loops.find(letter).map(|position| AffineExpr::Dim(position as u32));
-        let factor = |name: &str, window: usize| match attrs.iter().find(|attr| attr.name == name) {
-            Some(list) => list.value.to_ints()?.get(window).copied(),
-            None => Some(1),
-        };
+        let factor =
+            |name: &str, window: usize| match attrs.iter().find(|attr| attr.name == name && self.has_attribute(name)) {
+                Some(list) => list.value.to_ints()?.get(window).copied(),
+                None => Some(1),
+            };
         let (mut results, mut window) = (Vec::new(), 0);
         for letter in subscripts.chars() {
             let Some(&(_, output, filter)) = WINDOWS.iter().find(|letters| letters.0 == letter) else {

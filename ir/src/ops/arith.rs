@@ -82,7 +82,13 @@ pub(super) fn rows() -> Vec<Row> {
         )
         .check(check_cast),
         row(
-            "arith.extf arith.truncf",
+            "arith.extf",
+            "source -> result #fastmath?:angled/arith.fastmath",
+            "%source { fastmath #fastmath } attrs : !source to !result",
+        )
+        .check(check_cast),
+        row(
+            "arith.truncf",
             "source -> result #roundingmode?:numbered/arith.rounding #fastmath?:angled/arith.fastmath",
             "%source { #roundingmode } { fastmath #fastmath } attrs : !source to !result",
         )

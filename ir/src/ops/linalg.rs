@@ -95,6 +95,12 @@ pub(crate) fn default_maps(kind: OpKind) -> Option<Attr> {
     Some(Attr::array(row.indexing_maps(&[], &[])?.into_iter().map(Attr::Map)))
 }
 
+/// Whether the op asks for an unsigned cast that the payload of its custom form does not make.
+pub(crate) fn ignores_cast(state: &OpState) -> bool {
+    matches!(state.kind, OpKind::LinalgNamed(named) if !named.row().payload_follows_cast())
+        && state.get("cast").and_then(Attr::as_keyword) == Some("cast_unsigned")
+}
+
 /// The inputs and the outputs of any structured op.
 fn split<'m>(op: Op<'m>) -> (&'m [ValueId], &'m [ValueId]) {
     let outputs = match op.kind() {

@@ -44,7 +44,7 @@ pub(crate) use arith::opaque_float_width;
 pub(crate) use shapes::element_count;
 pub(crate) use signature::{Blocks, Spec};
 
-pub(crate) use linalg::default_maps;
+pub(crate) use linalg::{default_maps, ignores_cast};
 
 type Parse = for<'t> fn(&mut Parser<'t>, &mut OpState) -> Parsed;
 type Print = fn(&mut Printer, Op) -> Option<()>;
@@ -117,6 +117,14 @@ static TABLE: LazyLock<FxHashMap<OpKind, Spec>> = LazyLock::new(|| {
 #[inline]
 pub(crate) fn of(kind: OpKind) -> Option<&'static Spec> {
     TABLE.get(&kind)
+}
+
+impl OpKind {
+    /// The names of the attributes that the op's row declares.
+    pub fn attribute_names(self) -> Vec<&'static str> {
+        let declared = |spec: &'static Spec| spec.attrs.iter().map(|attr| attr.name).filter(|name| spec.declares(name));
+        of(self).into_iter().flat_map(declared).collect()
+    }
 }
 
 /// Finds an op by its name, its name without a default dialect, or its name in MLIR 19.

@@ -32,7 +32,7 @@ impl Payload {
         // `linalg.transpose` and `linalg.broadcast` have no row. They yield their input, which is value 0.
         let Some(row) = NamedOp::from_name(kind.name()) else { return Some(payload) };
         let keyword = |name| attrs.iter().find(|attr| attr.name == name).and_then(|attr| attr.value.as_keyword());
-        let unsigned = keyword("cast") == Some("cast_unsigned");
+        let unsigned = row.payload_follows_cast() && keyword("cast") == Some("cast_unsigned");
         let (to, inputs) = (payload.types[output], Vec::from_iter(0..output));
         payload.yielded = match (row.payload, inputs.len()) {
             (Computation::Cast, 1) => payload.cast(0, to, unsigned),

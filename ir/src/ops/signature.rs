@@ -14,7 +14,7 @@
 use smallvec::SmallVec;
 
 use super::keywords::Keywords;
-use super::{Checked, Op, SEGMENTS, Syntax};
+use super::{Checked, Op, PROPERTIES, SEGMENTS, Syntax};
 use crate::dialect::linalg::NamedOp;
 use crate::{Attr, Module, OpKind, OpState, SymbolTable, Type, ValueId};
 
@@ -276,6 +276,28 @@ impl Spec {
         }
         name == SEGMENTS && self.segmented
             || self.attrs.iter().any(|attr| attr.name == name) && !self.has_no_properties()
+    }
+
+    /// Whether this op has the attribute. The named linalg ops share one signature, of which each has only a part.
+    pub(super) fn declares(&self, name: &str) -> bool {
+        self.attrs.iter().any(|attr| attr.name == name)
+            && NamedOp::from_name(self.kind.name()).is_none_or(|row| row.has_attribute(name))
+    }
+
+    /// Moves those of the first `properties` attributes that the op does not have into [`PROPERTIES`]. Unlike a
+    /// discardable attribute, such a property is part of what the op means in the release that printed it.
+    pub fn set_aside_unknown(&self, state: &mut OpState, properties: usize) {
+        let mut unknown = Vec::new();
+        for position in (0..properties).rev() {
+            let name = state.attrs[position].name;
+            if name != SEGMENTS && !self.declares(name) {
+                unknown.push(state.attrs.remove(position));
+            }
+        }
+        if !unknown.is_empty() {
+            unknown.sort_by_key(|attr| attr.name);
+            state.set(PROPERTIES, Attr::Dict(unknown.into()));
+        }
     }
 
     fn has_no_properties(&self) -> bool {

@@ -34,7 +34,8 @@ impl Printer<'_> {
         // it.
         let outer = spec.is_some_and(|spec| spec.isolated).then(|| self.numbering.clone());
         let start = self.out.len();
-        let custom = spec.filter(|_| !self.options.generic && self.release_accepts_custom_form(op));
+        let custom = spec
+            .filter(|_| !self.options.generic && self.release_accepts_custom_form(op) && op.attr(PROPERTIES).is_none());
         let printed = custom.filter(|spec| spec.check(op).is_ok()).and_then(|spec| {
             self.text(self.short_name(op));
             match &spec.syntax {
@@ -70,7 +71,10 @@ impl Printer<'_> {
         let spec =
             ops::of(op.kind()).filter(|_| !(self.options.release == Release::V19 && op.kind() == OpKind::AffineIf));
         let inherent = |attr: &NamedAttr| spec.is_some_and(|spec| spec.is_inherent(attr.name));
-        if let Some(properties) = op.attr(PROPERTIES) {
+        if let (Some(_), unknown @ [_, ..]) = (spec, self.module.unknown_properties(op.id)) {
+            let all: Vec<_> = attrs.iter().filter(|attr| inherent(attr)).chain(unknown).cloned().collect();
+            self.attrs_unless(" <", &all, |_| false).text(">");
+        } else if let Some(properties) = op.attr(PROPERTIES) {
             self.text(" <").attr(properties).text(">");
         } else if attrs.iter().any(inherent) {
             self.attrs_unless(" <", &attrs, |attr| !inherent(attr)).text(">");

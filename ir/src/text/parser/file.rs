@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::{Alias, Parsed, Parser, Use};
 use crate::ops::{self, PROPERTIES, Spec, Syntax, VERBATIM};
-use crate::{Attr, BlockId, Module, OpKind, OpState, Point, Release, Type};
+use crate::{Attr, BlockId, Diagnostic, Module, OpKind, OpState, Point, Release, Severity, Type};
 
 impl Parser<'_> {
     pub fn file(mut self) -> Parsed<Module> {
@@ -93,14 +93,21 @@ impl Parser<'_> {
         let (position, location) = (self.cursor.position, self.location());
         let mut state = OpState::new(OpKind::Module);
         let generic = self.peek() == b'"';
-        let spec = if generic { self.generic_op(&mut state)? } else { self.custom_op(&mut state)? };
+        let mut properties = 0;
+        let spec = if generic { self.generic_op(&mut state, &mut properties)? } else { self.custom_op(&mut state)? };
         self.skip_location()?;
         if let Some(spec) = spec {
             self.normalise(&mut state, generic);
+            spec.set_aside_unknown(&mut state, properties);
             spec.complete(&mut self.module, &mut state);
         } else if state.kind.name() == "gpu.module_end" {
             self.detected_release = Some(Release::V19);
             return Ok(());
+        }
+        if spec.is_some() && ops::ignores_cast(&state) && !generic {
+            let message =
+                "MLIR 22 ignores this `cast` and converts the inputs as signed, so they are read that way here";
+            self.module.warnings.push(Diagnostic::new(Severity::Warning, location, message));
         }
         let op = self.module.create_op(state, location);
         self.module.insert(op, Point::End(block));
@@ -110,7 +117,8 @@ impl Parser<'_> {
         self.name_results(op, &names, position)
     }
 
-    fn generic_op(&mut self, state: &mut OpState) -> Parsed<Option<&'static Spec>> {
+    /// Sets `properties` to the number of leading attributes that were written as the properties of a known op.
+    fn generic_op(&mut self, state: &mut OpState, properties: &mut usize) -> Parsed<Option<&'static Spec>> {
         let name = self.string()?;
         let spec = ops::named(&name).filter(|_| name.contains('.'));
         state.kind = spec.map_or_else(|| OpKind::from_name(&name), |spec| spec.kind);
@@ -120,7 +128,10 @@ impl Parser<'_> {
         }
         if self.eat("<") {
             match spec {
-                Some(_) => self.dictionary(&mut state.attrs)?,
+                Some(_) => {
+                    self.dictionary(&mut state.attrs)?;
+                    *properties = state.attrs.len();
+                }
                 None => state.set(PROPERTIES, self.attr()?),
             }
             self.expect(">")?;
