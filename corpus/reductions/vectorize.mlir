@@ -99,15 +99,14 @@ func.func @main() {
 
 // -----
 
-// The output is the input, one cell further on.
+// The output is the last cell of the input, so the last iteration reads the sum so far.
 // REFUSED-BY: linalg-vectorize => writes memory that another of its operands may share
 // CAUGHT: linalg-vectorize{force} => wrong-result
 memref.global "private" @a : memref<4xi32> = dense<[2, 6, 12, 20]>
 
 func.func @kernel(%A: memref<4xi32>) {
-  %from = memref.subview %A[0] [3] [1] : memref<4xi32> to memref<3xi32, strided<[1]>>
-  %to = memref.subview %A[1] [3] [1] : memref<4xi32> to memref<3xi32, strided<[1], offset: 1>>
-  linalg.copy ins(%from : memref<3xi32, strided<[1]>>) outs(%to : memref<3xi32, strided<[1], offset: 1>>)
+  %last = memref.subview %A[3] [1] [1] : memref<4xi32> to memref<i32, strided<[], offset: 3>>
+  linalg.reduce { arith.addi } ins(%A : memref<4xi32>) outs(%last : memref<i32, strided<[], offset: 3>>) dimensions = [0]
   return
 }
 
@@ -120,7 +119,7 @@ func.func @main() {
   vector.print %all : vector<4xi32>
   return
 }
-// prints: ( 2, 2, 2, 2 )
+// prints: ( 2, 6, 12, 80 )
 
 // -----
 

@@ -187,16 +187,16 @@ fn generic(text: &mut Text, container: Container, script: Option<Script>) -> Spa
     Space { ranges, is_reduced }
 }
 
-/// Writes an op whose output is the same memory as its input, at the same offset or one element further.
+/// Writes an op whose output is its input, or the last element of that. Any other overlap would be a race.
 fn overlapping(text: &mut Text) {
-    let (cells, shift) = (text.between(2, 4), text.between(0, 1));
-    let buffer = text.array(Type::memref, &[Size::fixed(cells + shift)], Type::I32, Feed::Any);
-    let [from, to] = [0, shift].map(|offset| format!("memref<{cells}xi32, strided<[1], offset: {offset}>>"));
-    let input = op!(text, buffer.ty, "memref.subview {buffer}[0] [{cells}] [1] : {} to {from}", buffer.ty);
-    let output = if shift == 0 {
-        input
+    let (cells, reduces) = (text.between(2, 4), text.between(0, 1) == 1);
+    let buffer = text.array(Type::memref, &[Size::fixed(cells)], Type::I32, Feed::Any);
+    let (whole, last) = (buffer.ty, cells - 1);
+    if reduces {
+        let cell = format!("memref<i32, strided<[], offset: {last}>>");
+        let output = op!(text, whole, "memref.subview {buffer}[{last}] [1] [1] : {whole} to {cell}");
+        put!(text, "linalg.reduce {{ arith.addi }} ins({buffer} : {whole}) outs({output} : {cell}) dimensions = [0]");
     } else {
-        op!(text, buffer.ty, "memref.subview {buffer}[1] [{cells}] [1] : {} to {to}", buffer.ty)
-    };
-    put!(text, "linalg.add ins({input}, {input} : {from}, {from}) outs({output} : {to})");
+        put!(text, "linalg.add ins({buffer}, {buffer} : {whole}, {whole}) outs({buffer} : {whole})");
+    }
 }
