@@ -8,15 +8,16 @@
 
 use std::sync::Arc;
 
-use loopcheck_ir::{Attr, DYNAMIC, Layout, OpId, Type, ValueId};
+use loopcheck_ir::{Attr, DYNAMIC, Layout, Module, OpId, OpKind, Type, ValueId};
 
+use crate::attributes::require_supported_attributes;
 use crate::code::RegClass;
 use crate::fault::{Fallible, require, unsupported};
 use crate::machine::Machine;
 use crate::memory::{Allocation, Handle, Memory, Mode, Origin, Packing, View};
 use crate::scalar::ScalarType;
 use crate::shape::{Dims, Elements, element_count, for_each_index, row_major_strides};
-use crate::{Resource, Scalar, Ub};
+use crate::{Resource, Scalar, Ub, alignment};
 
 /// The shape of a memref's element: empty for a scalar.
 pub(crate) fn lane_shape(memref: Type) -> &'static [i64] {
@@ -46,6 +47,12 @@ fn lay_out(layout: &Layout, shape: &[i64], gap: i64) -> Fallible<(i64, Dims, usi
     Ok((offset, strides, span.checked_add(offset).ok_or(Resource::Memory)? as usize))
 }
 
+/// The op that allocated a buffer on the heap, if it is of this kind.
+pub(crate) fn allocated_by(module: &Module, origin: Origin, kind: OpKind) -> Option<OpId> {
+    let Origin::Heap(value) = origin else { return None };
+    module.defining_op(value).filter(|&op| module.kind(op) == kind)
+}
+
 /// A memref or a tensor, for the ops that take either.
 pub(crate) enum Shaped {
     Buffer(Box<View>),
@@ -65,6 +72,18 @@ impl<M: Memory> Machine<'_, M> {
     /// A new buffer for a memref of type `ty`. `contents` is in row-major order.
     pub fn allocate(&mut self, ty: Type, shape: &[i64], origin: Origin, contents: Option<&[Scalar]>) -> Fallible<View> {
         let layout = ty.as_memref().map_or(&Layout::Identity, |memref| &memref.layout);
+        self.allocate_with_layout(ty, layout, shape, origin, contents)
+    }
+
+    /// As [`Self::allocate`], with `layout` in place of that of the type.
+    pub fn allocate_with_layout(
+        &mut self,
+        ty: Type,
+        layout: &Layout,
+        shape: &[i64],
+        origin: Origin,
+        contents: Option<&[Scalar]>,
+    ) -> Fallible<View> {
         let gap = matches!(origin, Origin::Argument(_)) && self.options.seed % 2 == 1;
         let (offset, strides, span) = lay_out(layout, shape, gap.into())?;
         let lanes = u32::try_from(element_count(lane_shape(ty))?).map_err(|_| Resource::Memory)?;
@@ -72,6 +91,10 @@ impl<M: Memory> Machine<'_, M> {
         self.reserve(cells.saturating_add(Self::BUFFER_OVERHEAD))?;
         self.charge(cells / 8)?;
         let row_major = offset == 0 && strides == row_major_strides(shape);
+        let has = |kind, name| allocated_by(self.module, origin, kind).map(|op| self.module.attr(op, name).is_some());
+        let is_read_only = matches!(origin, Origin::Global { constant: true, .. })
+            || has(OpKind::BufferizationToBuffer, "read_only") == Some(true);
+        let is_on_device = has(OpKind::GpuAlloc, "hostShared") == Some(false);
         let allocation = Allocation {
             origin,
             element: ty.scalar(),
@@ -82,6 +105,9 @@ impl<M: Memory> Machine<'_, M> {
                 [cells as i64][..].into()
             },
             opaque_layout: matches!(layout, Layout::Other(_)),
+            alignment: alignment::guaranteed(self.module, self.options, origin, ty.element()),
+            is_read_only,
+            is_on_device,
         };
         let placed = View::default().packed(Packing { lanes, ..Packing::PLAIN }).reshaped(offset, shape, &strides)?;
         let buffer = match contents {
@@ -95,7 +121,7 @@ impl<M: Memory> Machine<'_, M> {
             }
             _ => self.memory.allocate(allocation, contents),
         };
-        if self.watcher.is_some() {
+        if self.watcher.is_some() || self.code.has_async_ops || is_on_device {
             self.memory.disable_fast_path(buffer);
         }
         let view = placed.of_buffer(buffer);
@@ -114,6 +140,7 @@ impl<M: Memory> Machine<'_, M> {
         if let Some(cell) = self.transfers.any_in_flight(buffer) {
             return Err(Ub::DmaInFlight(self.buffer_name(buffer), self.cell_index(buffer, cell)).into());
         }
+        self.record_async_release(buffer)?;
         self.memory.release(buffer)?;
         self.live_cells = self.live_cells.saturating_sub(cells + Self::BUFFER_OVERHEAD);
         Ok(())
@@ -125,6 +152,7 @@ impl<M: Memory> Machine<'_, M> {
             return Ok(view);
         }
         let module = self.module;
+        require_supported_attributes(module, op)?;
         let ty = module.attr(op, "type").and_then(Attr::as_type).expect("a verified global has a type");
         let name = module.symbol_name(op).unwrap_or_default();
         let contents = match module.attr(op, "initial_value") {
@@ -155,8 +183,10 @@ impl<M: Memory> Machine<'_, M> {
         let allocation = self.memory.allocation(buffer)?;
         if cell >= allocation.cells {
             Err(Ub::OutsideAllocation(self.buffer_name(buffer)).into())
-        } else if is_write && matches!(allocation.origin, Origin::Global { constant: true, .. }) {
+        } else if is_write && allocation.is_read_only {
             Err(Ub::WriteToConstant(self.buffer_name(buffer)).into())
+        } else if allocation.is_on_device && !self.may_access_device_memory() {
+            Err(Ub::HostAccess(self.buffer_name(buffer)).into())
         } else if self.transfers.forbids(buffer, cell, is_write) {
             Err(Ub::DmaInFlight(self.buffer_name(buffer), self.cell_index(buffer, cell)).into())
         } else {
@@ -164,8 +194,17 @@ impl<M: Memory> Machine<'_, M> {
         }
     }
 
+    /// A return and an event only hand the buffer on. They read it here so that its contents can be compared.
+    fn may_access_device_memory(&self) -> bool {
+        use OpKind::{Call, GpuMemcpy, GpuMemset, Other, Return};
+        self.work_item.is_some()
+            || matches!(self.module.kind(self.frame.op()), GpuMemcpy | GpuMemset | Return | Call | Other(_))
+    }
+
     pub fn load_cell(&mut self, buffer: Handle, cell: usize, mode: Mode) -> Fallible<Scalar> {
         self.check_cell(buffer, cell, false)?;
+        self.record_async_access((buffer, cell), false, mode)?;
+        self.note_shared_access(buffer, false);
         let value = self.memory.load(buffer, cell, mode)?;
         self.watch_access((buffer, cell), false, value);
         Ok(value)
@@ -173,6 +212,8 @@ impl<M: Memory> Machine<'_, M> {
 
     pub fn store_cell(&mut self, buffer: Handle, cell: usize, value: Scalar, mode: Mode) -> Fallible {
         self.check_cell(buffer, cell, true)?;
+        self.record_async_access((buffer, cell), true, mode)?;
+        self.note_shared_access(buffer, true);
         let known = self.memory.order().is_none_or(|order| order.benign_race);
         self.memory.store(buffer, cell, value, mode)?;
         if !known && self.memory.order().is_some_and(|order| order.benign_race) {
@@ -199,6 +240,7 @@ impl<M: Memory> Machine<'_, M> {
         if view.packing().bytes_of.is_none() {
             return self.store_cell(view.buffer, cell, value, Mode::Plain);
         }
+        self.note_bits_read(value);
         (0..view.packing().cells()).try_for_each(|byte| {
             let part = ScalarType::Int(8).with_bits(value.bits >> (8 * byte)).with_flags(value.flags());
             self.store_cell(view.buffer, cell.saturating_add(byte), part, Mode::Plain)

@@ -200,7 +200,9 @@ pub(crate) fn dispatch<M: Memory>(frame: &mut Frame, memory: &mut M, fuel_left: 
             | Instr::Leave
             | Instr::Wait
             | Instr::General
-            | Instr::UnsupportedType => break Ok(()),
+            | Instr::UnsupportedType
+            | Instr::UnsupportedAttribute(_)
+            | Instr::CheckPromises => break Ok(()),
         }
         pc += 1;
     };

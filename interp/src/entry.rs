@@ -35,6 +35,7 @@ impl<M: Memory> Machine<'_, M> {
             rounding_is_free: progress.rounding_is_free,
             used_approximate_function: progress.used_approximate_function,
             float_order_is_free: progress.float_order_is_free,
+            unspecified: progress.unspecified,
             ..execution
         }
     }
@@ -54,6 +55,7 @@ impl<M: Memory> Machine<'_, M> {
         let returned = module.operands(self.frame.op());
         self.close_scope(0)?;
         self.require_no_transfers()?;
+        self.wait_for_tokens(returned);
 
         // Reading the outcome is not part of the program, so it costs no fuel and the watcher must not record it.
         let (fuel, watcher) = (std::mem::replace(&mut self.progress.fuel, i64::MAX), self.watcher.take());
@@ -134,9 +136,14 @@ impl<M: Memory> Machine<'_, M> {
     fn contents(&mut self, view: &View, ty: Type) -> Fallible<Array> {
         let mut shape = view.sizes();
         shape.extend_from_slice(lane_shape(ty));
+        self.note_shared_access(view.buffer, false);
         let allocation = self.memory.allocation(view.buffer)?;
-        let whole =
-            view.key == view.buffer.generation && view.offset == 0 && view.is_contiguous() && allocation.shape == shape;
+        // The slow path reports an async op that still writes to the buffer.
+        let whole = self.async_ops.is_idle()
+            && view.key == view.buffer.generation
+            && view.offset == 0
+            && view.is_contiguous()
+            && allocation.shape == shape;
         let data = if whole { self.memory.snapshot(view.buffer) } else { self.load_all(view)? };
         Ok(self.export_array(Elements { shape, data }, ScalarType::within(ty)?))
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use loopcheck_ir::Type;
 use rustc_hash::FxHashSet;
 
-use crate::{Array, Scalar, Stop, Value, Warning};
+use crate::{Array, Scalar, Stop, Unspecified, Value, Warning};
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -14,7 +14,8 @@ pub struct Options {
     /// The number of scalars that may be live in buffers at once, and the most that one tensor may hold.
     pub max_elements: usize,
     pub max_call_depth: usize,
-    /// Computes a [`Scalar::residue`] for each float. This disables the fast paths, and is several times slower.
+    /// Computes a [`Scalar::residue`] for each float, and notices all that [`Execution::unspecified`] can name. This
+    /// disables the fast paths, and is several times slower.
     pub exact_floats: bool,
     /// The unknown ops and functions to treat as events. With `None`, reaching any of them stops the run as
     /// unsupported.
@@ -22,6 +23,9 @@ pub struct Options {
     /// Selects what the program and its arguments leave open: the results of events, and the dynamic strides and
     /// offsets of arguments. An even seed gives contiguous arguments, and an odd one leaves gaps.
     pub seed: u64,
+    /// The bytes to which the buffers of arguments are aligned, if that is more than their elements need. With `None`,
+    /// they have every alignment.
+    pub argument_alignment: Option<u64>,
 }
 
 /// The unknown ops and declared functions that run as *events*. An event is recorded in the output with its operands,
@@ -54,6 +58,7 @@ impl Default for Options {
             exact_floats: false,
             events: None,
             seed: 0,
+            argument_alignment: None,
         }
     }
 }
@@ -104,6 +109,9 @@ pub struct Execution {
     /// Floats were rounded in an atomic update or a GPU reduction, so a backend that takes them in another
     /// order may give other bits.
     pub float_order_is_free: bool,
+    /// The first thing that the run depended on although MLIR does not specify it. Only a run with
+    /// [`Options::exact_floats`] notices all such things.
+    pub unspecified: Option<Unspecified>,
 }
 
 #[derive(Clone, PartialEq, Debug)]

@@ -7,6 +7,8 @@
 //! This crate is internal to loopcheck and unstable: any item may change in any release.
 
 mod access;
+mod alignment;
+mod attributes;
 mod cells;
 mod code;
 mod device;
@@ -22,6 +24,7 @@ mod memory;
 mod ops;
 mod parallel;
 mod program;
+mod promises;
 mod registers;
 mod run;
 mod scalar;
@@ -29,9 +32,12 @@ mod shape;
 mod site;
 mod stop;
 mod strip;
+mod unspecified;
 mod value;
 mod watch;
 
+pub use alignment::expected_alignment;
+pub use attributes::{Treatment, attribute_treatments};
 pub use cells::{Cells, Style};
 pub use device::{Device, DeviceBuffer, DeviceFailed, DeviceInput, DeviceLaunch};
 pub use execution::{EventOrder, Events, Execution, Global, Options, Printed};
@@ -41,5 +47,6 @@ pub use ops::event::event_name;
 pub use ops::has_semantics;
 pub use program::{Parallelism, Program};
 pub use stop::{BufferName, Race, RaceEnd, Resource, Site, Stop, Ub, UbReport, Unsupported, Variable, Warning};
+pub use unspecified::Unspecified;
 pub use value::{Argument, Array, Input, Scalar, Value};
 pub use watch::{Access, Sites};

@@ -8,11 +8,12 @@ use std::sync::Arc;
 use loopcheck_ir::{Module, OpId};
 
 use crate::code::{Code, Function};
-use crate::gpu::WorkItem;
+use crate::gpu::{AsyncOps, WorkItem};
 use crate::memory::{Conflict, Handle, Timestamp, Transfers, View};
 use crate::shape::{Dims, Elements};
+use crate::unspecified::SharedBuffers;
 use crate::watch::Watcher;
-use crate::{Device, Options, Printed, Scalar, Warning};
+use crate::{Device, Options, Printed, Scalar, Unspecified, Warning};
 
 #[derive(Clone)]
 pub(crate) struct Frame<'p> {
@@ -62,6 +63,7 @@ pub(crate) struct Progress {
     pub rounding_is_free: bool,
     pub used_approximate_function: bool,
     pub float_order_is_free: bool,
+    pub unspecified: Option<Unspecified>,
 }
 
 pub(crate) struct Machine<'p, M> {
@@ -77,6 +79,8 @@ pub(crate) struct Machine<'p, M> {
     /// The globals that have been given a buffer.
     pub globals: Vec<(OpId, View)>,
     pub transfers: Transfers,
+    pub async_ops: AsyncOps,
+    pub shared_buffers: SharedBuffers,
     /// The mask of the `vector.mask` around the running op.
     pub mask: Option<Arc<Elements>>,
     /// The current indices of the innermost linalg op's loops, which `linalg.index` reads.
@@ -151,6 +155,8 @@ impl<'p, M> Machine<'p, M> {
             live_cells: 0,
             globals: Vec::new(),
             transfers: Transfers::default(),
+            async_ops: AsyncOps::default(),
+            shared_buffers: SharedBuffers::default(),
             mask: None,
             linalg_point: Default::default(),
             work_item: None,

@@ -6,6 +6,7 @@
 
 use loopcheck_ir::{BlockId, OpId};
 
+use crate::attributes::require_supported_attributes;
 use crate::code::{Function, Instr, ScalarAccess};
 use crate::dispatch::{cell, dispatch};
 use crate::fault::{Fallible, Fault, FaultKind, unsupported};
@@ -84,6 +85,8 @@ impl<'p, M: Memory> Machine<'p, M> {
                 let ty = ty.expect("the lowering saw such a type");
                 return Err(unsupported(format!("the type {ty} in {}", module.kind(op).name())));
             }
+            Instr::UnsupportedAttribute(owner) => require_supported_attributes(module, owner)?,
+            Instr::CheckPromises => self.check_promises(op)?,
             Instr::General => self.execute(op)?,
             _ => self.checked_access(op)?,
         }

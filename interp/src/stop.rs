@@ -129,6 +129,15 @@ pub enum Ub {
     BadLaunchSize(i64),
     AssertionFailed(String),
     Unreachable,
+    /// `offset` is in bytes. `guaranteed` is the alignment of the buffer, if the promised one does not follow from it.
+    Misaligned {
+        buffer: BufferName,
+        offset: i64,
+        promised: u64,
+        guaranteed: Option<u64>,
+    },
+    /// The host accesses a buffer that only the GPU can reach.
+    HostAccess(BufferName),
     /// A precondition that is peculiar to one op does not hold. The string states how, and stands beside its check.
     Precondition(&'static str),
 }

@@ -16,6 +16,9 @@ pub(crate) const POISON: u8 = 1;
 pub(crate) const UNINITIALISED: u8 = 2;
 pub(crate) const ORDER_DEPENDENT: u8 = 4;
 
+/// The bit of a tag above the residue. See [`Scalar::has_unspecified_sign`].
+pub(crate) const UNSPECIFIED_SIGN: u64 = 1 << 63;
+
 impl Scalar {
     pub const POISON: Self = Self { bits: 0, tag: POISON as u64 };
     pub const UNINITIALISED: Self = Self { bits: 0, tag: UNINITIALISED as u64 };
@@ -85,7 +88,13 @@ impl Scalar {
     /// identifies the value that arithmetic without rounding gives, so it is the same for any order of evaluation. For
     /// an integer, it identifies the floats that the integer was computed from, and is 0 if there are none.
     pub fn residue(self) -> u64 {
-        self.tag >> 8
+        (self.tag & !UNSPECIFIED_SIGN) >> 8
+    }
+
+    /// Whether this is a NaN that arithmetic made, a zero that may have either sign, or the bits of one of those. The
+    /// payload of such a NaN is unspecified too. Only a run with exact floats sets this.
+    pub fn has_unspecified_sign(self) -> bool {
+        self.tag & UNSPECIFIED_SIGN != 0
     }
 
     #[inline(always)]

@@ -61,6 +61,8 @@ ub_kinds! {
     BadLaunchSize "BadLaunchSize",
     AssertionFailed "AssertionFailed",
     Unreachable "Unreachable",
+    Misaligned "Misaligned",
+    HostAccess "HostAccess",
     Precondition "BrokenPromise",
 }
 

@@ -1,7 +1,7 @@
 //! The result of judging one function, with the facts that its verdict rests on.
 
 use loopcheck_driver::ToolFailure;
-use loopcheck_interp::{Input, Stop, Warning};
+use loopcheck_interp::{Input, Stop, Unspecified, Warning};
 
 use crate::backend::{Backend, BackendError};
 use crate::difference::{Difference, Mismatch};
@@ -75,6 +75,8 @@ pub enum Undecided {
     NonFiniteResults,
     /// Floats differ, and rounding may or may not explain it.
     Floats(Box<Difference>, FloatDoubt),
+    /// The target failed in this way, but the source did something whose outcome MLIR does not specify.
+    Unspecified(Box<Outcome>, Unspecified),
 }
 
 #[derive(Clone, Debug)]

@@ -53,6 +53,7 @@ fn for_undecided(reason: &Undecided) -> Option<&'static str> {
         Undecided::Floats(_, FloatDoubt::FastMath) => {
             "remove the fastmath flags, or give inputs whose results are exact with --arg"
         }
+        Undecided::Unspecified(..) => "change the source so that it does not depend on that",
         Undecided::Floats(..) => "give inputs whose results are exact with --arg",
     })
 }

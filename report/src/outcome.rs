@@ -95,6 +95,9 @@ impl Describe for Undecided {
             Self::NoInput(error) => error.describe(),
             Self::NoLoopFinished(stop) => format!("{NO_LOOP_FINISHED}: {}", stop.describe()),
             Self::NonFiniteResults => "on every input tried, nearly all results are NaN or infinite".into(),
+            Self::Unspecified(failure, what) => {
+                format!("{}, but the source {}, so its outcome is unspecified", failure.describe(), what.describe())
+            }
             Self::Floats(first, doubt) => {
                 let doubt = match doubt {
                     FloatDoubt::ExactRunStopped(stop) => stop.describe(),
@@ -142,6 +145,7 @@ pub(crate) fn reason(outcome: &Outcome) -> String {
         Outcome::Differs(_) => "the source's result depends on order".into(),
         Outcome::NoTarget(failure) => message_pattern(&failure.describe()),
         Outcome::Undecided(Undecided::NoLoopFinished(_)) => NO_LOOP_FINISHED.into(),
+        Outcome::Undecided(Undecided::Unspecified(_, what)) => format!("the source {}", what.describe()),
         Outcome::Undecided(Undecided::Floats(..)) => "floats differ, and another rounding may be allowed".into(),
         _ => outcome.describe(),
     }

@@ -1,6 +1,8 @@
 //! Why a run stopped: undefined behaviour, a race, or a limit of ours.
 
-use loopcheck_api::interp::{BufferName, RaceEnd, Resource, Site, Stop, Ub, Unsupported, Variable, Warning};
+use loopcheck_api::interp::{
+    BufferName, RaceEnd, Resource, Site, Stop, Ub, Unspecified, Unsupported, Variable, Warning,
+};
 use loopcheck_api::ir::{Diagnostic, Location, Severity};
 use loopcheck_api::oracle::UbKind;
 
@@ -45,6 +47,19 @@ impl Describe for Ub {
             Self::BadLaunchSize(size) => format!("a launch size of {size} is below 1"),
             Self::AssertionFailed(message) => format!("the assertion fails: {message}"),
             Self::Unreachable => "unreachable code is reached".into(),
+            Self::Misaligned { buffer, offset, promised, guaranteed: None } => {
+                format!(
+                    "the op promises an alignment of {promised} bytes, but accesses byte {offset} of {}",
+                    buffer.describe()
+                )
+            }
+            Self::Misaligned { buffer, promised, guaranteed: Some(bytes), .. } => format!(
+                "the op promises an alignment of {promised} bytes, but {} is only sure to be aligned to {bytes}",
+                buffer.describe()
+            ),
+            Self::HostAccess(buffer) => {
+                format!("the host accesses {}, which was allocated without `host_shared`", buffer.describe())
+            }
             Self::Precondition(how) => (*how).into(),
         }
     }
@@ -78,6 +93,8 @@ impl Describe for UbKind {
             Self::BadLaunchSize => "a launch size below 1",
             Self::AssertionFailed => "a failed assertion",
             Self::Unreachable => "unreachable code",
+            Self::Misaligned => "a misaligned access",
+            Self::HostAccess => "an access by the host to GPU memory",
             Self::Precondition => "a broken precondition",
         };
         words.into()
@@ -117,6 +134,24 @@ impl Describe for Unsupported {
             Self::ControlFlowOp(kind) => format!("the op {}, which steers control flow", kind.name()),
             Self::Feature(name) => name.clone(),
         }
+    }
+}
+
+/// Gives what a program does, to follow its name.
+impl Describe for Unspecified {
+    fn describe(&self) -> String {
+        let words = match self {
+            Self::FloatBits => {
+                "uses the bits of a NaN that arithmetic made, or the sign of a zero that may have either"
+            }
+            Self::OuterBound => "exceeds the outer bound of an affine.linearize_index",
+            Self::GatherOffset => "has a gather or scatter whose offset leaves its row",
+            Self::ReductionOrder => "reduces over several linalg loops with a payload that may depend on their order",
+            Self::SharedBuffer => "accesses a buffer that a bufferization op may share with another value",
+            Self::FreedTensor => "uses a tensor after its bufferization.dealloc_tensor",
+            Self::AliasedArgument => "passes overlapping memrefs to an llvm.noalias argument and to another",
+        };
+        words.into()
     }
 }
 

@@ -2,11 +2,11 @@
 //!
 //! It uses only what upstream's tools lower and run. Floats are printed by their bits, every NaN as the same one.
 
-use loopcheck_interp::{Argument, Array, Execution, Input, Value};
+use loopcheck_interp::{Argument, Array, Execution, Input, Value, expected_alignment};
 use loopcheck_ir::dialect::arith::{Cast, FloatPredicate};
 use loopcheck_ir::dialect::func::Func;
 use loopcheck_ir::dialect::{Mixed, Slice};
-use loopcheck_ir::{Attr, Builder, DYNAMIC, Layout, MemRefType, Module, OpKind, OpState, Point, Type, ValueId};
+use loopcheck_ir::{Attr, Builder, DYNAMIC, Layout, MemRefType, Module, OpId, OpKind, OpState, Point, Type, ValueId};
 use ndarray::Dimension;
 use rustc_hash::FxHashSet;
 
@@ -29,6 +29,7 @@ struct Harness<'m> {
     builder: Builder<'m>,
     main: Func,
     inputs: usize,
+    alignment: u64,
     /// The names of the top-level symbols.
     taken: FxHashSet<String>,
 }
@@ -44,7 +45,8 @@ pub(crate) fn add_main<'i>(
     let top = Point::End(module.top());
     let main = Builder::new(module, top).func("main", &[], &[]);
     let body = Point::End(module.body(main.0));
-    let mut harness = Harness { builder: Builder::new(module, body), main, inputs: 0, taken };
+    let alignment = expected_alignment(module);
+    let mut harness = Harness { builder: Builder::new(module, body), main, inputs: 0, alignment, taken };
     for (function, input) in calls {
         harness.call(function, input, printing)?;
     }
@@ -98,6 +100,13 @@ impl Harness<'_> {
         observed.into_iter().try_for_each(|value| self.print(value))
     }
 
+    /// Gives the buffer that `op` makes for an input the alignment that the program may expect of its arguments.
+    fn align(&mut self, op: OpId) {
+        if self.alignment > 1 {
+            self.builder.set_attr(op, "alignment", Attr::i64(self.alignment as i64));
+        }
+    }
+
     fn get_global(&mut self, name: &str, ty: Type) -> ValueId {
         self.builder.value(OpState::new(OpKind::MemRefGetGlobal).attr("name", Attr::symbol(name)).result(ty))
     }
@@ -112,7 +121,8 @@ impl Harness<'_> {
             .attr("sym_name", Attr::string(&name))
             .attr("sym_visibility", Attr::string("private"))
             .attr("type", Attr::Type(Type::memref(shape, element)));
-        self.builder.at(Point::Before(self.main.0)).build(global);
+        let global = self.builder.at(Point::Before(self.main.0)).build(global);
+        self.align(global);
         self.get_global(&name, Type::memref(shape, element))
     }
 
@@ -132,6 +142,7 @@ impl Harness<'_> {
         let cells = extent(&strides)?.checked_add(offset).filter(|_| strides.iter().all(|&stride| stride >= 0))?;
         let typed = |shape: &[i64], layout| MemRefType { layout, ..wanted.clone() }.shaped(Some(shape));
         let flat = self.builder.alloc(OpKind::MemRefAlloc, typed(&[cells], Layout::Identity), &[]);
+        self.align(self.builder.defining_op(flat)?);
         let fixed = |list: &[i64]| list.iter().copied().map(Mixed::Static).collect();
         let slice = Slice { offsets: fixed(&[offset]), sizes: fixed(shape), strides: fixed(&strides) };
         let state = slice.state(OpKind::MemRefReinterpretCast, &[flat]);

@@ -65,6 +65,8 @@ pub(crate) struct Code<'m> {
     /// The index in `functions` of each function with a body, and of each `omp.declare_reduction`.
     pub numbers: FxHashMap<OpId, u32>,
     pub globals: Vec<OpId>,
+    /// Whether any GPU op returns a token.
+    pub has_async_ops: bool,
     /// The register of each value, indexed by value id.
     pub registers: Vec<Reg>,
     /// The first instruction of each block, indexed by block id.

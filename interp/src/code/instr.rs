@@ -1,7 +1,7 @@
 //! The instructions of the register form, and their operands.
 
 use loopcheck_ir::dialect::arith::{FloatBinary, IntBinary, IntPredicate};
-use loopcheck_ir::{AffineOp, BlockId, FloatKind, Type};
+use loopcheck_ir::{AffineOp, BlockId, FloatKind, OpId, Type};
 
 use crate::scalar::int::IntFlags;
 use crate::scalar::{FastMath, ScalarOp};
@@ -193,4 +193,8 @@ pub(crate) enum Instr {
     General,
     /// Stops the run, because the op has an operand or result of an unsupported type.
     UnsupportedType,
+    /// Stops the run, because of an attribute of this op. That is the running op, or one that never runs by itself.
+    UnsupportedAttribute(OpId),
+    /// Checks what the attributes of the function that was just entered promise.
+    CheckPromises,
 }

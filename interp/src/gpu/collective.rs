@@ -13,7 +13,7 @@ use crate::Scalar;
 use crate::fault::{Fallible, require, unsupported};
 use crate::machine::Machine;
 use crate::memory::Memory;
-use crate::parallel::Combiner;
+use crate::parallel::{Combiner, captured_values};
 use crate::registers::Object;
 use crate::scalar::ScalarType;
 
@@ -112,12 +112,29 @@ impl<'p, M: Memory> Machine<'p, M> {
         Ok(())
     }
 
+    /// Any work item may run the region of a reduction, so the values that it uses from outside must be the same in all.
+    fn require_uniform_combiner(&mut self, block: &mut Block<'p>, items: &[usize]) -> Fallible {
+        let captured = self.as_waiting(block, items[0], |machine, op| Ok(captured_values(machine.module, op)))?;
+        let mut first = None;
+        for &item in items.iter().filter(|_| !captured.is_empty()) {
+            self.as_waiting(block, item, |machine, _| {
+                let values: Vec<_> = captured.iter().map(|&value| machine.get(value)).collect();
+                if *first.get_or_insert_with(|| values.clone()) != values {
+                    return Err(unsupported("a reduction whose combiner uses a value that differs between work items"));
+                }
+                Ok(())
+            })?;
+        }
+        Ok(())
+    }
+
     /// Gives each of `items`, which wait at one reduction, the combination of all their operands. It does
     /// not order their memory accesses.
     pub(super) fn reduce_across(&mut self, block: &mut Block<'p>, items: &[usize]) -> Fallible {
         let operand =
             |&item: &usize| self.as_waiting(block, item, |machine, op| Ok(machine.get(machine.module.operands(op)[0])));
         let values: Vec<Object> = items.iter().map(operand).collect::<Fallible<_>>()?;
+        self.require_uniform_combiner(block, items)?;
         let total = self.as_waiting(block, items[0], |machine, op| {
             let module = machine.module;
             let element = module.type_of(module.result(op)).element();

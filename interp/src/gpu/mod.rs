@@ -3,6 +3,7 @@
 //! The blocks of a launch run like the iterations of a parallel loop, and `block` schedules the work items within each.
 //! Clusters and nested launches are unsupported.
 
+mod async_ops;
 mod block;
 mod collective;
 mod offload;
@@ -11,6 +12,7 @@ mod work_item;
 use loopcheck_ir::dialect::gpu::{Dimension, GpuId, Launch, SUBGROUP_SIZE, attributions};
 use loopcheck_ir::{DYNAMIC, OpId, OpKind, ValueId};
 
+pub(crate) use self::async_ops::{AsyncOps, is_async};
 pub(crate) use self::work_item::WorkItem;
 use self::work_item::{Triple, id_at};
 use crate::fault::{Fallible, require, unsupported};
@@ -35,14 +37,14 @@ impl<M: Memory> Machine<'_, M> {
         if self.work_item.is_some() || !module.segment(op, 7).is_empty() {
             return Err(unsupported("a launch inside a launch, or one with clusters"));
         }
+        if !module.segment(op, 12).is_empty() {
+            return Err(unsupported("a launch on a stream that an operand names"));
+        }
         let (grid_size, block_size) =
             (self.launch_size(launch.grid_size(module))?, self.launch_size(launch.block_size(module))?);
         let outlined = module.kind(op) == OpKind::GpuLaunchFunc;
         let kernel = if outlined { self.enter_kernel(launch)? } else { op };
-        for (attribute, size) in [("known_grid_size", grid_size), ("known_block_size", block_size)] {
-            let known = self.ints(kernel, attribute);
-            require(known.is_empty() || known == size, "the launch size differs from the kernel's known size")?;
-        }
+        self.require_known_sizes(kernel, grid_size, block_size)?;
         let first = WorkItem { kernel, grid_size, block_size, block: [0; 3], thread: [0; 3] };
         if self.device.is_some() {
             self.offload(&first)?;
@@ -113,8 +115,8 @@ impl<M: Memory> Machine<'_, M> {
                 let global = item.block[along].wrapping_mul(item.block_size[along]).wrapping_add(item.thread[along]);
                 (global, global.saturating_add(1))
             }
-            GpuId::LaneId => (item.linear_id() % lanes, item.linear_id() % lanes + 1),
-            GpuId::SubgroupId => (item.linear_id() / lanes, item.linear_id() / lanes + 1),
+            GpuId::LaneId => (item.linear_id() % lanes, lanes),
+            GpuId::SubgroupId => (item.linear_id() / lanes, item.threads().div_ceil(SUBGROUP_SIZE) as i64),
             GpuId::NumSubgroups => [item.threads().div_ceil(SUBGROUP_SIZE) as i64; 2].into(),
             GpuId::SubgroupSize => (lanes, lanes),
         };

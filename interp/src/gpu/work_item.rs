@@ -12,8 +12,8 @@ pub(super) type Triple = [i64; 3];
 pub(crate) struct WorkItem {
     /// The `gpu.launch` or `gpu.func`.
     pub kernel: OpId,
-    pub(super) grid_size: Triple,
-    pub(super) block_size: Triple,
+    pub grid_size: Triple,
+    pub block_size: Triple,
     pub(super) block: Triple,
     pub(super) thread: Triple,
 }

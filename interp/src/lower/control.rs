@@ -8,7 +8,9 @@ use smallvec::SmallVec;
 
 use super::{Lowerer, LoweringMode};
 use crate::Scalar;
+use crate::attributes::unsupported_attribute;
 use crate::code::{Binary, Counter, Instr, Loop, Pc, Reg, RegClass};
+use crate::promises::has_promises;
 use crate::scalar::ScalarType;
 
 type Jumps = SmallVec<[Pc; 2]>;
@@ -24,13 +26,34 @@ impl Lowerer<'_, '_> {
         self.assign(module.arguments(block));
         for op in module.ops(block) {
             let kind = module.kind(op);
+            self.op = op;
+            self.check_attributes(op);
+            // The ops directly inside these two are not run one by one.
+            if matches!(kind, OpKind::OmpWsloop | OpKind::ScfForallInParallel) {
+                module.ops(module.body(op)).for_each(|inner| self.check_attributes(inner));
+            }
             if kind.is_terminator() && !is_branch(kind) {
-                self.op = op;
                 return Some(op);
             }
             self.op(op);
         }
         None
+    }
+
+    fn check_attributes(&mut self, op: OpId) {
+        if unsupported_attribute(self.module, op).is_some() {
+            self.emit(Instr::UnsupportedAttribute(op));
+        }
+    }
+
+    /// Emits the checks on the attributes of a function and of the modules around it.
+    fn enter_function(&mut self, function: OpId) {
+        let module = self.module;
+        self.check_attributes(function);
+        module.ancestors(function).for_each(|owner| self.check_attributes(owner));
+        if has_promises(module, function) {
+            self.emit(Instr::CheckPromises);
+        }
     }
 
     fn cost(&self, block: BlockId) -> u32 {
@@ -48,6 +71,9 @@ impl Lowerer<'_, '_> {
         let module = self.module;
         for &block in module.blocks(region) {
             self.code.entries[block.index()] = self.here();
+            if module.blocks(region)[0] == block && module.region_owner(region) == Some(self.function_op) {
+                self.enter_function(self.function_op);
+            }
             self.record_block_entry(block);
             self.emit(Instr::Charge(self.cost(block)));
             let terminator = self.block(block);

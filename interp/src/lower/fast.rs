@@ -106,6 +106,10 @@ impl Lowerer<'_, '_> {
         {
             return false;
         }
+        // The instructions do not check alignment.
+        if module.attr(op, "alignment").is_some() {
+            return false;
+        }
         // If the quick check fails, the op runs from the IR, which needs a register for every operand.
         self.assign(operands);
         let index: SmallVec<[Subscript; 4]> = match AffineAccess::of(module, op) {

@@ -12,6 +12,7 @@ use smallvec::SmallVec;
 
 use crate::Scalar;
 use crate::code::{Code, Function, Instr, Pc, Reg, RegClass};
+use crate::gpu::is_async;
 use crate::scalar::ScalarType;
 
 /// Which instructions the lowering may use.
@@ -33,6 +34,7 @@ pub(crate) fn lower(module: &Module, mode: LoweringMode) -> Code<'_> {
         functions: Vec::new(),
         numbers: Default::default(),
         globals: Vec::new(),
+        has_async_ops: false,
         registers: vec![UNASSIGNED; module.value_capacity()],
         entries: vec![0; module.block_capacity()],
         positions: vec![0; module.op_capacity()],
@@ -48,6 +50,7 @@ pub(crate) fn lower(module: &Module, mode: LoweringMode) -> Code<'_> {
             OpKind::Func | OpKind::GpuFunc | OpKind::OmpDeclareReduction => functions.push((op, position)),
             OpKind::MemRefGlobal => code.globals.push(op),
             OpKind::MemRefAlloca => has_alloca = true,
+            _ if is_async(module, op) => code.has_async_ops = true,
             _ => {}
         }
     });
@@ -58,7 +61,8 @@ pub(crate) fn lower(module: &Module, mode: LoweringMode) -> Code<'_> {
         function.instrs.reserve(2 * ops as usize);
         function.origins.reserve(2 * ops as usize);
         function.scalars.reserve(2 * ops as usize);
-        let mut lowerer = Lowerer { module, code: &mut code, mode, has_alloca, function, op, jumps: Vec::new() };
+        let mut lowerer =
+            Lowerer { module, code: &mut code, mode, has_alloca, function, function_op: op, op, jumps: Vec::new() };
         lowerer.subroutines(op);
         let function = lowerer.finish();
         code.functions.push(function);
@@ -72,6 +76,7 @@ struct Lowerer<'a, 'm> {
     mode: LoweringMode,
     has_alloca: bool,
     function: Function,
+    function_op: OpId,
     /// The op whose instructions are being emitted.
     op: OpId,
     /// Jumps to blocks, whose entries may not be known yet.

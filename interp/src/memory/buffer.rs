@@ -14,7 +14,10 @@ pub(crate) struct Handle {
 }
 
 impl Handle {
+    /// The buffer of a poison memref.
     pub const NONE: Self = Self { slot: 0, generation: u32::MAX };
+    /// The buffer of the poison that a `memref.assume_alignment` gives if it does not hold.
+    pub const MISALIGNED: Self = Self { slot: 1, ..Self::NONE };
 }
 
 /// Where a buffer comes from. This decides whether it may be deallocated, and how reports name it.
@@ -42,6 +45,11 @@ pub(crate) struct Allocation {
     /// Whether the layout is an affine map. Such a map is one-to-one, so row-major order gives the same behaviour as
     /// long as no op asks for strides.
     pub opaque_layout: bool,
+    /// The bytes to which the start of the buffer is sure to be aligned.
+    pub alignment: u64,
+    pub is_read_only: bool,
+    /// Whether only kernels and the `gpu` ops may access the buffer.
+    pub is_on_device: bool,
 }
 
 /// A data race: two unordered accesses to one cell. Only the timestamp of the earlier one is known.

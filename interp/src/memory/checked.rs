@@ -8,7 +8,7 @@ use loopcheck_ir::dialect::arith::AtomicKind;
 
 use super::bits::Bits;
 use super::shadow::{Earlier, Shadow};
-use super::{Allocation, Conflict, Contention, Handle, Memory, Mode, Order, Origin, Table, View};
+use super::{Allocation, Conflict, Contention, Handle, Memory, Mode, Order, Table, View};
 use crate::Scalar;
 use crate::fault::{Fallible, Fault, FaultKind};
 use crate::machine::Machine;
@@ -23,7 +23,7 @@ pub(super) struct Cells {
     pub bits: Bits,
     pub flags: Vec<u8>,
     pub shadow: Shadow,
-    /// Empty until a scalar with a residue is stored.
+    /// What the tags hold besides their flags. It is empty until a scalar with a residue is stored.
     residues: Vec<u64>,
 }
 
@@ -36,9 +36,9 @@ impl Cells {
     fn set(&mut self, cell: usize, value: Scalar) {
         self.bits.set(cell, value.bits);
         self.flags[cell] = value.flags();
-        if value.residue() != 0 || !self.residues.is_empty() {
+        if value.tag >> 8 != 0 || !self.residues.is_empty() {
             self.residues.resize(self.flags.len(), 0);
-            self.residues[cell] = value.residue();
+            self.residues[cell] = value.tag >> 8;
         }
     }
 }
@@ -68,8 +68,10 @@ impl Memory for Checked {
         };
         let bits = Bits::new(allocation.element, allocation.cells, contents);
         let shadow = Shadow::new(allocation.cells, bits.words().is_none());
-        let cells = Cells { bits, flags, shadow, ..Cells::default() };
-        let constant = matches!(allocation.origin, Origin::Global { constant: true, .. });
+        let with_residues = contents.filter(|contents| contents.iter().any(|scalar| scalar.tag >> 8 != 0));
+        let residues = with_residues.map_or(Vec::new(), |all| all.iter().map(|scalar| scalar.tag >> 8).collect());
+        let cells = Cells { bits, flags, shadow, residues, ..Cells::default() };
+        let constant = allocation.is_read_only;
         self.table.insert(allocation, |key| Cells { load_key: key, store_key: if constant { 0 } else { key }, ..cells })
     }
 

@@ -132,7 +132,11 @@ impl<T: Default> Table<T> {
 
     fn get(&self, buffer: Handle) -> Fallible<&Slot<T>> {
         let slot = self.slots.get(buffer.slot as usize).filter(|slot| slot.generation == buffer.generation);
-        slot.ok_or_else(|| Ub::UseAfterFree.into())
+        slot.ok_or_else(|| match buffer {
+            Handle::NONE => Ub::Poison("the memref").into(),
+            Handle::MISALIGNED => Ub::Poison("the result of a memref.assume_alignment that does not hold").into(),
+            _ => Ub::UseAfterFree.into(),
+        })
     }
 
     fn cells(&mut self, buffer: Handle) -> &mut T {

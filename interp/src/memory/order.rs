@@ -104,13 +104,13 @@ impl Order {
             || self.block.as_ref().is_some_and(|block| block.is_concurrent(time))
     }
 
-    pub(super) fn fork(&mut self) {
+    pub fn fork(&mut self) {
         let start = self.now + 2;
         self.outer.push(std::mem::replace(&mut self.innermost, Level { start, task: start }));
         self.outermost = self.outermost.min(start);
     }
 
-    pub(super) fn next_task(&mut self) -> Fallible {
+    pub fn next_task(&mut self) -> Fallible {
         if self.now >= Timestamp::MAX - 8 {
             return Err(Resource::Fuel.into());
         }
@@ -122,7 +122,7 @@ impl Order {
         Ok(())
     }
 
-    pub(super) fn join(&mut self) {
+    pub fn join(&mut self) {
         self.innermost = self.outer.pop().expect("a join follows a fork");
         if self.outer.is_empty() {
             self.outermost = Timestamp::MAX;

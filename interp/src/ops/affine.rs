@@ -10,7 +10,8 @@ use crate::machine::Machine;
 use crate::memory::Memory;
 use crate::scalar::int::{IntFlags, affine_binary, int_binary};
 use crate::shape::Dims;
-use crate::{Scalar, Ub};
+use crate::value::POISON;
+use crate::{Scalar, Ub, Unspecified};
 
 /// Evaluates `expr`. `leaf` gives the value of each dimension and symbol.
 pub(super) fn evaluate(expr: &AffineExpr, leaf: &impl Fn(&AffineExpr) -> Scalar) -> Fallible<Scalar> {
@@ -61,12 +62,21 @@ impl<M: Memory> Machine<'_, M> {
         let module = self.module;
         let digits = module.segment(op, 0);
         let (outer, basis) = self.basis(op, module.segment(op, 1), digits.len())?;
+        let first = self.scalar(digits[0]);
         if module.attr(op, "disjoint").is_some() {
-            for (&digit, bound) in digits.iter().zip([outer].into_iter().chain(basis.iter().copied().map(Some))) {
-                let digit = self.scalar(digit);
-                let fits = digit.is_poison() || bound.is_none_or(|bound| (0..bound).contains(&digit.signed()));
-                require(fits, "an index of a disjoint linearization is outside its basis")?;
-            }
+            let is_within =
+                |digit: Scalar, range: std::ops::Range<i64>| digit.is_poison() || range.contains(&digit.signed());
+            // Only the first index may be negative.
+            let fits = outer.is_none_or(|bound| bound >= 0 && is_within(first, i64::MIN..bound))
+                && digits[1..]
+                    .iter()
+                    .zip(&basis)
+                    .all(|(&digit, &bound)| bound >= 0 && is_within(self.scalar(digit), 0..bound));
+            require(fits, "an index of a disjoint linearization is outside its basis")?;
+        }
+        // Passes may use the outer bound, but upstream also builds ops that exceed it, for transfers that leave their source.
+        if outer.is_some_and(|bound| !first.is_poison() && !(0..bound).contains(&first.signed())) {
+            self.note_unspecified(Unspecified::OuterBound);
         }
         let mut linear = self.scalar(digits[0]);
         for (&digit, &size) in digits[1..].iter().zip(&basis) {
@@ -80,10 +90,18 @@ impl<M: Memory> Machine<'_, M> {
     pub(super) fn delinearize(&mut self, op: OpId) -> Fallible {
         let (operands, digits) = (self.module.operands(op), self.module.results(op));
         let (outer, basis) = self.basis(op, &operands[1..], digits.len())?;
-        if let Some(size @ ..1) = outer {
-            return Err(Ub::NonPositiveDivisor(size).into());
+        let mut total = 1i64;
+        for &size in outer.iter().chain(&basis) {
+            if size < 1 {
+                return Err(Ub::NonPositiveDivisor(size).into());
+            }
+            total = total.checked_mul(size).ok_or(Ub::IndexOverflow)?;
         }
         let mut rest = self.scalar(operands[0]);
+        // The outer bound is a promise about the index. Passes may speculate the op, so breaking it is not immediate UB.
+        if outer.is_some() && !(0..total).contains(&rest.signed()) {
+            rest = rest.with_flags(POISON);
+        }
         for (&digit, &size) in digits[1..].iter().zip(&basis).rev() {
             self.set_scalar(digit, affine_binary(AffineOp::Mod, rest, Scalar::index(size))?);
             rest = affine_binary(AffineOp::FloorDiv, rest, Scalar::index(size))?;

@@ -9,13 +9,13 @@ use loopcheck_ir::{Attr, DYNAMIC, DenseElements, OpId, Type};
 use crate::code::RegClass;
 use crate::fault::{Fallible, unsupported};
 use crate::machine::Machine;
-use crate::memory::{Memory, View};
+use crate::memory::{Handle, Memory, View};
 use crate::registers::Object;
 use crate::scalar::float::{float_binary, is_exactly_specified};
-use crate::scalar::{FastMath, ScalarOp, ScalarType, exact};
+use crate::scalar::{FastMath, ScalarOp, ScalarType, exact, sign};
 use crate::shape::{Elements, require_shape};
 use crate::value::POISON;
-use crate::{Scalar, Ub};
+use crate::{Scalar, Ub, Unspecified};
 
 impl<M: Memory> Machine<'_, M> {
     /// Applies `op` with its fastmath flags. It also records if another implementation may legally give a different
@@ -23,17 +23,18 @@ impl<M: Memory> Machine<'_, M> {
     pub fn apply(&mut self, op: ScalarOp, fast_math: FastMath, operands: [Scalar; 3]) -> Fallible<Scalar> {
         use FloatBinary::{Atan2, MaxNumF, MinNumF, PowF};
         let mut result = op.apply(operands)?;
+        let mut frees_zero = fast_math.has(FastMath::NO_SIGNED_ZEROS);
         match op {
             ScalarOp::Float(MinNumF | MaxNumF, kind) => {
                 let [a, b, _] = operands;
-                self.progress.zero_sign_is_free |= a.bits != b.bits && kind.to_f64(a.bits) == kind.to_f64(b.bits);
+                frees_zero |= a.bits != b.bits && kind.to_f64(a.bits) == kind.to_f64(b.bits);
             }
             ScalarOp::Float(PowF | Atan2, _) | ScalarOp::FPowI(_) => self.progress.used_approximate_function = true,
             ScalarOp::FloatUnary(unary, _) => self.progress.used_approximate_function |= !is_exactly_specified(unary),
             _ => {}
         }
+        self.progress.zero_sign_is_free |= frees_zero;
         if fast_math != FastMath::NONE {
-            self.progress.zero_sign_is_free |= fast_math.has(FastMath::NO_SIGNED_ZEROS);
             self.progress.rounding_is_free |= fast_math.has(FastMath::ANY_ROUNDING);
             let (inputs, output) = op.floats();
             let inputs = inputs
@@ -47,7 +48,26 @@ impl<M: Memory> Machine<'_, M> {
                 result = result.with_flags(POISON);
             }
         }
-        Ok(if self.options.exact_floats { exact::propagate(op, operands, result) } else { result })
+        if !self.options.exact_floats {
+            return Ok(result);
+        }
+        // `nsz` also lets the op take either sign for a zero operand.
+        let free = |input: Scalar| match op.floats().0 {
+            Some((kind, _)) if frees_zero && kind.to_f64(input.bits) == 0.0 => sign::unspecified(input),
+            _ => input,
+        };
+        if sign::is_exposed(op, operands.map(free), result) {
+            self.note_unspecified(Unspecified::FloatBits);
+        }
+        Ok(sign::propagate(op, operands, exact::propagate(op, operands, result), frees_zero))
+    }
+
+    /// Records that the bits of `value` are regrouped, after which an unspecified sign cannot be followed.
+    #[inline]
+    pub fn note_bits_read(&mut self, value: Scalar) {
+        if value.has_unspecified_sign() {
+            self.note_unspecified(Unspecified::FloatBits);
+        }
     }
 
     #[inline(always)]
@@ -88,7 +108,9 @@ impl<M: Memory> Machine<'_, M> {
         }
         let condition = self.scalar(condition);
         let mut chosen = self.get(if condition.bits != 0 { if_true } else { if_false });
-        if condition.flags() != 0 {
+        if let (Object::View(view), true) = (&mut chosen, condition.is_poison()) {
+            **view = view.of_buffer(Handle::NONE);
+        } else if condition.flags() != 0 {
             let Object::Array(array) = &mut chosen else {
                 return Err(condition.undefined_use_fault("the choice of a memref"));
             };

@@ -1,18 +1,23 @@
 //! Runs the `bufferization` ops. A tensor is an immutable value, so each conversion to or from a buffer makes a copy.
+//!
+//! A lowering may share the storage instead, so what could tell the difference is recorded as unspecified.
 
 use loopcheck_ir::{OpId, Type};
 
-use crate::Scalar;
 use crate::access::Shaped;
 use crate::fault::Fallible;
 use crate::machine::Machine;
 use crate::memory::{Memory, Origin};
 use crate::shape::{Elements, require_shape};
+use crate::unspecified::Sharing;
+use crate::{Scalar, Unspecified};
 
 impl<M: Memory> Machine<'_, M> {
     pub(super) fn buffer_to_tensor(&mut self, op: OpId) -> Fallible {
         let view = self.view(self.module.operands(op)[0]);
         let data = self.load_all(&view)?;
+        let has = |name| self.module.attr(op, name).is_some();
+        self.share(view.buffer, Sharing { is_writable: has("writable"), restricted_by: has("restrict").then_some(op) });
         self.set_array(self.module.result(op), Elements { shape: view.sizes(), data })
     }
 
@@ -23,8 +28,12 @@ impl<M: Memory> Machine<'_, M> {
             Shaped::Buffer(view) => self.load_all(view)?,
             Shaped::Tensor(elements) => elements.data.clone(),
         };
-        let view = self.allocate(self.module.type_of(result), &source.shape(), Origin::Heap(result), None)?;
-        self.store_all(&view, &data)?;
+        self.charge(data.len())?;
+        let view = self.allocate(self.module.type_of(result), &source.shape(), Origin::Heap(result), Some(&data))?;
+        self.share(view.buffer, Sharing::default());
+        if let Shaped::Buffer(original) = &source {
+            self.share(original.buffer, Sharing::default());
+        }
         self.set_view(result, view)
     }
 
@@ -33,9 +42,25 @@ impl<M: Memory> Machine<'_, M> {
         let source = self.array(operands[0]);
         require_shape(&source.shape, &self.shaped(operands[1]).shape())?;
         match self.module.type_of(operands[1]) {
-            Type::MemRef(_) => self.store_all(&self.view(operands[1]), &source.data),
+            Type::MemRef(_) => {
+                let view = self.view(operands[1]);
+                // Bufferization orders this write with the uses of tensors in the buffer, and it fixes the contents again.
+                let claim = self.shared_buffers.remove(&view.buffer).and_then(|sharing| sharing.restricted_by);
+                if claim.is_some() && self.module.attr(op, "restrict").is_some() {
+                    self.note_unspecified(Unspecified::SharedBuffer);
+                }
+                self.store_all(&view, &source.data)
+            }
             _ => self.set_array(self.module.result(op), source),
         }
+    }
+
+    pub(super) fn dealloc_tensor(&mut self, op: OpId) -> Fallible {
+        let position = |op: OpId| self.code.positions[op.index()];
+        if self.module.uses(self.module.operands(op)[0]).any(|(user, _)| position(user) > position(op)) {
+            self.note_unspecified(Unspecified::FreedTensor);
+        }
+        Ok(())
     }
 
     /// `bufferization.dealloc`: frees each buffer whose condition holds, once, unless it is retained.

@@ -5,6 +5,7 @@
 
 use loopcheck_ir::dialect::affine::{DmaEnd, DmaStart};
 use loopcheck_ir::{OpId, OpKind, ValueId};
+use rustc_hash::FxHashSet;
 
 use crate::Ub;
 use crate::fault::{Fallible, require, unsupported};
@@ -67,6 +68,12 @@ impl<M: Memory> Machine<'_, M> {
             return Err(unsupported("a DMA between different element types"));
         }
         let (from, to) = (self.view(source.0), self.view(destination.0));
+        if from.buffer == to.buffer {
+            let read: FxHashSet<_> = sources.iter().collect();
+            if destinations.iter().any(|place| read.contains(place)) {
+                return Err(Ub::OverlappingCopy(self.buffer_name(from.buffer)).into());
+            }
+        }
         let data: Vec<_> = sources.iter().map(|&(_, cell)| self.load_at(&from, cell)).collect::<Fallible<_>>()?;
         destinations.iter().zip(data).try_for_each(|(&(_, cell), value)| self.store_at(&to, cell, value))?;
         self.memory.disable_fast_path(from.buffer);

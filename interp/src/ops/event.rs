@@ -79,6 +79,8 @@ impl<M: Memory> Machine<'_, M> {
             return Err(unsupported(format!("the type {ty} in {name}")));
         }
 
+        // An unknown op that takes a token may wait for it.
+        self.wait_for_tokens(module.operands(op));
         let is_ordered = matches!(events.order, EventOrder::Kept { .. });
         self.progress.events += u64::from(is_ordered);
         let (mut key, mut flags) = (hash((&name, options.seed, self.progress.events)), 0);
@@ -98,7 +100,7 @@ impl<M: Memory> Machine<'_, M> {
             let ty = module.type_of(operand);
             if events.order == (EventOrder::Kept { writes_buffers: true }) && ty.as_memref().is_some() {
                 let view = self.view(operand);
-                if !matches!(self.memory.allocation(view.buffer)?.origin, Origin::Global { constant: true, .. }) {
+                if !self.memory.allocation(view.buffer)?.is_read_only {
                     self.store_all(&view, &cells(hash((key, position)), ty, PERIOD))?;
                 }
             }

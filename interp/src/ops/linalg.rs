@@ -1,18 +1,19 @@
 //! Runs every structured `linalg` op in the same way: the payload runs at each point of the iteration space, in
 //! row-major order, on the elements that the indexing maps select.
 //!
-//! Iterator types are ignored, so a `parallel` loop whose iterations conflict is not reported as a race.
+//! If the iterations of its `parallel` loops might conflict, they run as concurrent tasks instead, to find the race.
 
 use loopcheck_ir::{AffineExpr, AffineMap, OpId, OpKind};
 
 use super::affine::evaluate;
 use super::linalg_maps::indexing_maps;
+use super::linalg_races::{TensorWriters, may_conflict, only_combines, parallel_loops};
 use crate::access::{Shaped, lane_shape};
 use crate::fault::{Fallible, unsupported};
 use crate::machine::Machine;
 use crate::memory::Memory;
-use crate::shape::{Dims, element_count, for_each_index};
-use crate::{Scalar, Ub};
+use crate::shape::{Dims, element_count, for_each_index, index_at};
+use crate::{Scalar, Ub, Unspecified};
 
 /// Writes the results of `map` at `point` to the start of `scratch`, and returns them.
 #[inline(always)]
@@ -78,19 +79,48 @@ impl<M: Memory> Machine<'_, M> {
         // Fuel for all accesses is charged up front, so that an op that could not finish stops at once.
         self.charge(element_count(&space).unwrap_or(usize::MAX).saturating_mul(read.len() + values.len() - inputs))?;
         let scratch = &mut Dims::from_elem(0, maps.iter().map(|map| map.results.len()).max().unwrap_or(0))[..];
-        for_each_index(&space, |point| {
-            if self.frame.function.has_linalg_index {
-                self.linalg_point = Dims::from_slice(point);
+        let parallel = parallel_loops(module, op, &maps[inputs..], &space);
+        let sequential = space.iter().filter(|&&size| size > 1).count() - parallel.len();
+        if sequential > 1 && !space.contains(&0) && !only_combines(module, payload, inputs) {
+            self.note_unspecified(Unspecified::ReductionOrder);
+        }
+        let is_checked = may_conflict(module, payload, &maps, &operands, inputs, &parallel);
+        let mut writers = is_checked.then(|| TensorWriters::new(op, &operands, inputs));
+        let mut run_point = |machine: &mut Self, point: &[i64], task: usize| {
+            if machine.frame.function.has_linalg_index {
+                machine.linalg_point = Dims::from_slice(point);
             }
             for &at in &read {
-                let element = self.read(&operands[at], subscripts(&maps[at], point, scratch)?, 0)?;
-                self.set_scalar(arguments[at], element);
+                let element = machine.read(&operands[at], subscripts(&maps[at], point, scratch)?, 0)?;
+                machine.set_scalar(arguments[at], element);
             }
-            let terminator = self.run_region(payload)?;
+            let terminator = machine.run_region(payload)?;
             module.operands(terminator).iter().zip(inputs..values.len()).try_for_each(|(&yielded, at)| {
-                self.write(&mut operands[at], subscripts(&maps[at], point, scratch)?, 0, self.scalar(yielded))
+                let (index, value) = (subscripts(&maps[at], point, scratch)?, machine.scalar(yielded));
+                if let (Some(writers), Shaped::Tensor(tensor)) = (&mut writers, &operands[at]) {
+                    writers.record(machine, (at, tensor), index, value, task)?;
+                }
+                machine.write(&mut operands[at], index, 0, value)
             })
-        })?;
+        };
+        if is_checked {
+            let sizes = |wanted| -> Dims {
+                (0..space.len()).map(|at| if parallel.contains(&at) == wanted { space[at] } else { 1 }).collect()
+            };
+            let (across, within) = (sizes(true), sizes(false));
+            self.for_each_task_in_order(element_count(&across)?, |machine, task| {
+                let first = index_at(&across, task);
+                for_each_index(&within, |steps| {
+                    run_point(
+                        machine,
+                        &first.iter().zip(steps).map(|(first, step)| first + step).collect::<Dims>(),
+                        task,
+                    )
+                })
+            })?;
+        } else {
+            for_each_index(&space, |point| run_point(self, point, 0))?;
+        }
         self.linalg_point = outer_point;
         self.set_updated(op, operands.into_iter().skip(inputs))
     }

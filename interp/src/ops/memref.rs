@@ -1,10 +1,10 @@
 //! Runs the ops that allocate, free, load from, store to and copy buffers.
 
-use loopcheck_ir::{Attr, OpId, OpKind, Type, ValueId};
+use loopcheck_ir::{Attr, DYNAMIC, Layout, OpId, OpKind, Type, ValueId};
 use rustc_hash::FxHashSet;
 
 use crate::Ub;
-use crate::access::{for_each_cell, lane_shape};
+use crate::access::{allocated_by, for_each_cell, lane_shape};
 use crate::fault::{Fallible, unsupported};
 use crate::machine::Machine;
 use crate::memory::{Memory, Origin, View};
@@ -25,14 +25,41 @@ impl<M: Memory> Machine<'_, M> {
             _ => (module.type_of(result), self.result_sizes(op, module.segment(op, 0))?),
         };
         let on_stack = matches!(module.kind(op), OpKind::MemRefAlloca | OpKind::LlvmAlloca);
-        let view =
-            self.allocate(ty, &shape, if on_stack { Origin::Stack(result) } else { Origin::Heap(result) }, None)?;
+        let origin = if on_stack { Origin::Stack(result) } else { Origin::Heap(result) };
+        let symbols = module.segment(op, if module.kind(op) == OpKind::GpuAlloc { 2 } else { 1 });
+        let view = match ty.as_memref().map(|memref| &memref.layout) {
+            Some(Layout::Strided { strides, offset }) if !symbols.is_empty() => {
+                let layout = self.bind_symbols(*offset, strides, symbols)?;
+                self.allocate_with_layout(ty, &layout, &shape, origin, None)?
+            }
+            _ => self.allocate(ty, &shape, origin, None)?,
+        };
         self.set_view(result, view)
+    }
+
+    /// A strided layout with `symbols` in place of its dynamic entries, of which the offset comes first.
+    fn bind_symbols(&self, offset: i64, strides: &[i64], symbols: &[ValueId]) -> Fallible<Layout> {
+        let mut symbols = self.defined_ints(symbols, "a symbol of the layout")?.into_iter();
+        let mut bind = |entry| if entry == DYNAMIC { symbols.next().expect("a verified allocation") } else { entry };
+        let offset = bind(offset);
+        Ok(Layout::Strided { offset, strides: strides.iter().copied().map(bind).collect() })
+    }
+
+    /// The buffer of an async allocation exists only once the op has finished, as if the op wrote to all of it.
+    pub(super) fn gpu_alloc(&mut self, op: OpId) -> Fallible {
+        self.alloc(op)?;
+        self.record_async_allocation(self.view(self.module.result(op)).buffer)
     }
 
     pub(super) fn dealloc(&mut self, op: OpId) -> Fallible {
         let memref = self.module.operands(op).last().expect("a verified dealloc has a memref");
-        self.free(&self.view(*memref))
+        let view = self.view(*memref);
+        let other_allocator =
+            if self.module.kind(op) == OpKind::GpuDealloc { OpKind::MemRefAlloc } else { OpKind::GpuAlloc };
+        if allocated_by(self.module, self.memory.allocation(view.buffer)?.origin, other_allocator).is_some() {
+            return Err(Ub::BadDealloc(self.buffer_name(view.buffer)).into());
+        }
+        self.free(&view)
     }
 
     /// Frees the allocation behind `view`, even if the view covers only part of it. Native code does the same, and
@@ -88,6 +115,8 @@ impl<M: Memory> Machine<'_, M> {
         let module = self.module;
         let value = if is_store { module.operands(op)[0] } else { module.result(op) };
         let view = self.view(memref);
+        // A pointer has no element type, but it is always at the start of its buffer.
+        self.require_aligned(op, &view, module.type_of(memref).element(), index)?;
         let Some(shape) = module.type_of(value).shape() else {
             if is_store {
                 return self.store(&view, index, 0, self.scalar(value));
@@ -153,7 +182,7 @@ impl<M: Memory> Machine<'_, M> {
         self.store_all(&target, &data)
     }
 
-    pub(super) fn overlap(&mut self, first: &View, second: &View) -> Fallible<bool> {
+    pub fn overlap(&mut self, first: &View, second: &View) -> Fallible<bool> {
         let (mut cells, mut shared) = (FxHashSet::default(), false);
         self.buffer_for(&first.sizes())?;
         self.buffer_for(&second.sizes())?;

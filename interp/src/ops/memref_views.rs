@@ -9,7 +9,7 @@ use loopcheck_ir::{AffineExpr, Attr, DYNAMIC, Layout, OpId, Type};
 use crate::access::lane_shape;
 use crate::fault::{Fallible, require, unsupported};
 use crate::machine::Machine;
-use crate::memory::{Memory, Packing, View};
+use crate::memory::{Handle, Memory, Packing, View};
 use crate::scalar::ScalarType;
 use crate::shape::{Dims, element_count, require_shape, row_major_strides};
 use crate::{Resource, Scalar, Ub};
@@ -37,6 +37,11 @@ fn kept_dimensions(sizes: &[Mixed], strides: &[i64], ty: Type) -> Vec<usize> {
         }
     }
     kept
+}
+
+/// The layout of a ranked memref type.
+fn layout_of(ty: Type) -> Option<&'static Layout> {
+    ty.as_memref().filter(|_| ty.shape().is_some()).map(|memref| &memref.layout)
 }
 
 /// The groups of a `reassociation` attribute, as their lengths.
@@ -71,16 +76,19 @@ impl<M: Memory> Machine<'_, M> {
     }
 
     pub(super) fn memref_cast(&mut self, op: OpId) -> Fallible {
-        let view = self.source_view(op);
-        // `memref.assume_alignment` has no result in MLIR 19.
-        let Some(&result) = self.module.results(op).first() else { return Ok(()) };
+        let (view, result) = (self.source_view(op), self.module.result(op));
         let ty = self.module.type_of(result);
         ty.shape().map_or(Ok(()), |shape| require_shape(&view.sizes(), shape))?;
-        let layout_of = |ty: Type| ty.as_memref().filter(|_| ty.shape().is_some()).map(|memref| &memref.layout);
-        let declared =
-            layout_of(ty).filter(|&layout| Some(layout) != layout_of(self.module.type_of(self.module.operands(op)[0])));
+        if layout_of(ty) != layout_of(self.module.type_of(self.module.operands(op)[0])) {
+            self.require_layout(&view, ty)?;
+        }
+        self.set_view(result, view)
+    }
+
+    /// It is UB if `view` contradicts a static offset or stride of `ty`.
+    fn require_layout(&self, view: &View, ty: Type) -> Fallible {
         let agrees = |declared: i64, real: i64| declared == DYNAMIC || declared == real;
-        let fits = match declared {
+        let fits = match layout_of(ty) {
             Some(Layout::Identity) => view.offset == 0 && view.is_contiguous(),
             Some(Layout::Strided { strides, offset }) => {
                 agrees(*offset, view.offset)
@@ -91,10 +99,23 @@ impl<M: Memory> Machine<'_, M> {
             }
             Some(Layout::Other(_)) | None => true,
         };
-        if !fits && !view.sizes().contains(&0) && !self.has_opaque_layout(&view) {
+        if !fits && !view.sizes().contains(&0) && !self.has_opaque_layout(view) {
             return Err(Ub::LayoutMismatch.into());
         }
-        self.set_view(result, view)
+        Ok(())
+    }
+
+    /// Runs `memref.assume_alignment`, whose result is poison if the first element is not aligned.
+    pub(super) fn assume_alignment(&mut self, op: OpId) -> Fallible {
+        let (view, result) = (self.source_view(op), self.module.result(op));
+        let is_live = self.memory.allocation(view.buffer).is_ok();
+        if !is_live || self.misalignment(op, &view, self.module.type_of(result).element(), &[])?.is_none() {
+            return self.set_view(result, view);
+        }
+        if !self.module.is_used(result) {
+            self.warn("this alignment may not hold, which is undefined behaviour in MLIR 19");
+        }
+        self.set_view(result, view.of_buffer(Handle::MISALIGNED))
     }
 
     /// Runs `memref.distinct_objects`. Any overlap counts as UB here. Strictly it is UB only if a shared cell is
@@ -127,7 +148,10 @@ impl<M: Memory> Machine<'_, M> {
     pub(super) fn reinterpret_cast(&mut self, op: OpId) -> Fallible {
         let (source, window) = (self.strided_source(op)?, self.window(op)?);
         element_count(&window.sizes)?;
-        self.set_view(self.module.result(op), source.reshaped(window.offsets[0], &window.sizes, &window.strides)?)
+        let (view, result) =
+            (source.reshaped(window.offsets[0], &window.sizes, &window.strides)?, self.module.result(op));
+        self.require_layout(&view, self.module.type_of(result))?;
+        self.set_view(result, view)
     }
 
     pub(super) fn extract_strided_metadata(&mut self, op: OpId) -> Fallible {

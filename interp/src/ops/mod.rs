@@ -10,6 +10,7 @@ mod dma;
 pub(crate) mod event;
 mod linalg;
 mod linalg_maps;
+mod linalg_races;
 mod memref;
 mod memref_views;
 mod print;
@@ -71,13 +72,12 @@ impl<M: Memory> Machine<'_, M> {
             OmpParallel => self.omp_parallel(op),
             OmpWsloop => self.omp_wsloop(op),
 
-            MemRefAlloc | MemRefAlloca | GpuAlloc | LlvmAlloca => self.alloc(op),
-            MemRefDealloc | GpuDealloc => self.dealloc(op),
+            MemRefAlloc | MemRefAlloca | LlvmAlloca => self.alloc(op),
+            MemRefDealloc => self.dealloc(op),
             MemRefRealloc => self.realloc(op),
             MemRefLoad | MemRefStore => self.memref_access(op),
             LlvmLoad | LlvmStore => self.pointer_access(op),
-            MemRefCopy | GpuMemcpy => self.copy(op),
-            GpuMemset => self.memset(op),
+            MemRefCopy => self.copy(op),
             MemRefGetGlobal => self.get_global(op),
             MemRefAtomicRmw => self.atomic_rmw(op),
             MemRefGenericAtomicRmw => self.generic_atomic_rmw(op),
@@ -85,7 +85,8 @@ impl<M: Memory> Machine<'_, M> {
             MemRefRank | TensorRank => {
                 self.set_index(op, self.shaped(self.module.operands(op)[0]).shape().len() as i64)
             }
-            MemRefCast | MemRefMemorySpaceCast | MemRefAssumeAlignment => self.memref_cast(op),
+            MemRefCast | MemRefMemorySpaceCast => self.memref_cast(op),
+            MemRefAssumeAlignment => self.assume_alignment(op),
             MemRefDistinctObjects => self.distinct_objects(op),
             MemRefSubview => self.subview(op),
             MemRefReinterpretCast => self.reinterpret_cast(op),
@@ -114,6 +115,7 @@ impl<M: Memory> Machine<'_, M> {
             BufferizationToTensor => self.buffer_to_tensor(op),
             BufferizationToBuffer | BufferizationClone => self.copy_to_new_buffer(op),
             BufferizationMaterializeInDestination => self.materialize(op),
+            BufferizationDeallocTensor => self.dealloc_tensor(op),
             BufferizationDealloc => self.conditional_dealloc(op),
 
             VectorPrint => self.print(op),
@@ -147,17 +149,17 @@ impl<M: Memory> Machine<'_, M> {
             LinalgIndex => self.linalg_index(op),
             TosaReduce(reduction) => self.tosa_reduce(op, reduction),
 
-            GpuLaunch | GpuLaunchFunc => self.launch(op),
+            GpuLaunch | GpuLaunchFunc => self.with_tokens(op, Self::launch),
+            GpuAlloc => self.with_tokens(op, Self::gpu_alloc),
+            GpuDealloc => self.with_tokens(op, Self::dealloc),
+            GpuMemcpy => self.with_tokens(op, Self::copy),
+            GpuMemset => self.with_tokens(op, Self::memset),
+            GpuWait => self.with_tokens(op, |_, _| Ok(())),
             GpuId(id) => self.gpu_id(op, id),
             GpuPrintf => self.printf(op),
 
-            // These are hints, or matter only on a device with its own memory and queues.
-            AffinePrefetch
-            | MemRefPrefetch
-            | BufferizationDeallocTensor
-            | GpuWait
-            | GpuHostRegister
-            | GpuHostUnregister => Ok(()),
+            // These are hints, or matter only on a device with its own memory.
+            AffinePrefetch | MemRefPrefetch | GpuHostRegister | GpuHostUnregister => Ok(()),
 
             without_semantics!() => self.event(op, Unsupported::Op(kind)),
 

@@ -59,6 +59,10 @@ fn punctuation(name: &str) -> Option<&'static str> {
     })
 }
 
+fn text_of(string: &Attr) -> Fallible<&str> {
+    string.as_str().ok_or_else(|| unsupported("printing a string that has a type or is not UTF-8"))
+}
+
 fn list(numbers: &[i64]) -> String {
     numbers.iter().map(i64::to_string).collect::<Vec<_>>().join(", ")
 }
@@ -99,8 +103,8 @@ impl<M: Memory> Machine<'_, M> {
 
     pub(super) fn print(&mut self, op: OpId) -> Fallible {
         let module = self.module;
-        if let Some(text) = module.attr(op, "stringLiteral").and_then(Attr::as_str) {
-            return self.emit_text(text);
+        if let Some(text) = module.attr(op, "stringLiteral") {
+            return self.emit_text(text_of(text)?);
         }
         let end =
             punctuation(module.attr(op, "punctuation").and_then(Attr::as_keyword).unwrap_or("newline")).unwrap_or("");
@@ -181,7 +185,7 @@ impl<M: Memory> Machine<'_, M> {
     /// or widths.
     pub(super) fn printf(&mut self, op: OpId) -> Fallible {
         let module = self.module;
-        let mut rest = module.attr(op, "format").and_then(Attr::as_str).unwrap_or_default();
+        let mut rest = module.attr(op, "format").map_or(Ok(""), text_of)?;
         let (mut text, mut operands) = (String::new(), module.operands(op).iter());
         let (mut values, mut element) = (Vec::new(), None);
         while let Some((plain, tail)) = rest.split_once('%') {
@@ -222,6 +226,9 @@ impl<M: Memory> Machine<'_, M> {
             // Values of mixed types are compared by their bits.
             element = Some(if element.is_none_or(|element| element == ty) { ty } else { Type::I64 });
             values.push(value);
+        }
+        if element == Some(Type::I64) {
+            values.iter().for_each(|&value| self.note_bits_read(value));
         }
         self.emit(text + rest, element.unwrap_or(Type::Index), values)
     }

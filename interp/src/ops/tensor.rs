@@ -1,13 +1,15 @@
 //! Runs the `tensor` dialect, and the `vector` ops that have the same meaning as one of its ops.
 
 use loopcheck_ir::dialect::Mixed;
-use loopcheck_ir::{DYNAMIC, OpId, OpKind};
+use loopcheck_ir::{BlockId, DYNAMIC, OpId, OpKind};
+use rustc_hash::FxHashSet;
 
 use super::memref_views::group_lengths;
 use crate::fault::{Fallible, require, unsupported};
 use crate::machine::Machine;
 use crate::memory::Memory;
-use crate::shape::{Dims, Elements, Window, element_count, require_shape};
+use crate::parallel::is_pure;
+use crate::shape::{Dims, Elements, Window, element_count, index_at, require_shape};
 use crate::{Scalar, Ub};
 
 impl<M: Memory> Machine<'_, M> {
@@ -19,6 +21,11 @@ impl<M: Memory> Machine<'_, M> {
         }
         let sizes = if module.kind(op) == OpKind::TensorEmpty { module.operands(op) } else { module.segment(op, 0) };
         let empty = self.filled(&self.result_sizes(op, sizes)?, Scalar::UNINITIALISED)?;
+        let hints = self.defined_ints(module.segment(op, 2), "the size hint")?;
+        require(
+            hints.iter().all(|hint| (1..=empty.data.len() as i64).contains(hint)),
+            "the size hint is below 1 or above the number of elements",
+        )?;
         self.set_array(result, empty)
     }
 
@@ -81,6 +88,23 @@ impl<M: Memory> Machine<'_, M> {
         self.set_array(self.module.result(op), destination)
     }
 
+    /// As [`Self::tabulate`], for elements that `body` computes in an unspecified order. Its effects may therefore race.
+    fn tabulate_in_any_order(
+        &mut self,
+        body: BlockId,
+        shape: &[i64],
+        mut element: impl FnMut(&mut Self, &[i64]) -> Fallible<Scalar>,
+    ) -> Fallible<Elements> {
+        if is_pure(self.module, body) {
+            return self.tabulate(shape, element);
+        }
+        let mut data = self.buffer_for(shape)?;
+        self.for_each_task_in_order(element_count(shape)?, |machine, position| {
+            element(machine, &index_at(shape, position)).map(|scalar| data.push(scalar))
+        })?;
+        Ok(Elements { shape: shape.into(), data })
+    }
+
     pub(super) fn pad(&mut self, op: OpId) -> Fallible {
         let module = self.module;
         let source = self.array(module.operands(op)[0]);
@@ -90,7 +114,7 @@ impl<M: Memory> Machine<'_, M> {
         let shape: Dims =
             (0..low.len()).map(|at| low[at].saturating_add(source.shape[at]).saturating_add(high[at])).collect();
         let mut next = source.data.iter();
-        let padded = self.tabulate(&shape, |machine, index| {
+        let padded = self.tabulate_in_any_order(module.body(op), &shape, |machine, index| {
             if (0..index.len()).all(|at| (0..source.shape[at]).contains(&(index[at] - low[at]))) {
                 return Ok(*next.next().expect("as many as the source has"));
             }
@@ -102,7 +126,7 @@ impl<M: Memory> Machine<'_, M> {
     pub(super) fn generate(&mut self, op: OpId) -> Fallible {
         let module = self.module;
         let shape = self.result_sizes(op, module.operands(op))?;
-        let tensor = self.tabulate(&shape, |machine, index| {
+        let tensor = self.tabulate_in_any_order(module.body(op), &shape, |machine, index| {
             machine.compute(module.body(op), index.iter().copied().map(Scalar::index))
         })?;
         self.set_array(module.result(op), tensor)
@@ -187,6 +211,10 @@ impl<M: Memory> Machine<'_, M> {
         let (source, coordinates, dimensions) =
             (self.array(operands[0]), self.array(operands[1]), self.ints(op, "gather_dims"));
         let windows = self.coordinate_windows(&coordinates, &dimensions, &source.shape)?;
+        if self.module.attr(op, "unique").is_some() {
+            let distinct: FxHashSet<_> = windows.iter().map(|window| &window.offsets).collect();
+            require(distinct.len() == windows.len(), "the coordinates of a gather are not unique")?;
+        }
         let mut shape = Dims::from_slice(&coordinates.shape[..coordinates.shape.len() - 1]);
         let keeps_rank = self.result_shape(op).len() == shape.len() + source.shape.len();
         for (dimension, &size) in (0..).zip(&source.shape) {

@@ -50,13 +50,14 @@ impl<M: Memory> Machine<'_, M> {
         // Upstream folds a reduction over one element to its input. That keeps a -0.0, which adding it to +0.0 would
         // not.
         if source.shape.is_empty() || declared == Some(&1) {
-            self.note_zero_sign_of_sums(kind, num, &source);
+            let mut source = (*source).clone();
+            self.note_zero_sign_of_sums(kind, num, &mut source);
             return self.set_array(result, source);
         }
         let mut shape = source.shape.clone();
         let length = std::mem::replace(shape.get_mut(axis as usize).ok_or(Ub::BadDimension(axis))?, 1);
         self.charge(element_count(&source.shape)?)?;
-        let reduced = self.tabulate(&shape, |machine, index| {
+        let mut reduced = self.tabulate(&shape, |machine, index| {
             let (mut at, mut total) = (Dims::from_slice(index), wide.identity(kind));
             for step in 0..length {
                 at[axis as usize] = step;
@@ -65,7 +66,7 @@ impl<M: Memory> Machine<'_, M> {
             }
             convert(machine, Cast::TruncF, wide, num, total)
         })?;
-        self.note_zero_sign_of_sums(kind, num, &reduced);
+        self.note_zero_sign_of_sums(kind, num, &mut reduced);
         self.set_array(result, reduced)
     }
 }

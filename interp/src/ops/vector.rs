@@ -2,14 +2,16 @@
 //! vector.
 
 use loopcheck_ir::dialect::Mixed;
+use loopcheck_ir::dialect::arith::Cast;
 use loopcheck_ir::{OpId, OpKind, ValueId};
 
 use crate::Scalar;
-use crate::fault::Fallible;
+use crate::fault::{Fallible, unsupported};
 use crate::machine::Machine;
 use crate::memory::Memory;
-use crate::scalar::ScalarType;
+use crate::scalar::cast::Conversion;
 use crate::scalar::int::select;
+use crate::scalar::{ScalarOp, ScalarType};
 use crate::shape::{Dims, Elements, Window, element_count};
 
 impl<M: Memory> Machine<'_, M> {
@@ -90,6 +92,12 @@ impl<M: Memory> Machine<'_, M> {
         let (from, to) =
             (ScalarType::within(self.module.type_of(operand))?, ScalarType::within(self.module.type_of(result))?);
         let (source, from_width) = (self.array(operand), from.width() as usize);
+        if from.width() == to.width() {
+            let cast = ScalarOp::Cast(Conversion::new(Cast::Bitcast, from, to));
+            return self
+                .lanewise(op, |machine, index| source.get(index).and_then(|lane| machine.combine(cast, lane, lane)));
+        }
+        source.data.iter().for_each(|&lane| self.note_bits_read(lane));
         let mut next_bit = 0;
         self.lanewise(op, |_, _| {
             let (mut bits, mut flags) = (0, 0);
@@ -155,12 +163,16 @@ impl<M: Memory> Machine<'_, M> {
         })
     }
 
-    /// Runs `vector.mask`. The masked op reads the mask from `Machine::mask`.
+    /// Runs `vector.mask`. The masked op takes the mask out of `Machine::mask`.
     pub(super) fn masked(&mut self, op: OpId) -> Fallible {
         let (module, operands) = (self.module, self.module.operands(op));
         let mask = self.array(operands[0]);
         self.mask = Some(mask.clone());
         let terminator = self.run_region(module.body(op))?;
+        let masked = module.first_op(module.body(op)).filter(|&first| first != terminator);
+        if let (Some(masked), Some(_)) = (masked, &self.mask) {
+            return Err(unsupported(format!("vector.mask around {}", module.kind(masked).name())));
+        }
         self.mask = None;
         let yielded = self.take_all(module.operands(terminator), terminator);
         self.set_all(module.results(op), yielded);

@@ -4,12 +4,14 @@
 use std::sync::Arc;
 
 use loopcheck_ir::{AffineExpr, Attr, OpId, OpKind, ValueId};
+use rustc_hash::FxHashSet;
 
-use crate::access::lane_shape;
-use crate::fault::{Fallible, unsupported};
+use crate::Unspecified;
+use crate::access::{Shaped, lane_shape};
+use crate::fault::{Fallible, require, unsupported};
 use crate::machine::Machine;
 use crate::memory::Memory;
-use crate::shape::{Dims, Elements, element_count, for_each_index};
+use crate::shape::{Dims, Elements, element_count, for_each_index, index_at};
 
 /// Maps the lanes of a `vector.transfer_read` or `vector.transfer_write` to indices of its memref or tensor.
 struct Transfer {
@@ -65,6 +67,9 @@ impl<M: Memory> Machine<'_, M> {
         let source_type = module.type_of(source);
         if element != lane_shape(source_type) || source_type.scalar() != module.type_of(vector).element() {
             return Err(unsupported("a transfer that changes the type or shape of the element"));
+        }
+        if self.mask.is_some() && !module.segment(op, 3).is_empty() {
+            return Err(unsupported("vector.mask around a transfer that has its own mask"));
         }
         let declared = module.attr(op, "in_bounds").and_then(Attr::as_array).unwrap_or(&[]);
         let mut mask_order: Vec<usize> = (0..along.len()).filter(|&dimension| along[dimension].is_some()).collect();
@@ -135,6 +140,8 @@ impl<M: Memory> Machine<'_, M> {
         }
         let outer_mask = self.mask.take();
         let (mut lane, mut active) = (0, 0);
+        let (base, element) = (self.shaped(operands[0]), self.module.type_of(operands[0]).element());
+        let mut written = FxHashSet::default();
         for_each_index(&mask.shape, |index| {
             lane += 1;
             let masked_off = |mask: &Elements| mask.get(index)?.defined_int("the mask").map(|bit| bit == 0);
@@ -149,8 +156,39 @@ impl<M: Memory> Machine<'_, M> {
             active += 1;
             let mut at = start.clone();
             at.iter_mut().rev().zip(steps.iter().rev()).for_each(|(at, &step)| *at = at.saturating_add(step));
+            if offsets.is_some() {
+                at = self.wrap_to_other_rows(&base, at)?;
+            }
+            if kind == OpKind::VectorScatter {
+                require(written.insert(at.clone()), "the offsets of a scatter are not unique")?;
+            }
+            // A gather or scatter promises the alignment of each element, and the other ops that of their start.
+            if let (Shaped::Buffer(view), true) = (&base, offsets.is_some() || active == 1) {
+                self.require_aligned(op, view, element, if offsets.is_some() { &at } else { &start })?;
+            }
             visit(self, lane - 1, &at)
         })
+    }
+
+    /// The element that a gather or scatter means by `index`. An offset that leaves its row goes on in row-major order,
+    /// which upstream's vectoriser relies on. Its lowering to single loads does not, so this counts as unspecified.
+    fn wrap_to_other_rows(&mut self, base: &Shaped, index: Dims) -> Fallible<Dims> {
+        let (shape, last) = (base.shape(), index.len() - 1);
+        let linear =
+            index.iter().zip(&shape).try_fold(0i64, |linear, (&at, &size)| linear.checked_mul(size)?.checked_add(at));
+        let count = element_count(&shape)? as i64;
+        let leaves_row = !(0..shape[last]).contains(&index[last]);
+        // Upstream's lowerings disagree on whether such an offset counts elements of the view or of its buffer.
+        if let Shaped::Buffer(view) = base
+            && leaves_row
+            && last > 0
+            && (!view.is_contiguous() || self.memory.allocation(view.buffer)?.opaque_layout)
+        {
+            return Err(unsupported("a gather or scatter that leaves its row in a memref that is not contiguous"));
+        }
+        let Some(position) = linear.filter(|at| leaves_row && (0..count).contains(at)) else { return Ok(index) };
+        self.note_unspecified(Unspecified::GatherOffset);
+        Ok(index_at(&shape, position as usize))
     }
 
     pub(super) fn masked_load(&mut self, op: OpId) -> Fallible {

@@ -7,12 +7,12 @@ use loopcheck_ir::dialect::arith::{AtomicKind, Cast};
 use loopcheck_ir::{AffineExpr, AffineMap, Attr, OpId, OpKind, ValueId};
 
 use crate::Scalar;
-use crate::fault::{Fallible, unsupported};
+use crate::fault::{Fallible, require, unsupported};
 use crate::machine::Machine;
 use crate::memory::Memory;
 use crate::scalar::cast::Conversion;
 use crate::scalar::int::select;
-use crate::scalar::{FastMath, ScalarOp, ScalarType};
+use crate::scalar::{FastMath, ScalarOp, ScalarType, sign};
 use crate::shape::{Dims, Elements, element_count, for_each_index};
 
 /// The position of the lane that a projected permutation picks for `point`.
@@ -60,16 +60,20 @@ impl<M: Memory> Machine<'_, M> {
             result.set(&kept, select(lane_of(mask.as_deref(), index)?, new, old))
         })?;
         if operands.len() == 1 {
-            self.note_zero_sign_of_sums(kind, num, &result);
+            self.note_zero_sign_of_sums(kind, num, &mut result);
         }
         self.set_array(self.module.result(op), result)
     }
 
     /// Records that the sign of a zero result is unspecified, for a float sum with no accumulator. Some of upstream's
     /// lowerings start such a sum from +0.0, and others from its first term.
-    pub(super) fn note_zero_sign_of_sums(&mut self, kind: AtomicKind, num: ScalarType, sums: &Elements) {
-        self.progress.zero_sign_is_free |=
-            kind == AtomicKind::AddF && sums.data.iter().any(|sum| sum.unsigned(num.width() - 1) == 0);
+    pub(super) fn note_zero_sign_of_sums(&mut self, kind: AtomicKind, num: ScalarType, sums: &mut Elements) {
+        for sum in sums.data.iter_mut().filter(|sum| kind == AtomicKind::AddF && sum.unsigned(num.width() - 1) == 0) {
+            self.progress.zero_sign_is_free = true;
+            if self.options.exact_floats {
+                *sum = sign::unspecified(*sum);
+            }
+        }
     }
 
     /// The lanes of `value`, extended to the type `to`.
@@ -104,6 +108,14 @@ impl<M: Memory> Machine<'_, M> {
             if let AffineExpr::Dim(at) = *expr {
                 space[at as usize] = size;
             }
+        }
+        let iterators = self.module.attr(op, "iterator_types").and_then(Attr::as_array).unwrap_or(&[]);
+        for (at, iterator) in (0..).zip(iterators) {
+            let combines = space[at as usize] > 1 && !maps[2].results.contains(&AffineExpr::Dim(at));
+            require(
+                !combines || iterator.as_keyword() == Some("reduction"),
+                "a parallel dimension of the contraction is missing from its result",
+            )?;
         }
         // Each point costs as much fuel as it would in a loop nest: three loads, two arithmetic ops and a store.
         self.charge(element_count(&space)?.saturating_mul(6))?;

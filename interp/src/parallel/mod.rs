@@ -10,13 +10,13 @@ mod reduction;
 use loopcheck_ir::dialect::affine::{AffineParallel, GroupedBounds};
 use loopcheck_ir::dialect::arith::IntBinary;
 use loopcheck_ir::dialect::scf::ScfParallel;
-use loopcheck_ir::{BlockId, OpId, ValueId};
+use loopcheck_ir::{BlockId, OpId, OpKind, ValueId};
 
 use self::reduction::Reduction;
-pub(crate) use self::reduction::{Combiner, recognise_combiner};
-use crate::fault::Fallible;
+pub(crate) use self::reduction::{Combiner, captured_values, is_pure, recognise_combiner};
+use crate::fault::{Fallible, unsupported};
 use crate::machine::Machine;
-use crate::memory::Memory;
+use crate::memory::{Memory, Order};
 use crate::registers::{Object, Objects};
 use crate::scalar::ScalarType;
 use crate::shape::{Dims, element_count, index_at};
@@ -65,12 +65,35 @@ impl<'p, M: Memory> Machine<'p, M> {
         if count as u64 > self.progress.fuel.max(0) as u64 {
             return Err(Resource::Fuel.into());
         }
-        let outer = self.unordered;
-        self.parallel_runs += u32::from(outer.is_none());
-        self.unordered = outer.or(Some(self.parallel_runs));
+        let outer = self.begin_unordered();
         M::fork_join(self, count, task, take)?;
         self.unordered = outer;
         Ok(())
+    }
+
+    /// As [`Self::for_each_task`], but on this thread in every backend, so that the tasks may share state.
+    pub fn for_each_task_in_order(
+        &mut self,
+        count: usize,
+        mut task: impl FnMut(&mut Self, usize) -> Fallible,
+    ) -> Fallible {
+        let outer = self.begin_unordered();
+        self.memory.order().into_iter().for_each(Order::fork);
+        for number in 0..count {
+            self.memory.order().map_or(Ok(()), Order::next_task)?;
+            task(self, number)?;
+        }
+        self.memory.order().into_iter().for_each(Order::join);
+        self.unordered = outer;
+        Ok(())
+    }
+
+    /// Marks the prints from here on as unordered, and returns the mark to restore afterwards.
+    fn begin_unordered(&mut self) -> Option<u32> {
+        let outer = self.unordered;
+        self.parallel_runs += u32::from(outer.is_none());
+        self.unordered = outer.or(Some(self.parallel_runs));
+        outer
     }
 
     /// As [`Self::for_each_task`], and keeps the results.
@@ -150,6 +173,15 @@ impl<'p, M: Memory> Machine<'p, M> {
         let upper = self.defined_ints(parallel.upper_bounds(module), "an upper bound")?;
         let space = Space::new(lower, &upper, self.defined_ints(parallel.steps(module), "a step")?)?;
         let reduce = module.last_op(module.body(op)).expect("a verified body has a terminator");
+        // Partial results may be combined outside any iteration, where a value of the body has no meaning.
+        let is_constant = |value| {
+            module.type_of(value).is_scalar()
+                && module.defining_op(value).is_some_and(|op| module.kind(op) == OpKind::Constant)
+        };
+        let varies = |&value: &ValueId| module.defined_inside(value, op) && !is_constant(value);
+        if space.count > 1 && !module.results(op).is_empty() && captured_values(module, reduce).iter().any(varies) {
+            return Err(unsupported("a reduction whose combiner uses a value of the current iteration"));
+        }
         let reduction = |(number, &init)| {
             let combiner = module.entry_block(reduce, number).expect("a verified scf.reduce has a region per operand");
             Reduction::new(module, Combiner::Region(combiner), self.get(init))

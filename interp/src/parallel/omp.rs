@@ -10,7 +10,7 @@ use super::reduction::mark_differences;
 use super::{Combiner, Space};
 use crate::Scalar;
 use crate::code::RegClass;
-use crate::fault::{Fallible, unsupported};
+use crate::fault::{Fallible, require, unsupported};
 use crate::machine::Machine;
 use crate::memory::{Memory, Origin, View};
 use crate::registers::Object;
@@ -41,6 +41,11 @@ impl<M: Memory> Machine<'_, M> {
         {
             return Err(unsupported("omp.parallel with private data, or with effects outside omp.wsloop"));
         }
+        if !module.segment(op, 2).is_empty() {
+            return Err(unsupported("omp.parallel with an `if` clause"));
+        }
+        let threads = self.defined_ints(module.segment(op, 3), "the number of threads")?;
+        require(threads.iter().all(|&count| count > 0), "the number of threads is not positive")?;
         self.run_region(body).map(drop)
     }
 
@@ -102,9 +107,7 @@ impl<M: Memory> Machine<'_, M> {
             module.operands(op).len() == symbols.len() && module.arguments(wrapper).len() == symbols.len();
         let in_team = module.parent_op(op).is_some_and(|parent| module.kind(parent) == OpKind::OmpParallel);
         let nest = module.first_op(wrapper).filter(|&nest| module.kind(nest) == OpKind::OmpLoopNest);
-        let nest = nest.filter(|_| {
-            only_reductions && in_team && ["nowait", "ordered"].iter().all(|clause| module.attr(op, clause).is_none())
-        });
+        let nest = nest.filter(|_| only_reductions && in_team && !self.ints(op, "reduction_byref").contains(&1));
         let nest =
             nest.ok_or_else(|| unsupported("omp.wsloop outside omp.parallel, or with clauses other than reductions"))?;
         let (space, body) = (self.omp_space(nest)?, module.body(nest));

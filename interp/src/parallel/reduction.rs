@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use loopcheck_ir::dialect::arith::{AtomicKind, IntPredicate};
-use loopcheck_ir::{BlockId, Effects, Module, OpKind, ValueId};
+use loopcheck_ir::{BlockId, Effects, Module, OpId, OpKind, ValueId};
 
 use crate::Scalar;
 use crate::fault::{Fallible, unsupported};
@@ -96,7 +96,13 @@ pub(crate) fn recognise_combiner(
     }
 }
 
-fn is_pure(module: &Module, block: BlockId) -> bool {
+/// The values that the regions of `op` use from outside it.
+pub(crate) fn captured_values(module: &Module, op: OpId) -> Vec<ValueId> {
+    let operands = module.find_all(op, |inner| inner != op).into_iter().flat_map(|inner| module.operands(inner));
+    operands.copied().filter(|&value| !module.defined_inside(value, op)).collect()
+}
+
+pub(crate) fn is_pure(module: &Module, block: BlockId) -> bool {
     let has_effects = |op| !matches!(module.kind(op).effects(), Effects::None | Effects::Terminator | Effects::Nested);
     module.ops(block).all(|op| module.find_all(op, has_effects).is_empty())
 }

@@ -18,6 +18,7 @@ use loopcheck_ir::dialect::math::FloatUnary;
 
 use super::{ScalarOp, ScalarType};
 use crate::Scalar;
+use crate::value::UNSPECIFIED_SIGN;
 
 const PRIME: u64 = (1 << 55) - 55;
 
@@ -58,8 +59,18 @@ fn residue(float: Scalar, kind: FloatKind) -> u64 {
     float.residue().checked_sub(1).unwrap_or_else(|| of_value(kind.to_f64(float.bits)))
 }
 
+/// The residue for an op that can tell the two zeros apart, or two NaNs. Those get a hash of their bits instead.
+fn signed_residue(float: Scalar, kind: FloatKind) -> u64 {
+    match residue(float, kind) {
+        0 | PRIME if !float.has_unspecified_sign() && !kind.to_f64(float.bits).is_normal() && float.bits != 0 => {
+            hash(float.bits)
+        }
+        residue => residue,
+    }
+}
+
 fn with_residue(scalar: Scalar, residue: u64) -> Scalar {
-    Scalar { bits: scalar.bits, tag: (residue + 1) << 8 | u64::from(scalar.flags()) }
+    Scalar { bits: scalar.bits, tag: (residue + 1) << 8 | scalar.tag & UNSPECIFIED_SIGN | u64::from(scalar.flags()) }
 }
 
 /// Stores the residue in the tag even if the float is exact, so that callers can compare residues directly.
@@ -102,13 +113,33 @@ pub(crate) fn propagate(op: ScalarOp, operands: [Scalar; 3], result: Scalar) -> 
             let chosen = [lhs, rhs].into_iter().filter(|operand| operand.bits == result.bits);
             chosen.map(|operand| residue(operand, kind)).max().map_or(result, |residue| with_residue(result, residue))
         }
+        ScalarOp::ClampF(kind) => {
+            let chosen = operands.into_iter().filter(|operand| operand.bits == result.bits);
+            chosen.map(|operand| residue(operand, kind)).max().map_or(result, |residue| with_residue(result, residue))
+        }
+        ScalarOp::Float(CopySign, kind) => {
+            // The sign decides the result even if it is unspecified, and no order of evaluation explains that.
+            let sign = Scalar { tag: rhs.tag & !UNSPECIFIED_SIGN, ..rhs };
+            with_residue(result, hash((CopySign, residue(lhs, kind), signed_residue(sign, kind))))
+        }
+        ScalarOp::Float(op @ (Atan2 | PowF), kind) => {
+            with_residue(result, hash((op, signed_residue(lhs, kind), signed_residue(rhs, kind))))
+        }
+        ScalarOp::FloatUnary(op @ FloatUnary::Rsqrt, kind) => {
+            with_residue(result, hash((op, signed_residue(lhs, kind))))
+        }
         ScalarOp::Float(op, kind) => with_residue(result, hash((op, residue(lhs, kind), residue(rhs, kind)))),
         ScalarOp::FloatUnary(op, kind) => with_residue(result, hash((op, residue(lhs, kind)))),
-        ScalarOp::FPowI(kind) => with_residue(result, hash((residue(lhs, kind), identity(rhs)))),
+        ScalarOp::FPowI(kind) => with_residue(result, hash((signed_residue(lhs, kind), identity(rhs)))),
         ScalarOp::Cast(cast) => match (cast.op, cast.from) {
             (Cast::ExtF, ScalarType::Float(kind)) => with_residue(result, residue(lhs, kind)),
+            (Cast::Bitcast, ScalarType::Float(kind)) => {
+                with_residue(result, hash((cast.op, kind, cast.to, signed_residue(lhs, kind))))
+            }
             // Narrowing loses digits in a way that no reordering explains, so the result gets a new residue.
-            (_, ScalarType::Float(kind)) => with_residue(result, hash((cast.op, cast.to, residue(lhs, kind)))),
+            (_, ScalarType::Float(kind)) => {
+                with_residue(result, hash((cast.op, cast.to, cast.rounding as u8, residue(lhs, kind))))
+            }
             (_, ScalarType::Int(_)) if lhs.residue() == 0 => result,
             (_, ScalarType::Int(_)) => with_residue(result, hash((cast.op, cast.to, lhs.residue()))),
         },

@@ -7,6 +7,7 @@ pub(crate) mod cast;
 pub(crate) mod exact;
 pub(crate) mod float;
 pub(crate) mod int;
+pub(crate) mod sign;
 
 use loopcheck_ir::dialect::arith::{AtomicKind, Cast, FloatBinary, FloatPredicate, IntBinary, IntPredicate};
 use loopcheck_ir::dialect::math::{FloatClass, FloatUnary, IntUnary};
@@ -240,7 +241,8 @@ impl ScalarOp {
             }
             Self::ClampF(kind) => {
                 let capped = float::float_binary(FloatBinary::MinimumF, kind, a, c);
-                float::float_binary(FloatBinary::MaximumF, kind, capped, b)
+                let is_empty = kind.to_f64(b.bits) > kind.to_f64(c.bits);
+                float::float_binary(FloatBinary::MaximumF, kind, capped, b).with_flags(int::poison_if(is_empty))
             }
             Self::Cast(conversion) => conversion.apply(a),
         })

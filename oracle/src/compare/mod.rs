@@ -9,7 +9,7 @@ mod prints;
 use std::ops::ControlFlow;
 
 use loopcheck_interp::{Array, Execution, Global, Scalar, Value};
-use loopcheck_ir::{FunctionType, Type};
+use loopcheck_ir::{FloatKind, FunctionType, Type};
 
 use crate::difference::{Difference, Mismatch, Output, Place, TypedScalar};
 use crate::side::Runner;
@@ -55,6 +55,12 @@ pub(crate) fn compare(signature: &FunctionType, source: Observed, target: Observ
 
 pub(crate) fn is_nan(scalar: Scalar, ty: Type) -> bool {
     ty.float_kind().is_some_and(|kind| kind.to_f64(scalar.bits()).is_nan())
+}
+
+/// Whether the bits are those of a NaN, in some float type that is as wide as `ty`.
+fn has_nan_bits(scalar: Scalar, ty: Type) -> bool {
+    let is_nan = |kind: FloatKind| kind.to_f64(scalar.unsigned(kind.width())).is_nan();
+    FloatKind::ALL.into_iter().any(|kind| ty.bit_width() == Some(kind.width()) && is_nan(kind))
 }
 
 /// Whether each of the two is +0 or -0 when its bits are read as a float.
@@ -156,6 +162,9 @@ impl<'a> Comparer<'a> {
             return differs(place(), Mismatch::TargetOrder);
         }
         if ours.bits() == theirs.bits() || is_nan(ours, ty) && is_nan(theirs, ty) {
+            return Flow::Continue(());
+        }
+        if ours.has_unspecified_sign() && has_nan_bits(ours, ty) && has_nan_bits(theirs, ty) {
             return Flow::Continue(());
         }
         let other_value = || Difference::new(place(), Mismatch::Value { source, target });

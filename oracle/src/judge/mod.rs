@@ -8,7 +8,7 @@ mod refinement;
 
 use std::ops::ControlFlow;
 
-use loopcheck_interp::{Execution, Input, Options, Stop};
+use loopcheck_interp::{Execution, Input, Options, Stop, expected_alignment};
 use loopcheck_ir::Module;
 use loopcheck_ir::dialect::func::Func;
 
@@ -122,7 +122,8 @@ impl Oracle {
         let original = Entry::new(source, function);
         let mut comparison = Comparison {
             oracle: self,
-            options: self.limits.clone(),
+            // The caller keeps what the source promises about its arguments, and no more.
+            options: Options { argument_alignment: Some(expected_alignment(original.module)), ..self.limits.clone() },
             source: original,
             target: if changed { Entry::new(target, transformed) } else { original },
             other_backends: Vec::new(),

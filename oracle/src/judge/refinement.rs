@@ -4,6 +4,7 @@ use loopcheck_interp::{Execution, Input, Options, Resource, Stop};
 use loopcheck_ir::Effects;
 
 use super::{Comparison, Entry};
+use crate::Class;
 use crate::compare::{Refinement, compare};
 use crate::difference::Mismatch;
 use crate::outcome::{FloatDoubt, Outcome, Undecided};
@@ -32,6 +33,25 @@ fn outcome_of(refinement: Refinement) -> Option<Outcome> {
 impl Comparison<'_> {
     /// `None` if the target's run `after` refines the source's run `before`. `options` are those of the target's run.
     pub(super) fn failed_refinement(
+        &self,
+        input: &Input,
+        before: &Execution,
+        after: &Execution,
+        options: &Options,
+    ) -> Option<Outcome> {
+        let outcome = self.first_failure(input, before, after, options)?;
+        if outcome.verdict().class() != Class::Finding {
+            return Some(outcome);
+        }
+        // Only a run with exact floats notices all that is unspecified.
+        let exact = Options { exact_floats: true, fuel: self.oracle.limits.fuel, ..options.clone() };
+        Some(match before.unspecified.or_else(|| self.source.run(input, &exact).unspecified) {
+            Some(what) => Undecided::Unspecified(Box::new(outcome), what).into(),
+            None => outcome,
+        })
+    }
+
+    fn first_failure(
         &self,
         input: &Input,
         before: &Execution,

@@ -1,0 +1,68 @@
+//! Records that a run depended on something that MLIR leaves to the implementation.
+//!
+//! The interpreter goes on with one of the allowed outcomes. That is always right for a target. A source that does this
+//! has other outcomes too, so a target that differs from it need not be wrong.
+
+use loopcheck_ir::OpId;
+use rustc_hash::FxHashMap;
+
+use crate::machine::Machine;
+use crate::memory::{Handle, Memory};
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Unspecified {
+    /// The sign or payload of a NaN that arithmetic made, or the sign of a zero that may have either, was used.
+    FloatBits,
+    /// The first index of an `affine.linearize_index` was outside its outer bound.
+    OuterBound,
+    /// An offset of a `vector.gather` or `vector.scatter` left the row at which the op starts.
+    GatherOffset,
+    /// A linalg op reduced over several loops with a payload that is not known to allow every order.
+    ReductionOrder,
+    /// A buffer was accessed that a `bufferization` op may share with a tensor or with another buffer.
+    SharedBuffer,
+    /// A tensor is still used after its `bufferization.dealloc_tensor`.
+    FreedTensor,
+    /// An argument with `llvm.noalias` overlaps another.
+    AliasedArgument,
+}
+
+/// Why the contents of a buffer may be those of another value too. The interpreter itself always copies.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Sharing {
+    /// Ops on the tensor may write to the buffer, so reading it is unspecified too.
+    pub is_writable: bool,
+    /// The op that claimed the buffer with `restrict`.
+    pub restricted_by: Option<OpId>,
+}
+
+/// Only a run with exact floats fills this, since other runs have a fast path to memory that does not look at it.
+pub(crate) type SharedBuffers = FxHashMap<Handle, Sharing>;
+
+impl<M: Memory> Machine<'_, M> {
+    pub fn note_unspecified(&mut self, what: Unspecified) {
+        self.progress.unspecified.get_or_insert(what);
+    }
+
+    pub fn share(&mut self, buffer: Handle, sharing: Sharing) {
+        if !self.options.exact_floats {
+            return;
+        }
+        let known = self.shared_buffers.entry(buffer).or_default();
+        let claimed_twice = known.restricted_by.zip(sharing.restricted_by).is_some_and(|(old, new)| old != new);
+        known.is_writable |= sharing.is_writable;
+        known.restricted_by = known.restricted_by.or(sharing.restricted_by);
+        if claimed_twice {
+            self.note_unspecified(Unspecified::SharedBuffer);
+        }
+    }
+
+    #[inline]
+    pub fn note_shared_access(&mut self, buffer: Handle, is_write: bool) {
+        if !self.shared_buffers.is_empty()
+            && self.shared_buffers.get(&buffer).is_some_and(|sharing| is_write || sharing.is_writable)
+        {
+            self.note_unspecified(Unspecified::SharedBuffer);
+        }
+    }
+}
