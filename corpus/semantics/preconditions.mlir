@@ -423,3 +423,21 @@ func.func @main() {
   vector.print str "done\n" // prints: done
   return
 }
+
+// -----
+
+// A layout must give each index its own cell.
+func.func @main() {
+  %m = memref.alloc() : memref<4xi32, affine_map<(i) -> (i floordiv 2)>> // error: two indices to one cell
+  vector.print str "done\n"
+  return
+}
+
+// -----
+
+// Its twin is defined.
+func.func @main() {
+  %m = memref.alloc() : memref<4xi32, affine_map<(i) -> (i floordiv 2, i mod 2)>>
+  vector.print str "done\n" // prints: done
+  return
+}

@@ -90,6 +90,9 @@ impl<M: Memory> Machine<'_, M> {
         let cells = span.checked_mul(lanes as usize).ok_or(Resource::Memory)?;
         self.reserve(cells.saturating_add(Self::BUFFER_OVERHEAD))?;
         self.charge(cells / 8)?;
+        if let Layout::Other(Attr::Map(map)) = layout {
+            self.require_one_to_one(map, shape)?;
+        }
         let row_major = offset == 0 && strides == row_major_strides(shape);
         let has = |kind, name| allocated_by(self.module, origin, kind).map(|op| self.module.attr(op, name).is_some());
         let is_read_only = matches!(origin, Origin::Global { constant: true, .. })

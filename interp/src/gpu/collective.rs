@@ -112,7 +112,7 @@ impl<'p, M: Memory> Machine<'p, M> {
         Ok(())
     }
 
-    /// Any work item may run the region of a reduction, so the values that it uses from outside must be the same in all.
+    /// Any work item may run the region of a reduction, so what it uses from outside must be the same in all.
     fn require_uniform_combiner(&mut self, block: &mut Block<'p>, items: &[usize]) -> Fallible {
         let captured = self.as_waiting(block, items[0], |machine, op| Ok(captured_values(machine.module, op)))?;
         let mut first = None;

@@ -3,13 +3,14 @@
 use loopcheck_ir::dialect::Mixed;
 use loopcheck_ir::dialect::affine::{AffineAccess, Applied};
 use loopcheck_ir::dialect::arith::IntBinary;
-use loopcheck_ir::{AffineExpr, AffineOp, OpId, OpKind, ValueId};
+use loopcheck_ir::{AffineExpr, AffineMap, AffineOp, OpId, OpKind, ValueId};
+use rustc_hash::FxHashSet;
 
 use crate::fault::{Fallible, require};
 use crate::machine::Machine;
 use crate::memory::Memory;
 use crate::scalar::int::{IntFlags, affine_binary, int_binary};
-use crate::shape::Dims;
+use crate::shape::{Dims, for_each_index};
 use crate::value::POISON;
 use crate::{Scalar, Ub, Unspecified};
 
@@ -25,6 +26,22 @@ pub(super) fn evaluate(expr: &AffineExpr, leaf: &impl Fn(&AffineExpr) -> Scalar)
 impl<M: Memory> Machine<'_, M> {
     fn evaluate(&self, expr: &AffineExpr, applied: Applied) -> Fallible<Scalar> {
         evaluate(expr, &|leaf| self.scalar(applied.operand(leaf).expect("a leaf")))
+    }
+
+    /// It is UB if the layout `map` gives two indices of `shape` one address. A map with symbols is not checked.
+    pub fn require_one_to_one(&mut self, map: &AffineMap, shape: &[i64]) -> Fallible {
+        if map.symbols > 0 || map.dims as usize != shape.len() {
+            return Ok(());
+        }
+        // This only applies the limits on fuel and memory to the set below.
+        self.buffer_for(shape)?;
+        let mut addresses = FxHashSet::default();
+        for_each_index(shape, |index| {
+            let leaf =
+                |leaf: &AffineExpr| Scalar::index(if let AffineExpr::Dim(at) = *leaf { index[at as usize] } else { 0 });
+            let address = map.results.iter().map(|expr| evaluate(expr, &leaf).map(Scalar::signed));
+            require(addresses.insert(address.collect::<Fallible<Dims>>()?), "the layout maps two indices to one cell")
+        })
     }
 
     /// The minimum or maximum of `exprs`. `pick` is `MinSI` or `MaxSI`.
@@ -74,7 +91,7 @@ impl<M: Memory> Machine<'_, M> {
                     .all(|(&digit, &bound)| bound >= 0 && is_within(self.scalar(digit), 0..bound));
             require(fits, "an index of a disjoint linearization is outside its basis")?;
         }
-        // Passes may use the outer bound, but upstream also builds ops that exceed it, for transfers that leave their source.
+        // Passes may use the outer bound, but the definition does not say that exceeding it is UB or poison.
         if outer.is_some_and(|bound| !first.is_poison() && !(0..bound).contains(&first.signed())) {
             self.note_unspecified(Unspecified::OuterBound);
         }
@@ -98,7 +115,7 @@ impl<M: Memory> Machine<'_, M> {
             total = total.checked_mul(size).ok_or(Ub::IndexOverflow)?;
         }
         let mut rest = self.scalar(operands[0]);
-        // The outer bound is a promise about the index. Passes may speculate the op, so breaking it is not immediate UB.
+        // The outer bound is a promise about the index. Passes may speculate the op, so breaking it is only poison.
         if outer.is_some() && !(0..total).contains(&rest.signed()) {
             rest = rest.with_flags(POISON);
         }

@@ -44,7 +44,7 @@ impl<M: Memory> Machine<'_, M> {
         match self.module.type_of(operands[1]) {
             Type::MemRef(_) => {
                 let view = self.view(operands[1]);
-                // Bufferization orders this write with the uses of tensors in the buffer, and it fixes the contents again.
+                // Bufferization orders this write with the uses of tensors in the buffer, so the sharing ends here.
                 let claim = self.shared_buffers.remove(&view.buffer).and_then(|sharing| sharing.restricted_by);
                 if claim.is_some() && self.module.attr(op, "restrict").is_some() {
                     self.note_unspecified(Unspecified::SharedBuffer);

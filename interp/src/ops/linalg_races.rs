@@ -52,7 +52,10 @@ pub(super) fn may_conflict(
 ) -> bool {
     let is_shared = |output: usize| {
         let Shaped::Buffer(view) = &operands[output] else { return false };
-        let aliases = |(other, map): (&Shaped, &AffineMap)| matches!(other, Shaped::Buffer(other) if other.buffer == view.buffer && (other, map) != (view, &maps[output]));
+        let aliases = |(other, map): (&Shaped, &AffineMap)| match other {
+            Shaped::Buffer(other) => other.buffer == view.buffer && (other, map) != (view, &maps[output]),
+            Shaped::Tensor(_) => false,
+        };
         !has_distinct_cells(view) || operands.iter().zip(maps).any(aliases)
     };
     let repeats = |output: usize| !parallel.iter().all(|&at| is_indexed_by(&maps[output], at));

@@ -88,7 +88,7 @@ impl<M: Memory> Machine<'_, M> {
         self.set_array(self.module.result(op), destination)
     }
 
-    /// As [`Self::tabulate`], for elements that `body` computes in an unspecified order. Its effects may therefore race.
+    /// As [`Self::tabulate`], for elements that `body` computes in an unspecified order. Its effects may race.
     fn tabulate_in_any_order(
         &mut self,
         body: BlockId,
