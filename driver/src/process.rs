@@ -69,21 +69,18 @@ fn kill_group(leader: u32) {
 #[cfg(not(unix))]
 fn kill_group(_: u32) {}
 
-/// Kills the child's group if it is dropped early.
+/// Kills the child's group when it is dropped. A child that has ended by itself may have left processes behind.
 struct Running<'a> {
     children: &'a Children,
     child: Child,
-    is_done: bool,
 }
 
 impl Drop for Running<'_> {
     fn drop(&mut self) {
         self.children.lock().retain(|&id| id != self.child.id());
-        if !self.is_done {
-            kill_group(self.child.id());
-            _ = self.child.kill();
-            _ = self.child.wait();
-        }
+        kill_group(self.child.id());
+        _ = self.child.kill();
+        _ = self.child.wait();
     }
 }
 
@@ -132,7 +129,7 @@ pub(crate) fn run(command: &mut Command, input: Vec<u8>, limits: Limits, childre
         running.push(child.id());
         child
     };
-    let mut running = Running { children, child, is_done: false };
+    let mut running = Running { children, child };
     let child = &mut running.child;
     let (Some(mut stdin), Some(stdout), Some(stderr)) = (child.stdin.take(), child.stdout.take(), child.stderr.take())
     else {
@@ -162,10 +159,7 @@ pub(crate) fn run(command: &mut Command, input: Vec<u8>, limits: Limits, childre
                 last_output = if stream == 0 { Instant::now() } else { last_output };
             }
             Err(RecvTimeoutError::Disconnected) => match child.try_wait()? {
-                Some(status) => {
-                    running.is_done = true;
-                    break end_of(status);
-                }
+                Some(status) => break end_of(status),
                 None => thread::sleep(Duration::from_millis(1)),
             },
             // Something that the child left behind may hold the pipes open.
