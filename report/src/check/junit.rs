@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use loopcheck_api::oracle::Class;
 use loopcheck_api::{Entry, Error, Usage};
@@ -17,6 +17,13 @@ pub struct Junit {
     file: File,
     allows_inconclusive: bool,
     suites: Vec<TestSuite>,
+}
+
+/// Jenkins takes what follows the last dot for a class, and the rest for its package. So `test/a.mlir` is `test.a`.
+fn class_name(file: &str) -> String {
+    let path = Path::new(file).with_extension("");
+    let names = path.components().filter(|part| matches!(part, Component::Normal(_)));
+    names.map(|name| name.as_os_str().to_string_lossy().replace('.', "_")).collect::<Vec<_>>().join(".")
 }
 
 impl Junit {
@@ -59,7 +66,7 @@ impl Junit {
         };
         status.set_message(message).set_description(description);
         let mut case = TestCase::new(name, status);
-        case.set_classname(file);
+        case.set_classname(class_name(file));
         if self.suites.last().is_none_or(|suite| suite.name.as_str() != file) {
             self.suites.push(TestSuite::new(file));
         }
@@ -69,6 +76,8 @@ impl Junit {
     pub fn write(mut self) -> Result<(), Error> {
         let mut report = Report::new("loopcheck");
         let text = report.add_test_suites(self.suites).to_string().map_err(io::Error::other);
+        // quick-junit drops control characters. These are the only others that XML forbids.
+        let text = text.map(|text| text.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}"));
         text.and_then(|text| self.file.write_all(text.as_bytes())).map_err(|error| Error::Write(self.path, error))
     }
 }
