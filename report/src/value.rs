@@ -1,5 +1,7 @@
 //! Scalars, arrays and inputs.
 
+use std::fmt;
+
 use loopcheck_api::interp::{Argument, Array, Scalar, Value, format_scalar};
 use loopcheck_api::ir::{FloatKind, Type};
 use loopcheck_api::oracle::{NamedArgument, TypedScalar};
@@ -30,8 +32,16 @@ impl Describe for TypedScalar {
 
 /// Every element of an array of type `ty`, in nested brackets.
 pub(crate) fn whole_array(array: &Array, ty: Type) -> String {
+    /// A string for each element would take several times the memory of the array.
+    struct Element<'a>(&'a Scalar, &'a Type);
+    impl fmt::Display for Element<'_> {
+        fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str(&scalar(*self.0, *self.1))
+        }
+    }
+    let element = ty.scalar();
     // The alternate form leaves nothing out.
-    format!("{:#}", array.mapv(|cell| scalar(cell, ty.scalar())))
+    format!("{:#}", array.map(|cell| Element(cell, &element)))
 }
 
 /// A small array with its elements. A large one has its shape, and its value if it holds only one.
