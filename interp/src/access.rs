@@ -135,8 +135,8 @@ impl<M: Memory> Machine<'_, M> {
     }
 
     /// The cells charged for each buffer in addition to its own, so that many empty buffers also reach the memory
-    /// limit.
-    const BUFFER_OVERHEAD: usize = 32;
+    /// limit. They stand for its slot in the table of buffers, which is copied as it grows.
+    const BUFFER_OVERHEAD: usize = 160;
 
     pub fn release(&mut self, buffer: Handle) -> Fallible {
         let cells = self.memory.allocation(buffer)?.cells;
@@ -151,7 +151,7 @@ impl<M: Memory> Machine<'_, M> {
 
     /// The buffer of a `memref.global`, made on first use.
     pub fn global(&mut self, op: OpId) -> Fallible<View> {
-        if let Some(&(_, view)) = self.globals.iter().find(|(global, _)| *global == op) {
+        if let Some(&view) = self.globals.get(&op) {
             return Ok(view);
         }
         let module = self.module;
@@ -168,7 +168,7 @@ impl<M: Memory> Machine<'_, M> {
         };
         let origin = Origin::Global { op, constant: module.attr(op, "constant").is_some() };
         let view = self.allocate(ty, ty.shape().unwrap_or(&[]), origin, contents.as_deref())?;
-        self.globals.push((op, view));
+        self.globals.insert(op, view);
         Ok(view)
     }
 

@@ -118,8 +118,7 @@ impl<M: Memory> Machine<'_, M> {
             let live = view.filter(|view| self.memory.allocation(view.buffer).is_ok());
             execution.buffers.push(live.map(|view| self.contents(&view, ty)).transpose()?);
         }
-        for index in 0..self.globals.len() {
-            let (op, _) = self.globals[index];
+        for op in Vec::from_iter(self.globals.keys().copied()) {
             if module.attr(op, "constant").is_none() {
                 execution.globals.push(self.global_contents(op)?);
             }

@@ -5,7 +5,9 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use loopcheck_ir::{Module, OpId};
+use rustc_hash::FxBuildHasher;
 
 use crate::code::{Code, Function};
 use crate::gpu::{AsyncOps, WorkItem};
@@ -76,8 +78,8 @@ pub(crate) struct Machine<'p, M> {
     pub progress: Progress,
     /// The memory in use, in cells.
     pub live_cells: usize,
-    /// The globals that have been given a buffer.
-    pub globals: Vec<(OpId, View)>,
+    /// The globals that have been given a buffer, in the order of their first use.
+    pub globals: IndexMap<OpId, View, FxBuildHasher>,
     pub transfers: Transfers,
     pub async_ops: AsyncOps,
     pub shared_buffers: SharedBuffers,
@@ -104,7 +106,7 @@ pub(crate) struct Fork<'p, M> {
     frame: Frame<'p>,
     pub fuel: i64,
     live_cells: usize,
-    globals: Vec<(OpId, View)>,
+    globals: IndexMap<OpId, View, FxBuildHasher>,
     work_item: Option<WorkItem>,
     unordered: Option<u32>,
     region_depth: u32,
@@ -153,7 +155,7 @@ impl<'p, M> Machine<'p, M> {
             callers: Vec::new(),
             progress: Progress { fuel: options.fuel.min(i64::MAX as u64) as i64, ..Progress::default() },
             live_cells: 0,
-            globals: Vec::new(),
+            globals: IndexMap::default(),
             transfers: Transfers::default(),
             async_ops: AsyncOps::default(),
             shared_buffers: SharedBuffers::default(),

@@ -1,5 +1,7 @@
 //! Helpers that treat a module as one test program: its functions and globals, without any transform script.
 
+use rustc_hash::FxHashSet;
+
 use crate::{Attr, Mapping, Module, OpId, Point, PrintOptions, SymbolTable, print_op};
 
 /// Whether `op` is, or holds, a transform-dialect script.
@@ -57,13 +59,13 @@ pub fn extract_function(from: &Module, function: &str) -> Module {
 pub fn extract_function_with(from: &Module, symbols: &SymbolTable, function: &str) -> Module {
     let mut module = Module::new();
     let mut wanted = Vec::from_iter(symbols.get(from.root(), function));
-    let mut next = 0;
+    let (mut seen, mut next) = (FxHashSet::from_iter(wanted.iter().copied()), 0);
     while let Some(&op) = wanted.get(next) {
         from.walk(op, &mut |user| {
             let values =
                 from.attrs(user).iter().flat_map(|it| it.value.as_array().unwrap_or(std::slice::from_ref(&it.value)));
             for named in values.filter_map(Attr::as_symbol).filter_map(|path| symbols.get(from.root(), &path[0])) {
-                wanted.extend((!wanted.contains(&named)).then_some(named));
+                wanted.extend(seen.insert(named).then_some(named));
             }
         });
         module.import_op(from, op, Point::End(module.top()), &mut Mapping::default());
