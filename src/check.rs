@@ -3,6 +3,7 @@
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
+use loopcheck_api::driver::lit::Features;
 use loopcheck_api::oracle::{Class, Subject};
 use loopcheck_api::{CheckPlan, CheckRequest, Context, Entry, Error, Options, Usage};
 use loopcheck_report::check::{Junit, Listing};
@@ -57,6 +58,9 @@ pub struct Check {
     /// Take the tool's flags from the RUN lines of each file
     #[arg(long, requires = "tool", conflicts_with_all = ["passes", "against"])]
     run_lines: bool,
+    /// Features that hold in REQUIRES, UNSUPPORTED, XFAIL and %if, beside those of this system
+    #[arg(long, value_name = "LIST", value_delimiter = ',', requires = "run_lines")]
+    lit_feature: Vec<String>,
     /// Flags with which the tool lowers both sides before they run, as in --lower='--my-dialect-to-scf'
     #[arg(long, value_name = "FLAGS", requires = "tool", conflicts_with_all = ["passes", "against"], allow_hyphen_values = true)]
     lower: Option<String>,
@@ -75,11 +79,14 @@ impl Check {
             _ => None,
         };
         let plan = match (subject, &self.against, &self.files[..]) {
-            (Some(Subject::Tool(tool)), ..) if self.run_lines => CheckPlan::RunLines(tool),
+            (Some(Subject::Tool(tool)), ..) if self.run_lines => {
+                let features = Features::new(&tool, &self.lit_feature);
+                CheckPlan::RunLines(tool, features)
+            }
             (Some(Subject::Tool(tool)), ..) if tool.flags().is_empty() => return Err(Usage::ToolWithoutFlags.into()),
             (Some(subject), ..) => CheckPlan::Subject(subject),
             (None, Some(target), [file]) if !file.is_dir() && (target != file || file != Path::new("-")) => {
-                CheckPlan::Against(options::read(context, target)?.into())
+                CheckPlan::Against(context.read_unparsed(target)?)
             }
             _ => return Err(Usage::AgainstNeedsOneFile.into()),
         };

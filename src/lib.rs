@@ -214,7 +214,7 @@ pub fn fuzz(transform: &(impl TryTransform + ?Sized), numbers: Range<u64>) -> Re
 
 /// Tries `transform` on one module as `loopcheck check` would: on its `@main`, or else on each of its functions.
 pub fn check(transform: &(impl TryTransform + ?Sized), module: &Module) -> Result<Summary, Error> {
-    let text = Arc::new(Text { name: "input".into(), text: module.to_string(), is_converted: false });
+    let text = Arc::new(Text::new("input", module.to_string()));
     let source = Source { text, module: module.0.clone() };
     with_subject(transform, move |context, subject| context.test_module(subject, &source))
 }

@@ -341,3 +341,26 @@ fn bytecode_in_a_corpus_is_named() {
     fs::write(desk.path("code.mlir"), b"ML\xefR").unwrap();
     assert!(desk.run("generate --corpus code.mlir").with_code(2).err.contains("code.mlir: this is MLIR bytecode"));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_crash_that_no_single_case_repeats_is_an_unconfirmed_finding() {
+    let on_batches = "case $* in *--pass*) case $input in *func.func*func.func*func.func*) kill -SEGV $$;; esac;; esac";
+    let once = "case $* in *--pass*) [ -e crashed ] || { : > crashed; kill -SEGV $$; };; esac";
+    for fault in [on_batches, once] {
+        let desk = Desk::new();
+        let tool = desk.script("my-opt", &format!("input=$(cat); {fault}; echo \"$input\""));
+        let fuzz = format!("fuzz --seed 1 --cases 12 --profile affine-bands --out out --json -- {tool} --pass");
+        let summary = desk.run(&fuzz).with_code(3).json();
+        let [group] = Vec::from_iter(groups(&summary))[..] else { panic!("{summary}") };
+        assert!(
+            group["status"] == "unconfirmed" && group["verdict"] == "crash" && summary["failures"] != 0,
+            "{summary}"
+        );
+        let file = desk.path("out").join(group["file"].as_str().unwrap());
+        assert!(fs::read_to_string(&file).unwrap().contains("// WHY: the tool crashed on"));
+        if fault == on_batches {
+            desk.run(&format!("replay {}", file.display())).with_code(1);
+        }
+    }
+}

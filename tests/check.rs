@@ -139,6 +139,9 @@ fn arguments_come_from_flags_and_npy_files() {
     for (name, bytes) in [
         ("a.npy", npy("<f4", false, "2, 2", &floats)),
         ("transposed.npy", npy("<f4", true, "2, 2", &floats)),
+        ("half.npy", npy("<f2", false, "2, 2", &[0, 0x3c, 0, 0x40, 0, 0x42, 0, 0x44])),
+        ("big.npy", npy(">i2", true, "2, 2", &[0, 1, 0, 2, 0, 3, 0xff, 0xfc])),
+        ("huge.npy", npy("<f4", false, "0, 4611686018427387904, 4611686018427387904", &[])),
         ("zeros.npy", npy("|i1", false, "2, 2", &[0; 4])),
         ("short.npy", npy("<f4", false, "2000000000, 2", &floats)),
         ("flat.npy", npy("<f4", false, "4,", &floats)),
@@ -148,16 +151,96 @@ fn arguments_come_from_flags_and_npy_files() {
     let run = |flags: &str| desk.run(&format!("run matmul.mlir --entry matmul {flags}"));
     let product = run("--arg %n=2 --arg %A=a.npy --arg 2=transposed.npy --arg %C=zeros.npy").with_code(0).out;
     assert!(product.ends_with("argument 3 = [[5.0, 11.0],\n [11.0, 25.0]]\n"), "{product}");
+    let product = run("--arg %n=2 --arg %A=half.npy --arg %B=big.npy --arg %C=zeros.npy").with_code(0).out;
+    assert!(product.ends_with("argument 3 = [[5.0, -5.0],\n [11.0, -7.0]]\n"), "{product}");
     assert!(run("--arg %n=3 --arg %A=2x2").with_code(1).err.contains("out of bounds"));
     for (flags, says) in [
         ("--arg %A=short.npy", "cannot read short.npy"),
         ("--arg %A=flat.npy", "is not that of memref<?x?xf32>"),
+        ("--arg %A=huge.npy", "cannot read huge.npy"),
+        ("--arg %A=a.npy --max-memory 200B", "--max-memory"),
         ("--arg %n=0.5", "0.5 is no index"),
         ("--arg %m=1", "no argument %m"),
         ("--arg %A=%B", "no earlier memref"),
     ] {
         assert!(run(flags).with_code(2).err.contains(says), "{flags}");
     }
+}
+
+#[test]
+fn a_float_argument_keeps_the_sign_of_its_zero() {
+    let bits = "func.func @main(%x: f32) {\n %0 = arith.bitcast %x : f32 to i32\n vector.print %0 : i32\n return\n}";
+    assert_eq!(Desk::new().with_input("run - --arg %x=-0", bits).with_code(0).out, "-2147483648\n");
+}
+
+#[test]
+fn each_run_line_is_run_or_named() {
+    if is_installed("mlir-opt-22") {
+        let lines = "// RUN: cat %s | env A=1 mlir-opt -cse | mlir-opt -lower-affine\n// RUN: not mlir-opt %s -cse
+                     // RUN: mlir-opt %s -verify-region-info\n// REQUIRES: gpu\n";
+        let desk = desk(&[("a.mlir", &format!("{lines}{COPY}"))]);
+        let unmet = desk.run("check a.mlir --run-lines -- mlir-opt-22").with_code(3).out;
+        assert_eq!(unmet.matches("REQUIRES: gpu").count(), 3, "{unmet}");
+        let ended = desk.run("check a.mlir --run-lines --lit-feature gpu --json -- mlir-opt-22").with_code(0);
+        assert_eq!(fields(&ended, &["flags", "verdict"]), json!([["--cse --lower-affine", "agrees"]]));
+        for says in ["a.mlir:2: its command stands after `not`", "a.mlir:3: its RUN line gives the tool no pass"] {
+            assert!(ended.err.contains(says), "{}", ended.err);
+        }
+    }
+}
+
+#[test]
+fn a_tool_may_name_an_output_file_and_a_lowering_that_folds_is_named() {
+    if is_installed("mlir-opt-22") {
+        let desk = desk(&[("a.mlir", COPY)]);
+        let note = |flags| {
+            let ended = desk.run(&format!("check a.mlir --json {flags} -- mlir-opt-22 --lower-affine -o out.mlir"));
+            ended.with_code(0).json()["lowering_note"].clone()
+        };
+        assert_eq!(note(""), Value::Null);
+        assert!(note("--lower='--symbol-dce --canonicalize'").as_str().unwrap().contains("runs `canonicalize`, which"));
+    }
+}
+
+#[test]
+fn split_files_are_compared_chunk_by_chunk() {
+    let (wrong, other) = (COPY.replace("%i + 1", "%i"), COPY.replace("@copy", "@other"));
+    let split = |chunks: &[&str]| chunks.join("// -----\n");
+    let desk = desk(&[
+        ("source.mlir", &split(&["// Only a comment.\n", COPY, COPY])),
+        ("target.mlir", &split(&["module {}\n", COPY, &wrong])),
+        ("distinct.mlir", &split(&[COPY, &other])),
+        ("one.mlir", COPY),
+        ("joined.mlir", &format!("{COPY}{other}")),
+    ]);
+    let ended = desk.run("check source.mlir --against target.mlir --json").with_code(1);
+    assert_eq!(fields(&ended, &["line", "verdict"]), json!([[3, "unchanged"], [11, "wrong-result"]]));
+    assert!(
+        desk.run("check distinct.mlir --against one.mlir").with_code(2).err.contains("2 chunks and one.mlir has 1")
+    );
+    desk.run("check distinct.mlir --against joined.mlir").with_code(0);
+}
+
+#[test]
+fn an_error_in_a_later_chunk_quotes_its_own_line() {
+    let text = format!("{COPY}// ----- The second case.\n{}", COPY.replace("%cell, %to", "%lost, %to"));
+    let error = Desk::new().with_input("check - --passes lower-affine", &text).with_code(2).err;
+    assert!(error.contains("<stdin>:12:") && error.contains("12 |     affine.store %lost"), "{error}");
+}
+
+#[test]
+fn the_junit_report_is_valid_xml_with_a_class_for_each_file() {
+    let desk = desk(&[("test/v1.2/a.mlir", &COPY.replace("@copy", "@\"a\u{ffff}\\01b\""))]);
+    desk.run("check ./test --junit out.xml --passes lower-affine").with_code(0);
+    let report = fs::read_to_string(desk.path("out.xml")).unwrap();
+    assert!(report.contains("classname=\"test.v1_2.a\"") && !report.contains(['\u{ffff}', '\u{1}']), "{report}");
+}
+
+#[test]
+fn small_buffers_count_for_what_they_cost() {
+    let text = "func.func @main() {\n affine.for %i = 0 to 2000 {\n %m = memref.alloc() : memref<1xi8>\n }\n return\n}";
+    Desk::new().with_input("run - --max-memory 1MiB", text).with_code(3);
+    Desk::new().with_input("run - --max-memory 4MiB", text).with_code(0);
 }
 
 #[test]

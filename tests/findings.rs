@@ -205,3 +205,18 @@ fn findings_and_a_corpus_are_read_within_the_limit_on_files() {
         assert_eq!(error, "error: cannot read huge.mlir: it is larger than the limit of 1073741824 bytes\n");
     }
 }
+
+#[test]
+fn a_finding_is_replayed_whatever_stands_before_its_header() {
+    let desk = Desk::new();
+    let run = "// RUN: loopcheck opt %s --passes 'affine-loop-tile{tile-size=2 force}'\n";
+    let finding = format!("{run}// VERDICT: wrong-result\n{}", include_str!("../docs/examples/stencil.mlir"));
+    std::fs::create_dir(desk.path("bugs")).unwrap();
+    let write = |name: &str, text: &str| std::fs::write(desk.path("bugs").join(name), text).unwrap();
+    write("blank.mlir", &format!("\n{finding}"));
+    write("licence.mlir", &format!("//===--===//\n//\n// SPDX-License-Identifier: MIT\n\n{finding}"));
+    write("other.mlir", "module {}");
+    assert!(desk.run("replay bugs").with_code(1).out.contains("2 findings: 2 failing"));
+    write("damaged.mlir", &finding.replace(run, ""));
+    assert!(desk.run("replay bugs").with_code(2).err.contains("damaged.mlir"));
+}

@@ -52,6 +52,7 @@ fn each_fault_of_a_tool_has_its_verdict() {
         ("sed '/private/,/^}/s/addi/muli/'", "cat", Verdict::Unchanged, ""),
         ("kill -SEGV $$", "cat", Verdict::Crash, "signal 11"),
         ("echo 'LLVM ERROR: out of luck' >&2; exit 1", "cat", Verdict::Crash, "out of luck"),
+        ("x=$(cat); case $x in *private*) kill -SEGV $$;; esac; echo \"$x\"", "cat", Verdict::Crash, "signal 11"),
         ("exec yes", "cat", Verdict::Timeout, "without end"),
         (declines, "cat", Verdict::Rejected, "no thanks"),
         (&fails_to_verify, "cat", Verdict::InvalidIr, "no thanks"),
@@ -100,9 +101,14 @@ fn a_missing_tool_and_an_unknown_flag_are_errors() {
 }
 
 #[test]
-fn a_tool_that_hangs_is_killed_with_its_children() {
-    with_tool("sleep 600 & echo $! > child; wait", "cat", Duration::from_secs(2), |tool, folder| {
-        assert_eq!(check_with(tool).unwrap().verdict(), Verdict::Timeout);
+fn the_children_of_a_tool_end_with_it() {
+    ends_with_its_child("sleep 600 & echo $! > child; wait", Verdict::Timeout);
+    ends_with_its_child("sleep 600 < /dev/null > /dev/null 2>&1 & echo $! > child; cat", Verdict::Unchanged);
+}
+
+fn ends_with_its_child(script: &str, verdict: Verdict) {
+    with_tool(script, "cat", Duration::from_secs(2), |tool, folder| {
+        assert_eq!(check_with(tool).unwrap().verdict(), verdict);
         let child = fs::read_to_string(folder.path().join("child")).unwrap();
         let is_gone = || {
             thread::sleep(Duration::from_millis(20));
@@ -134,8 +140,19 @@ fn bisection_blames_the_right_programs_in_few_runs() {
                 Err(failure) => crashed.push((range, Outcome::from(failure.clone()).cause().key())),
             }
         };
-        tool.transform_all(&programs, &|| true, &mut deliver).unwrap();
+        assert!(tool.transform_all(&programs, &|| true, &mut deliver).unwrap().is_empty());
         assert_eq!((next, crashed), (800, vec![(333..334, "signal 6".into())]));
         assert!(fs::read_to_string(folder.path().join("runs")).unwrap().len() < 50);
+    });
+}
+
+#[test]
+fn a_crash_that_needs_two_programs_is_given_back_with_the_smallest_batch() {
+    let script = "input=$(cat); case $input in *@f_110*@f_120*) kill -ABRT $$;; esac; echo \"$input\"";
+    let programs: Vec<_> = (0..200).map(|number| format!("func.func @f_{number}() {{\n  return\n}}\n")).collect();
+    with_tool(script, "cat", Duration::from_secs(60), |tool, _| {
+        let crashes = tool.transform_all(&programs, &|| true, &mut |_, result| assert!(result.is_ok())).unwrap();
+        assert!(!crashes.is_empty());
+        assert!(crashes.iter().all(|it| it.programs == (100..125) && it.text.contains("@f_120")), "{crashes:?}");
     });
 }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use loopcheck_campaign::{Predicate, Reduction, Renderer, Replayer};
 use loopcheck_driver::{Children, Script, Tool, ToolLimits};
 use loopcheck_ir::DEFAULT_MAX_NESTING;
-use loopcheck_oracle::{Backend, Backends, InputOptions, Oracle, Subject};
+use loopcheck_oracle::{Backend, Backends, FixedArgument, InputError, InputOptions, Oracle, Subject};
 
 use crate::{Error, Source};
 
@@ -79,6 +79,11 @@ impl Interrupter {
 impl Context {
     /// `renderer` writes the text that findings and the folders of campaigns hold.
     pub fn new(options: Options, renderer: Arc<dyn Renderer>) -> Result<Self, Error> {
+        // An input and its results are held several times over. So files get the share that generated inputs get.
+        let from_files = options.inputs.fixed.iter().map(FixedArgument::cells_from_file).fold(0, usize::saturating_add);
+        if from_files > options.run_limits.max_elements / 8 {
+            return Err(InputError::OverMemoryLimit.into());
+        }
         let oracle = Oracle {
             limits: options.run_limits.clone(),
             backends: Backends::select(&options.backends)?,

@@ -35,6 +35,12 @@ pub enum Error {
         tool: Option<ToolFailure>,
     },
     NoMlirFiles(PathBuf),
+    /// A file and the transformed file that it is to be compared with have different numbers of chunks.
+    ChunkCounts {
+        source: usize,
+        target: usize,
+        target_name: String,
+    },
     /// The corpus has no function that can be mutated. This is the first part of it that was skipped.
     EmptyCorpus(PathBuf, Option<Skipped>),
     Write(PathBuf, io::Error),

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use loopcheck_driver::files::{DEFAULT_MAX_FILE_BYTES, read_file};
+use loopcheck_driver::lit::Chunk;
 use loopcheck_driver::{Tool, ToolFailure};
 use loopcheck_ir::{Module, ParseOptions, decode, parse_with};
 use loopcheck_oracle::SourceFile;
@@ -16,8 +17,17 @@ pub struct Text {
     /// The name of the file, as the user gave it.
     pub name: String,
     pub text: String,
+    /// The line of the file at which the text starts.
+    pub first_line: u32,
     /// Whether the tool printed this text in generic form. Then its lines are not those of the user's file.
     pub is_converted: bool,
+}
+
+impl Text {
+    /// A whole file, as the user wrote it.
+    pub fn new(name: &str, text: String) -> Self {
+        Self { name: name.into(), text, first_line: 1, is_converted: false }
+    }
 }
 
 pub struct Source {
@@ -37,10 +47,24 @@ impl Context {
         self.parse(&path.display().to_string(), self.read_text(path, None)?)
     }
 
+    /// Reads a file whose chunks are to be parsed one by one.
+    pub fn read_unparsed(&self, path: &Path) -> Result<Text, Error> {
+        Ok(Text::new(&path.display().to_string(), self.read_text(path, None)?))
+    }
+
     pub fn parse(&self, name: &str, text: String) -> Result<Source, Error> {
+        self.parse_text(Text::new(name, text))
+    }
+
+    pub(crate) fn parse_chunk(&self, name: &str, chunk: Chunk) -> Result<Source, Error> {
+        self.parse_text(Text { first_line: chunk.line as u32, ..Text::new(name, chunk.text.into()) })
+    }
+
+    fn parse_text(&self, text: Text) -> Result<Source, Error> {
         // A file may have been printed by any release, whichever the tool is.
-        let parsed = parse_with(&text, &ParseOptions { release: None, max_nesting: self.options.max_nesting });
-        let text = Arc::new(Text { name: name.into(), text, is_converted: false });
+        let options =
+            ParseOptions { release: None, max_nesting: self.options.max_nesting, first_line: text.first_line };
+        let (parsed, text) = (parse_with(&text.text, &options), Arc::new(text));
         match parsed {
             Ok(module) => Ok(Source { text, module }),
             Err(diagnostic) => Err(Error::Invalid { text, diagnostic: diagnostic.into(), tool: None }),
@@ -62,24 +86,22 @@ impl Context {
         })
     }
 
-    /// As [`Self::parse`], but text that our parser refuses is converted to generic form by `tool`. The inner error
+    /// As [`Self::parse_chunk`], but text that our parser refuses is converted to generic form by `tool`. The inner error
     /// says that our parser cannot read that either, which is no fault of the user's.
     pub(crate) fn parse_with_tool(
         &self,
         name: &str,
-        text: String,
+        chunk: Chunk,
         tool: Option<&Tool>,
     ) -> Result<Result<Source, ToolFailure>, Error> {
-        let (text, diagnostic, tool) = match (self.parse(name, text), tool) {
+        let (text, diagnostic, tool) = match (self.parse_chunk(name, chunk), tool) {
             (Err(Error::Invalid { text, diagnostic, .. }), Some(tool)) => (text, diagnostic, tool),
             (parsed, _) => return parsed.map(Ok),
         };
         let converted = tool.generic_form(text.text.as_bytes())?;
         let converted = converted.map_err(|failure| Error::Invalid { text, diagnostic, tool: Some(failure) })?;
         let module = tool.read(&converted);
-        Ok(module.map(|module| Source {
-            text: Arc::new(Text { name: name.into(), text: converted, is_converted: true }),
-            module,
-        }))
+        Ok(module
+            .map(|module| Source { text: Arc::new(Text { is_converted: true, ..Text::new(name, converted) }), module }))
     }
 }

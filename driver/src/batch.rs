@@ -3,19 +3,24 @@
 //! The programs go as one module. If that fails it is bisected, for as long as one half succeeds. Where
 //! failures are dense, bisection would cost a process per program, so those go as chunks of one `--split-input-file`
 //! run, which costs 3 ms a program and a new process only after a crash.
+//!
+//! A crash of several programs for which none of them turns out to be at fault is given back to the caller.
 
 use std::ops::Range;
 
 use loopcheck_ir::Module;
 
 use crate::tool::{Reply, Request, Tool};
-use crate::{ToolError, ToolFailure, stderr};
+use crate::{Crash, Termination, ToolError, ToolFailure, UnrepeatedCrash, stderr};
 
 /// A failing batch of at most this many programs is not bisected, but goes as chunks.
 const MAX_UNBISECTED: usize = 48;
 
 /// Chunks go in runs of at most this many, so that a crash does not make the tool read all the rest again.
 const CHUNKS_PER_RUN: usize = 128;
+
+const SPLIT: &str = "--split-input-file";
+const SEPARATOR: &str = "\n// -----\n";
 
 const MARKER: &str = "// loopcheck: next chunk";
 
@@ -26,12 +31,22 @@ const MARKER_PADDING: usize = 17_000;
 /// Takes the result for a range of programs: one module with the targets of all, or what went wrong.
 type Deliver<'a> = dyn FnMut(Range<usize>, Result<&Module, &ToolFailure>) + 'a;
 
+struct Suspect {
+    programs: Range<usize>,
+    crash: Crash,
+    is_split: bool,
+}
+
 struct Batch<'a, 'd> {
     tool: &'a Tool,
     programs: &'a [String],
     can_split: bool,
     is_wanted: &'a dyn Fn() -> bool,
     deliver: &'a mut Deliver<'d>,
+    /// The number of programs whose results have been delivered.
+    delivered: usize,
+    /// The crashes of runs with several programs that no program or smaller run has accounted for yet.
+    crashes: Vec<Suspect>,
 }
 
 impl Tool {
@@ -42,10 +57,11 @@ impl Tool {
         programs: &[String],
         is_wanted: &dyn Fn() -> bool,
         deliver: &mut Deliver,
-    ) -> Result<(), ToolError> {
-        let mut batch = Batch { tool: self, programs, can_split: true, is_wanted, deliver };
+    ) -> Result<Vec<UnrepeatedCrash>, ToolError> {
+        let mut batch = Batch::new(self, programs, is_wanted, deliver);
         let whole = batch.as_one_module(0..programs.len())?;
-        batch.deliver_or_bisect(0..programs.len(), whole).map(drop)
+        batch.deliver_or_bisect(0..programs.len(), whole)?;
+        batch.unrepeated_crashes()
     }
 
     /// As [`Self::transform_all`], for texts that are each a whole file.
@@ -54,8 +70,10 @@ impl Tool {
         programs: &[String],
         is_wanted: &dyn Fn() -> bool,
         deliver: &mut Deliver,
-    ) -> Result<(), ToolError> {
-        Batch { tool: self, programs, can_split: true, is_wanted, deliver }.one_by_one(0..programs.len()).map(drop)
+    ) -> Result<Vec<UnrepeatedCrash>, ToolError> {
+        let mut batch = Batch::new(self, programs, is_wanted, deliver);
+        batch.one_by_one(0..programs.len())?;
+        batch.unrepeated_crashes()
     }
 }
 
@@ -67,14 +85,62 @@ enum Attempt {
     Hung,
 }
 
-impl Batch<'_, '_> {
-    fn as_one_module(&self, range: Range<usize>) -> Result<Attempt, ToolError> {
+impl<'a, 'd> Batch<'a, 'd> {
+    fn new(
+        tool: &'a Tool,
+        programs: &'a [String],
+        is_wanted: &'a dyn Fn() -> bool,
+        deliver: &'a mut Deliver<'d>,
+    ) -> Self {
+        Self { tool, programs, can_split: true, is_wanted, deliver, delivered: 0, crashes: Vec::new() }
+    }
+
+    fn hand_over(&mut self, range: Range<usize>, result: Result<&Module, &ToolFailure>) {
+        use ToolFailure::{Crashed, FailsVerifier, OverLimit, UnreadableOutput};
+        // A pass that corrupts memory may crash among other programs, and leave invalid IR or hang when it has only one.
+        if matches!(result, Err(Crashed(_) | FailsVerifier(_) | UnreadableOutput(_) | OverLimit(_))) {
+            self.crashes.retain(|it| !it.programs.contains(&range.start));
+        }
+        self.delivered = range.end;
+        (self.deliver)(range, result);
+    }
+
+    /// A run is always part of the earlier runs that it overlaps, so its crash takes the place of theirs.
+    fn suspect(&mut self, suspect: Suspect) {
+        self.crashes.retain(|it| !it.programs.contains(&suspect.programs.start));
+        self.crashes.push(suspect);
+    }
+
+    /// A crash is left out if some of its programs got no result, since one of those may be at fault.
+    fn unrepeated_crashes(self) -> Result<Vec<UnrepeatedCrash>, ToolError> {
+        let describe = |Suspect { programs, mut crash, is_split }| {
+            let text = self.programs[programs.clone()].join(if is_split { SEPARATOR } else { "" });
+            // The tool was killed before it had said where it crashed.
+            if crash.termination.is_none()
+                && !is_split
+                && self.tool.diagnoses_failures
+                && let Reply::Failed(ToolFailure::Crashed(again)) =
+                    self.tool.ask(Request::TransformBatch, &text, programs.len().max(1))?
+            {
+                crash = again;
+            }
+            let flags = self.tool.flags().iter().cloned().chain(is_split.then(|| SPLIT.into())).collect();
+            Ok(UnrepeatedCrash { crash, flags, text, programs })
+        };
+        self.crashes.into_iter().filter(|it| it.programs.end <= self.delivered).map(describe).collect()
+    }
+
+    fn as_one_module(&mut self, range: Range<usize>) -> Result<Attempt, ToolError> {
         let text = self.programs[range.clone()].concat();
         Ok(match self.tool.without_diagnosis().ask(Request::TransformBatch, text, range.len().max(1))? {
             Reply::Output(output) => {
                 self.tool.read(&output).map_or(Attempt::Failed, |it| Attempt::Succeeded(it.into()))
             }
             Reply::Failed(ToolFailure::OverLimit(_)) => Attempt::Hung,
+            Reply::Failed(ToolFailure::Crashed(crash)) => {
+                self.suspect(Suspect { programs: range, crash, is_split: false });
+                Attempt::Failed
+            }
             Reply::Failed(_) => Attempt::Failed,
         })
     }
@@ -82,7 +148,7 @@ impl Batch<'_, '_> {
     /// Delivers the results for `range`. Returns whether it got to the end.
     fn deliver_or_bisect(&mut self, range: Range<usize>, attempt: Attempt) -> Result<bool, ToolError> {
         match attempt {
-            Attempt::Succeeded(module) => (self.deliver)(range, Ok(&module)),
+            Attempt::Succeeded(module) => self.hand_over(range, Ok(&module)),
             Attempt::Failed if range.len() > MAX_UNBISECTED && (self.is_wanted)() => {
                 let middle = range.start + range.len() / 2;
                 let (left, right) = (range.start..middle, middle..range.end);
@@ -110,34 +176,41 @@ impl Batch<'_, '_> {
                 // Only the transformation may stop early. The later requests diagnose its failures, and each needs a reply.
                 let is_needed = |replies: &Vec<_>| request != Request::Transform || replies.is_empty();
                 while replies.len() < texts.len() && (is_needed(&replies) || (self.is_wanted)()) {
-                    replies.extend(self.in_chunks(request, &texts[replies.len()..])?);
+                    replies.extend(self.in_chunks(request, &texts[replies.len()..], range.start + replies.len())?);
                 }
                 Ok(replies)
             })?;
             for result in &results {
-                (self.deliver)(range.start..range.start + 1, result.as_ref());
+                self.hand_over(range.start..range.start + 1, result.as_ref());
                 range.start += 1;
             }
         }
         Ok(true)
     }
 
-    /// The replies to the first of `texts` and to as many more as one process gets through.
-    fn in_chunks(&mut self, request: Request, texts: &[&str]) -> Result<Vec<Reply>, ToolError> {
+    /// The replies to the first of `texts` and to as many more as one process gets through. In a request to transform,
+    /// `first` is the position of the first text among the programs.
+    fn in_chunks(&mut self, request: Request, texts: &[&str], first: usize) -> Result<Vec<Reply>, ToolError> {
         if !self.can_split || texts.len() == 1 {
             return Ok(vec![self.tool.ask(request, texts[0], 1)?]);
         }
         let mut command = self.tool.command(request);
-        command.arg("--split-input-file").arg(format!("--output-split-marker={MARKER}{:MARKER_PADDING$}", ""));
+        command.arg(SPLIT).arg(format!("--output-split-marker={MARKER}{:MARKER_PADDING$}", ""));
         // A chunk takes milliseconds, so a shorter limit does here. A finding is confirmed later under the full one.
         let silence = self.tool.limits.time / 4;
         // An empty chunk goes first. If no marker follows even that, this tool does not show how far it got.
-        let input = [&[""], texts].concat().join("\n// -----\n");
+        let input = [&[""], texts].concat().join(SEPARATOR);
         let finished = self.tool.run(&mut command, input, silence, texts.len() as u32)?;
         let abnormal_end = stderr::abnormal_end(&finished);
         let mut outputs: Vec<&str> = finished.stdout.split(MARKER).skip(1).take(texts.len()).collect();
         if outputs.is_empty() || outputs.len() == 1 && abnormal_end.is_none() {
             self.can_split = false;
+            // An exit code alone may be how a wrapper refuses the flags that were added here.
+            if let (Request::Transform, Some(ToolFailure::Crashed(crash))) = (request, abnormal_end)
+                && !matches!(crash.termination, Some(Termination::ExitCode(_)))
+            {
+                self.crashes.push(Suspect { programs: first..first + texts.len(), crash, is_split: true });
+            }
             return Ok(vec![self.tool.ask(request, texts[0], 1)?]);
         }
         if abnormal_end.is_some() || outputs.len() < texts.len() {

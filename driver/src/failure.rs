@@ -34,6 +34,17 @@ pub enum ToolFailure {
     UnknownSyntax(String),
 }
 
+/// A crash that did not come again when its input, or the programs in it, ran once more.
+#[derive(Clone, Debug)]
+pub struct UnrepeatedCrash {
+    pub crash: Crash,
+    pub flags: Vec<String>,
+    /// The whole input of the run that crashed.
+    pub text: String,
+    /// The positions in their batch of the programs in `text`.
+    pub programs: std::ops::Range<usize>,
+}
+
 #[derive(Clone, PartialEq, Eq, Debug, Default)]
 pub struct Crash {
     /// `None` if the tool was killed as soon as it began to print its stack trace.

@@ -1,9 +1,11 @@
 //! Tells the passes among a tool's flags from its settings, and writes passes back as flags.
 //!
-//! Passes are bare flags such as `--cse`, or the contents of `--pass-pipeline`. A flag that is not known to be a
-//! setting counts as a pass.
+//! Passes are bare flags such as `--cse`, or the contents of `--pass-pipeline`. The tool's `--help` says which bare
+//! flags are settings. One that it does not list counts as a pass, since a wrapper script may add passes of its own.
 
 use loopcheck_ir::pipeline::{PassOption, PassSpec, parse_options, parse_pipeline, print_pipeline};
+
+use crate::help::Vocabulary;
 
 /// The pass that runs the transform script in a file.
 pub const TRANSFORM_INTERPRETER: &str = "transform-interpreter";
@@ -11,39 +13,64 @@ pub const TRANSFORM_INTERPRETER: &str = "transform-interpreter";
 /// This pass only removes a script after it has run, so it counts as a setting.
 pub const ERASE_SCRIPT: &str = "test-transform-dialect-erase-schedule";
 
-/// A flag whose name starts with one of these is a setting.
-const SETTINGS: &[&str] = &[
-    "mlir-",
-    "allow-unregistered",
-    "verify-",
-    "split-input-file",
-    "load-",
+/// MLIR's and LLVM's settings that only change how a tool reads, prints or reports. A release build lacks some of them.
+const PRESENTATION: &[&str] = &[
     "debug",
-    ERASE_SCRIPT,
-    "transform-preload-library",
+    "debug-only",
+    "dump-pass-pipeline",
+    "emit-bytecode",
+    "emit-bytecode-version",
+    "output-split-marker",
+    "split-input-file",
+    "stats",
+    "stats-json",
+    "time-passes",
+    "verify-diagnostics",
+    "verify-each",
+    "verify-roundtrip",
 ];
 
-/// A flag or a pass option with one of these among the words of its name may load code, start a program or write a file.
-const UNSAFE_WORDS: &[&str] = &[
-    "load",
-    "plugin",
-    "plugins",
-    "file",
-    "filename",
-    "dir",
-    "output",
-    "dump",
-    "reproducer",
-    "toolkit",
-    "exec",
-    "command",
-    "linker",
-    "path",
-    "opts",
-];
+/// The settings that decide which ops a tool accepts. They stay when the tool is run without its passes.
+pub(crate) const DIALECT_SETTINGS: &[&str] = &["allow-unregistered-dialect", "load-dialect-plugin", "irdl-file"];
 
-/// Passes that do one of those things whatever their options.
-const UNSAFE_PASSES: &[&str] = &["snapshot-op-locations", "gpu-module-to-binary", "-actions-to"];
+const OTHER_SETTINGS: &[&str] = &["load-pass-plugin", "no-implicit-module", ERASE_SCRIPT, "transform-preload-library"];
+
+/// These are passes in any tool that has them, which saves starting it to ask.
+const COMMON_PASSES: &[&str] = &["canonicalize", "cse"];
+
+pub(crate) fn is_presentation(name: &str, vocabulary: &dyn Vocabulary) -> bool {
+    PRESENTATION.contains(&name) || name.starts_with("mlir-") && !vocabulary.lists_pass(name)
+}
+
+pub(crate) fn is_pipeline(name: &str) -> bool {
+    matches!(name, "pass-pipeline" | "p")
+}
+
+pub(crate) fn is_pass(name: &str, vocabulary: &dyn Vocabulary) -> bool {
+    if name == "o" || DIALECT_SETTINGS.contains(&name) || OTHER_SETTINGS.contains(&name) {
+        return false;
+    }
+    let is_listed = || COMMON_PASSES.contains(&name) || vocabulary.lists_pass(name);
+    !name.is_empty() && !is_presentation(name, vocabulary) && (is_listed() || vocabulary.setting(name).is_none())
+}
+
+/// The flags without `-o FILE`, since the target is read from standard output. Where the tool is itself an argument, as
+/// of `ssh`, the flags before it are left alone.
+pub(crate) fn without_output(flags: Vec<String>) -> Vec<String> {
+    let is_tool = |word: &String| !word.starts_with('-') && is_opt(word);
+    let is_output = |word: &String| word.starts_with('-') && name_and_value(word).0 == "o";
+    let tool = (0..flags.len()).find(|&at| is_tool(&flags[at]) && (at == 0 || !is_output(&flags[at - 1])));
+    let mut words = flags.into_iter();
+    let mut kept: Vec<_> = words.by_ref().take(tool.unwrap_or(0)).collect();
+    while let Some(word) = words.next() {
+        if !is_output(&word) {
+            kept.push(word);
+        } else if !word.contains('=') {
+            words.next();
+        }
+    }
+    kept
+}
 
 /// A tool's flags, taken apart.
 #[derive(Default)]
@@ -67,14 +94,14 @@ fn bare_pass(name: &str, value: &str) -> PassSpec {
     PassSpec { options, ..PassSpec::named(name) }
 }
 
-pub(crate) fn split(flags: &[String]) -> SplitFlags {
+pub(crate) fn split(flags: &[String], vocabulary: &dyn Vocabulary) -> SplitFlags {
     let (mut split, mut flags) = (SplitFlags::default(), flags.iter());
     while let Some(flag) = flags.next() {
         let (name, value) = name_and_value(flag);
-        if flag.starts_with('-') && matches!(name, "pass-pipeline" | "p") {
+        if flag.starts_with('-') && is_pipeline(name) {
             let text = value.or_else(|| flags.next().map(String::as_str)).unwrap_or("");
             split.passes.extend(parse_pipeline(text).unwrap_or_else(|_| vec![bare_pass(name, text)]));
-        } else if flag.starts_with('-') && name.len() > 1 && !SETTINGS.iter().any(|start| name.starts_with(start)) {
+        } else if flag.starts_with('-') && is_pass(name, vocabulary) {
             split.passes.push(bare_pass(name, value.unwrap_or("")));
         } else if split.passes.is_empty() {
             split.before.push(flag.clone());
@@ -113,25 +140,28 @@ pub fn is_opt(program: &str) -> bool {
     name.trim_end_matches(|letter: char| letter.is_ascii_digit() || "-}".contains(letter)).ends_with("opt")
 }
 
-/// The name in `flag` that could make the tool load code, start a program or write a file. A flag that comes from a
-/// file, and not from the user, is refused if it has one.
-pub fn unsafe_part(flag: &str) -> Option<&str> {
-    let (name, rest) = flag.trim_start_matches('-').split_once('=').unwrap_or((flag.trim_start_matches('-'), ""));
-    let has_word = |name: &str| name.split(['-', '_']).any(|word| UNSAFE_WORDS.contains(&word));
-    // In the middle of a bare name, such a word is part of the name of a pass. At either end it marks a setting,
-    // which would take the next flag as its value.
-    let has_it_at_an_end = name.split('-').next().into_iter().chain(name.rsplit('-').next()).any(has_word);
-    let is_setting = has_it_at_an_end || !rest.is_empty() && has_word(name);
-    let is_name = |letter: char| letter.is_alphanumeric() || "-_".contains(letter);
-    let mut options =
-        rest.split_inclusive('=').filter_map(|part| part.strip_suffix('=')?.rsplit(|it| !is_name(it)).next());
-    let pass = UNSAFE_PASSES.iter().copied().find(|pass| flag.contains(pass));
-    is_setting.then_some(name).or(options.find(|option| has_word(option))).or(pass)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::help::Help;
+
+    fn split(flags: &[String]) -> SplitFlags {
+        super::split(flags, &Help::default())
+    }
+
+    #[test]
+    fn the_help_decides_what_is_a_setting() {
+        let help = Help::parse("  --target=<string>\n    Passes:\n      --debug-info\n  --zeal\n    --O1\n");
+        let flags = ["--target=gfx942", "--debug-info", "--unlisted", "--zeal", "--O1"].map(String::from);
+        assert_eq!(of_passes(&super::split(&flags, &help).passes), ["--debug-info", "--unlisted"]);
+    }
+
+    #[test]
+    fn only_the_tool_loses_its_output_file() {
+        let without = |line: &str| without_output(line.split(' ').map(String::from).collect()).join(" ");
+        assert_eq!(without("-a -o out.opt -b --o=x"), "-a -b");
+        assert_eq!(without("-o Port=1 host my-opt -o x -a"), "-o Port=1 host my-opt -a");
+    }
 
     #[test]
     fn passes_are_told_from_settings_and_written_back() {

@@ -1,15 +1,14 @@
 //! Finds out about a tool by trying it: which passes and ops it has, and how its passes must be nested.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
+use std::sync::PoisonError;
 
 use loopcheck_ir::pipeline::PassSpec;
 
-use crate::ToolError;
+use crate::flags::name_and_value;
+use crate::help::{Help, PassListing, Takes, Vocabulary};
 use crate::tool::{Reply, Request, Tool};
-
-/// The passes that a tool has, each with the names of its options.
-pub type PassListing = BTreeMap<String, BTreeSet<String>>;
+use crate::{ToolError, ToolFailure, UnrepeatedCrash, unsafe_flags};
 
 /// Where a pass may have to be anchored, in the order in which they are tried.
 const ANCHORS: [&[&str]; 4] = [
@@ -19,37 +18,51 @@ const ANCHORS: [&[&str]; 4] = [
     &["builtin.module", "gpu.module", "gpu.func"],
 ];
 
-/// Reads the list in `--help`, where an option is indented further than its pass.
-fn passes_in(help: &str) -> PassListing {
-    let (mut passes, mut current) = (PassListing::new(), None);
-    for line in help.lines() {
-        let depth = line.len() - line.trim_start().len();
-        let Some(name) = line.trim_start().strip_prefix("--").and_then(|rest| rest.split([' ', '=']).next()) else {
-            continue;
-        };
-        match current {
-            Some((pass, outer)) if depth > outer => {
-                _ = passes.entry(String::from(pass)).or_default().insert(name.into())
-            }
-            _ => {
-                passes.entry(name.into()).or_default();
-                current = Some((name, depth)).filter(|_| depth > 2);
-            }
-        }
+impl Vocabulary for Tool {
+    fn help(&self) -> &Help {
+        self.learned.help.get_or_init(|| self.read_help("--help"))
     }
-    passes
+
+    /// The list with the hidden settings is ten times as long, so it is only asked for when the short one lacks a name.
+    fn setting(&self, name: &str) -> Option<Takes> {
+        let listed = &self.help().settings;
+        let hidden = || &self.learned.hidden_help.get_or_init(|| self.read_help("--help-hidden")).settings;
+        listed.get(name).or_else(|| if listed.is_empty() { None } else { hidden().get(name) }).copied()
+    }
 }
 
 impl Tool {
+    /// A tool that cannot start lists nothing here, and gives its error at its next run.
+    fn read_help(&self, flag: &str) -> Help {
+        // A plugin adds its passes to the list.
+        let plugins = self.flags().iter().filter(|it| matches!(name_and_value(it), ("load-pass-plugin", Some(_))));
+        let finished = self.run(Command::new(self.program()).args(plugins).arg(flag), "", self.limits.time, 1);
+        finished.map(|finished| Help::parse(&finished.stdout)).unwrap_or_default()
+    }
+
     /// The passes that the tool lists in its `--help`.
-    pub fn listed_passes(&self) -> Result<PassListing, ToolError> {
-        Ok(passes_in(&self.run(Command::new(self.program()).arg("--help"), "", self.limits.time, 1)?.stdout))
+    pub fn listed_passes(&self) -> &PassListing {
+        &self.help().passes
+    }
+
+    /// Whether `flag` could make the tool load code, start a program or write a file.
+    pub fn is_unsafe(&self, flag: &str) -> bool {
+        unsafe_flags::unsafe_part(flag, self).is_some()
+    }
+
+    /// Keeps crashes from runs that only served to find out about the tool, for [`Self::take_kept_crashes`].
+    pub fn keep_crashes(&self, crashes: impl IntoIterator<Item = UnrepeatedCrash>) {
+        self.learned.crashes.lock().unwrap_or_else(PoisonError::into_inner).extend(crashes);
+    }
+
+    pub fn take_kept_crashes(&self) -> Vec<UnrepeatedCrash> {
+        std::mem::take(&mut self.learned.crashes.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     /// Whether the op `name` is unregistered in the tool. The tool is given such an op with seven regions and nine
     /// results, which the verifier of any registered op refuses.
     pub fn is_unregistered(&self, name: &str) -> Result<bool, ToolError> {
-        let known = || self.unregistered.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        let known = || self.learned.unregistered.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(&answer) = known().get(name) {
             return Ok(answer);
         }
@@ -62,7 +75,22 @@ impl Tool {
     }
 
     fn can_schedule(&self) -> Result<bool, ToolError> {
-        match self.with_time_limit(self.limits.time / 4).ask(Request::Transform, "module {}\n", 1) {
+        const EMPTY: &str = "module {}\n";
+        let ask = || self.with_time_limit(self.limits.time / 4).ask(Request::Transform, EMPTY, 1);
+        let mut reply = ask();
+        // A crash that comes every time will show on the programs too. One that does not may never show again.
+        if let Ok(Reply::Failed(ToolFailure::Crashed(crash))) = reply {
+            reply = ask();
+            if !matches!(reply, Ok(Reply::Failed(ToolFailure::Crashed(_)))) {
+                self.keep_crashes([UnrepeatedCrash {
+                    crash,
+                    flags: self.flags().into(),
+                    text: EMPTY.into(),
+                    programs: 0..1,
+                }]);
+            }
+        }
+        match reply {
             Err(ToolError::Flags { is_about_nesting: true, .. }) => Ok(false),
             reply => reply.map(|_| true),
         }

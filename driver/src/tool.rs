@@ -5,16 +5,17 @@
 //! the pass is at fault; if it can, our parser is.
 
 use std::process::Command;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use loopcheck_ir::pipeline::PassSpec;
 use loopcheck_ir::{DEFAULT_MAX_NESTING, Module, ParseOptions, PrintOptions, Release, parse_with};
 use rustc_hash::FxHashMap;
 
-use crate::flags::{self, SplitFlags};
+use crate::flags::{self, DIALECT_SETTINGS, SplitFlags};
+use crate::help::Help;
 use crate::process::{self, Children, End, Finished, Limits};
-use crate::{ToolError, ToolFailure, stderr};
+use crate::{ToolError, ToolFailure, UnrepeatedCrash, stderr};
 
 /// A tool may write this many times its input, on top of [`ToolLimits::output_bytes`].
 const OUTPUT_GROWTH: usize = 32;
@@ -22,9 +23,6 @@ const OUTPUT_GROWTH: usize = 32;
 const ALLOW_UNREGISTERED: &str = "--allow-unregistered-dialect";
 
 const LOCAL_SCOPE: &str = "mlir-print-local-scope";
-
-/// The settings that decide which ops a tool accepts. They stay when the tool is run without its passes.
-const DIALECT_SETTINGS: [&str; 3] = ["allow-unregistered", "load-dialect", "irdl-file"];
 
 /// The limits for one run of a tool on one program. Past time, memory or output, its whole process group is killed.
 #[derive(Clone, Copy, Debug)]
@@ -59,9 +57,19 @@ pub struct Tool {
     version: Option<String>,
     release: Option<Release>,
     /// Whether further runs are spent on finding out why a run gave no target.
-    diagnoses_failures: bool,
-    /// The answers of [`Self::is_unregistered`] so far, by the name of the op.
-    pub(crate) unregistered: Arc<Mutex<FxHashMap<String, bool>>>,
+    pub(crate) diagnoses_failures: bool,
+    has_assertions: bool,
+    pub(crate) learned: Arc<Learned>,
+}
+
+/// What has been found out about a program so far. All tools that run it share this, whatever their flags.
+#[derive(Default, Debug)]
+pub(crate) struct Learned {
+    pub help: OnceLock<Help>,
+    pub hidden_help: OnceLock<Help>,
+    /// The answers of [`Tool::is_unregistered`], by the name of the op.
+    pub unregistered: Mutex<FxHashMap<String, bool>>,
+    pub crashes: Mutex<Vec<UnrepeatedCrash>>,
 }
 
 /// What the tool is asked to do with its input.
@@ -87,13 +95,14 @@ impl Tool {
     pub fn start(program: &str, flags: &[String], limits: ToolLimits, children: Children) -> Result<Self, ToolError> {
         let mut tool = Self {
             program: program.into(),
-            flags: flags.to_vec(),
+            flags: flags::without_output(flags.to_vec()),
             limits,
             children,
             version: None,
             release: None,
             diagnoses_failures: true,
-            unregistered: Arc::default(),
+            has_assertions: false,
+            learned: Arc::default(),
         };
         let said = tool.run(Command::new(&tool.program).arg("--version"), "", limits.time, 1)?.stdout;
         if let Some((line, number)) = said.lines().find_map(|line| Some((line, line.split_once("LLVM version ")?.1))) {
@@ -101,6 +110,7 @@ impl Tool {
             tool.release = major.map(|major| if major < 22 { Release::V19 } else { Release::V22 });
             tool.version = Some(line.trim().into());
         }
+        tool.has_assertions = said.contains("with assertions");
         Ok(tool)
     }
 
@@ -116,17 +126,21 @@ impl Tool {
         self.version.as_deref()
     }
 
+    pub(crate) fn has_assertions(&self) -> bool {
+        self.has_assertions
+    }
+
     pub fn passes(&self) -> Vec<PassSpec> {
-        flags::split(&self.flags).passes
+        flags::split(&self.flags, self).passes
     }
 
     pub fn with_flags(&self, flags: Vec<String>) -> Self {
-        Self { flags, ..self.clone() }
+        Self { flags: flags::without_output(flags), ..self.clone() }
     }
 
     /// The same tool and settings, with `passes` in the place of its own.
     pub fn with_passes(&self, passes: &[PassSpec]) -> Self {
-        let SplitFlags { before, after, .. } = flags::split(&self.flags);
+        let SplitFlags { before, after, .. } = flags::split(&self.flags, self);
         self.with_flags([before, flags::of_passes(passes), after].concat())
     }
 
@@ -199,14 +213,14 @@ impl Tool {
 
     /// Parses and verifies what the tool printed.
     pub fn read(&self, output: &str) -> Transformed {
-        let options = ParseOptions { release: self.release, max_nesting: self.limits.max_nesting };
+        let options = ParseOptions { release: self.release, max_nesting: self.limits.max_nesting, first_line: 1 };
         parse_with(output, &options).map_err(|diagnostic| ToolFailure::UnknownSyntax(diagnostic.message))
     }
 
     pub(crate) fn command(&self, request: Request) -> Command {
         let mut command = Command::new(&self.program);
         let name = |flag| flags::name_and_value(flag).0;
-        let adds_dialects = |flag| DIALECT_SETTINGS.iter().any(|setting| name(flag).starts_with(setting));
+        let adds_dialects = |flag| DIALECT_SETTINGS.contains(&name(flag));
         let flags = self.flags.iter().filter(|&flag| request != Request::Reread || adds_dialects(flag));
         command.args(flags).args(["--mlir-print-op-generic", "--mlir-disable-threading"]);
         command.args((request == Request::TransformUnverified).then_some("--verify-each=false"));

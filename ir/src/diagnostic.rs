@@ -48,6 +48,11 @@ impl Diagnostic {
     /// Renders the message with its file, line, column and source lines. A label with an unknown location becomes a
     /// note.
     pub fn render(&self, file: &str, source: &str, colour: bool) -> String {
+        self.render_chunk(file, source, 1, colour)
+    }
+
+    /// As [`Self::render`], for a `source` that starts at `first_line` of its file.
+    pub fn render_chunk(&self, file: &str, source: &str, first_line: u32, colour: bool) -> String {
         let level = match self.severity {
             Severity::Error => Level::ERROR,
             Severity::Warning => Level::WARNING,
@@ -57,14 +62,15 @@ impl Diagnostic {
         let mut notes = Vec::new();
         for (location, text) in &self.labels {
             let kind = if annotations.is_empty() { AnnotationKind::Primary } else { AnnotationKind::Context };
-            match token_at(source, *location) {
+            match token_at(source, first_line, *location) {
                 Some(span) => annotations.push(kind.span(span).label((!text.is_empty()).then_some(text))),
                 None => notes.extend((!text.is_empty()).then_some(text)),
             }
         }
         let mut group = Group::with_title(level.primary_title(&self.message));
         if !annotations.is_empty() {
-            group = group.element(Snippet::source(source).path(file).annotations(annotations));
+            group = group
+                .element(Snippet::source(source).line_start(first_line as usize).path(file).annotations(annotations));
         }
         let group = group.elements(notes.into_iter().chain(&self.notes).map(|note| Level::NOTE.message(note)));
         if colour { Renderer::styled() } else { Renderer::plain() }.render(&[group])
@@ -72,8 +78,8 @@ impl Diagnostic {
 }
 
 /// The bytes of the word that starts at `location`, whose column counts bytes.
-fn token_at(source: &str, location: Location) -> Option<std::ops::Range<usize>> {
-    let earlier_lines = source.split_inclusive('\n').take(location.line.checked_sub(1)? as usize);
+fn token_at(source: &str, first_line: u32, location: Location) -> Option<std::ops::Range<usize>> {
+    let earlier_lines = source.split_inclusive('\n').take(location.line.checked_sub(first_line)? as usize);
     let mut start = earlier_lines.map(str::len).sum::<usize>() + location.column.saturating_sub(1) as usize;
     start = start.min(source.len());
     while !source.is_char_boundary(start) {

@@ -124,7 +124,10 @@ impl Check<'_> {
         // that does not agree is made public, and judged again.
         let private_and_failing = |it: &Checked| {
             let fails = self.oracle.class(it.judgement.verdict()) != Class::Clean && !it.is_limited_by_source();
-            it.function.filter(|&function| fails && is_private(source.module, function))
+            // A crash is the pass's fault whoever may call the function, and it need not come again.
+            let is_final =
+                matches!(it.judgement.outcome, Outcome::NoTarget(_)) && self.oracle.is_finding(&it.judgement.outcome);
+            it.function.filter(|&function| fails && !is_final && is_private(source.module, function))
         };
         let doubtful: Vec<Func> = checked.iter().filter_map(private_and_failing).collect();
         if !doubtful.is_empty() {

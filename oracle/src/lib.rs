@@ -25,7 +25,8 @@ pub use cause::{Cause, CrashSite, UbKind, message_pattern};
 pub use check::{Check, CheckError, Checked, SourceFile, functions_to_check};
 pub use difference::{Difference, LineKind, Mismatch, Output, Place, TypedScalar};
 pub use inputs::{
-    ArgumentError, FixedArgument, InputError, InputOptions, NamedArgument, Number, RegionRole, SyntaxError, Unreached,
+    ArgumentError, FixedArgument, InputError, InputOptions, NamedArgument, NpyError, Number, RegionRole, SyntaxError,
+    Unreached,
 };
 pub use judge::{Inputs, Oracle};
 pub use outcome::{BackendMismatch, FloatDoubt, Judgement, Outcome, TransformFailure, Undecided, WhichSide};

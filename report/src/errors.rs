@@ -10,13 +10,15 @@ use loopcheck_api::driver::flags::shell_line;
 use loopcheck_api::generate::Profile;
 use loopcheck_api::ir::Diagnostic;
 use loopcheck_api::ir::pipeline::Expected;
-use loopcheck_api::oracle::{ArgumentError, CheckError, Class, InputError, MissingBackend, Number, SyntaxError};
+use loopcheck_api::oracle::{
+    ArgumentError, CheckError, Class, InputError, MissingBackend, NpyError, Number, SyntaxError,
+};
 use loopcheck_api::transforms::{OptionKind, PipelineError};
 use loopcheck_api::{Error, Text, Usage};
 
 use crate::Describe;
 use crate::terminal::{paint, printable, render, say, show_diagnostic};
-use crate::words::joined;
+use crate::words::{counted, joined};
 
 /// What the command line says of a value that it cannot read.
 pub const BAD_DURATION: &str = "expected a time such as 90s, 5m or 2h";
@@ -60,6 +62,10 @@ impl Describe for Error {
             }
             Self::Invalid { .. } => as_diagnostic(self).map(|(it, text)| render(&it, text, false)).unwrap_or_default(),
             Self::NoMlirFiles(path) => format!("there is no .mlir file under {}", path.display()),
+            Self::ChunkCounts { source, target, target_name } => format!(
+                "it has {} and {target_name} has {target}, so they cannot be compared chunk by chunk",
+                counted(*source, "chunk")
+            ),
             Self::EmptyCorpus(path, first) => {
                 let example = first.as_ref().map(|skipped| format!(", such as {}", skipped.describe()));
                 format!("cannot read {}: it has no function that runs{}", path.display(), example.unwrap_or_default())
@@ -162,10 +168,16 @@ impl Describe for SyntaxError {
     fn describe(&self) -> String {
         match self {
             Self::NoAssignment => "expected POSITION=VALUE or %NAME=VALUE".into(),
-            Self::UnreadableFile(path, error) => format!("cannot read {path}: {error}"),
-            Self::InvalidNpy(path, error) => format!("cannot read {path}: {error}"),
-            Self::UnknownElementType(path) => {
-                format!("cannot read {path}: its elements are not booleans, integers, float32 or float64")
+            Self::Npy(path, error) => {
+                let why = match error {
+                    NpyError::Io(error) => error.to_string(),
+                    NpyError::Header(error) => error.to_string(),
+                    NpyError::UnknownElementType => {
+                        "its elements are not booleans, integers, float16, float32 or float64".into()
+                    }
+                    NpyError::WrongLength => "its length does not fit its shape".into(),
+                };
+                format!("cannot read {path}: {why}")
             }
         }
     }
@@ -175,7 +187,7 @@ impl Describe for InputError {
     fn describe(&self) -> String {
         match self {
             Self::UnsupportedType(ty) => format!("no input can be made for an argument of type {ty}"),
-            Self::OverMemoryLimit => "the arguments are over the limit on memory".into(),
+            Self::OverMemoryLimit => "the arguments are over the limit on memory (--max-memory)".into(),
             Self::NoSuchArgument(argument) => format!("there is no argument {argument} in any function to run"),
             Self::BadArgument { function, argument, error } => {
                 let why = match error {
@@ -183,6 +195,7 @@ impl Describe for InputError {
                     ArgumentError::NotOfType(Number::Int(value), ty) => format!("{value} is no {ty}"),
                     ArgumentError::NotOfType(Number::Float(value), ty) => format!("{value:?} is no {ty}"),
                     ArgumentError::WrongShape(shape, ty) => format!("the shape {shape:?} is not that of {ty}"),
+                    ArgumentError::Unreadable(path, why) => format!("cannot read {path}: {why}"),
                     ArgumentError::NoShape(ty) => format!("{ty} takes a shape such as 4x5, or a .npy file"),
                     ArgumentError::NoEarlierBuffer(name) => format!("{name} is no earlier memref of the same type"),
                 };
@@ -275,7 +288,9 @@ impl Describe for CampaignError {
                     Unreadable::Json(error) => error.to_string(),
                     Unreadable::Damaged => "it is damaged".into(),
                     Unreadable::TooNew => "a later release of loopcheck wrote it".into(),
-                    Unreadable::NoFinding => "it does not start with the RUN and VERDICT lines of a finding".into(),
+                    Unreadable::NoFinding => {
+                        "it lacks the RUN line of a finding, or a VERDICT line with a known verdict".into()
+                    }
                 };
                 format!("cannot read {}: {why}", path.display())
             }

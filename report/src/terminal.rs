@@ -54,7 +54,7 @@ pub(crate) fn warn(message: &str) {
 pub(crate) fn render(diagnostic: &Diagnostic, text: &Text, has_colour: bool) -> String {
     let name = if text.name == "-" { "<stdin>" } else { &text.name };
     let form = if text.is_converted { ", in generic form" } else { "" };
-    diagnostic.render(&format!("{name}{form}"), &text.text, has_colour)
+    diagnostic.render_chunk(&format!("{name}{form}"), &text.text, text.first_line, has_colour)
 }
 
 pub(crate) fn show_diagnostic(diagnostic: &Diagnostic, text: &Text) {

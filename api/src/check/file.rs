@@ -4,11 +4,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use loopcheck_driver::ToolError;
-use loopcheck_driver::lit::{Chunk, flag_sets};
+use loopcheck_driver::lit::{Chunk, RunLine, RunLines, SPLIT_MARKER};
 use loopcheck_ir::Module;
 use loopcheck_ir::dialect::func::Func;
 use loopcheck_oracle::{Check, Checked, Judgement, Subject, Undecided, functions_to_check};
 
+use super::lowering::folding_passes;
 use super::{CheckPlan, CheckRequest, Entry, FunctionResult, Skip};
 use crate::context::Context;
 use crate::error::Error;
@@ -16,9 +17,17 @@ use crate::source::{Source, Text};
 
 pub(super) fn check_file(context: &Context, request: &CheckRequest, path: &Path, name: &str, text: &str) -> Vec<Entry> {
     let mut file = FileCheck { context, request, name, subjects: Vec::new(), entries: Vec::new() };
-    file.choose_subjects(text, path);
-    if !file.subjects.is_empty() || matches!(request.plan, CheckPlan::Against(_)) {
-        file.check(text);
+    let marker = file.choose_subjects(text, path);
+    match &request.plan {
+        CheckPlan::Against(target) => match context.paired_chunks(text, target) {
+            Ok(pairs) => file.check(pairs.into_iter().map(|(source, target)| (source, Some(target))).collect()),
+            Err(error) => file.fail(error),
+        },
+        _ if file.subjects.is_empty() => {}
+        _ => {
+            let chunks = context.chunks(text, marker.as_deref().unwrap_or(SPLIT_MARKER));
+            file.check(chunks.into_iter().map(|chunk| (chunk, None)).collect());
+        }
     }
     file.entries
 }
@@ -43,64 +52,67 @@ impl FileCheck<'_> {
         self.entries.push(Entry::Error(Error::InFile(self.name.into(), error.into().into())));
     }
 
-    fn choose_subjects(&mut self, text: &str, path: &Path) {
-        let tool = match &self.request.plan {
-            CheckPlan::RunLines(tool) => tool,
-            CheckPlan::Subject(subject) => return self.subjects.push((subject.clone(), None)),
-            CheckPlan::Against(_) => return,
-        };
-        for set in flag_sets(text, path) {
-            match set {
-                Ok(flags) => {
-                    let tool = tool.with_flags([tool.flags(), &flags].concat());
-                    self.subjects.extend((!tool.passes().is_empty()).then_some((Subject::Tool(tool), Some(flags))));
-                }
-                Err(unusable) => self.skip(None, Skip::RunLine(unusable)),
-            }
+    /// Returns the marker between chunks, if a RUN line names one.
+    fn choose_subjects(&mut self, text: &str, path: &Path) -> Option<String> {
+        if let CheckPlan::Subject(subject) = &self.request.plan {
+            self.subjects.push((subject.clone(), None));
         }
-        if self.subjects.is_empty() && self.entries.is_empty() {
+        let CheckPlan::RunLines(tool, features) = &self.request.plan else { return None };
+        let RunLines { commands, split_marker } = RunLines::read(text, path, tool, features);
+        if commands.is_empty() {
             self.skip(None, Skip::NoRunLine);
         }
+        for RunLine { line, flags } in commands {
+            match flags {
+                Ok(flags) => {
+                    let tool = tool.with_flags([tool.flags(), &flags].concat());
+                    self.subjects.push((Subject::Tool(tool), Some(flags)));
+                }
+                Err(reason) => self.skip(Some(line), Skip::RunLine(reason)),
+            }
+        }
+        split_marker
     }
 
-    fn check(&mut self, text: &str) {
+    /// Checks each chunk, against its target if it comes with one.
+    fn check(&mut self, chunks: Vec<(Chunk, Option<Chunk>)>) {
         let (context, name, request) = (self.context, self.name, self.request);
-        let parses = |chunk: Chunk| context.parse(name, chunk.in_place()).is_ok();
-        let mut chunks = Chunk::all(text);
-        // A row of dashes may be only decoration, between ops that refer to each other.
-        let is_one = || !chunks.iter().all(|&chunk| parses(chunk)) && parses(Chunk::whole(text));
-        if matches!(request.plan, CheckPlan::Against(_)) || chunks.len() < 2 || is_one() {
-            chunks = vec![Chunk::whole(text)];
-        }
-        let (mut has_entry, mut no_entry) = (false, None);
-        for &chunk in &chunks {
+        let (mut has_entry, mut no_entry, earlier_entries) = (false, None, self.entries.len());
+        for &(chunk, target) in &chunks {
             if chunk.expects_errors() {
                 self.skip(Some(chunk.line), Skip::ExpectsErrors);
                 continue;
             }
-            match context.parse_with_tool(name, chunk.in_place(), request.tool()) {
+            match context.parse_with_tool(name, chunk, request.tool()) {
                 Ok(Ok(source)) => match functions_to_check(&source.module, request.entry.as_deref()) {
                     Ok(functions) => {
                         has_entry = true;
-                        self.chunk(&source, functions, chunk.line, chunks.len() > 1);
+                        self.chunk(&source, target, functions, chunk.line, chunks.len() > 1);
                     }
                     Err(error) => no_entry = Some(error),
                 },
                 Ok(Err(failure)) => {
-                    let text = Arc::new(Text { name: name.into(), text: String::new(), is_converted: true });
+                    let text = Arc::new(Text { is_converted: true, ..Text::new(name, String::new()) });
                     let checked = Checked::new(None, Judgement::of(Undecided::UnreadableSource(failure)));
-                    self.add(&Source { text, module: Module::new() }, chunk.line, &None, vec![checked]);
+                    self.add(&Source { text, module: Module::new() }, chunk.line, &None, &[], vec![checked]);
                 }
                 Err(error @ Error::Invalid { .. }) => self.entries.push(Entry::Error(error)),
                 Err(error) => self.fail(error),
             }
         }
-        if let Some(error) = no_entry.filter(|_| !has_entry && self.entries.is_empty()) {
+        if let Some(error) = no_entry.filter(|_| !has_entry && self.entries.len() == earlier_entries) {
             self.fail(error);
         }
     }
 
-    fn chunk(&mut self, source: &Source, functions: Vec<Func>, line: usize, is_one_of_several: bool) {
+    fn chunk(
+        &mut self,
+        source: &Source,
+        target: Option<Chunk>,
+        functions: Vec<Func>,
+        line: usize,
+        is_one_of_several: bool,
+    ) {
         let (oracle, module) = (&self.context.oracle, &source.module);
         if functions.is_empty() && is_one_of_several {
             return self.skip(Some(line), Skip::NoFunction);
@@ -109,14 +121,21 @@ impl FileCheck<'_> {
             return self.fail(error);
         }
         self.entries.extend(module.warnings.iter().map(|it| Entry::Warning(source.text.clone(), it.clone())));
-        if let CheckPlan::Against(target) = &self.request.plan {
-            return self.add(source, line, &None, oracle.check_pair(module, &target.module, functions));
+        if let (CheckPlan::Against(file), Some(target)) = (&self.request.plan, target) {
+            let target = match self.context.parse_chunk(&file.name, target) {
+                Ok(target) => target,
+                Err(error) => return self.entries.push(Entry::Error(error)),
+            };
+            self.entries
+                .extend(target.module.warnings.iter().map(|it| Entry::Warning(target.text.clone(), it.clone())));
+            return self.add(source, line, &None, &[], oracle.check_pair(module, &target.module, functions));
         }
         for (subject, flags) in std::mem::take(&mut self.subjects) {
             // A subject whose flags are at fault is left out for the chunks that follow.
             match self.under(subject, source, &functions) {
                 Ok((subject, checked)) => {
-                    self.add(source, line, &flags, checked);
+                    let folding = self.request.lowering.as_ref().map(|lowering| folding_passes(lowering, &subject));
+                    self.add(source, line, &flags, &folding.unwrap_or_default(), checked);
                     self.subjects.push((subject, flags));
                 }
                 Err(error) => self.fail(error),
@@ -143,7 +162,14 @@ impl FileCheck<'_> {
         Ok((subject, checked))
     }
 
-    fn add(&mut self, Source { text, module }: &Source, chunk_line: usize, flags: &RunFlags, all: Vec<Checked>) {
+    fn add(
+        &mut self,
+        Source { text, module }: &Source,
+        chunk_line: usize,
+        flags: &RunFlags,
+        folding: &[String],
+        all: Vec<Checked>,
+    ) {
         for checked in all {
             let own_line =
                 checked.function.filter(|_| !text.is_converted).map(|it| module.location(it.0).line as usize);
@@ -151,6 +177,7 @@ impl FileCheck<'_> {
                 name: checked.function.map(|function| function.name(module).into()),
                 line: own_line.unwrap_or(chunk_line),
                 flags: flags.clone(),
+                folding_passes: folding.into(),
                 class: self.context.oracle.class(checked.judgement.verdict()),
                 checked,
                 text: text.clone(),

@@ -1,6 +1,8 @@
 //! Checks files and folders as a pass author keeps them: chunk by chunk, and under the flags of their RUN lines.
 
+mod chunks;
 mod file;
+mod lowering;
 mod results;
 
 use std::collections::BTreeMap;
@@ -12,13 +14,14 @@ use std::{io, thread};
 
 use loopcheck_driver::Tool;
 use loopcheck_driver::files::mlir_files;
+use loopcheck_driver::lit::Features;
 use loopcheck_oracle::Subject;
 
 use self::file::check_file;
 pub use self::results::{Entry, FunctionResult, Skip};
 use crate::context::Context;
 use crate::error::Error;
-use crate::source::Source;
+use crate::source::Text;
 
 /// Parsing, printing and lowering recurse over regions. Only the pages in use take memory.
 const STACK_BYTES: usize = 256 << 20;
@@ -27,9 +30,9 @@ const STACK_BYTES: usize = 256 << 20;
 pub enum CheckPlan {
     Subject(Subject),
     /// The tool gets the flags of each RUN line, after its own.
-    RunLines(Tool),
+    RunLines(Tool, Features),
     /// The one file to check has been transformed already, into this.
-    Against(Box<Source>),
+    Against(Text),
 }
 
 pub struct CheckRequest {
@@ -44,7 +47,7 @@ impl CheckRequest {
     fn tool(&self) -> Option<&Tool> {
         match &self.plan {
             CheckPlan::Subject(subject) => subject.as_tool(),
-            CheckPlan::RunLines(tool) => Some(tool),
+            CheckPlan::RunLines(tool, _) => Some(tool),
             CheckPlan::Against(_) => None,
         }
     }

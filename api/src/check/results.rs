@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use loopcheck_driver::lit::UnusableFlags;
+use loopcheck_driver::lit::NotRun;
 use loopcheck_ir::{Diagnostic, Location};
 use loopcheck_oracle::{Checked, Class};
 
@@ -11,7 +11,7 @@ use crate::source::Text;
 
 pub enum Entry {
     Function(Box<FunctionResult>),
-    /// The chunk at `line`, or else a RUN line or the whole file, was not checked.
+    /// The chunk or the RUN line at `line`, or else the whole file, was not checked.
     Skipped {
         line: Option<usize>,
         reason: Skip,
@@ -22,7 +22,7 @@ pub enum Entry {
 }
 
 pub enum Skip {
-    RunLine(UnusableFlags),
+    RunLine(NotRun),
     NoRunLine,
     ExpectsErrors,
     NoFunction,
@@ -35,6 +35,8 @@ pub struct FunctionResult {
     pub line: usize,
     /// The tool's flags, if they came from a RUN line.
     pub flags: Option<Vec<String>>,
+    /// The passes of the lowering that fold, or that are under test themselves.
+    pub folding_passes: Vec<String>,
     pub checked: Checked,
     pub class: Class,
     /// The text that the places in the source refer to, unless both sides were lowered.

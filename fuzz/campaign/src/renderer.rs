@@ -22,6 +22,9 @@ pub trait Renderer: Send + Sync {
 
     fn finding(&self, outcome: &Outcome, explanation: &Explanation, input: &[NamedArgument]) -> Description;
 
+    /// The `WHY` of a finding that holds this many programs, on which the tool crashed once.
+    fn unrepeated_crash(&self, programs: usize) -> String;
+
     /// The contents of `campaign.json`.
     fn summary_json(&self, summary: &Summary) -> String;
 

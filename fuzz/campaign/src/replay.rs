@@ -3,7 +3,7 @@
 //! A finding may come from anyone, so its `RUN` line goes to no shell, and it may neither start an arbitrary program nor
 //! make a tool load or write a file.
 
-use loopcheck_driver::flags::{is_opt, unsafe_part};
+use loopcheck_driver::flags::is_opt;
 use loopcheck_driver::{Children, Tool, ToolError, ToolLimits};
 use loopcheck_ir::{Diagnostic, parse};
 use loopcheck_oracle::{CheckError, Class, Oracle, Outcome, SourceFile, Subject, Verdict};
@@ -85,18 +85,24 @@ impl Replayer {
             ([_, "%s", ..], _) => (&words[0], words[2..].to_vec()),
             _ => return Err(ReplayError::BadRunLine),
         };
-        if let Some(flag) = flags.iter().find(|flag| is_output_or_input(flag) || unsafe_part(flag).is_some()) {
-            return Err(ReplayError::UnsafeFlag(flag.clone()));
+        let tool = self.tool(program)?;
+        match flags.iter().find(|flag| is_output_or_input(flag) || tool.is_unsafe(flag)) {
+            Some(flag) => Err(ReplayError::UnsafeFlag(flag.clone())),
+            None => Ok(Subject::Tool(tool.with_flags(flags))),
         }
+    }
+
+    /// The tool to run where a finding names `program`. It has no flags yet.
+    fn tool(&mut self, program: &str) -> Result<Tool, ReplayError> {
         if let Some(tool) = self.named.as_ref().or(self.started.iter().find(|tool| tool.program() == program)) {
-            return Ok(Subject::Tool(tool.with_flags(flags)));
+            return Ok(tool.clone());
         }
         if !is_opt(program) {
-            return Err(ReplayError::UntrustedTool(program.clone()));
+            return Err(ReplayError::UntrustedTool(program.into()));
         }
-        let tool = Tool::start(program, &flags, self.limits, self.children.clone())?;
+        let tool = Tool::start(program, &[], self.limits, self.children.clone())?;
         self.started.push(tool.clone());
-        Ok(Subject::Tool(tool))
+        Ok(tool)
     }
 
     /// What has become of the finding with this text, and its outcome today.

@@ -5,16 +5,10 @@ use std::str::FromStr;
 use loopcheck_interp::{Argument, Array, Scalar};
 use loopcheck_ir::dialect::func::Func;
 use loopcheck_ir::{DYNAMIC, Module, Type};
-use ndarray::{ArrayD, ArrayViewD};
-use ndarray_npy::{ViewElement, ViewNpyError, ViewNpyExt};
+use ndarray::ShapeBuilder;
 
+use super::npy::{NpyError, NpyFile, Number};
 use super::sizes::declared_shape;
-
-#[derive(Clone, Copy, Debug)]
-pub enum Number {
-    Int(i128),
-    Float(f64),
-}
 
 #[derive(Clone, Debug)]
 pub struct FixedArgument {
@@ -22,16 +16,14 @@ pub struct FixedArgument {
     pub which: String,
     /// The text after the `=`.
     value: String,
-    file: Option<ArrayD<Number>>,
+    file: Option<NpyFile>,
 }
 
 /// Why the text of an `--arg` cannot be read.
 #[derive(Debug)]
 pub enum SyntaxError {
     NoAssignment,
-    UnreadableFile(String, std::io::Error),
-    InvalidNpy(String, ViewNpyError),
-    UnknownElementType(String),
+    Npy(String, NpyError),
 }
 
 /// Why the value of an `--arg` does not suit its argument.
@@ -43,6 +35,8 @@ pub enum ArgumentError {
     NoShape(Type),
     /// The value names no earlier memref argument of the same type.
     NoEarlierBuffer(String),
+    /// The file of this name could no longer be read when its elements were needed.
+    Unreadable(String, std::io::ErrorKind),
 }
 
 /// What the user has fixed about one argument.
@@ -53,39 +47,17 @@ pub(super) enum Given {
     Argument(Argument),
 }
 
-fn read_npy(path: &str) -> Result<ArrayD<Number>, SyntaxError> {
-    type Read = Option<Result<ArrayD<Number>, ViewNpyError>>;
-    fn read<T: ViewElement + Copy>(bytes: &[u8], number: fn(T) -> Number) -> Read {
-        let array = ArrayViewD::<T>::view_npy(bytes).map(|array| array.mapv(number));
-        Some(array).filter(|array| !matches!(array, Err(ViewNpyError::WrongDescriptor(_))))
-    }
-    fn ints<T: ViewElement + Copy + Into<i128>>(bytes: &[u8]) -> Read {
-        read(bytes, |value: T| Number::Int(value.into()))
-    }
-    let bytes = &std::fs::read(path).map_err(|error| SyntaxError::UnreadableFile(path.into(), error))?;
-    let floats = read(bytes, Number::Float).or_else(|| read(bytes, |value: f32| Number::Float(value.into())));
-    let readers = [
-        ints::<bool>,
-        ints::<i8>,
-        ints::<i16>,
-        ints::<i32>,
-        ints::<i64>,
-        ints::<u8>,
-        ints::<u16>,
-        ints::<u32>,
-        ints::<u64>,
-    ];
-    let array = floats.or_else(|| readers.iter().find_map(|reader| reader(bytes)));
-    array.ok_or(SyntaxError::UnknownElementType(path.into()))?.map_err(|it| SyntaxError::InvalidNpy(path.into(), it))
-}
-
 impl FromStr for FixedArgument {
     type Err = SyntaxError;
 
     fn from_str(text: &str) -> Result<Self, SyntaxError> {
         let names_one = |(which, _): &(&str, &str)| which.starts_with('%') || which.parse::<usize>().is_ok();
         let (which, value) = text.split_once('=').filter(names_one).ok_or(SyntaxError::NoAssignment)?;
-        let file = value.ends_with(".npy").then(|| read_npy(value)).transpose()?;
+        let file = value
+            .ends_with(".npy")
+            .then(|| NpyFile::open(value))
+            .transpose()
+            .map_err(|it| SyntaxError::Npy(value.into(), it))?;
         Ok(Self { which: which.into(), value: value.into(), file })
     }
 }
@@ -99,7 +71,11 @@ fn position(module: &Module, function: Func, which: &str) -> Option<usize> {
 }
 
 impl Number {
-    fn parse(text: &str) -> Option<Self> {
+    fn parse(text: &str, ty: Type) -> Option<Self> {
+        // As an integer, `-0` would lose its sign.
+        if let (Some(_), Ok(value)) = (ty.float_kind(), text.parse()) {
+            return Some(Self::Float(value));
+        }
         let truth = text.parse::<bool>().ok().map(i128::from);
         truth.or(text.parse().ok()).map(Self::Int).or(text.parse().ok().map(Self::Float))
     }
@@ -117,6 +93,11 @@ impl Number {
 }
 
 impl FixedArgument {
+    /// The number of elements that this takes from a file.
+    pub fn cells_from_file(&self) -> usize {
+        self.file.as_ref().map_or(0, NpyFile::cells)
+    }
+
     /// The position of the argument of `function` that this names, if it names one.
     pub(super) fn position_in(&self, module: &Module, function: Func) -> Option<usize> {
         position(module, function, &self.which)
@@ -135,12 +116,18 @@ impl FixedArgument {
             }
         };
         if let Some(file) = &self.file {
-            let cells = file.iter().map(|number| number.to_scalar(ty.scalar())).collect::<Result<Vec<_>, _>>()?;
-            let shape = fitting(file.shape().into())?;
-            return Ok(Given::Argument(match ty.is_scalar() {
-                true => cells[0].into(),
-                false => Array::from_shape_vec(shape, cells).expect("one value for each cell").into(),
-            }));
+            let shape = fitting(file.shape.clone())?.set_f(file.is_column_major);
+            let unreadable = |error: std::io::Error| ArgumentError::Unreadable(self.value.clone(), error.kind());
+            let (element, mut cells) = (ty.scalar(), Vec::with_capacity(file.cells()));
+            for number in file.numbers().map_err(unreadable)? {
+                cells.push(number.map_err(unreadable)?.to_scalar(element)?);
+            }
+            if ty.is_scalar() {
+                return Ok(Given::Argument(cells[0].into()));
+            }
+            let array = Array::from_shape_vec(shape, cells).expect("one value for each cell");
+            let array = if array.is_standard_layout() { array } else { array.as_standard_layout().into_owned() };
+            return Ok(Given::Argument(array.into()));
         }
         if self.value.starts_with('%') {
             let is_earlier_buffer = |&other: &usize| other < at && types[other] == ty && ty.as_memref().is_some();
@@ -149,7 +136,7 @@ impl FixedArgument {
             return Ok(Given::Argument(Argument::SameBuffer(earlier)));
         }
         if ty.is_scalar() {
-            let number = Number::parse(&self.value).ok_or_else(|| ArgumentError::NoNumber(self.value.clone()))?;
+            let number = Number::parse(&self.value, ty).ok_or_else(|| ArgumentError::NoNumber(self.value.clone()))?;
             return Ok(Given::Argument(number.to_scalar(ty)?.into()));
         }
         let shape =

@@ -5,6 +5,7 @@
 
 mod coverage;
 mod fixed;
+mod npy;
 mod recipe;
 mod sizes;
 
@@ -15,7 +16,8 @@ use loopcheck_ir::{DYNAMIC, FunctionType, Module, Type};
 use self::coverage::Coverage;
 pub use self::coverage::{RegionRole, Unreached};
 use self::fixed::Given;
-pub use self::fixed::{ArgumentError, FixedArgument, Number, SyntaxError};
+pub use self::fixed::{ArgumentError, FixedArgument, SyntaxError};
+pub use self::npy::{NpyError, Number};
 use self::recipe::{EXTREMES, Recipe, STYLES};
 use self::sizes::{Sizes, declared_shape};
 use crate::side::{Runner, Side};

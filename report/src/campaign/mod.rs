@@ -35,6 +35,13 @@ impl Renderer for English {
         }
     }
 
+    fn unrepeated_crash(&self, programs: usize) -> String {
+        match programs {
+            1 => "the tool crashed on this program once, and not when it ran again".into(),
+            _ => format!("the tool crashed on these {programs} programs together, and on none of them in smaller runs"),
+        }
+    }
+
     fn summary_json(&self, summary: &Summary) -> String {
         format!("{:#}\n", json::summary(summary))
     }

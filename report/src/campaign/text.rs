@@ -90,6 +90,8 @@ fn show(summary: &Summary, folder: &Path, time: Option<Duration>, as_json: bool)
                 report.display()
             ),
         });
+        let unconfirmed = summary.groups.iter().filter(|it| it.status == Status::Unconfirmed).filter_map(Group::file);
+        lines.extend(unconfirmed.map(|file| format!("unconfirmed: {}", folder.join(file).display())));
         emit_line(&lines.join("\n"))?;
     }
     let counts = &summary.counts;

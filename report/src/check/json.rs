@@ -22,6 +22,7 @@ pub(super) fn object(file: &str, result: &FunctionResult) -> Value {
         "changed": judgement.changed,
         "detail": or_null(judgement.outcome.describe()),
         "input": or_null(value::input(&checked.input)),
+        "lowering_note": super::lowering::note(result),
         "help": advice(&judgement.outcome),
         "first_bad_pass": checked.first_bad_pass.as_ref().map(ToString::to_string),
         "inputs_tried": judgement.inputs_tried,

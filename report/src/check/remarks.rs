@@ -1,10 +1,10 @@
 //! What there is to say of a function beyond its verdict. The text and the JUnit report share it.
 
+use loopcheck_api::FunctionResult;
 use loopcheck_api::driver::flags::shell_line;
-use loopcheck_api::driver::lit::UnusableFlags;
 use loopcheck_api::oracle::{RegionRole, Unreached, Verdict};
-use loopcheck_api::{FunctionResult, Skip};
 
+use super::lowering;
 use crate::advice::advice;
 use crate::{Describe, value};
 
@@ -22,25 +22,6 @@ impl Describe for Unreached {
             RegionRole::LaterBlock => "a block",
         };
         format!("{role} of {}", self.owner.name())
-    }
-}
-
-impl Describe for Skip {
-    fn describe(&self) -> String {
-        match self {
-            Self::RunLine(UnusableFlags::NoFlag(word)) => {
-                format!("its RUN line has the argument `{word}`, which is no flag")
-            }
-            Self::RunLine(UnusableFlags::Unsafe(name)) => {
-                format!("its RUN line has `{name}`, which could make the tool run code or write a file")
-            }
-            Self::RunLine(UnusableFlags::Substitution(flag)) => {
-                format!("its RUN line has `{flag}`, with a substitution that only lit knows")
-            }
-            Self::NoRunLine => "no RUN line gives it to an *-opt tool with a pass".into(),
-            Self::ExpectsErrors => "it expects errors".into(),
-            Self::NoFunction => "it has no function with a body".into(),
-        }
     }
 }
 
@@ -69,6 +50,7 @@ pub(super) fn remarks(result: &FunctionResult, with_flags: bool) -> Vec<String> 
         ("first pass that breaks it: ", checked.first_bad_pass.as_ref().map(ToString::to_string)),
         ("agrees up to and including: ", last_good_pass.map(ToString::to_string)),
         ("never reached: ", Some(unreached(result))),
+        ("note: ", lowering::note(result)),
         ("help: ", advice(outcome).map(Into::into)),
     ];
     lines

@@ -9,7 +9,7 @@ use loopcheck_generate::{Choices, Generated};
 use loopcheck_interp::Options;
 use loopcheck_ir::dialect::func::Func;
 use loopcheck_ir::program::{extract_function, rename_symbols};
-use loopcheck_ir::{Diagnostic, Mapping, Module, Point, PrintOptions, decode, parse, print};
+use loopcheck_ir::{Diagnostic, Mapping, Module, ParseOptions, Point, PrintOptions, decode, parse_with, print};
 use loopcheck_oracle::Oracle;
 use loopcheck_reduce::TestCase;
 use rustc_hash::FxBuildHasher;
@@ -82,7 +82,10 @@ impl Corpus {
                 String::new()
             });
             for chunk in Chunk::all(&text).into_iter().filter(|chunk| !chunk.expects_errors()) {
-                let module = match parse(&chunk.in_place()) {
+                let module = match parse_with(
+                    chunk.text,
+                    &ParseOptions { first_line: chunk.line as u32, ..ParseOptions::default() },
+                ) {
                     Ok(module) => module,
                     Err(diagnostic) => {
                         skipped.push(invalid(diagnostic));

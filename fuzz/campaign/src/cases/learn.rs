@@ -27,7 +27,7 @@ pub(super) fn mix(tool: &Tool) -> Result<Option<ProfileMix>, ToolError> {
     let untouched = tool.with_flags(Vec::new()).transform(&texts.concat())?.unwrap_or_default();
     let mut fired = vec![0; profiles.len()];
     let has_hung = std::cell::Cell::new(false);
-    tool.transform_all(&texts, &|| !has_hung.get(), &mut |numbers, result| {
+    let unrepeated = tool.transform_all(&texts, &|| !has_hung.get(), &mut |numbers, result| {
         for number in numbers {
             let function = |module: &Module| module.function(&format!("trial_{number}"));
             fired[number / TRIES_PER_PROFILE] += usize::from(match result {
@@ -39,6 +39,7 @@ pub(super) fn mix(tool: &Tool) -> Result<Option<ProfileMix>, ToolError> {
         }
         has_hung.set(matches!(result, Err(ToolFailure::OverLimit(_))));
     })?;
+    tool.keep_crashes(unrepeated);
     let Some(most) = fired.iter().copied().max().filter(|&most| most > 0) else {
         return Ok(None);
     };

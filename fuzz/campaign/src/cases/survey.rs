@@ -28,7 +28,7 @@ impl Survey {
     /// `None` if the tool has none of the passes. A user's own programs come with no scripts, and may be illegal input
     /// for a pass that trusts its caller, so with them those rows are left out.
     pub fn new(tool: &Tool, has_own_programs: bool) -> Result<Option<Self>, ToolError> {
-        let passes = tool.listed_passes()?;
+        let passes = tool.listed_passes().clone();
         let is_there = |entry: &&Entry| match entry.is_transform_op() {
             true => passes.contains_key(TRANSFORM_INTERPRETER),
             false => entry.after.iter().chain([&entry.name]).all(|&name| passes.contains_key(name)),

@@ -21,7 +21,7 @@ use crate::results::{FORMAT, Failure, Finding, Header, Label, Needs, Origin};
 const RUNS_OF_A_CRASH: usize = 3;
 
 /// Our own print of a module nests as deep as the module does, and that has passed the user's limit already.
-const OWN_TEXT: ParseOptions = ParseOptions { release: None, max_nesting: u32::MAX };
+const OWN_TEXT: ParseOptions = ParseOptions { release: None, max_nesting: u32::MAX, first_line: 1 };
 
 pub(super) struct Reproducer<'a> {
     pub runner: &'a Runner,
@@ -65,6 +65,7 @@ impl Reproducer<'_> {
         let header = Header {
             run: &subject.run_line().unwrap_or_default(),
             failure: Some(failure.clone()),
+            has_verdict: true,
             detail: &description.detail,
             why: description.why.iter().map(String::as_str).collect(),
             label: label.key(),

@@ -149,7 +149,7 @@ impl Runner {
             _ if all_need_runs => tool.without_diagnosis().transform_each(&texts, is_wanted, deliver)?,
             Verdict::Timeout => tool.with_time_limit(HANGING).transform_each(&texts, is_wanted, deliver)?,
             _ => tool.transform_each(&texts, is_wanted, deliver)?,
-        }
+        };
         Ok(answers)
     }
 }

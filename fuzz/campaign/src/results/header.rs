@@ -59,6 +59,8 @@ pub struct Header<'t> {
     pub run: &'t str,
     /// `None` if the text is no finding.
     pub failure: Option<Failure>,
+    /// Whether the text has a `VERDICT` line, even one that cannot be read.
+    pub has_verdict: bool,
     pub detail: &'t str,
     pub why: Vec<&'t str>,
     pub label: Option<&'t str>,
@@ -74,9 +76,10 @@ pub struct Header<'t> {
 impl<'t> Header<'t> {
     pub fn parse(text: &'t str) -> Self {
         let mut fields: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-        let comments = text.lines().map_while(|line| line.strip_prefix("// "));
-        for (name, value) in comments.filter_map(|comment| comment.split_once(": ")) {
-            fields.entry(name).or_default().push(value.trim());
+        // Users put a licence or notes around the header, so its fields count wherever they stand.
+        let comments = text.lines().filter_map(|line| line.trim_start().strip_prefix("//"));
+        for (name, value) in comments.filter_map(|comment| comment.split_once(':')) {
+            fields.entry(name.trim_start_matches('/').trim_start()).or_default().push(value.trim());
         }
         let first = |name: &str| fields.get(name).map(|values| values[0]);
         let text = |name: &str| first(name).unwrap_or_default();
@@ -93,6 +96,7 @@ impl<'t> Header<'t> {
         Self {
             run: text("RUN"),
             failure,
+            has_verdict: first("VERDICT").is_some(),
             detail: text("DETAIL"),
             why: fields.get("WHY").cloned().unwrap_or_default(),
             label: first("LABEL"),

@@ -10,7 +10,7 @@ use loopcheck_oracle::explain::explain;
 use loopcheck_oracle::{Class, Judgement, Side, Subject, TransformFailure, transform_in_process};
 use loopcheck_transforms::Pipeline;
 
-use super::Campaign;
+use super::{Campaign, unrepeated};
 use crate::cases::{Case, Plan};
 use crate::catalogue::{blamed_pass, counted_name};
 use crate::reduction::Failing;
@@ -106,7 +106,7 @@ impl<'a> Batch<'a> {
 
     /// Judges a prefix of `cases`, for as long as `is_wanted`. Only a failing case comes with its target.
     fn judge_with_tool(
-        &self,
+        &mut self,
         tool: &Tool,
         cases: &[&Case],
         is_wanted: &dyn Fn() -> bool,
@@ -128,9 +128,15 @@ impl<'a> Batch<'a> {
             }
         };
         // A module can have only one transform script, so cases with scripts cannot share a module.
-        match cases.iter().any(|case| case.program.script.is_some()) {
+        let crashes = match cases.iter().any(|case| case.program.script.is_some()) {
             true => tool.transform_each(&texts, is_wanted, deliver)?,
             false => tool.transform_all(&texts, is_wanted, deliver)?,
+        };
+        let Campaign { renderer, cases: all, .. } = self.campaign;
+        // The crashes that the tool has kept are from before the first case, and are counted with it.
+        let kept = tool.take_kept_crashes().into_iter().map(|crash| (0, crash));
+        for (first, crash) in kept.chain(crashes.into_iter().map(|crash| (crash.programs.start, crash))) {
+            unrepeated::add(&mut self.tally, *renderer, tool, crash, all.seed, cases[first].number);
         }
         Ok(judged)
     }

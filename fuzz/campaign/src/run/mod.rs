@@ -5,6 +5,7 @@
 
 mod batch;
 mod schedule;
+mod unrepeated;
 mod workers;
 
 use std::sync::atomic::AtomicBool;

@@ -28,17 +28,18 @@ pub(crate) fn read_programs(path: &Path) -> Result<Vec<(PathBuf, Vec<u8>)>, Camp
     Ok(programs)
 }
 
-/// The findings among the files at `path`, each with its text.
+/// The findings among the files at `path`, each with its text. A damaged finding is an error, since leaving it out
+/// would make it look fixed.
 pub fn finding_files(path: &Path) -> Result<Vec<(PathBuf, String)>, CampaignError> {
     let mut findings = Vec::new();
     for (file, bytes) in read_programs(path)? {
         let text = loopcheck_ir::decode(&bytes).unwrap_or_default();
         let header = Header::parse(&text);
-        if header.format > Some(FORMAT) {
+        if header.has_verdict && header.format > Some(FORMAT) {
             return Err(CampaignError::Read(file, Unreadable::TooNew));
         } else if header.failure.is_some() {
             findings.push((file, text));
-        } else if file == path {
+        } else if file == path || header.has_verdict {
             return Err(CampaignError::Read(file, Unreadable::NoFinding));
         }
     }

@@ -83,7 +83,8 @@ pub(crate) struct Parser<'t> {
 
 impl<'t> Parser<'t> {
     pub(super) fn new(text: &'t str, options: &ParseOptions) -> Self {
-        let mut parser = Self { text, cursor: Cursor { line: 1, ..Cursor::default() }, ..Self::default() };
+        let mut parser =
+            Self { text, cursor: Cursor { line: options.first_line, ..Cursor::default() }, ..Self::default() };
         (parser.module.release, parser.max_nesting) = (options.release, options.max_nesting);
         parser.advance(0);
         parser
