@@ -25,7 +25,7 @@ fn interpreter(bench: &mut Bench, name: &str) -> Option<()> {
     let mut native = |times: u32| {
         bench.write(
             "native.mlir",
-            &format!("{before}%reps = arith.constant {} {after}", count.parse::<u32>().ok()? * times),
+            format!("{before}%reps = arith.constant {} {after}", count.parse::<u32>().ok()? * times),
         );
         bench.once(&format!("{UPSTREAM} native.mlir {TO_LLVM}"), "lowered.mlir");
         bench.time(&format!("interpreter {name}/native x{times}"), &format!("{RUNNER} lowered.mlir"))
@@ -57,7 +57,7 @@ fn two_cores(bench: &mut Bench, name: &str, line: &str, before: &str) -> Option<
 }
 
 fn parsing(bench: &mut Bench) -> Option<()> {
-    bench.write("large.mlir", &programs::nests(57_000, false));
+    bench.write("large.mlir", programs::nests(57_000, false));
     let ours = bench.time("parsing/loopcheck", "loopcheck opt large.mlir")?;
     let theirs = bench.time("parsing/upstream", &format!("{UPSTREAM} large.mlir"))?;
     bench.row("Reading, verifying and printing 20 MB", ours.cpu * 1e3, "mlir-opt-22", theirs.cpu * 1e3, "ms");
@@ -66,7 +66,7 @@ fn parsing(bench: &mut Bench) -> Option<()> {
 
 fn growth(bench: &mut Bench, name: &str, arguments: &str, program: impl Fn(usize) -> String) -> Option<()> {
     let mut at = |scale| {
-        bench.write("scaled.mlir", &program(scale));
+        bench.write("scaled.mlir", program(scale));
         bench.time(&format!("growth {name}/x{scale}"), &format!("loopcheck {arguments}"))
     };
     let (small, large) = (at(1)?, at(10)?);
@@ -74,10 +74,21 @@ fn growth(bench: &mut Bench, name: &str, arguments: &str, program: impl Fn(usize
     Some(())
 }
 
+/// `prepare` writes the files for a scale, and gives the arguments of the command.
+fn memory_growth(bench: &mut Bench, name: &str, prepare: impl Fn(&mut Bench, usize) -> &'static str) -> Option<()> {
+    let mut at = |scale| {
+        let arguments = prepare(bench, scale);
+        Some(bench.time(&format!("memory/{name} x{scale}"), &format!("loopcheck {arguments}"))?.peak_bytes / MEGABYTE)
+    };
+    let (small, large) = (at(1)?, at(10)?);
+    bench.row(&format!("Peak memory, {name}, at ten times the size"), large, "at one", small, "MB");
+    Some(())
+}
+
 fn memory(bench: &mut Bench, name: &str, is_parallel: bool, width: usize) -> Option<()> {
     const MEGABYTES: usize = 40;
     let program = programs::sweep(MEGABYTES * 8000 / width, is_parallel, 1);
-    bench.write("sweep.mlir", &program.replace("i32", &format!("i{width}")));
+    bench.write("sweep.mlir", program.replace("i32", &format!("i{width}")));
     let peak = bench.time(&format!("memory/i{width} {name}"), "loopcheck run sweep.mlir")?.peak_bytes;
     let what = format!("Peak memory, `i{width}`, {name}");
     bench.row(&what, peak / MEGABYTE, "the program's data", MEGABYTES as f64, "MB");
@@ -94,7 +105,7 @@ fn campaign_memory(bench: &mut Bench) -> Option<()> {
 
 fn barriers(bench: &mut Bench) -> Option<()> {
     let mut run = |name: &str, is_block| {
-        bench.write("neighbours.mlir", &programs::neighbours(is_block));
+        bench.write("neighbours.mlir", programs::neighbours(is_block));
         bench.time(&format!("barriers/{name}"), "loopcheck run neighbours.mlir")
     };
     let (block, loops) = (run("block", true)?, run("loops", false)?);
@@ -110,6 +121,19 @@ fn main() {
         memory(bench, "in a parallel loop", true, width);
     }
     campaign_memory(bench);
+    memory_growth(bench, "many chunks", |bench, scale| {
+        bench.write("scaled.mlir", programs::chunks(1000 * scale));
+        "check scaled.mlir --passes lower-affine"
+    });
+    memory_growth(bench, "many small buffers", |bench, scale| {
+        bench.write("scaled.mlir", programs::small_buffers(50_000 * scale));
+        "run scaled.mlir"
+    });
+    memory_growth(bench, "a `.npy` argument", |bench, scale| {
+        bench.write("scaled.mlir", programs::FIRST_ELEMENT);
+        bench.write("scaled.npy", programs::npy(900_000 * scale));
+        "check scaled.mlir --arg 0=scaled.npy --passes lower-affine"
+    });
     for name in ["gemm", "parallel", "stencil"] {
         interpreter(bench, name);
     }
@@ -121,7 +145,7 @@ fn main() {
         "loopcheck fuzz --seed 1 --cases 6000 --passes affine-loop-tile",
         "loopcheck passes",
     );
-    bench.write("sweep.mlir", &programs::sweep(64, true, 500));
+    bench.write("sweep.mlir", programs::sweep(64, true, 500));
     two_cores(bench, "The rayon backend", "loopcheck run sweep.mlir --backend parallel", "loopcheck run sweep.mlir");
     barriers(bench);
     parsing(bench);
@@ -132,5 +156,8 @@ fn main() {
         programs::nests(1000 * scale, true)
     });
     growth(bench, "Tiling", "opt scaled.mlir --passes affine-loop-tile", |scale| programs::nests(1000 * scale, true));
+    let check = "check scaled.mlir --passes lower-affine";
+    growth(bench, "Checking many chunks", check, |scale| programs::chunks(1000 * scale));
+    growth(bench, "Checking many globals", check, |scale| programs::globals(2000 * scale));
     bench.print_table();
 }

@@ -31,7 +31,7 @@ impl Bench {
         Self { criterion, desk: tempfile::tempdir().expect("a temporary folder"), root, rows: Vec::new() }
     }
 
-    pub fn write(&self, name: &str, text: &str) {
+    pub fn write(&self, name: &str, text: impl AsRef<[u8]>) {
         fs::write(self.desk.path().join(name), text).expect("room for a program");
     }
 

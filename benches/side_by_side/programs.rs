@@ -77,3 +77,39 @@ pub fn neighbours(is_block: bool) -> String {
         if is_block { format!("{launch} {{\n{rounds}gpu.terminator\n}}\n") } else { rounds }
     )
 }
+
+pub fn chunks(count: usize) -> String {
+    vec![nests(1, false); count].join("// -----\n")
+}
+
+/// One function that writes each of `count` globals.
+pub fn globals(count: usize) -> String {
+    let global = |number| format!("memref.global @g{number} : memref<i32> = dense<0>\n");
+    let store = |number| {
+        format!(
+            "%g{number} = memref.get_global @g{number} : memref<i32>\naffine.store %one, %g{number}[] : memref<i32>\n"
+        )
+    };
+    let (globals, stores): (String, String) = (0..count).map(|number| (global(number), store(number))).unzip();
+    format!("{globals}func.func @main() {{\n%one = arith.constant 1 : i32\n{stores}return\n}}\n")
+}
+
+/// Allocates `count` buffers of one element, and frees none.
+pub fn small_buffers(count: usize) -> String {
+    format!(
+        "func.func @main() {{\naffine.for %i = 0 to {count} {{\n%cell = memref.alloc() : memref<1xi32>\n}}\nreturn\n}}\n"
+    )
+}
+
+pub const FIRST_ELEMENT: &str = "func.func @first(%cells: memref<?xf32>) -> f32 {
+  %cell = affine.load %cells[0] : memref<?xf32>
+  return %cell : f32
+}\n";
+
+/// A NumPy file of `count` zeros of type `float32`.
+pub fn npy(count: usize) -> Vec<u8> {
+    let header = format!("{:117}\n", format!("{{'descr': '<f4', 'fortran_order': False, 'shape': ({count},), }}"));
+    let mut bytes = [b"\x93NUMPY\x01\x00\x76\x00", header.as_bytes()].concat();
+    bytes.resize(bytes.len() + 4 * count, 0);
+    bytes
+}
