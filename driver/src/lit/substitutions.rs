@@ -49,8 +49,18 @@ impl Definitions {
             }
             command = command.replace(name, value);
         }
-        Ok(SPELLINGS.iter().fold(take_branches(&command, features)?, |text, (from, to)| text.replace(from, to)))
+        Ok(SPELLINGS.iter().fold(take_branches(&command, features)?, |text, (from, to)| replace_whole(&text, from, to)))
     }
+}
+
+/// Replaces `name`, except where it starts a longer one, as `%p` starts `%python`.
+fn replace_whole(text: &str, name: &str, value: &str) -> String {
+    let mut parts = text.split(name);
+    let first = parts.next().unwrap_or_default().to_owned();
+    parts.fold(first, |text, part| {
+        let goes_on = !name.ends_with('}') && part.starts_with(char::is_alphanumeric);
+        text + if goes_on { name } else { value } + part
+    })
 }
 
 /// Replaces each `%if CONDITION %{ A %} %else %{ B %}` by the branch that is taken.

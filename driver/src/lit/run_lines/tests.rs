@@ -34,6 +34,7 @@ fn a_command_gives_its_flags_or_a_reason() {
         ("mlir-opt %s -a \\", &["Malformed(1, Continuation)"]),
         ("env A=1 not --crash mlir-opt %s -a", &["Negated"]),
         ("mlir-translate %s -b", &["NoTool"]),
+        ("%python %s", &["Substitution(\"%python\")"]),
         ("%{run} %s", &["Substitution(\"%{run}\")"]),
         ("mlir-opt %s -no-implicit-module --gpu gfx942 -verify-each", &["NoPass"]),
         ("mlir-opt %s -a | mlir-opt | mlir-opt -b | FileCheck %s", &["--a | --b"]),
