@@ -13,6 +13,10 @@ use loopcheck_oracle::{Backend, Backends, FixedArgument, InputError, InputOption
 
 use crate::{Error, Source};
 
+/// An element of an argument is held as the input, in a buffer and among the results of both sides. That was measured
+/// at 75 bytes, and a cell stands for 8.
+const CELLS_PER_FILE_ELEMENT: usize = 12;
+
 #[derive(Clone, Debug)]
 pub struct Options {
     /// The limits on one run of a program.
@@ -79,9 +83,8 @@ impl Interrupter {
 impl Context {
     /// `renderer` writes the text that findings and the folders of campaigns hold.
     pub fn new(options: Options, renderer: Arc<dyn Renderer>) -> Result<Self, Error> {
-        // An input and its results are held several times over. So files get the share that generated inputs get.
         let from_files = options.inputs.fixed.iter().map(FixedArgument::cells_from_file).fold(0, usize::saturating_add);
-        if from_files > options.run_limits.max_elements / 8 {
+        if from_files > options.run_limits.max_elements / CELLS_PER_FILE_ELEMENT {
             return Err(InputError::OverMemoryLimit.into());
         }
         let oracle = Oracle {
