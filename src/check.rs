@@ -41,6 +41,9 @@ pub struct Check {
     /// Accept calls of declared functions, and unregistered ops, in another order
     #[arg(long)]
     unordered_events: bool,
+    /// Make it a finding when the target does not free a buffer that the source frees
+    #[arg(long)]
+    leaks: bool,
     /// How many files to check at once [default: one for each core]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZero<usize>>,
@@ -94,12 +97,14 @@ impl Check {
     }
 
     pub fn execute(self) -> Result<Exit, Error> {
+        let mut limits = self.limits.options();
+        limits.run_limits.tracks_heap = self.leaks;
         let context = options::context(Options {
             tool_limits: self.subject.tool_limits(),
             unordered_events: self.unordered_events,
             inputs: self.inputs.options(self.alias),
             jobs: self.jobs,
-            ..self.oracle.added_to(self.limits.options())
+            ..self.oracle.added_to(limits)
         })?;
         interrupt::exit_on_signal(&context)?;
         let request = self.request(&context)?;

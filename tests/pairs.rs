@@ -33,7 +33,7 @@ fn judge(oracle: &Oracle, text: &str) -> Vec<Judgement> {
 
 #[test]
 fn planted_changes_get_their_verdicts() {
-    let oracle = Oracle { limits: Options { fuel: 1_000_000, ..Options::default() }, ..Oracle::default() };
+    let oracle = Oracle { limits: Options { fuel: 30_000_000, ..Options::default() }, ..Oracle::default() };
     let files: Vec<_> = fs::read_dir("tests/pairs").unwrap().map(|entry| entry.unwrap().path()).collect();
     assert!(!files.is_empty());
     let mut wrong = Vec::new();

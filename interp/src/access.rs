@@ -17,7 +17,7 @@ use crate::machine::Machine;
 use crate::memory::{Allocation, Handle, Memory, Mode, Origin, Packing, View};
 use crate::scalar::ScalarType;
 use crate::shape::{Dims, Elements, element_count, for_each_index, row_major_strides};
-use crate::{Resource, Scalar, Ub, alignment};
+use crate::{Global, Resource, Scalar, Ub, alignment};
 
 /// The shape of a memref's element: empty for a scalar.
 pub(crate) fn lane_shape(memref: Type) -> &'static [i64] {
@@ -131,6 +131,9 @@ impl<M: Memory> Machine<'_, M> {
         if matches!(origin, Origin::Stack(_)) {
             self.frame.stack_buffers.push(buffer);
         }
+        if self.options.tracks_heap && matches!(origin, Origin::Heap(_)) {
+            self.progress.heap.allocate(buffer);
+        }
         Ok(view)
     }
 
@@ -145,6 +148,9 @@ impl<M: Memory> Machine<'_, M> {
         }
         self.record_async_release(buffer)?;
         self.memory.release(buffer)?;
+        if self.options.tracks_heap {
+            self.progress.heap.free(buffer);
+        }
         self.live_cells = self.live_cells.saturating_sub(cells + Self::BUFFER_OVERHEAD);
         Ok(())
     }
@@ -158,7 +164,12 @@ impl<M: Memory> Machine<'_, M> {
         require_supported_attributes(module, op)?;
         let ty = module.attr(op, "type").and_then(Attr::as_type).expect("a verified global has a type");
         let name = module.symbol_name(op).unwrap_or_default();
+        let is_constant = module.attr(op, "constant").is_some();
+        let shape = || ty.shape().unwrap_or(&[]).iter().chain(lane_shape(ty)).map(|&size| size as usize);
+        let fits = |it: &&Global| it.element == ty.scalar() && it.contents.shape().iter().copied().eq(shape());
+        let given = self.options.globals.as_ref().and_then(|all| all.get(name)).filter(|it| !is_constant && fits(it));
         let contents = match module.attr(op, "initial_value") {
+            _ if given.is_some() => given.map(|it| it.contents.iter().copied().collect()),
             Some(Attr::Unit) => None,
             Some(Attr::Dense(dense)) => Some(self.dense_elements(dense)?.data),
             Some(_) => return Err(unsupported(format!("the kind of initial value that @{name} has"))),
@@ -166,7 +177,7 @@ impl<M: Memory> Machine<'_, M> {
             None if module.attr(op, "sym_visibility").and_then(Attr::as_str) == Some("private") => None,
             None => return Err(unsupported(format!("the external global @{name}"))),
         };
-        let origin = Origin::Global { op, constant: module.attr(op, "constant").is_some() };
+        let origin = Origin::Global { op, constant: is_constant };
         let view = self.allocate(ty, ty.shape().unwrap_or(&[]), origin, contents.as_deref())?;
         self.globals.insert(op, view);
         Ok(view)

@@ -33,7 +33,7 @@ pub(crate) fn cell(scalars: &[Scalar], view: &View, index: &[Subscript]) -> Opti
 impl Counter {
     /// Extends `value` as signed or unsigned, according to how the loop compares it.
     #[inline(always)]
-    fn widen(self, value: Scalar) -> i128 {
+    pub fn widen(self, value: Scalar) -> i128 {
         if self.unsigned { value.unsigned(self.width.into()).into() } else { value.signed().into() }
     }
 

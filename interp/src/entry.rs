@@ -17,6 +17,9 @@ use crate::scalar::{ScalarType, exact};
 use crate::shape::{Elements, require_shape, shape_of};
 use crate::{Argument, Array, Execution, Global, Scalar, Value};
 
+/// Roughly how many ops of the inner loop take as long as one step of the outer loop.
+const SLOW_STEP: u64 = 10;
+
 impl<M: Memory> Machine<'_, M> {
     /// Runs the function of the current frame from start to end.
     pub fn call_entry(&mut self, function: Func, arguments: &[Argument]) -> Execution {
@@ -26,16 +29,20 @@ impl<M: Memory> Machine<'_, M> {
             execution = Execution { stop: Some(stop), ..Execution::default() };
         }
         let progress = std::mem::take(&mut self.progress);
+        let ops_executed = self.options.fuel.min(i64::MAX as u64) - progress.fuel.max(0) as u64;
         Execution {
             output: progress.output,
             reached: progress.reached,
             warnings: progress.warnings,
-            ops_executed: self.options.fuel.min(i64::MAX as u64) - progress.fuel.max(0) as u64,
+            ops_executed,
+            effort: ops_executed.saturating_add(progress.slow_steps.saturating_mul(SLOW_STEP)),
             zero_sign_is_free: progress.zero_sign_is_free,
             rounding_is_free: progress.rounding_is_free,
             used_approximate_function: progress.used_approximate_function,
             float_order_is_free: progress.float_order_is_free,
             unspecified: progress.unspecified,
+            rounding: progress.rounding,
+            heap: progress.heap,
             ..execution
         }
     }
@@ -109,7 +116,10 @@ impl<M: Memory> Machine<'_, M> {
             execution.results.push(match self.get(value) {
                 Object::Scalar(scalar) => Value::Scalar(self.export_scalar(scalar, num)),
                 Object::Array(elements) => Value::Array(self.export_array((*elements).clone(), num)),
-                Object::View(view) => Value::Array(self.contents(&view, ty)?),
+                Object::View(view) => {
+                    self.progress.heap.hand_over(view.buffer);
+                    Value::Array(self.contents(&view, ty)?)
+                }
             });
         }
         for &parameter in parameters {

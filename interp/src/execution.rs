@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use loopcheck_ir::Type;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Array, Scalar, Stop, Unspecified, Value, Warning};
+use crate::{Array, HeapUse, RoundingEffects, Scalar, Stop, Unspecified, Value, Warning};
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -26,6 +26,23 @@ pub struct Options {
     /// The bytes to which the buffers of arguments are aligned, if that is more than their elements need. With `None`,
     /// they have every alignment.
     pub argument_alignment: Option<u64>,
+    /// The mutable globals that start with other contents than they declare.
+    pub globals: Option<Arc<GlobalValues>>,
+    /// Fills [`Execution::heap`].
+    pub tracks_heap: bool,
+}
+
+/// The contents of globals, by name.
+pub type GlobalValues = FxHashMap<String, Global>;
+
+/// How far a run got with a block.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Default)]
+pub enum Reach {
+    #[default]
+    Never,
+    Once,
+    /// The block ran more than once. For the body of a `for` loop, one execution of the loop had several iterations.
+    Repeatedly,
 }
 
 /// The unknown ops and declared functions that run as *events*. An event is recorded in the output with its operands,
@@ -59,6 +76,8 @@ impl Default for Options {
             events: None,
             seed: 0,
             argument_alignment: None,
+            globals: None,
+            tracks_heap: false,
         }
     }
 }
@@ -98,8 +117,10 @@ pub struct Execution {
     /// once.
     pub warnings: Vec<Warning>,
     pub ops_executed: u64,
-    /// Whether each block was entered, indexed by block id. Only `Program::run_covering` fills this.
-    pub reached: Vec<bool>,
+    /// A measure of the time that the run took, which is the same on every machine. Its unit is one cheap op.
+    pub effort: u64,
+    /// Indexed by block id. Only `Program::run_covering` fills this.
+    pub reached: Vec<Reach>,
     /// The run executed an op that may return a zero of either sign, such as `arith.maxnumf` of -0 and +0.
     pub zero_sign_is_free: bool,
     /// The run executed an op whose fastmath flags allow a different rounding.
@@ -112,6 +133,9 @@ pub struct Execution {
     /// The first thing that the run depended on although MLIR does not specify it. Only a run with
     /// [`Options::exact_floats`] notices all such things.
     pub unspecified: Option<Unspecified>,
+    /// Only a run with [`Options::exact_floats`] fills this.
+    pub rounding: RoundingEffects,
+    pub heap: HeapUse,
 }
 
 #[derive(Clone, PartialEq, Debug)]

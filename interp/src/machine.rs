@@ -15,7 +15,7 @@ use crate::memory::{Conflict, Handle, Timestamp, Transfers, View};
 use crate::shape::{Dims, Elements};
 use crate::unspecified::SharedBuffers;
 use crate::watch::Watcher;
-use crate::{Device, Options, Printed, Scalar, Unspecified, Warning};
+use crate::{Device, HeapUse, Options, Printed, Reach, RoundingEffects, Scalar, Unspecified, Warning};
 
 #[derive(Clone)]
 pub(crate) struct Frame<'p> {
@@ -55,17 +55,21 @@ impl<'p> Frame<'p> {
 #[derive(Default)]
 pub(crate) struct Progress {
     pub fuel: i64,
+    /// The instructions and elements that the outer loop has handled.
+    pub slow_steps: u64,
     pub output: Vec<Printed>,
     pub last_print: Timestamp,
     /// The number of events so far. It is counted only if their order must be preserved.
     pub events: u64,
-    pub reached: Vec<bool>,
+    pub reached: Vec<Reach>,
     pub warnings: Vec<Warning>,
     pub zero_sign_is_free: bool,
     pub rounding_is_free: bool,
     pub used_approximate_function: bool,
     pub float_order_is_free: bool,
     pub unspecified: Option<Unspecified>,
+    pub rounding: RoundingEffects,
+    pub heap: HeapUse,
 }
 
 pub(crate) struct Machine<'p, M> {

@@ -4,13 +4,14 @@ use std::sync::OnceLock;
 
 use loopcheck_ir::dialect::func::Func;
 use loopcheck_ir::{Module, OpKind};
+use rustc_hash::FxHashMap;
 
 use crate::code::{Code, Function};
 use crate::lower::{LoweringMode, lower};
 use crate::machine::{Frame, Machine};
 use crate::memory::{Checked, Memory, Shared};
 use crate::watch::{Watched, Watcher};
-use crate::{Access, Argument, Device, Execution, Global, Options, Sites, Stop, Unsupported};
+use crate::{Access, Argument, Device, Execution, Global, Options, Reach, Sites, Stop, Unsupported};
 
 /// A module that has been lowered for running. The module must have passed the verifier.
 pub struct Program<'m> {
@@ -73,7 +74,7 @@ impl<'m> Program<'m> {
         covered_blocks: usize,
     ) -> Execution {
         let Some(mut machine) = start(code, function, options, Checked::new()) else { return self.no_body(function) };
-        machine.progress.reached = vec![false; covered_blocks];
+        machine.progress.reached = vec![Reach::Never; covered_blocks];
         let execution = machine.call_entry(function, arguments);
         let Some(conflict) = machine.conflict else { return execution };
         drop(machine);
@@ -89,14 +90,13 @@ impl<'m> Program<'m> {
         arguments: &[Argument],
         options: &Options,
         watched: Watched,
-    ) -> (Execution, Vec<Access>, Sites) {
+    ) -> (Execution, Box<Watcher>) {
         let Some(mut machine) = start(self.code(options), function, options, Checked::new()) else {
-            return (self.no_body(function), Vec::new(), Sites::default());
+            return (self.no_body(function), Watcher::new(watched));
         };
         machine.watcher = Some(Watcher::new(watched));
         let execution = machine.call_entry(function, arguments);
-        let Watcher { accesses, sites, .. } = *machine.watcher.expect("the watcher that was set");
-        (execution, accesses, sites)
+        (execution, machine.watcher.expect("the watcher that was set"))
     }
 
     /// Runs the reference interpreter, and also returns its first `limit` loads and stores in order.
@@ -107,7 +107,14 @@ impl<'m> Program<'m> {
         options: &Options,
         limit: usize,
     ) -> (Execution, Vec<Access>, Sites) {
-        self.watch(function, arguments, options, Watched::All(limit))
+        let (execution, watcher) = self.watch(function, arguments, options, Watched::All(limit));
+        (execution, watcher.accesses, watcher.sites)
+    }
+
+    /// Runs the reference interpreter. For each memref argument that it accessed, by position, gives whether each cell of
+    /// the allocation was read.
+    pub fn cells_read(&self, function: Func, arguments: &[Argument], options: &Options) -> FxHashMap<usize, Vec<bool>> {
+        self.watch(function, arguments, options, Watched::ArgumentReads).1.cells_read
     }
 
     /// Runs the iterations of parallel loops, and the blocks of launches, on real threads. It does not detect races, so

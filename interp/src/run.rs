@@ -14,7 +14,7 @@ use crate::lower::is_supported;
 use crate::machine::{Fork, Frame, Machine, Progress};
 use crate::memory::{Memory, Mode};
 use crate::strip::Strip;
-use crate::{Resource, Scalar, Stop, UbReport, Warning};
+use crate::{Reach, Resource, Scalar, Stop, UbReport, Warning};
 
 /// How deep ops that run their regions as subroutines may nest. Each level takes native stack.
 const MAX_REGION_DEPTH: u32 = 200;
@@ -41,6 +41,7 @@ impl<'p, M: Memory> Machine<'p, M> {
     /// Runs the instruction at which the inner loop stopped.
     fn step(&mut self, base: usize) -> Fallible<Option<Exit>> {
         let (module, op) = (self.module, self.frame.op());
+        self.progress.slow_steps += 1;
         match self.frame.function.instrs[self.frame.pc] {
             Instr::Leave => return Ok(Some(Exit::Left)),
             Instr::Return if self.callers.len() == base => return Ok(Some(Exit::Left)),
@@ -76,7 +77,7 @@ impl<'p, M: Memory> Machine<'p, M> {
                     strip.run(bounds, &mut self.frame, memory, &mut self.progress.fuel);
                 }
             }
-            Instr::RecordBlock(block) => self.progress.reached[block.index()] = true,
+            Instr::RecordBlock(block) => self.record_block(block),
             Instr::OpenScope(mark) => self.frame.scalars[mark as usize].bits = self.frame.stack_buffers.len() as u64,
             Instr::CloseScope(mark) => self.close_scope(self.frame.scalars[mark as usize].bits as usize)?,
             Instr::UnsupportedType => {
@@ -92,6 +93,20 @@ impl<'p, M: Memory> Machine<'p, M> {
         }
         self.frame.pc += 1;
         Ok(None)
+    }
+
+    fn record_block(&mut self, block: BlockId) {
+        let known = &mut self.progress.reached[block.index()];
+        // A `for` loop records its body once for all iterations, straight after it is entered.
+        let repeats = match self.frame.pc.checked_sub(1).map(|pc| self.frame.function.instrs[pc]) {
+            Some(Instr::Enter { bounds, counter, .. }) => {
+                let [iv, step, upper] =
+                    [bounds.iv, bounds.step, bounds.upper].map(|reg| counter.widen(self.frame.scalars[reg as usize]));
+                iv + step < upper
+            }
+            _ => *known != Reach::Never,
+        };
+        *known = (*known).max(if repeats { Reach::Repeatedly } else { Reach::Once });
     }
 
     /// Runs a load or store that failed the inner loop's quick check. If the subscripts are in bounds, it goes straight
@@ -183,7 +198,11 @@ impl<'p, M: Memory> Machine<'p, M> {
     /// Charges fuel for work that the count of ops does not reflect, such as the lanes of a vector.
     pub fn charge(&mut self, work: usize) -> Fallible {
         self.progress.fuel = self.progress.fuel.saturating_sub_unsigned(work as u64);
-        if self.progress.fuel < 0 { Err(Resource::Fuel.into()) } else { Ok(()) }
+        if self.progress.fuel < 0 {
+            return Err(Resource::Fuel.into());
+        }
+        self.progress.slow_steps += work as u64;
+        Ok(())
     }
 
     /// Counts `cells` more scalars as live.

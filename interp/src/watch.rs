@@ -6,9 +6,10 @@
 use std::ops::Range;
 
 use loopcheck_ir::{Module, OpId};
+use rustc_hash::FxHashMap;
 
 use crate::machine::Machine;
-use crate::memory::{Conflict, Handle, Memory, Origin};
+use crate::memory::{Allocation, Conflict, Handle, Memory, Origin};
 use crate::shape::{Dims, index_at};
 use crate::site::Name;
 use crate::{Scalar, Site};
@@ -50,17 +51,21 @@ pub(crate) enum Watched {
     Conflict(Conflict),
     /// The first accesses of the run, up to this many.
     All(usize),
+    /// Which cells of the arguments are read.
+    ArgumentReads,
 }
 
 pub(crate) struct Watcher {
     watched: Watched,
     pub accesses: Vec<Access>,
     pub sites: Sites,
+    /// By the position of a memref argument, whether each of its cells was read.
+    pub cells_read: FxHashMap<usize, Vec<bool>>,
 }
 
 impl Watcher {
     pub fn new(watched: Watched) -> Box<Self> {
-        Box::new(Self { watched, accesses: Vec::new(), sites: Sites::default() })
+        Box::new(Self { watched, accesses: Vec::new(), sites: Sites::default(), cells_read: FxHashMap::default() })
     }
 
     pub fn last_site(&self, module: &Module) -> Option<Site> {
@@ -81,6 +86,14 @@ impl<M: Memory> Machine<'_, M> {
         let Some(mut watcher) = self.watcher.take() else { return };
         let is_wanted = match watcher.watched {
             Watched::All(limit) => watcher.accesses.len() < limit,
+            Watched::ArgumentReads => {
+                if let Ok(&Allocation { origin: Origin::Argument(position), cells, .. }) =
+                    self.memory.allocation(buffer)
+                {
+                    watcher.cells_read.entry(position).or_insert_with(|| vec![false; cells])[cell] |= !is_write;
+                }
+                false
+            }
             Watched::Conflict(conflict) => {
                 let is_it = (conflict.buffer, conflict.cell, conflict.earlier_writes) == (buffer, cell, is_write)
                     && self.memory.order().map(|order| order.now()) == Some(conflict.earlier);

@@ -222,7 +222,11 @@ impl Outcome {
     pub fn is_same_failure(&self, variant: &Self) -> bool {
         let verdict = self.verdict();
         let needs_cause = matches!(verdict, Verdict::Crash | Verdict::InvalidIr | Verdict::BackendMismatch);
-        verdict == variant.verdict() && (!needs_cause || self.cause() == variant.cause())
+        // A variant that fails an assertion has lost the input on which it was defined.
+        let aborts = |it: &Self| matches!(it, Self::LostAssertion(_));
+        verdict == variant.verdict()
+            && aborts(self) == aborts(variant)
+            && (!needs_cause || self.cause() == variant.cause())
     }
 }
 

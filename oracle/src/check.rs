@@ -6,12 +6,14 @@ use loopcheck_driver::flags::TRANSFORM_INTERPRETER;
 use loopcheck_driver::{Tool, ToolError};
 use loopcheck_ir::dialect::func::Func;
 use loopcheck_ir::pipeline::PassSpec;
-use loopcheck_ir::{Attr, Module, PrintOptions, print};
+use loopcheck_ir::{Module, PrintOptions, Type, print};
 use rustc_hash::FxHashSet;
 
+use crate::globals::changed_interface;
+use crate::side::is_public;
 use crate::{
-    Class, Inputs, Judgement, NamedArgument, Oracle, Outcome, Side, Subject, TransformFailure, Undecided, Verdict,
-    WhichSide,
+    Call, Class, Inputs, Judgement, NamedArgument, Oracle, Outcome, Setup, Side, Subject, TransformFailure, Undecided,
+    Verdict, WhichSide,
 };
 
 /// A module, with the text that it was parsed from. An external tool gets the text.
@@ -27,12 +29,25 @@ pub struct Checked {
     pub judgement: Judgement,
     /// The input that shows the outcome. It is empty if there is none, or if the function has no arguments.
     pub input: Vec<NamedArgument>,
+    /// The types of the function's arguments.
+    pub parameters: Vec<Type>,
+    /// The sequence of calls that shows the outcome, if one call does not.
+    pub calls: Vec<NamedCall>,
+    /// For `@main`, the changed functions that it never calls.
+    pub not_called: Vec<String>,
+    /// The private functions that this one calls, and that are judged only through it since they differ by themselves.
+    pub fitted_callees: Vec<String>,
     /// Whether the sides were lowered first. Then the places in the judgement are not those of the user's text.
     pub is_lowered: bool,
     /// In a pipeline, the first pass after which the function is wrong.
     pub first_bad_pass: Option<PassSpec>,
     /// In a pipeline whose result cannot be run, the last pass whose result could be run, and agreed.
     pub last_good_pass: Option<PassSpec>,
+}
+
+pub struct NamedCall {
+    pub function: String,
+    pub input: Vec<NamedArgument>,
 }
 
 #[derive(Debug)]
@@ -60,12 +75,46 @@ pub fn functions_to_check(module: &Module, entry: Option<&str>) -> Result<Vec<Fu
 }
 
 fn is_private(module: &Module, function: Func) -> bool {
-    module.attr(function.0, "sym_visibility").and_then(Attr::as_str).is_some_and(|it| it != "public")
+    !is_public(module, function.0)
+}
+
+/// The changed functions that `main` does not call, directly or indirectly.
+fn not_called(source: &Side, target: &Side, main: Func) -> Vec<String> {
+    let called = FxHashSet::from_iter(source.reachable_symbols(main.0));
+    let is_changed = |&it: &Func| match target.counterpart(source, it) {
+        Some(transformed) => !source.is_same(it.0, target, transformed.0),
+        None => !is_private(source.module, it),
+    };
+    let others = source.module.defined_functions().into_iter().filter(|it| !called.contains(&it.0));
+    others.filter(is_changed).map(|it| it.name(source.module).into()).collect()
+}
+
+/// A public global that the target lost or changed, where no function shows that. A module with a `@main` is a whole
+/// program, and a pass that removes public functions was told that no other module needs them.
+fn lost_global(source: &Side, target: &Side) -> Option<Checked> {
+    let functions = source.module.defined_functions();
+    let is_kept = |&it: &Func| {
+        let is_still_public = target.counterpart(source, it).is_some_and(|kept| !is_private(target.module, kept));
+        it.name(source.module) != "main" && (is_private(source.module, it) || is_still_public)
+    };
+    let difference = changed_interface(source, target).filter(|_| functions.iter().all(is_kept))?;
+    Some(Checked::new(None, Judgement { changed: true, ..Judgement::of(Outcome::Differs(difference)) }))
 }
 
 impl Checked {
     pub fn new(function: Option<Func>, judgement: Judgement) -> Self {
-        Self { function, judgement, input: Vec::new(), is_lowered: false, first_bad_pass: None, last_good_pass: None }
+        Self {
+            function,
+            judgement,
+            input: Vec::new(),
+            parameters: Vec::new(),
+            calls: Vec::new(),
+            not_called: Vec::new(),
+            fitted_callees: Vec::new(),
+            is_lowered: false,
+            first_bad_pass: None,
+            last_good_pass: None,
+        }
     }
 
     fn is_limited_by_source(&self) -> bool {
@@ -75,8 +124,35 @@ impl Checked {
 
 impl Oracle {
     /// Judges `functions` of `source`, taking `target` as what some passes made of it.
+    ///
+    /// A pass may fit a private function to its callers, and here it cannot be run again with the function made public.
+    /// So among several functions, a private one that does not agree is judged through its callers.
     pub fn check_pair(&self, source: &Module, target: &Module, functions: Vec<Func>) -> Vec<Checked> {
-        self.check_sides(&Side::new(source), &Side::new(target), functions)
+        let (source, target) = (Side::new(source), Side::new(target));
+        let is_doubtful = |it: &Checked| {
+            let fails = self.class(it.judgement.verdict()) != Class::Clean && !it.is_limited_by_source();
+            fails && it.function.is_some_and(|function| is_private(source.module, function))
+        };
+        let is_named = functions.len() == 1;
+        let checked = self.check_sides(&source, &target, functions);
+        let (doubtful, mut checked): (Vec<_>, Vec<_>) =
+            checked.into_iter().partition(|it| !is_named && is_doubtful(it));
+        let callees = |it: &Checked| {
+            let caller = it.function.filter(|&function| !doubtful.is_empty() && !is_private(source.module, function));
+            FxHashSet::from_iter(caller.into_iter().flat_map(|caller| source.reachable_symbols(caller.0)))
+        };
+        let callees: Vec<_> = checked.iter().map(callees).collect();
+        for mut private in doubtful {
+            let function = private.function.expect("a doubtful result has a function");
+            let callers = checked.iter_mut().zip(&callees).filter(|(_, callees)| callees.contains(&function.0));
+            if callers.map(|(caller, _)| caller.fitted_callees.push(function.name(source.module).into())).count() == 0 {
+                if private.judgement.verdict().class() == Class::Finding {
+                    private.judgement.outcome = Undecided::UncalledPrivate(Box::new(private.judgement.outcome)).into();
+                }
+                checked.push(private);
+            }
+        }
+        checked
     }
 
     /// Applies `subject` to `source`, and judges the [functions](functions_to_check) that `entry` selects.
@@ -98,13 +174,33 @@ impl Oracle {
         if functions.is_empty() {
             return vec![Checked::new(None, Judgement::of(Undecided::NoFunction))];
         }
-        functions.into_iter().map(|function| self.check_function(source, target, function)).collect()
+        let is_whole_module = functions.len() > 1 || source.module.defined_functions().len() == 1;
+        let mut checked: Vec<_> = functions.into_iter().map(|it| self.check_function(source, target, it)).collect();
+        if is_whole_module && !checked.iter().any(|it| self.is_finding(&it.judgement.outcome)) {
+            checked.extend(lost_global(source, target));
+        }
+        checked
     }
 
     fn check_function(&self, source: &Side, target: &Side, function: Func) -> Checked {
         let judgement = self.judge(source, target, function, Inputs::FromSignature);
         let input = judgement.input.as_ref().map(|input| NamedArgument::all(source.module, function, input));
-        Checked { input: input.unwrap_or_default(), ..Checked::new(Some(function), judgement) }
+        let named = |Call { function, input }: &Call| NamedCall {
+            function: function.name(source.module).into(),
+            input: NamedArgument::all(source.module, *function, input),
+        };
+        let calls =
+            if let Setup::Calls(calls) = &judgement.setup { calls.iter().map(named).collect() } else { Vec::new() };
+        let is_main = function.name(source.module) == "main";
+        let not_called = if is_main { not_called(source, target, function) } else { Vec::new() };
+        let parameters = function.signature(source.module).inputs.clone();
+        Checked {
+            input: input.unwrap_or_default(),
+            parameters,
+            calls,
+            not_called,
+            ..Checked::new(Some(function), judgement)
+        }
     }
 }
 
@@ -203,10 +299,14 @@ impl Check<'_> {
         // A tool's parser already simplifies affine maps. A function that changed only in that way is unchanged.
         let may_be_unchanged = |it: &Checked| it.judgement.changed && !self.oracle.is_finding(&it.judgement.outcome);
         if let Subject::Tool(tool) = self.subject
-            && checked.iter().any(may_be_unchanged)
+            && checked.iter().any(|it| may_be_unchanged(it) || !it.not_called.is_empty())
             && let Some(reread) = tool.reread(file.text)?
         {
             let reread = Side::new(&reread);
+            for it in checked.iter_mut().filter(|it| !it.not_called.is_empty()) {
+                let main = it.function.and_then(|main| reread.counterpart(&source, main));
+                it.not_called = main.map(|main| not_called(&reread, &target, main)).unwrap_or_default();
+            }
             for it in checked.iter_mut().filter(|it| may_be_unchanged(it)) {
                 let find = |side: &Side| side.counterpart(&source, it.function?);
                 if find(&reread).zip(find(&target)).is_some_and(|(old, new)| reread.is_same(old.0, &target, new.0)) {

@@ -26,6 +26,8 @@ pub enum Output {
     Result(usize),
     Argument(usize),
     Global(String),
+    /// The contents that a global declares.
+    InitialGlobal(String),
     /// Lines are counted from 1. `text` is the source's line, or the target's if the source has none.
     Line {
         kind: LineKind,
@@ -68,6 +70,8 @@ pub enum Mismatch {
         source: Option<String>,
         target: Option<String>,
     },
+    /// The target has no symbol for a public global of the source.
+    MissingGlobal,
     /// Only the target deallocates the buffer.
     Deallocated,
     /// The target's value depends on the order of parallel work.
@@ -86,6 +90,14 @@ pub struct Difference {
     pub mismatch: Mismatch,
     /// Whether both sides have the same events and printed lines, in different orders.
     pub is_reordering: bool,
+}
+
+impl Mismatch {
+    pub(crate) fn is_sign_of_zero(&self) -> bool {
+        let Self::Value { source, target } = self else { return false };
+        let is_zero = |it: &TypedScalar| it.ty.float_kind().is_some_and(|kind| kind.to_f64(it.value.bits()) == 0.0);
+        is_zero(source) && is_zero(target)
+    }
 }
 
 impl From<Output> for Place {

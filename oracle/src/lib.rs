@@ -13,6 +13,7 @@ mod difference;
 mod events;
 pub mod explain;
 mod externals;
+mod globals;
 mod inputs;
 mod judge;
 mod outcome;
@@ -22,14 +23,16 @@ mod verdict;
 
 pub use backend::{Backend, BackendError, Backends, Executor, MissingBackend};
 pub use cause::{Cause, CrashSite, UbKind, message_pattern};
-pub use check::{Check, CheckError, Checked, SourceFile, functions_to_check};
+pub use check::{Check, CheckError, Checked, NamedCall, SourceFile, functions_to_check};
 pub use difference::{Difference, LineKind, Mismatch, Output, Place, TypedScalar};
 pub use inputs::{
     ArgumentError, FixedArgument, InputError, InputOptions, NamedArgument, NpyError, Number, RegionRole, SyntaxError,
     Unreached,
 };
 pub use judge::{Inputs, Oracle};
-pub use outcome::{BackendMismatch, FloatDoubt, Judgement, Outcome, TransformFailure, Undecided, WhichSide};
+pub use outcome::{
+    BackendMismatch, Call, FloatDoubt, Judgement, Leak, Outcome, Setup, TransformFailure, Undecided, WhichSide,
+};
 pub use side::Side;
 pub use subject::{CustomTransform, Subject, transform_in_process};
 pub use verdict::{Class, Verdict};

@@ -1,7 +1,9 @@
 //! The result of judging one function, with the facts that its verdict rests on.
 
 use loopcheck_driver::ToolFailure;
-use loopcheck_interp::{Input, Stop, Unspecified, Warning};
+use loopcheck_interp::{Global, Input, Stop, Unspecified, Warning};
+
+use loopcheck_ir::dialect::func::Func;
 
 use crate::backend::{Backend, BackendError};
 use crate::difference::{Difference, Mismatch};
@@ -24,6 +26,9 @@ pub enum Outcome {
     /// The source ran to its end on no input, or it reached something that cannot be run.
     SourceStopped(Stop),
     TargetStopped(Stop),
+    /// The source failed this assertion, and the target ran to its end.
+    LostAssertion(Stop),
+    Leaks(Leak),
     /// The target was still running after `fuel` ops, which is far more than the source needed.
     EndlessTarget {
         fuel: u64,
@@ -37,6 +42,17 @@ pub enum Outcome {
     },
     NoTarget(TransformFailure),
     Undecided(Undecided),
+}
+
+/// What the source frees and the target does not.
+#[derive(Clone, Copy, Debug)]
+pub enum Leak {
+    Argument(usize),
+    /// How many of its own buffers each side leaves behind.
+    Allocations {
+        source: usize,
+        target: usize,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -73,6 +89,12 @@ pub enum Undecided {
     NoLoopFinished(Stop),
     /// Nearly all results were NaN or infinite on every input, and such results would agree with almost any.
     NonFiniteResults,
+    /// Every output of the source was poison or uninitialised, and the target may give anything for those.
+    NothingDefined,
+    /// The target failed in this way, but a comparison of floats that differ only by rounding went the other way in it.
+    RoundingSteered(Box<Outcome>),
+    /// A private function differs, and no public one calls it. A pass may fit such a function to its callers.
+    UncalledPrivate(Box<Outcome>),
     /// Floats differ, and rounding may or may not explain it.
     Floats(Box<Difference>, FloatDoubt),
     /// The target failed in this way, but the source did something whose outcome MLIR does not specify.
@@ -110,10 +132,12 @@ impl Outcome {
             Self::Differs(difference) => match difference.mismatch {
                 Mismatch::Value { .. } | Mismatch::LastDigits { .. } => Verdict::WrongResult,
                 Mismatch::Shape { .. } | Mismatch::Rank | Mismatch::Text { .. } => Verdict::WrongResult,
+                Mismatch::MissingGlobal => Verdict::WrongResult,
                 Mismatch::Poison { .. } | Mismatch::Deallocated => Verdict::NewUb,
                 Mismatch::TargetOrder | Mismatch::LinesUnordered { .. } => Verdict::Race,
                 Mismatch::SourceOrder => Verdict::Unsupported,
             },
+            Self::LostAssertion(_) | Self::Leaks(_) => Verdict::WrongResult,
             Self::SourceStopped(Stop::Ub(_) | Stop::Race(_)) => Verdict::SourceUb,
             Self::TargetStopped(Stop::Ub(_)) => Verdict::NewUb,
             Self::TargetStopped(Stop::Race(_) | Stop::OrderDependent(_)) => Verdict::Race,
@@ -152,6 +176,24 @@ impl From<ToolFailure> for Outcome {
     }
 }
 
+/// What must happen, besides a call with the input, to show an outcome.
+#[derive(Clone, Debug, Default)]
+pub enum Setup {
+    #[default]
+    None,
+    /// Another module has written these globals.
+    Globals(Vec<Global>),
+    /// These calls take the place of the one with the input. The last of them shows the outcome.
+    Calls(Vec<Call>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    /// A function of the source.
+    pub function: Func,
+    pub input: Input,
+}
+
 /// All that was learned about one function.
 #[derive(Clone, Debug)]
 pub struct Judgement {
@@ -160,6 +202,7 @@ pub struct Judgement {
     pub changed: bool,
     /// The input that shows the outcome.
     pub input: Option<Input>,
+    pub setup: Setup,
     pub inputs_tried: u32,
     /// The inputs on which the source ran to its end.
     pub inputs_defined: u32,
@@ -173,6 +216,8 @@ pub struct Judgement {
     pub target_warnings: Vec<Warning>,
     /// The regions that no generated input entered, in a function that agrees.
     pub unreached: Vec<Unreached>,
+    /// The same for the target, with its loops that never had a second iteration.
+    pub unreached_in_target: Vec<Unreached>,
 }
 
 impl Judgement {
@@ -182,6 +227,7 @@ impl Judgement {
             outcome: outcome.into(),
             changed: false,
             input: None,
+            setup: Setup::None,
             inputs_tried: 0,
             inputs_defined: 0,
             ops_executed: 0,
@@ -189,6 +235,7 @@ impl Judgement {
             left_out: Vec::new(),
             target_warnings: Vec::new(),
             unreached: Vec::new(),
+            unreached_in_target: Vec::new(),
         }
     }
 
@@ -198,9 +245,9 @@ impl Judgement {
 
     /// Records that the passes left the function alone. Then only UB in it, or a finding, is still worth reporting.
     pub(crate) fn mark_unchanged(&mut self) {
-        (self.changed, self.unreached) = (false, Vec::new());
+        (self.changed, self.unreached, self.unreached_in_target) = (false, Vec::new(), Vec::new());
         if self.verdict() != Verdict::SourceUb && self.verdict().class() != Class::Finding {
-            (self.outcome, self.input) = (Outcome::Unchanged, None);
+            (self.outcome, self.input, self.setup) = (Outcome::Unchanged, None, Setup::None);
         }
     }
 }

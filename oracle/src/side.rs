@@ -1,17 +1,19 @@
 //! One side of a comparison: a module that is ready to run, and the pairing of its functions with the other side's.
 
 use std::cell::OnceCell;
+use std::sync::Arc;
 
-use loopcheck_interp::{Execution, Global, Input, Options, Parallelism, Program};
+use loopcheck_interp::{Execution, Global, GlobalValues, Input, Options, Parallelism, Program, expected_alignment};
 use loopcheck_ir::dialect::func::Func;
 use loopcheck_ir::{Attr, Module, OpId, SymbolTable, Type, same_op};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::backend::{BackendError, Executor};
 use crate::externals::Externals;
+use crate::globals::{self, Declared, Globals};
 
-/// Hides the lifetime of a [`Program`]. That lifetime is invariant, so two sides that do not live equally long could
-/// not otherwise have one type.
+/// Hides the lifetime of a [`Side`]. That lifetime is invariant, so two sides that do not live equally long could not
+/// otherwise have one type.
 pub(crate) trait Runner {
     fn run(&self, function: Func, input: &Input, options: &Options) -> Execution;
     fn run_covering(&self, function: Func, input: &Input, options: &Options) -> Execution;
@@ -22,13 +24,16 @@ pub(crate) trait Runner {
         input: &Input,
         options: &Options,
     ) -> Result<Execution, BackendError>;
+    fn cells_read(&self, function: Func, input: &Input, options: &Options) -> FxHashMap<usize, Vec<bool>>;
     fn parallelism(&self, function: Func) -> Parallelism;
     fn initial_global(&self, name: &str) -> Option<Global>;
+    fn declared_global(&self, name: &str) -> Option<Declared>;
+    fn has_symbol(&self, name: &str) -> bool;
 }
 
-impl Runner for Program<'_> {
+impl Runner for Side<'_> {
     fn run(&self, function: Func, input: &Input, options: &Options) -> Execution {
-        self.run(function, input, options)
+        self.lowered().run(function, input, options)
     }
 
     fn run_on(
@@ -38,20 +43,66 @@ impl Runner for Program<'_> {
         input: &Input,
         options: &Options,
     ) -> Result<Execution, BackendError> {
-        executor.run(self, function, input, options)
+        executor.run(self.lowered(), function, input, options)
     }
 
     fn run_covering(&self, function: Func, input: &Input, options: &Options) -> Execution {
-        self.run_covering(function, input, options)
+        self.lowered().run_covering(function, input, options)
+    }
+
+    fn cells_read(&self, function: Func, input: &Input, options: &Options) -> FxHashMap<usize, Vec<bool>> {
+        self.lowered().cells_read(function, input, options)
     }
 
     fn parallelism(&self, function: Func) -> Parallelism {
-        self.parallelism(function)
+        self.lowered().parallelism(function)
     }
 
     fn initial_global(&self, name: &str) -> Option<Global> {
-        self.initial_global(name)
+        self.lowered().initial_global(name)
     }
+
+    fn declared_global(&self, name: &str) -> Option<Declared> {
+        self.globals().get(name).copied()
+    }
+
+    fn has_symbol(&self, name: &str) -> bool {
+        self.globals().contains_key(name) || self.symbols().get(self.module.root(), name).is_some()
+    }
+}
+
+/// A function of one side, ready to run.
+#[derive(Clone)]
+pub(crate) struct Entry<'a> {
+    pub module: &'a Module,
+    pub program: &'a dyn Runner,
+    pub function: Func,
+    /// The globals that hold other contents than they declare when the function is called.
+    pub globals: Option<Arc<GlobalValues>>,
+}
+
+impl<'a> Entry<'a> {
+    pub fn new(side: &'a Side, function: Func) -> Self {
+        Self { module: side.module, program: side, function, globals: None }
+    }
+
+    pub fn options(&self, options: &Options) -> Options {
+        Options { globals: self.globals.clone(), ..options.clone() }
+    }
+
+    pub fn run(&self, input: &Input, options: &Options) -> Execution {
+        self.program.run(self.function, input, &self.options(options))
+    }
+
+    /// What a global holds when the function is called.
+    pub fn initial_global(&self, name: &str) -> Option<Global> {
+        let given = self.globals.as_ref().and_then(|globals| globals.get(name));
+        given.cloned().or_else(|| self.program.initial_global(name))
+    }
+}
+
+pub(crate) fn is_public(module: &Module, symbol: OpId) -> bool {
+    module.attr(symbol, "sym_visibility").and_then(Attr::as_str).is_none_or(|it| it == "public")
 }
 
 pub struct Side<'m> {
@@ -59,6 +110,8 @@ pub struct Side<'m> {
     program: OnceCell<Program<'m>>,
     symbols: OnceCell<SymbolTable<'m>>,
     externals: OnceCell<Externals>,
+    globals: OnceCell<Globals>,
+    alignment: OnceCell<u64>,
     /// For a source, the names of its ops that the tool has not registered. `None` if there is no tool to ask.
     pub(crate) unregistered: Option<FxHashSet<String>>,
 }
@@ -70,12 +123,22 @@ impl<'m> Side<'m> {
             program: OnceCell::new(),
             symbols: OnceCell::new(),
             externals: OnceCell::new(),
+            globals: OnceCell::new(),
+            alignment: OnceCell::new(),
             unregistered: None,
         }
     }
 
-    pub(crate) fn program(&self) -> &dyn Runner {
+    fn lowered(&self) -> &Program<'m> {
         self.program.get_or_init(|| Program::new(self.module))
+    }
+
+    pub(crate) fn globals(&self) -> &Globals {
+        self.globals.get_or_init(|| globals::declared_in(self.module))
+    }
+
+    pub(crate) fn expected_alignment(&self) -> u64 {
+        *self.alignment.get_or_init(|| expected_alignment(self.module))
     }
 
     pub(crate) fn externals(&self) -> &Externals {

@@ -2,21 +2,55 @@
 
 use loopcheck_api::driver::ToolFailure;
 use loopcheck_api::interp::{Resource, Stop, Unsupported};
-use loopcheck_api::oracle::{FloatDoubt, InputError, Mismatch, Outcome, TransformFailure, Undecided, WhichSide};
+use loopcheck_api::ir::{DYNAMIC, Type};
+use loopcheck_api::oracle::{
+    Checked, FloatDoubt, InputError, Mismatch, Outcome, TransformFailure, Undecided, WhichSide,
+};
 
 const LOWER_OPS: &str = "lower it to supported ops with --lower";
 const LOWER_OR_REPORT: &str = "lower it to upstream's dialects with --lower, or report this text to loopcheck";
-const RAISE_MEMORY: &str = "raise --max-memory, or give smaller sizes with --arg";
 const FIX_REDUCTION: &str = "use a reduction that is associative and commutative";
 
-fn for_stop(stop: &Stop, side: WhichSide) -> Option<&'static str> {
+/// What `--arg` can change about a function. Help must not offer more.
+#[derive(Clone, Copy)]
+struct Arguments {
+    has_any: bool,
+    /// Whether there is an integer or a dynamic dimension.
+    has_sizes: bool,
+}
+
+impl Arguments {
+    fn of(types: &[Type]) -> Self {
+        let is_size = |ty: &Type| match ty.shape() {
+            Some(shape) => shape.contains(&DYNAMIC),
+            None => ty.int_width().is_some() || ty.element() != *ty,
+        };
+        Self { has_any: !types.is_empty(), has_sizes: types.iter().any(is_size) }
+    }
+
+    fn any_or(self, with_arguments: &'static str, otherwise: &'static str) -> &'static str {
+        if self.has_any { with_arguments } else { otherwise }
+    }
+
+    fn for_limit(self, resource: Resource) -> &'static str {
+        match (resource, self.has_sizes) {
+            (Resource::Fuel, true) => "raise --fuel, or give smaller sizes with --arg",
+            (Resource::Fuel, false) => "raise --fuel",
+            (Resource::Memory, true) => "raise --max-memory, or give smaller sizes with --arg",
+            (Resource::Memory, false) => "raise --max-memory",
+            (Resource::CallDepth, true) => "raise --max-call-depth, or give a smaller input with --arg",
+            (Resource::CallDepth, false) => "raise --max-call-depth",
+        }
+    }
+}
+
+fn for_stop(stop: &Stop, side: WhichSide, arguments: Arguments) -> Option<&'static str> {
     Some(match (stop, side) {
         (Stop::Ub(_) | Stop::Race(_) | Stop::OrderDependent(_), WhichSide::Target) | (Stop::Device, _) => return None,
-        (Stop::Ub(_) | Stop::Race(_), _) => "mend the test; or, if it is defined on other inputs, give one with --arg",
+        (Stop::Ub(_) | Stop::Race(_), _) => arguments
+            .any_or("mend the test; or, if it is defined on other inputs, give one with --arg", "mend the test"),
         (Stop::OrderDependent(_), _) => FIX_REDUCTION,
-        (Stop::OutOf(Resource::Fuel, _), _) => "raise --fuel, or give smaller sizes with --arg",
-        (Stop::OutOf(Resource::Memory, _), _) => RAISE_MEMORY,
-        (Stop::OutOf(Resource::CallDepth, _), _) => "raise --max-call-depth, or give a smaller input with --arg",
+        (Stop::OutOf(resource, _), _) => arguments.for_limit(*resource),
         (Stop::Unsupported(Unsupported::ControlFlowOp(_), _), _) => {
             "replace the op with a loop or a branch of scf, or lower it with --lower"
         }
@@ -28,7 +62,7 @@ fn for_stop(stop: &Stop, side: WhichSide) -> Option<&'static str> {
     })
 }
 
-fn for_undecided(reason: &Undecided) -> Option<&'static str> {
+fn for_undecided(reason: &Undecided, arguments: Arguments) -> Option<&'static str> {
     Some(match reason {
         Undecided::NoFunction => "loopcheck runs `func.func`; put the ops in one, or lower to one with --lower",
         Undecided::UnreadableSource(_) => LOWER_OR_REPORT,
@@ -39,28 +73,36 @@ fn for_undecided(reason: &Undecided) -> Option<&'static str> {
         Undecided::LoweringFailed(..) | Undecided::RemovedByLowering => {
             "try the flags of --lower on the file with the tool alone"
         }
-        Undecided::NoInput(InputError::OverMemoryLimit) => RAISE_MEMORY,
+        Undecided::NoInput(InputError::OverMemoryLimit) => arguments.for_limit(Resource::Memory),
         Undecided::NoInput(InputError::UnsupportedType(_)) => {
             "add a caller that makes the argument, or lower its type with --lower"
         }
         Undecided::NoInput(InputError::NoSuchArgument(_) | InputError::BadArgument { .. }) => return None,
         Undecided::NoLoopFinished(stop @ Stop::OutOf(..))
         | Undecided::Floats(_, FloatDoubt::ExactRunStopped(stop @ Stop::OutOf(..))) => {
-            return for_stop(stop, WhichSide::Source);
+            return for_stop(stop, WhichSide::Source, arguments);
         }
-        Undecided::NoLoopFinished(_) => "give arguments on which the loops are defined, with --arg",
+        Undecided::NoLoopFinished(_) => {
+            arguments.any_or("give arguments on which the loops are defined, with --arg", "mend the test")
+        }
         Undecided::NonFiniteResults => "give inputs on which the results stay finite, with --arg",
-        Undecided::Floats(_, FloatDoubt::FastMath) => {
-            "remove the fastmath flags, or give inputs whose results are exact with --arg"
-        }
+        Undecided::Floats(_, FloatDoubt::FastMath) => arguments.any_or(
+            "remove the fastmath flags, or give inputs whose results are exact with --arg",
+            "remove the fastmath flags",
+        ),
         Undecided::Unspecified(..) => "change the source so that it does not depend on that",
-        Undecided::Floats(..) => "give inputs whose results are exact with --arg",
+        Undecided::NothingDefined => "initialise what the source reads, or have it return what it computes",
+        Undecided::UncalledPrivate(_) => "if the passes had to keep its meaning, name it with --entry",
+        Undecided::Floats(..) | Undecided::RoundingSteered(_) => {
+            arguments.any_or("give inputs whose results are exact with --arg", "use constants whose results are exact")
+        }
     })
 }
 
 /// What would help to get a judgement, or to accept this one.
-pub(crate) fn advice(outcome: &Outcome) -> Option<&'static str> {
-    match outcome {
+pub(crate) fn advice(checked: &Checked) -> Option<&'static str> {
+    let arguments = Arguments::of(&checked.parameters);
+    match &checked.judgement.outcome {
         Outcome::Differs(difference) => match difference.mismatch {
             Mismatch::SourceOrder => Some(FIX_REDUCTION),
             Mismatch::Value { .. } | Mismatch::Text { .. } if difference.is_reordering => {
@@ -68,18 +110,20 @@ pub(crate) fn advice(outcome: &Outcome) -> Option<&'static str> {
             }
             _ => None,
         },
-        Outcome::SourceStopped(stop) => for_stop(stop, WhichSide::Source),
-        Outcome::TargetStopped(stop) => for_stop(stop, WhichSide::Target),
+        Outcome::SourceStopped(stop) => for_stop(stop, WhichSide::Source, arguments),
+        Outcome::TargetStopped(stop) => for_stop(stop, WhichSide::Target, arguments),
         Outcome::NoTarget(TransformFailure::Tool(ToolFailure::Rejected(_))) => {
             Some("run the tool on the file to see its whole message")
         }
         Outcome::NoTarget(TransformFailure::Tool(ToolFailure::UnknownSyntax(_) | ToolFailure::NeverRoundTrips(_))) => {
             Some(LOWER_OR_REPORT)
         }
-        Outcome::Undecided(reason) => for_undecided(reason),
+        Outcome::Undecided(reason) => for_undecided(reason, arguments),
         Outcome::Agrees
         | Outcome::Unchanged
         | Outcome::Reassociated(_)
+        | Outcome::LostAssertion(_)
+        | Outcome::Leaks(_)
         | Outcome::EndlessTarget { .. }
         | Outcome::BackendMismatch { .. }
         | Outcome::NoTarget(_) => None,

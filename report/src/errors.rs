@@ -311,6 +311,9 @@ impl Describe for ReduceError {
                     detail.unwrap_or_default()
                 )
             }
+            Self::NeedsCaller(outcome) => {
+                format!("{}, but no single call shows that; add a @main that does", outcome.describe())
+            }
             Self::ScriptRefuses => {
                 "the script must exit with 0 for a file that fails, but it does not for this one as loopcheck prints it"
                     .into()

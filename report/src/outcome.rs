@@ -3,7 +3,7 @@
 use loopcheck_api::driver::ToolFailure;
 use loopcheck_api::interp::Stop;
 use loopcheck_api::oracle::{
-    BackendError, BackendMismatch, Difference, FloatDoubt, LineKind, Mismatch, Outcome, Output, Place, Undecided,
+    BackendError, BackendMismatch, Difference, FloatDoubt, Leak, LineKind, Mismatch, Outcome, Output, Place, Undecided,
     WhichSide, message_pattern,
 };
 
@@ -14,6 +14,8 @@ use crate::{Describe, stop};
 const LINE_WIDTH: usize = 120;
 
 const NO_LOOP_FINISHED: &str = "the source finished on no input that reaches a loop";
+
+const ROUNDING_STEERED: &str = "rounding may be why: it made a comparison of floats go another way";
 
 fn line_noun(kind: LineKind) -> &'static str {
     match kind {
@@ -28,6 +30,7 @@ impl Describe for Place {
             Output::Result(position) => format!("result {position}"),
             Output::Argument(position) => format!("argument {position}"),
             Output::Global(name) => format!("@{name}"),
+            Output::InitialGlobal(name) => format!("the initial value of @{name}"),
             Output::Line { kind, number, .. } => format!("{} {number}", line_noun(*kind)),
         };
         match (&self.output, self.index.as_deref()) {
@@ -61,6 +64,7 @@ fn difference(difference: &Difference, first: &str, second: &str) -> String {
         }
         (Mismatch::Rank, _) => format!("{place} is a scalar on one side only"),
         (Mismatch::Text { source, target }, _) => format!("{place} is {}", both(quoted(source), quoted(target))),
+        (Mismatch::MissingGlobal, _) => format!("the public global {place} is missing from the {second}"),
         (Mismatch::Deallocated, _) => format!("only the {second} deallocates {place}"),
         (Mismatch::LinesUnordered { last }, Output::Line { kind, number, .. }) => {
             format!("{}s {number} to {last} have an order in the {first} only", line_noun(*kind))
@@ -95,6 +99,13 @@ impl Describe for Undecided {
             Self::NoInput(error) => error.describe(),
             Self::NoLoopFinished(stop) => format!("{NO_LOOP_FINISHED}: {}", stop.describe()),
             Self::NonFiniteResults => "on every input tried, nearly all results are NaN or infinite".into(),
+            Self::NothingDefined => {
+                "every output of the source is poison or uninitialised, so nothing was compared".into()
+            }
+            Self::RoundingSteered(failure) => format!("{}, and {ROUNDING_STEERED}", failure.describe()),
+            Self::UncalledPrivate(failure) => {
+                format!("{}, but the function is private, and no public one calls it", failure.describe())
+            }
             Self::Unspecified(failure, what) => {
                 format!("{}, but the source {}, so its outcome is unspecified", failure.describe(), what.describe())
             }
@@ -120,6 +131,11 @@ impl Describe for Outcome {
             Self::Reassociated(first) | Self::Differs(first) => first.describe(),
             Self::SourceStopped(stop) => format!("in the source, {}", stop.describe()),
             Self::TargetStopped(stop) => format!("in the target, {}", stop.describe()),
+            Self::LostAssertion(stop) => format!("the target runs to its end, but in the source, {}", stop.describe()),
+            Self::Leaks(Leak::Argument(position)) => format!("only the source deallocates argument {position}"),
+            Self::Leaks(Leak::Allocations { source, target }) => {
+                format!("the target frees fewer buffers than the source: it leaks {target}, and the source {source}")
+            }
             Self::EndlessTarget { fuel, source_ops } => {
                 format!("the target is still running after {fuel} ops; the source took {source_ops}")
             }
@@ -146,7 +162,9 @@ pub(crate) fn reason(outcome: &Outcome) -> String {
         Outcome::NoTarget(failure) => message_pattern(&failure.describe()),
         Outcome::Undecided(Undecided::NoLoopFinished(_)) => NO_LOOP_FINISHED.into(),
         Outcome::Undecided(Undecided::Unspecified(_, what)) => format!("the source {}", what.describe()),
-        Outcome::Undecided(Undecided::Floats(..)) => "floats differ, and another rounding may be allowed".into(),
+        Outcome::Undecided(Undecided::Floats(..) | Undecided::RoundingSteered(_)) => {
+            "floats differ, and another rounding may be allowed".into()
+        }
         _ => outcome.describe(),
     }
 }

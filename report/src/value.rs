@@ -4,7 +4,7 @@ use std::fmt;
 
 use loopcheck_api::interp::{Argument, Array, Scalar, Value, format_scalar};
 use loopcheck_api::ir::{FloatKind, Type};
-use loopcheck_api::oracle::{NamedArgument, TypedScalar};
+use loopcheck_api::oracle::{NamedArgument, NamedCall, Setup, TypedScalar};
 
 use crate::Describe;
 use crate::words::joined;
@@ -70,4 +70,15 @@ pub(crate) fn input(arguments: &[NamedArgument]) -> String {
         format!("{}: {ty} = {value}", name(position))
     };
     joined(arguments.iter().enumerate().map(argument), ", ")
+}
+
+/// Gives `@g = [1, 2]` for each global that is set before the call.
+pub(crate) fn globals(setup: &Setup) -> String {
+    let Setup::Globals(globals) = setup else { return String::new() };
+    joined(globals.iter().map(|it| format!("@{} = {}", it.name, brief_array(&it.contents, it.element))), ", ")
+}
+
+/// Gives `@set(%x: i32 = 5), then @get()`.
+pub(crate) fn calls(calls: &[NamedCall]) -> String {
+    joined(calls.iter().map(|call| format!("@{}({})", call.function, input(&call.input))), ", then ")
 }

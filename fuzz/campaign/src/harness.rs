@@ -2,7 +2,7 @@
 //!
 //! It uses only what upstream's tools lower and run. Floats are printed by their bits, every NaN as the same one.
 
-use loopcheck_interp::{Argument, Array, Execution, Input, Value, expected_alignment};
+use loopcheck_interp::{Argument, Array, Execution, Global, Input, Value, expected_alignment};
 use loopcheck_ir::dialect::arith::{Cast, FloatPredicate};
 use loopcheck_ir::dialect::func::Func;
 use loopcheck_ir::dialect::{Mixed, Slice};
@@ -39,6 +39,16 @@ pub(crate) fn add_main<'i>(
     calls: impl Iterator<Item = (Func, &'i Input)>,
     printing: Printing,
 ) -> Result<Func, Unwritable> {
+    add_main_setting(module, &[], calls, printing)
+}
+
+/// As [`add_main`], and `@main` first writes `written` to the globals of those names.
+pub(crate) fn add_main_setting<'i>(
+    module: &mut Module,
+    written: &[Global],
+    calls: impl Iterator<Item = (Func, &'i Input)>,
+    printing: Printing,
+) -> Result<Func, Unwritable> {
     let is_observed = |&op: &_| module.kind(op) == OpKind::MemRefGlobal && module.attr(op, "constant").is_none();
     let globals: Vec<_> = module.ops(module.top()).filter(is_observed).collect();
     let taken = module.ops(module.top()).filter_map(|op| module.symbol_name(op)).map(Into::into).collect();
@@ -47,6 +57,13 @@ pub(crate) fn add_main<'i>(
     let body = Point::End(module.body(main.0));
     let alignment = expected_alignment(module);
     let mut harness = Harness { builder: Builder::new(module, body), main, inputs: 0, alignment, taken };
+    for &op in &globals {
+        let global = written.iter().find(|it| harness.builder.symbol_name(op) == Some(&it.name));
+        if let Some((global, ty)) = global.zip(harness.builder.attr(op, "type").and_then(Attr::as_type)) {
+            let buffers = [harness.array(&global.contents, ty)?, harness.get_global(&global.name, ty)];
+            harness.builder.simple(OpKind::MemRefCopy, &buffers);
+        }
+    }
     for (function, input) in calls {
         harness.call(function, input, printing)?;
     }

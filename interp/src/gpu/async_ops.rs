@@ -4,11 +4,10 @@
 //! depends on it. Until then its accesses race with those of the host and of every op that does not depend on it. Only
 //! the slow path to memory looks for these races, so a module with async ops has no fast path.
 
-use std::collections::BTreeMap;
-
 use loopcheck_ir::{Module, OpId, OpKind, Type, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::unfinished::Unfinished;
 use crate::fault::Fallible;
 use crate::machine::Machine;
 use crate::memory::{Handle, Memory, Mode, Place};
@@ -23,48 +22,6 @@ const FIRST_TOKEN: u64 = 1 << 62;
 
 /// The cells that an unfinished op counts as, towards the memory limit, before it has accessed anything.
 const OVERHEAD: usize = 32;
-
-struct Unfinished {
-    site: Site,
-    dependencies: Vec<u64>,
-    /// For each cell of each buffer, the kinds of access that the op has made.
-    accesses: FxHashMap<Handle, Vec<u8>>,
-}
-
-#[derive(Default)]
-pub(crate) struct AsyncOps {
-    started: u64,
-    /// By token.
-    unfinished: BTreeMap<u64, Unfinished>,
-    /// The token of the async op that is running, and those of the unfinished ops that it does not depend on.
-    running: Option<(u64, Vec<u64>)>,
-}
-
-impl AsyncOps {
-    #[inline]
-    pub fn is_idle(&self) -> bool {
-        self.unfinished.is_empty()
-    }
-
-    /// The unfinished ops among `tokens` and all that they depend on.
-    fn closure(&self, mut tokens: Vec<u64>) -> FxHashSet<u64> {
-        let mut found = FxHashSet::default();
-        while let Some(token) = tokens.pop() {
-            if let Some(op) = self.unfinished.get(&token).filter(|_| found.insert(token)) {
-                tokens.extend(&op.dependencies);
-            }
-        }
-        found
-    }
-
-    /// The first answer of `test` for an unfinished op that is concurrent with what is running.
-    fn find_concurrent<'a, T>(&'a self, test: impl FnMut(&'a Unfinished) -> Option<T>) -> Option<T> {
-        match &self.running {
-            Some((_, concurrent)) => concurrent.iter().filter_map(|token| self.unfinished.get(token)).find_map(test),
-            None => self.unfinished.values().find_map(test),
-        }
-    }
-}
 
 fn is_token(module: &Module, value: ValueId) -> bool {
     matches!(module.type_of(value), Type::Opaque(name) if &*name == "!gpu.async.token")

@@ -7,12 +7,14 @@ mod async_ops;
 mod block;
 mod collective;
 mod offload;
+mod unfinished;
 mod work_item;
 
 use loopcheck_ir::dialect::gpu::{Dimension, GpuId, Launch, SUBGROUP_SIZE, attributions};
 use loopcheck_ir::{DYNAMIC, OpId, OpKind, ValueId};
 
-pub(crate) use self::async_ops::{AsyncOps, is_async};
+pub(crate) use self::async_ops::is_async;
+pub(crate) use self::unfinished::AsyncOps;
 pub(crate) use self::work_item::WorkItem;
 use self::work_item::{Triple, id_at};
 use crate::fault::{Fallible, require, unsupported};

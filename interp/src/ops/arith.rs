@@ -59,7 +59,9 @@ impl<M: Memory> Machine<'_, M> {
         if sign::is_exposed(op, operands.map(free), result) {
             self.note_unspecified(Unspecified::FloatBits);
         }
-        Ok(sign::propagate(op, operands, exact::propagate(op, operands, result), frees_zero))
+        let result = exact::propagate(op, operands, result);
+        self.progress.rounding.record(op, operands, result);
+        Ok(sign::propagate(op, operands, result, frees_zero))
     }
 
     /// Records that the bits of `value` are regrouped, after which an unspecified sign cannot be followed.

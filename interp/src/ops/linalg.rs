@@ -31,19 +31,19 @@ fn subscripts<'r>(map: &AffineMap, point: &[i64], scratch: &'r mut [i64]) -> Fal
 /// The size of each loop, taken from an operand dimension that the loop indexes directly. It is UB if two such
 /// dimensions differ.
 fn iteration_space(maps: &[AffineMap], operands: &[Shaped]) -> Fallible<Dims> {
-    let mut ranges: Vec<Option<(i64, &Shaped)>> = vec![None; maps[0].dims as usize];
+    let mut ranges: Vec<Option<i64>> = vec![None; maps[0].dims as usize];
     for (map, operand) in maps.iter().zip(operands) {
-        for (expr, size) in map.results.iter().zip(operand.shape()) {
+        for (position, (expr, size)) in map.results.iter().zip(operand.shape()).enumerate() {
             let AffineExpr::Dim(at) = *expr else { continue };
-            let (range, first) = *ranges[at as usize].get_or_insert((size, operand));
+            let range = *ranges[at as usize].get_or_insert(size);
             if range != size {
-                return Err(Ub::ShapeMismatch(operand.shape().to_vec(), first.shape().to_vec()).into());
+                let mut expected = operand.shape().to_vec();
+                expected[position] = range;
+                return Err(Ub::ShapeMismatch(operand.shape().to_vec(), expected).into());
             }
         }
     }
-    let range = |range: Option<(i64, _)>| {
-        range.map(|(size, _)| size).ok_or_else(|| unsupported("a linalg loop that no operand gives a range"))
-    };
+    let range = |range: Option<i64>| range.ok_or_else(|| unsupported("a linalg loop that no operand gives a range"));
     ranges.into_iter().map(range).collect()
 }
 

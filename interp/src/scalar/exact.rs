@@ -5,7 +5,7 @@
 //! and differ only in rounding. Any other op gets a hash of its operands' residues.
 //!
 //! Identities between such other ops are therefore not seen, such as that of `exp(a + b)` and `exp(a) * exp(b)`.
-//! Comparisons still use the rounded values.
+//! Comparisons still use the rounded values; `rounding` records them.
 //!
 //! A scalar's tag holds its residue plus one. Zero means that the float is exact, so inputs and constants need no
 //! preparation.
@@ -23,7 +23,7 @@ use crate::value::UNSPECIFIED_SIGN;
 const PRIME: u64 = (1 << 55) - 55;
 
 /// Infinities and NaN have no residue. They are represented by the numbers from `PRIME` up.
-fn is_finite(residue: u64) -> bool {
+pub(crate) fn is_finite(residue: u64) -> bool {
     residue < PRIME
 }
 
@@ -55,7 +55,7 @@ fn of_value(value: f64) -> u64 {
     if value < 0.0 { negate(magnitude) } else { magnitude }
 }
 
-fn residue(float: Scalar, kind: FloatKind) -> u64 {
+pub(crate) fn residue(float: Scalar, kind: FloatKind) -> u64 {
     float.residue().checked_sub(1).unwrap_or_else(|| of_value(kind.to_f64(float.bits)))
 }
 

@@ -2,17 +2,20 @@
 //!
 //! Where the source has poison the target may have anything. Every other element must be equal bit for bit, with
 //! all NaNs alike. After runs with exact floats, an element may also differ if its residues are equal, since then
-//! the order of evaluation alone made the difference. Rounding that changes a branch is not recognised as such.
+//! the order of evaluation alone made the difference.
 
 mod prints;
 
+use std::borrow::Cow;
 use std::ops::ControlFlow;
 
 use loopcheck_interp::{Array, Execution, Global, Scalar, Value};
 use loopcheck_ir::{FloatKind, FunctionType, Type};
+use rustc_hash::FxHashMap;
 
 use crate::difference::{Difference, Mismatch, Output, Place, TypedScalar};
-use crate::side::Runner;
+use crate::globals::Declared;
+use crate::side::{Entry, Runner};
 
 pub(crate) enum Refinement {
     Holds,
@@ -21,10 +24,10 @@ pub(crate) enum Refinement {
     Fails(Box<Difference>),
 }
 
-/// One run, and the program that knows the globals which the run did not touch.
+/// One run of `entry`.
 #[derive(Clone, Copy)]
 pub(crate) struct Observed<'a> {
-    pub program: &'a dyn Runner,
+    pub entry: &'a Entry<'a>,
     pub execution: &'a Execution,
 }
 
@@ -33,6 +36,7 @@ struct Comparer<'a> {
     target: Observed<'a>,
     /// Whether both runs carried residues.
     is_exact: bool,
+    compares_private_globals: bool,
     reassociated: Option<Box<Difference>>,
     /// The first difference that proves nothing. The search goes on, since one elsewhere may prove a failure.
     undecided: Option<Box<Difference>>,
@@ -45,12 +49,32 @@ fn differs(place: impl Into<Place>, mismatch: Mismatch) -> Flow {
     Flow::Break(Difference::new(place, mismatch))
 }
 
-pub(crate) fn compare(signature: &FunctionType, source: Observed, target: Observed, is_exact: bool) -> Refinement {
-    let mut comparer = Comparer { source, target, is_exact, reassociated: None, undecided: None };
+pub(crate) fn compare<'a>(
+    source: Observed<'a>,
+    target: Observed<'a>,
+    is_exact: bool,
+    compares_private_globals: bool,
+) -> Refinement {
+    let signature = source.entry.function.signature(source.entry.module);
+    let mut comparer =
+        Comparer { source, target, is_exact, compares_private_globals, reassociated: None, undecided: None };
     match comparer.everything(signature).break_value().or(comparer.undecided) {
         Some(difference) => Refinement::Fails(difference),
         None => comparer.reassociated.map_or(Refinement::Holds, Refinement::Reassociated),
     }
+}
+
+/// How the contents that the two sides declare for a global differ.
+pub(crate) fn initial_contents(name: &str, source: &dyn Runner, target: &dyn Runner) -> Option<Box<Difference>> {
+    let (ours, theirs) = (source.initial_global(name)?, target.initial_global(name)?);
+    let (ty, shape) = (ours.element, ours.contents.shape());
+    let cells =
+        ours.contents.iter().zip(&theirs.contents).filter(|_| ty == theirs.element && shape == theirs.contents.shape());
+    let (position, (&ours, &theirs)) =
+        cells.enumerate().find(|(_, (ours, theirs))| !ours.is_poison() && ours != theirs)?;
+    let place = Place { output: Output::InitialGlobal(name.into()), index: Some(unravel(position, shape)) };
+    let (source, target) = (TypedScalar { value: ours, ty }, TypedScalar { value: theirs, ty });
+    Some(Difference::new(place, Mismatch::Value { source, target }))
 }
 
 pub(crate) fn is_nan(scalar: Scalar, ty: Type) -> bool {
@@ -94,18 +118,35 @@ impl<'a> Comparer<'a> {
         self.printed_lines()
     }
 
-    /// A global that one side lacks is skipped, since passes may add globals and drop those that nothing reads.
+    /// Passes may add globals, and may do as they like with a private one that nothing reads.
+    fn is_observed(&self, name: &str) -> bool {
+        let is_observed = |it: Declared| it.is_public || self.compares_private_globals && it.is_read;
+        [self.source, self.target].iter().all(|side| side.entry.program.declared_global(name).is_some_and(is_observed))
+    }
+
     fn globals(&mut self) -> Flow {
-        let find = |side: Observed<'a>, name: &str| side.execution.globals.iter().find(|global| global.name == name);
         let (source, target) = (self.source, self.target);
-        for ours in &source.execution.globals {
-            match find(target, &ours.name) {
-                Some(theirs) => self.global(ours, theirs)?,
-                None => target.program.initial_global(&ours.name).iter().try_for_each(|it| self.global(ours, it))?,
+        let by_name =
+            |side: Observed<'a>| FxHashMap::from_iter(side.execution.globals.iter().map(|it| (&*it.name, it)));
+        let (in_source, in_target) = (by_name(source), by_name(target));
+        let only_in_target = target.execution.globals.iter().filter(|it| !in_source.contains_key(&*it.name));
+        for Global { name, .. } in source.execution.globals.iter().chain(only_in_target) {
+            let is_public = source.entry.program.declared_global(name).is_some_and(|it| it.is_public);
+            let last = |side: Observed, used: &FxHashMap<&str, &'a Global>| {
+                used.get(&**name)
+                    .map(|&it| Cow::Borrowed(it))
+                    .or_else(|| side.entry.initial_global(name).map(Cow::Owned))
+            };
+            if is_public && !target.entry.program.has_symbol(name) {
+                // A global that was only read may have been made private and folded, which a pass can be told to do.
+                if last(source, &in_source).as_deref() != source.entry.initial_global(name).as_ref() {
+                    return differs(Output::Global(name.clone()), Mismatch::MissingGlobal);
+                }
+            } else if self.is_observed(name)
+                && let Some((ours, theirs)) = last(source, &in_source).zip(last(target, &in_target))
+            {
+                self.global(&ours, &theirs)?;
             }
-        }
-        for theirs in target.execution.globals.iter().filter(|global| find(source, &global.name).is_none()) {
-            source.program.initial_global(&theirs.name).iter().try_for_each(|ours| self.global(ours, theirs))?;
         }
         Flow::Continue(())
     }

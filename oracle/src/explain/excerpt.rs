@@ -87,8 +87,9 @@ impl FirstDifference {
         let arguments = ours.buffers.iter().zip(&theirs.buffers).enumerate();
         let arguments =
             arguments.filter_map(|(at, (ours, theirs))| Some((Buffer::Argument(at), ours.as_ref()?, theirs.as_ref()?)));
+        let by_name = rustc_hash::FxHashMap::from_iter(theirs.globals.iter().map(|global| (&global.name, global)));
         let globals = ours.globals.iter().filter_map(|ours| {
-            let theirs = theirs.globals.iter().find(|theirs| theirs.name == ours.name)?;
+            let theirs = by_name.get(&ours.name)?;
             Some((Buffer::Global(ours.name.clone()), &ours.contents, &theirs.contents))
         });
         arguments.chain(globals).find_map(|(buffer, ours, theirs)| {

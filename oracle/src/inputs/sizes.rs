@@ -17,12 +17,16 @@ pub(super) struct Sizes(Vec<Vec<Size>>);
 
 impl Sizes {
     /// An unranked argument gets `rank` dimensions. `given` has the shapes that are not ours to choose.
-    pub fn new(types: &[Type], given: &[Option<Vec<usize>>], start: usize, rank: usize) -> Self {
-        let size =
-            |&size: &i64| Size { value: if size == DYNAMIC { start } else { size as usize }, is_free: size == DYNAMIC };
+    /// The dynamic dimensions take `starts` in turn.
+    pub fn new(types: &[Type], given: &[Option<Vec<usize>>], starts: &[usize], rank: usize) -> Self {
+        let mut starts = starts.iter().cycle();
+        let mut size = |&size: &i64| match size {
+            DYNAMIC => Size { value: starts.next().copied().unwrap_or(1), is_free: true },
+            _ => Size { value: size as usize, is_free: false },
+        };
         let shape = |(&ty, given): (&Type, &Option<Vec<usize>>)| match given {
             Some(shape) => shape.iter().map(|&value| Size { value, is_free: false }).collect(),
-            None => declared_shape(ty, rank).iter().map(size).collect(),
+            None => declared_shape(ty, rank).iter().map(&mut size).collect(),
         };
         let mut sizes = Self(types.iter().zip(given).map(shape).collect());
         while sizes.cells() > MAX_GROWN_CELLS && sizes.change(|size| size.div_ceil(2)) {}
@@ -31,6 +35,10 @@ impl Sizes {
 
     pub fn of(&self, position: usize) -> Vec<usize> {
         self.0[position].iter().map(|size| size.value).collect()
+    }
+
+    pub fn dynamic(&self) -> Vec<usize> {
+        self.0.iter().flatten().filter(|size| size.is_free).map(|size| size.value).collect()
     }
 
     pub fn cells(&self) -> usize {
@@ -76,7 +84,10 @@ impl Sizes {
             }
             _ => false,
         };
-        changed && self.cells() <= MAX_GROWN_CELLS
+        // Whatever else went wrong, the source may rely on some sizes being equal.
+        let largest = self.dynamic().into_iter().max().unwrap_or(0);
+        let is_about_sizes = matches!(ub, Ub::ShapeMismatch(..) | Ub::Precondition(..));
+        (changed || is_about_sizes && self.change(|_| largest)) && self.cells() <= MAX_GROWN_CELLS
     }
 
     /// Makes every free size that is `first` or `second` the other, the larger if there is a choice.

@@ -4,15 +4,17 @@ use std::ops::ControlFlow;
 
 use loopcheck_interp::{Execution, Input, Options};
 
-use super::{Comparison, Entry};
+use super::Comparison;
 use crate::backend::{Backend, BackendError, Executor};
-use crate::compare::{Refinement, compare};
+use crate::compare::{Observed, Refinement, compare};
 use crate::difference::Mismatch;
 use crate::outcome::{BackendMismatch, Outcome};
 
 impl Comparison<'_> {
     pub(super) fn open_other_backends(&mut self, case: Option<u64>) {
-        for opened in self.oracle.backends.applying(self.target.program.parallelism(self.target.function), case) {
+        for opened in
+            self.oracle.backends.applying(self.pair.target.program.parallelism(self.pair.target.function), case)
+        {
             match opened {
                 Ok(backend) => self.other_backends.push(backend),
                 Err(missing) => {
@@ -52,8 +54,8 @@ impl Comparison<'_> {
         reference: &Execution,
         options: &Options,
     ) -> Result<Option<BackendMismatch>, BackendError> {
-        let Entry { module, program, function } = self.target;
-        let execution = program.run_on(executor, function, input, options)?;
+        let entry = &self.pair.target;
+        let execution = entry.program.run_on(executor, entry.function, input, &entry.options(options))?;
         match execution.stop {
             Some(stop) if stop.is_undefined() => return Ok(Some(BackendMismatch::Stopped(stop))),
             Some(stop) => return Err(BackendError::Stopped(stop)),
@@ -61,8 +63,9 @@ impl Comparison<'_> {
         }
         let may_round_otherwise = reference.float_order_is_free
             || backend == Backend::Gpu && (reference.rounding_is_free || reference.used_approximate_function);
-        let (reference, execution) = (self.target.observed(reference), self.target.observed(&execution));
-        let Refinement::Fails(difference) = compare(function.signature(module), reference, execution, false) else {
+        let (reference, execution) =
+            (Observed { entry, execution: reference }, Observed { entry, execution: &execution });
+        let Refinement::Fails(difference) = compare(reference, execution, false, true) else {
             return Ok(None);
         };
         match difference.mismatch {

@@ -1,25 +1,34 @@
 //! Decides whether the target's run on one input refines the source's, and tells rounding from a wrong result.
 
-use loopcheck_interp::{Execution, Input, Options, Resource, Stop};
+use loopcheck_interp::{Execution, Input, Options, Resource, Stop, Ub};
 use loopcheck_ir::Effects;
 
-use super::{Comparison, Entry};
+use super::Oracle;
 use crate::Class;
-use crate::compare::{Refinement, compare};
+use crate::compare::{Observed, Refinement, compare};
 use crate::difference::Mismatch;
-use crate::outcome::{FloatDoubt, Outcome, Undecided};
+use crate::outcome::{FloatDoubt, Leak, Outcome, Undecided};
+use crate::side::Entry;
 
-/// A target that is out of fuel is called endless if it had this many times the ops that the source took.
-const ENDLESS_SLOWDOWN: u64 = 100;
+/// A target may execute this many times the ops that the source did, and at least `LEAST_TARGET_FUEL`.
+const TARGET_SLOWDOWN: u64 = 1000;
+const LEAST_TARGET_FUEL: u64 = 20_000_000;
 
-impl Entry<'_> {
-    /// Whether any op may compute a float. If none does, rounding explains no difference.
-    fn has_floats(self) -> bool {
-        let module = self.module;
-        let is_float = |&value: &_| module.type_of(value).scalar().float_kind().is_some();
-        let may_compute = |op| module.kind(op).effects() == Effects::Unknown || module.results(op).iter().any(is_float);
-        !module.find_all(self.function.0, may_compute).is_empty()
-    }
+/// One function on both sides.
+#[derive(Clone)]
+pub(super) struct Pair<'a> {
+    pub oracle: &'a Oracle,
+    pub source: Entry<'a>,
+    pub target: Entry<'a>,
+    /// Whether the final contents of private globals are compared. Otherwise later calls must observe them.
+    pub compares_private_globals: bool,
+}
+
+/// Whether any op may compute a float. If none does, rounding explains no difference.
+fn has_floats(Entry { module, function, .. }: &Entry) -> bool {
+    let is_float = |&value: &_| module.type_of(value).scalar().float_kind().is_some();
+    let may_compute = |op| module.kind(op).effects() == Effects::Unknown || module.results(op).iter().any(is_float);
+    !module.find_all(function.0, may_compute).is_empty()
 }
 
 fn outcome_of(refinement: Refinement) -> Option<Outcome> {
@@ -30,25 +39,76 @@ fn outcome_of(refinement: Refinement) -> Option<Outcome> {
     }
 }
 
-impl Comparison<'_> {
+/// The ops after which a target is taken to be endless.
+fn allowance(before: &Execution) -> u64 {
+    before.ops_executed.saturating_mul(TARGET_SLOWDOWN).max(LEAST_TARGET_FUEL)
+}
+
+pub(super) fn is_failed_assertion(stop: &Stop) -> bool {
+    matches!(stop, Stop::Ub(report) if matches!(report.ub, Ub::AssertionFailed(_)))
+}
+
+impl Pair<'_> {
+    /// The options for the target's run, given the source's run and its options.
+    pub fn target_options(&self, before: &Execution, options: &Options) -> Options {
+        Options { fuel: allowance(before).min(self.oracle.limits.fuel), ..options.clone() }
+    }
+
     /// `None` if the target's run `after` refines the source's run `before`. `options` are those of the target's run.
-    pub(super) fn failed_refinement(
+    pub fn failed_refinement(
         &self,
         input: &Input,
         before: &Execution,
         after: &Execution,
         options: &Options,
     ) -> Option<Outcome> {
-        let outcome = self.first_failure(input, before, after, options)?;
+        let outcome = match &before.stop {
+            Some(assertion) => self.lost_assertion(assertion, after)?,
+            None => self.first_failure(input, before, after, options).or_else(|| self.leak(before, after))?,
+        };
         if outcome.verdict().class() != Class::Finding {
             return Some(outcome);
         }
-        // Only a run with exact floats notices all that is unspecified.
+        // Only a run with exact floats notices all that is unspecified, and where rounding steered it.
         let exact = Options { exact_floats: true, fuel: self.oracle.limits.fuel, ..options.clone() };
-        Some(match before.unspecified.or_else(|| self.source.run(input, &exact).unspecified) {
-            Some(what) => Undecided::Unspecified(Box::new(outcome), what).into(),
-            None => outcome,
-        })
+        let again = self.source.run(input, &exact);
+        if let Some(what) = before.unspecified.or(again.unspecified) {
+            return Some(Undecided::Unspecified(Box::new(outcome), what).into());
+        }
+        let has_parted = has_floats(&self.source)
+            && !matches!(outcome, Outcome::EndlessTarget { .. })
+            && again.rounding.part_from(&self.target.run(input, &Options { fuel: options.fuel, ..exact }).rounding);
+        Some(if has_parted { Undecided::RoundingSteered(Box::new(outcome)).into() } else { outcome })
+    }
+
+    /// The source stopped at `assertion`, so the target must stop at one too.
+    fn lost_assertion(&self, assertion: &Stop, after: &Execution) -> Option<Outcome> {
+        let is_sequential = |it: &Entry| it.program.parallelism(it.function) == Default::default();
+        match &after.stop {
+            None => Some(Outcome::LostAssertion(assertion.clone())),
+            // In parallel work, another thread may meet its UB before the one that fails the assertion.
+            Some(stop @ Stop::Ub(_))
+                if !is_failed_assertion(stop) && is_sequential(&self.source) && is_sequential(&self.target) =>
+            {
+                Some(Outcome::TargetStopped(stop.clone()))
+            }
+            Some(_) => None,
+        }
+    }
+
+    /// A pass may move, merge or add allocations. So the target must both leak more buffers and free fewer.
+    fn leak(&self, before: &Execution, after: &Execution) -> Option<Outcome> {
+        if !self.oracle.limits.tracks_heap {
+            return None;
+        }
+        let types = &self.source.function.signature(self.source.module).inputs;
+        let is_kept = |&at: &usize| {
+            types[at].as_memref().is_some() && before.buffers[at].is_none() && after.buffers[at].is_some()
+        };
+        let (source, target) = (before.heap.leaked(), after.heap.leaked());
+        let more =
+            (target > source && after.heap.freed < before.heap.freed).then_some(Leak::Allocations { source, target });
+        (0..types.len()).find(is_kept).map(Leak::Argument).or(more).map(Outcome::Leaks)
     }
 
     fn first_failure(
@@ -58,16 +118,16 @@ impl Comparison<'_> {
         after: &Execution,
         options: &Options,
     ) -> Option<Outcome> {
-        let (fuel, source_ops) = (options.fuel, before.ops_executed);
         match &after.stop {
-            Some(Stop::OutOf(Resource::Fuel, _)) if source_ops.saturating_mul(ENDLESS_SLOWDOWN) <= fuel => {
-                return Some(Outcome::EndlessTarget { fuel, source_ops });
+            // With less than its allowance, the target has only met the user's limit.
+            Some(Stop::OutOf(Resource::Fuel, _)) if options.fuel >= allowance(before) => {
+                return Some(Outcome::EndlessTarget { fuel: options.fuel, source_ops: before.ops_executed });
             }
             Some(stop) => return Some(Outcome::TargetStopped(stop.clone())),
             None => {}
         }
         let first = match self.compare(before, after, false) {
-            Refinement::Fails(it) if matches!(it.mismatch, Mismatch::Value { .. }) && self.source.has_floats() => it,
+            Refinement::Fails(it) if matches!(it.mismatch, Mismatch::Value { .. }) && has_floats(&self.source) => it,
             decided => return outcome_of(decided),
         };
         self.compare_exactly(input, options)
@@ -75,8 +135,9 @@ impl Comparison<'_> {
     }
 
     fn compare(&self, before: &Execution, after: &Execution, is_exact: bool) -> Refinement {
-        let signature = self.source.function.signature(self.source.module);
-        compare(signature, self.source.observed(before), self.target.observed(after), is_exact)
+        let source = Observed { entry: &self.source, execution: before };
+        let target = Observed { entry: &self.target, execution: after };
+        compare(source, target, is_exact, self.compares_private_globals)
     }
 
     /// Runs both sides again with exact floats, to see whether the order of evaluation explains a difference.

@@ -3,7 +3,7 @@
 use loopcheck_api::FunctionResult;
 use serde_json::{Value, json};
 
-use super::remarks::flags;
+use super::remarks::{flags, in_target};
 use crate::advice::advice;
 use crate::{Describe, value};
 
@@ -13,6 +13,8 @@ pub(super) fn object(file: &str, result: &FunctionResult) -> Value {
     let left_out = judgement.left_out.iter().map(|(it, why)| json!({ "backend": it.name(), "reason": why.describe() }));
     let unreached =
         judgement.unreached.iter().map(|it| json!({ "what": it.describe(), "line": result.line_of(it.location) }));
+    let unreached_in_target =
+        judgement.unreached_in_target.iter().map(|it| json!({ "what": in_target(it), "ran_once": it.ran_once }));
     json!({
         "file": file,
         "line": result.line,
@@ -23,11 +25,16 @@ pub(super) fn object(file: &str, result: &FunctionResult) -> Value {
         "detail": or_null(judgement.outcome.describe()),
         "input": or_null(value::input(&checked.input)),
         "lowering_note": super::lowering::note(result),
-        "help": advice(&judgement.outcome),
+        "globals": or_null(value::globals(&judgement.setup)),
+        "calls": or_null(value::calls(&checked.calls)),
+        "help": advice(checked),
         "first_bad_pass": checked.first_bad_pass.as_ref().map(ToString::to_string),
         "inputs_tried": judgement.inputs_tried,
         "inputs_defined": judgement.inputs_defined,
         "unreached": Value::from_iter(unreached),
+        "unreached_in_target": Value::from_iter(unreached_in_target),
+        "not_called": checked.not_called,
+        "fitted_callees": checked.fitted_callees,
         "backends": Value::from_iter(judgement.backends.iter().map(|backend| backend.name())),
         "left_out": Value::from_iter(left_out),
     })

@@ -29,14 +29,31 @@ pub(super) fn flags(result: &FunctionResult) -> Option<String> {
     result.flags.as_ref().map(|flags| shell_line(flags.iter().map(String::as_str)))
 }
 
+/// The first few of `items`, and how many more there are.
+fn listed(mut items: impl Iterator<Item = String>) -> String {
+    let mut named: Vec<_> = items.by_ref().take(NAMED_PLACES).collect();
+    named.extend(Some(items.count()).filter(|&rest| rest > 0).map(|rest| format!("and {rest} more")));
+    named.join(", ")
+}
+
 fn unreached(result: &FunctionResult) -> String {
-    let mut all = result.checked.judgement.unreached.iter().map(|it| match result.line_of(it.location) {
+    listed(result.checked.judgement.unreached.iter().map(|it| match result.line_of(it.location) {
         Some(line) => format!("{} at line {line}", it.describe()),
         None => it.describe(),
-    });
-    let mut places: Vec<_> = all.by_ref().take(NAMED_PLACES).collect();
-    places.extend(Some(all.count()).filter(|&rest| rest > 0).map(|rest| format!("and {rest} more")));
-    places.join(", ")
+    }))
+}
+
+/// A user may never see the text of a target, so its ops are named by their order and not by their lines.
+pub(super) fn in_target(unreached: &Unreached) -> String {
+    format!("{} #{} in @{}", unreached.describe(), unreached.ordinal, unreached.function)
+}
+
+fn unreached_in_target(result: &FunctionResult, ran_once: bool) -> String {
+    listed(result.checked.judgement.unreached_in_target.iter().filter(|it| it.ran_once == ran_once).map(in_target))
+}
+
+fn functions(names: &[String], then: &str) -> Option<String> {
+    (!names.is_empty()).then(|| listed(names.iter().map(|name| format!("@{name}"))) + then)
 }
 
 /// One line for each remark. The flags of a RUN line are among them only `with_flags`.
@@ -46,12 +63,18 @@ pub(super) fn remarks(result: &FunctionResult, with_flags: bool) -> Vec<String> 
     let lines = [
         ("", Some(outcome.describe())),
         ("input: ", Some(value::input(&checked.input))),
+        ("globals: ", Some(value::globals(&checked.judgement.setup))),
+        ("calls: ", Some(value::calls(&checked.calls))),
         ("flags: ", flags(result).filter(|_| with_flags)),
         ("first pass that breaks it: ", checked.first_bad_pass.as_ref().map(ToString::to_string)),
         ("agrees up to and including: ", last_good_pass.map(ToString::to_string)),
         ("never reached: ", Some(unreached(result))),
+        ("never reached in the target: ", Some(unreached_in_target(result, false))),
+        ("never ran twice in the target: ", Some(unreached_in_target(result, true))),
+        ("changed, but never called: ", functions(&checked.not_called, "; check such a function with --entry")),
+        ("judged only through this caller: ", functions(&checked.fitted_callees, "")),
         ("note: ", lowering::note(result)),
-        ("help: ", advice(outcome).map(Into::into)),
+        ("help: ", advice(checked).map(Into::into)),
     ];
     lines
         .into_iter()

@@ -7,13 +7,14 @@ use loopcheck_driver::{Script, ToolError};
 use loopcheck_interp::Input;
 use loopcheck_ir::dialect::func::Func;
 use loopcheck_ir::program::{count_ops, rename_symbols, unused_symbol};
-use loopcheck_ir::{Module, PrintOptions, print};
-use loopcheck_oracle::{CheckError, Checked, Oracle, Outcome, SourceFile, Subject, functions_to_check};
+use loopcheck_ir::{Module, PrintOptions, print, verify};
+use loopcheck_oracle::{CheckError, Checked, Oracle, Outcome, Setup, SourceFile, Subject, functions_to_check};
 use loopcheck_reduce::{Search, Stage, TestCase};
 
 use super::reproducer::Reproducer;
 use super::runner::{Packing, Runner};
 use super::shrink::{Failing, SINGLE_CANDIDATES, Shrinking};
+use crate::harness::{self, Printing};
 use crate::renderer::Renderer;
 use crate::results::{Finding, Origin};
 
@@ -27,6 +28,8 @@ pub enum Predicate {
 pub enum ReduceError {
     /// The program does not fail. This is its outcome.
     NoFailure(Box<Outcome>),
+    /// The program fails in this way, but only for a caller in another module, and no `@main` that was made shows it.
+    NeedsCaller(Box<Outcome>),
     /// The script does not exit with 0 for the program as we print it.
     ScriptRefuses,
     /// The script exits with 0 even for an empty module.
@@ -69,12 +72,29 @@ fn first_stage_limit(case: &TestCase) -> Stage {
     if case.entry.is_none() { Stage::Symbols } else { Stage::Inputs }
 }
 
+fn free_main(module: &mut Module) {
+    let free = unused_symbol(module, "original_main");
+    rename_symbols(module, |name| (name == "main").then(|| free.clone()));
+}
+
 /// Makes `entry` the function to run, and frees the name `main` for the function that will call it in the finding.
 fn set_entry(case: &mut TestCase, entry: Func, input: Input) {
     case.module.remove_attr(entry.0, "sym_visibility");
-    let free = unused_symbol(&case.module, "original_main");
-    rename_symbols(&mut case.module, |name| (name == "main").then(|| free.clone()));
+    free_main(&mut case.module);
     (case.entry, case.input) = (Some(entry), input);
+}
+
+/// `module` with a `@main` that sets the globals and makes the calls which `found` needs. The reducer runs one call.
+fn with_setup(module: &Module, found: &Checked) -> Option<Module> {
+    let (mut module, judgement) = (module.clone(), &found.judgement);
+    let (globals, calls) = match &judgement.setup {
+        Setup::None => return None,
+        Setup::Globals(globals) => (&globals[..], vec![(found.function?, judgement.input.as_ref()?)]),
+        Setup::Calls(calls) => (&[][..], calls.iter().map(|call| (call.function, &call.input)).collect()),
+    };
+    free_main(&mut module);
+    harness::add_main_setting(&mut module, globals, calls.into_iter(), Printing::Loops).ok()?;
+    verify(&module).is_ok().then_some(module)
 }
 
 /// Finds the failure in `source`, as `check` would.
@@ -93,6 +113,19 @@ fn find_failure(
     if !oracle.is_finding(&found.judgement.outcome) {
         return Err(ReduceError::NoFailure(found.judgement.outcome.into()));
     }
+    let needs_caller = |it: &Checked| {
+        !matches!(it.judgement.setup, Setup::None) || it.function.is_none() && it.judgement.verdict().is_miscompile()
+    };
+    if needs_caller(&found) {
+        let refusal = || ReduceError::NeedsCaller(found.judgement.outcome.clone().into());
+        let module = with_setup(source.module, &found).ok_or_else(refusal)?;
+        let text = print(&module, &subject.print_options());
+        let main = oracle.check(SourceFile { module: &module, text: &text }, &subject, Some("main"))?.swap_remove(0);
+        if !oracle.is_finding(&main.judgement.outcome) || needs_caller(&main) {
+            return Err(refusal());
+        }
+        return Ok(failing(&module, main, subject));
+    }
     // The code with which `@main` makes inputs and prints would stay in the result, so a callee is the better entry.
     let name = |function: Func| function.name(source.module);
     if entry.is_none() && found.judgement.input.is_some() && found.function.map(name) == Some("main") {
@@ -104,11 +137,15 @@ fn find_failure(
             }
         }
     }
-    let mut case = TestCase { passes: subject.passes(), ..TestCase::of(source.module) };
+    Ok(failing(source.module, found, subject))
+}
+
+fn failing(module: &Module, found: Checked, subject: Subject) -> Failing {
+    let mut case = TestCase { passes: subject.passes(), ..TestCase::of(module) };
     if let (Some(function), Some(input)) = (found.function, found.judgement.input) {
         set_entry(&mut case, function, input);
     }
-    Ok(Failing { case, subject, outcome: found.judgement.outcome })
+    Failing { case, subject, outcome: found.judgement.outcome }
 }
 
 impl Reduction {

@@ -96,7 +96,8 @@ impl Reproducer<'_> {
     ) -> Result<(bool, Option<Module>), ToolError> {
         let text = text(subject, file);
         let (again, target) = self.runner.run_alone(subject, file, Some(outcome))?;
-        let runs = || file.run(&self.runner.oracle.limits).is_none_or(|run| run.stop.is_none());
+        let must_abort = matches!(outcome, Outcome::LostAssertion(_));
+        let runs = || must_abort || file.run(&self.runner.oracle.limits).is_none_or(|run| run.stop.is_none());
         let mut is_confirmed = outcome.is_same_failure(&again) && parse_unverified(&text, &OWN_TEXT).is_ok() && runs();
         if let (Subject::Tool(tool), verdict @ (Verdict::Crash | Verdict::InvalidIr)) = (subject, outcome.verdict()) {
             for _ in 0..if verdict == Verdict::Crash { RUNS_OF_A_CRASH } else { 1 } {
