@@ -332,3 +332,132 @@ fn a_tool_is_ended_at_its_limits_and_when_we_are_interrupted() {
     let state = format!("/proc/{}/stat", fs::read_to_string(desk.path("pid")).unwrap().trim());
     assert!(soon(&|| fs::read_to_string(&state).map_or(true, |state| state.contains(") Z"))));
 }
+
+/// Checks `source` against what `edits` make of it.
+fn against(source: &str, edits: &[(&str, &str)], flags: &str) -> Ended {
+    let desk = Desk::new();
+    let target = edits.iter().fold(source.to_owned(), |text, (old, new)| text.replace(old, new));
+    assert_ne!(source, target);
+    fs::write(desk.path("target.mlir"), target).unwrap();
+    desk.with_input(&format!("check - --json --against target.mlir {flags}"), source)
+}
+
+const CALLER: &str = "func.func private @add(%a: i32, %b: i32) -> i32 {
+  %four = arith.constant 4 : i32
+  %sum = arith.addi %a, %b : i32
+  return %sum : i32
+}
+func.func @f(%x: i32) -> i32 {
+  %c = arith.constant 4 : i32
+  %y = func.call @add(%x, %c) : (i32, i32) -> i32
+  return %y : i32
+}";
+
+#[test]
+fn a_private_function_of_a_pair_is_judged_through_its_callers() {
+    let fitted = against(CALLER, &[("%a, %b", "%a, %four")], "").with_code(0);
+    assert_eq!(fields(&fitted, &["function", "verdict", "fitted_callees"]), json!([["f", "agrees", ["add"]]]));
+    against(CALLER, &[("%a, %b", "%a, %four")], "--entry add").with_code(1);
+    against(CALLER, &[("%a, %b", "%b, %four")], "").with_code(1);
+    let uncalled = CALLER.replace("func.call @add(%x, %c) : (i32, i32) -> i32", "arith.muli %x, %c : i32");
+    assert!(against(&uncalled, &[("%a, %b", "%a, %four")], "").with_code(3).out.contains("no public one calls it"));
+}
+
+#[test]
+fn changed_functions_that_main_never_calls_are_named() {
+    let source = format!("{CALLER}\nfunc.func @main() {{ return }}");
+    let ended = against(&source, &[("%c = arith.constant 4", "%c = arith.constant 5")], "").with_code(0);
+    assert_eq!(fields(&ended, &["function", "not_called"]), json!([["main", ["f"]]]));
+}
+
+#[test]
+fn a_leak_is_a_finding_only_on_request() {
+    let source = "func.func @f(%A: memref<2xi32>) {
+      %B = memref.alloc() : memref<2xi32>
+      memref.dealloc %B : memref<2xi32>
+      memref.dealloc %A : memref<2xi32>
+      return
+    }";
+    let [own, argument] = ["%B", "%A"].map(|it| format!("memref.dealloc {it} : memref<2xi32>"));
+    against(source, &[(&own, "")], "").with_code(0);
+    assert!(against(source, &[(&own, "")], "--leaks").with_code(1).out.contains("it leaks 1, and the source 0"));
+    assert!(against(source, &[(&argument, "")], "--leaks").with_code(1).out.contains("deallocates argument 0"));
+    against(source, &[(&own, ""), ("alloc()", "alloca()")], "--leaks").with_code(0);
+}
+
+#[test]
+fn a_public_global_is_kept_even_if_no_function_uses_it() {
+    let global = "memref.global constant @table : memref<2xi32> = dense<[1, 2]>";
+    let source = format!("{global}\n{CALLER}");
+    let detail = |edit| against(&source, &[edit], "").with_code(1).json()["detail"].take();
+    assert_eq!(detail((global, "")), "the public global @table is missing from the target");
+    assert_eq!(
+        detail(("[1, 2]", "[1, 3]")),
+        "element [1] of the initial value of @table is 2 in the source and 3 in the target"
+    );
+    let private = global.replace("constant", "\"private\" constant");
+    against(&format!("{private}\n{CALLER}"), &[(&private, "")], "").with_code(0);
+}
+
+const STATE: &str = r#"memref.global "private" @state : memref<i32> = dense<3>
+func.func @get() -> i32 {
+  %g = memref.get_global @state : memref<i32>
+  %x = affine.load %g[] : memref<i32>
+  return %x : i32
+}
+func.func @set(%x: i32) {
+  %g = memref.get_global @state : memref<i32>
+  affine.store %x, %g[] : memref<i32>
+  return
+}"#;
+
+#[cfg(unix)]
+#[test]
+fn a_fault_that_needs_an_earlier_write_is_shown_and_reduced() {
+    let desk = Desk::new();
+    let tool = desk.script("my-opt", r"sed 's/affine.load %[a-z0-9]*\[\] : memref<i32>/arith.constant 3 : i32/'");
+    let run = |command: &str, text: &str| desk.with_input(&format!("{command} -- {tool} --fold"), text);
+    let calls = run("check - --json --entry get", STATE).with_code(1).json()["calls"].take();
+    assert!(
+        calls.as_str().is_some_and(|it| it.starts_with("@set(%x: i32 = ") && it.ends_with("then @get()")),
+        "{calls}"
+    );
+    let public = STATE.replace("\"private\" ", "");
+    assert!(
+        run("check - --json --entry get", &public).with_code(1).json()["globals"]
+            .as_str()
+            .unwrap()
+            .contains("@state = ")
+    );
+    for text in [STATE, &public] {
+        let finding = run("reduce -", text).with_code(0).out;
+        assert_eq!(run("check - --json", &finding).with_code(1).json()["verdict"], "wrong-result");
+    }
+}
+
+#[test]
+fn loops_of_the_target_that_never_repeat_are_named() {
+    let source = "func.func @f(%A: memref<6xi32>, %x: i32) {
+      affine.for %i = 0 to 6 {
+        affine.store %x, %A[%i] : memref<6xi32>
+      }
+      return
+    }";
+    let ended = Desk::new().with_input("check - --json --passes 'affine-loop-tile{tile-size=6}'", source).with_code(0);
+    assert_eq!(
+        ended.json()["unreached_in_target"],
+        json!([{ "what": "the body of affine.for #1 in @f", "ran_once": true }])
+    );
+}
+
+#[test]
+fn a_target_that_meets_the_users_fuel_is_not_blamed() {
+    let source = "func.func @f(%A: memref<2xf32>, %x: f32) {
+      affine.for %i = 0 to 2 {
+        affine.store %x, %A[0] : memref<2xf32>
+      }
+      return
+    }";
+    let ended = against(source, &[("0 to 2", "0 to 90000")], "--fuel 10000").with_code(3);
+    assert_eq!(fields(&ended, &["verdict", "help"]), json!([["out-of-fuel", "raise --fuel"]]));
+}

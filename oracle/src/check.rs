@@ -9,7 +9,7 @@ use loopcheck_ir::pipeline::PassSpec;
 use loopcheck_ir::{Module, PrintOptions, Type, print};
 use rustc_hash::FxHashSet;
 
-use crate::globals::changed_interface;
+use crate::compare::changed_interface;
 use crate::side::is_public;
 use crate::{
     Call, Class, Inputs, Judgement, NamedArgument, Oracle, Outcome, Setup, Side, Subject, TransformFailure, Undecided,

@@ -3,8 +3,7 @@
 use loopcheck_ir::{Attr, Module, OpId, OpKind, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::difference::{Difference, Mismatch, Output};
-use crate::side::{Runner, Side, is_public};
+use crate::side::{Side, is_public};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Declared {
@@ -72,20 +71,4 @@ pub(crate) fn shared_globals(source: (&Side, &[OpId]), target: (&Side, &[OpId]))
         target.globals().get(name).is_some_and(is_kept).then(|| SharedGlobal { name: name.into(), ty, is_external })
     };
     names.into_iter().filter_map(shared).collect()
-}
-
-/// The first public global of `source` that `target` has lost, or gives other contents to start with.
-pub(crate) fn changed_interface(source: &Side, target: &Side) -> Option<Box<Difference>> {
-    let module = source.module;
-    let is_defined = |&op: &OpId| module.kind(op) == OpKind::MemRefGlobal && module.attr(op, "initial_value").is_some();
-    let mut public = module.ops(module.top()).filter(is_defined).filter(|&op| is_public(module, op));
-    public.find_map(|op| {
-        let name = module.symbol_name(op)?;
-        if !target.has_symbol(name) {
-            return Some(Difference::new(Output::Global(name.into()), Mismatch::MissingGlobal));
-        }
-        let theirs = target.globals().get(name)?.op;
-        let is_same = module.attr(op, "initial_value") == target.module.attr(theirs, "initial_value");
-        (!is_same).then(|| crate::compare::initial_contents(name, source, target)).flatten()
-    })
 }

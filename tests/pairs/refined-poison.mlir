@@ -1,6 +1,6 @@
 // VERDICT: agrees
-// TARGET: return %poison => return %x
-func.func @f(%x: i32) -> i32 {
+// TARGET: return %poison, %x => return %x, %x
+func.func @f(%x: i32) -> (i32, i32) {
   %poison = ub.poison : i32
-  return %poison : i32
+  return %poison, %x : i32, i32
 }

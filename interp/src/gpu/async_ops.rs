@@ -5,13 +5,13 @@
 //! the slow path to memory looks for these races, so a module with async ops has no fast path.
 
 use loopcheck_ir::{Module, OpId, OpKind, Type, ValueId};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::unfinished::Unfinished;
 use crate::fault::Fallible;
 use crate::machine::Machine;
 use crate::memory::{Handle, Memory, Mode, Place};
-use crate::{Race, RaceEnd, Scalar, Site, Stop};
+use crate::{Race, RaceEnd, Scalar, Stop};
 
 const READ: u8 = 1;
 const WRITE: u8 = 2;

@@ -4,6 +4,7 @@
 //! all NaNs alike. After runs with exact floats, an element may also differ if its residues are equal, since then
 //! the order of evaluation alone made the difference.
 
+mod interface;
 mod prints;
 
 use std::borrow::Cow;
@@ -13,9 +14,10 @@ use loopcheck_interp::{Array, Execution, Global, Scalar, Value};
 use loopcheck_ir::{FloatKind, FunctionType, Type};
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::interface::changed_interface;
 use crate::difference::{Difference, Mismatch, Output, Place, TypedScalar};
 use crate::globals::Declared;
-use crate::side::{Entry, Runner};
+use crate::side::Entry;
 
 pub(crate) enum Refinement {
     Holds,
@@ -62,19 +64,6 @@ pub(crate) fn compare<'a>(
         Some(difference) => Refinement::Fails(difference),
         None => comparer.reassociated.map_or(Refinement::Holds, Refinement::Reassociated),
     }
-}
-
-/// How the contents that the two sides declare for a global differ.
-pub(crate) fn initial_contents(name: &str, source: &dyn Runner, target: &dyn Runner) -> Option<Box<Difference>> {
-    let (ours, theirs) = (source.initial_global(name)?, target.initial_global(name)?);
-    let (ty, shape) = (ours.element, ours.contents.shape());
-    let cells =
-        ours.contents.iter().zip(&theirs.contents).filter(|_| ty == theirs.element && shape == theirs.contents.shape());
-    let (position, (&ours, &theirs)) =
-        cells.enumerate().find(|(_, (ours, theirs))| !ours.is_poison() && ours != theirs)?;
-    let place = Place { output: Output::InitialGlobal(name.into()), index: Some(unravel(position, shape)) };
-    let (source, target) = (TypedScalar { value: ours, ty }, TypedScalar { value: theirs, ty });
-    Some(Difference::new(place, Mismatch::Value { source, target }))
 }
 
 pub(crate) fn is_nan(scalar: Scalar, ty: Type) -> bool {

@@ -48,6 +48,8 @@ pub(super) struct Mixture<'a> {
     favoured: [u64; 3],
     /// Whether every argument gets many special values of all kinds, for a function that can only afford a few inputs.
     is_dense: bool,
+    /// Whether every value is a constant of the programs, for code that asks for several of them at once.
+    has_only_constants: bool,
 }
 
 impl<'a> Mixture<'a> {
@@ -55,11 +57,15 @@ impl<'a> Mixture<'a> {
         let mut random = Random::new(seed);
         let styled = [Style::Signed, Style::Fractions, Style::Tiny].map(|style| Cells::new(style, cells, seed));
         let favoured = [(); 3].map(|()| random.bits());
-        Self { random, styled, constants, floats, favoured, is_dense }
+        let has_only_constants = !is_dense && floats == Floats::Finite && random.one_in(8);
+        Self { random, styled, constants, floats, favoured, is_dense, has_only_constants }
     }
 
     /// `is_large` allows an `index` to be 2^31 and more.
     pub fn scalar(&mut self, ty: Type, is_large: bool) -> Scalar {
+        if let Some(constant) = self.constant(ty) {
+            return constant;
+        }
         let ordinary = self.choose_ordinary(ty);
         match self.random.below(4) {
             0 if !is_large => self.ordinary(ordinary, ty),
@@ -70,6 +76,9 @@ impl<'a> Mixture<'a> {
 
     pub fn array(&mut self, shape: &[usize], element: Type, is_large: bool) -> Array {
         let count: usize = shape.iter().product();
+        if self.constant(element).is_some() {
+            return Array::from_shape_simple_fn(shape, || self.constant(element).expect("there was one before"));
+        }
         let ordinary = self.choose_ordinary(element);
         let mut cells: Vec<Scalar> = (0..count).map(|_| self.ordinary(ordinary, element)).collect();
         let seeds = match self.random.below(4) {
@@ -86,6 +95,18 @@ impl<'a> Mixture<'a> {
             _ => (0..count.div_ceil(share)).for_each(|_| cells[self.random.below(count)] = self.random.pick(&specials)),
         }
         Array::from_shape_vec(shape, cells).expect("one value for each cell")
+    }
+
+    fn constant(&mut self, ty: Type) -> Option<Scalar> {
+        let mut choices = Digits(self.has_only_constants.then(|| self.random.bits())?);
+        match ty {
+            Type::Float(kind) => {
+                let constant = choices.pick(&self.constants.floats)?;
+                Some(Scalar::float(if constant.is_finite() { constant } else { 0.0 }, kind))
+            }
+            Type::Index => None,
+            _ => Some(Scalar::int(choices.pick(&self.constants.integers)?, ty.int_width()?)),
+        }
     }
 
     fn choose_ordinary(&mut self, ty: Type) -> Ordinary {

@@ -1,5 +1,7 @@
 //! Decides whether the target's run on one input refines the source's, and tells rounding from a wrong result.
 
+use std::cell::OnceCell;
+
 use loopcheck_interp::{Execution, Input, Options, Resource, Stop, Ub};
 use loopcheck_ir::Effects;
 
@@ -22,6 +24,30 @@ pub(super) struct Pair<'a> {
     pub target: Entry<'a>,
     /// Whether the final contents of private globals are compared. Otherwise later calls must observe them.
     pub compares_private_globals: bool,
+}
+
+/// The runs of both sides with exact floats. They are slow, so each is made at most once, when it is needed.
+struct ExactRuns<'a> {
+    pair: &'a Pair<'a>,
+    input: &'a Input,
+    /// Those of the target's first run.
+    options: &'a Options,
+    before: OnceCell<Execution>,
+    after: OnceCell<Execution>,
+}
+
+impl ExactRuns<'_> {
+    fn run(&self, entry: &Entry, fuel: u64) -> Execution {
+        entry.run(self.input, &Options { exact_floats: true, fuel, ..self.options.clone() })
+    }
+
+    fn before(&self) -> &Execution {
+        self.before.get_or_init(|| self.run(&self.pair.source, self.pair.oracle.limits.fuel))
+    }
+
+    fn after(&self) -> &Execution {
+        self.after.get_or_init(|| self.run(&self.pair.target, self.options.fuel.saturating_mul(2)))
+    }
 }
 
 /// Whether any op may compute a float. If none does, rounding explains no difference.
@@ -62,22 +88,21 @@ impl Pair<'_> {
         after: &Execution,
         options: &Options,
     ) -> Option<Outcome> {
+        let exact = ExactRuns { pair: self, input, options, before: OnceCell::new(), after: OnceCell::new() };
         let outcome = match &before.stop {
             Some(assertion) => self.lost_assertion(assertion, after)?,
-            None => self.first_failure(input, before, after, options).or_else(|| self.leak(before, after))?,
+            None => self.first_failure(before, after, &exact).or_else(|| self.leak(before, after))?,
         };
         if outcome.verdict().class() != Class::Finding {
             return Some(outcome);
         }
         // Only a run with exact floats notices all that is unspecified, and where rounding steered it.
-        let exact = Options { exact_floats: true, fuel: self.oracle.limits.fuel, ..options.clone() };
-        let again = self.source.run(input, &exact);
-        if let Some(what) = before.unspecified.or(again.unspecified) {
+        if let Some(what) = before.unspecified.or_else(|| exact.before().unspecified) {
             return Some(Undecided::Unspecified(Box::new(outcome), what).into());
         }
         let has_parted = has_floats(&self.source)
             && !matches!(outcome, Outcome::EndlessTarget { .. })
-            && again.rounding.part_from(&self.target.run(input, &Options { fuel: options.fuel, ..exact }).rounding);
+            && exact.before().rounding.part_from(&exact.after().rounding);
         Some(if has_parted { Undecided::RoundingSteered(Box::new(outcome)).into() } else { outcome })
     }
 
@@ -111,13 +136,8 @@ impl Pair<'_> {
         (0..types.len()).find(is_kept).map(Leak::Argument).or(more).map(Outcome::Leaks)
     }
 
-    fn first_failure(
-        &self,
-        input: &Input,
-        before: &Execution,
-        after: &Execution,
-        options: &Options,
-    ) -> Option<Outcome> {
+    fn first_failure(&self, before: &Execution, after: &Execution, exact: &ExactRuns) -> Option<Outcome> {
+        let options = exact.options;
         match &after.stop {
             // With less than its allowance, the target has only met the user's limit.
             Some(Stop::OutOf(Resource::Fuel, _)) if options.fuel >= allowance(before) => {
@@ -130,7 +150,7 @@ impl Pair<'_> {
             Refinement::Fails(it) if matches!(it.mismatch, Mismatch::Value { .. }) && has_floats(&self.source) => it,
             decided => return outcome_of(decided),
         };
-        self.compare_exactly(input, options)
+        self.compare_exactly(exact.before(), exact.after())
             .map_or_else(|doubt| Some(Undecided::Floats(first, doubt).into()), outcome_of)
     }
 
@@ -140,15 +160,12 @@ impl Pair<'_> {
         compare(source, target, is_exact, self.compares_private_globals)
     }
 
-    /// Runs both sides again with exact floats, to see whether the order of evaluation explains a difference.
-    fn compare_exactly(&self, input: &Input, options: &Options) -> Result<Refinement, FloatDoubt> {
-        let exact = |fuel| Options { exact_floats: true, fuel, ..options.clone() };
-        let before = self.source.run(input, &exact(self.oracle.limits.fuel));
-        let after = self.target.run(input, &exact(options.fuel.saturating_mul(2)));
+    /// Compares runs with exact floats, to see whether the order of evaluation explains a difference.
+    fn compare_exactly(&self, before: &Execution, after: &Execution) -> Result<Refinement, FloatDoubt> {
         if let Some(stop) = before.stop.as_ref().or(after.stop.as_ref()) {
             return Err(FloatDoubt::ExactRunStopped(stop.clone()));
         }
-        let refinement = self.compare(&before, &after, true);
+        let refinement = self.compare(before, after, true);
         let Refinement::Fails(difference) = &refinement else { return Ok(refinement) };
         match difference.mismatch {
             Mismatch::Value { .. } if before.rounding_is_free => Err(FloatDoubt::FastMath),

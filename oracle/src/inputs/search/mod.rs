@@ -65,7 +65,7 @@ pub(crate) struct Search<'a> {
     latest: Option<Recipe>,
     /// The defined recipes of the first stages, whose integers and sizes the later ones use again.
     defined: Vec<Defined>,
-    /// For some sets of extents, a value at which the source ran out of fuel or memory.
+    /// For some sets of extents, a volume at which the source ran out of fuel or memory.
     too_large: FxHashMap<Vec<Extent>, i64>,
     /// By argument, how often the source ran out of fuel or memory when it had a special value.
     overruns: Vec<u32>,
@@ -182,7 +182,9 @@ impl<'a> Search<'a> {
         self.tried += 1;
         self.has_events |= execution.output.iter().any(|printed| printed.is_event);
         match (&execution.stop, boundary, &recipe.filling) {
-            (Some(Stop::OutOf(..)), Some(boundary), _) => _ = self.too_large.insert(boundary.extents, boundary.value),
+            (Some(Stop::OutOf(..)), Some(boundary), _) => {
+                _ = self.too_large.insert(boundary.extents(), boundary.volume())
+            }
             (Some(Stop::OutOf(..)), _, Filling::Mixed { integers, .. }) => {
                 integers.iter().for_each(|&at| self.overruns[at] += if integers.len() == 1 { 3 } else { 1 });
             }

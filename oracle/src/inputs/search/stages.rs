@@ -16,6 +16,9 @@ use crate::inputs::recipe::{EXTREMES, Filling, Recipe, STYLES};
 /// The number of patterns for a function whose control flow may depend on its arguments.
 const PATTERN_TRIALS: u64 = 32;
 
+/// One deciding cell needs several contrasts, so its stage gets this many inputs even past its budget.
+const LEAST_DECIDING_TRIALS: u64 = 6;
+
 /// A stage that may be skipped is, once both sides have taken this much effort in all.
 const TOTAL_EFFORT: u64 = 2_000_000_000;
 
@@ -164,7 +167,7 @@ impl Search<'_> {
     fn boundary(&mut self, seed: u64) -> Option<(Recipe, Boundary)> {
         loop {
             let boundary = self.boundaries.pop_front()?;
-            if self.too_large.get(&boundary.extents).is_none_or(|&value| boundary.value < value) {
+            if self.too_large.get(&boundary.extents()).is_none_or(|&volume| boundary.volume() < volume) {
                 // The styles take turns, but not that of 0 to 3, in which a misplaced cell often goes unseen.
                 let filling = Filling::Styled(STYLES[seed as usize / 4 % 3]);
                 let defined = Recipe { filling, ..self.defined.first()?.recipe.clone() };
@@ -209,7 +212,9 @@ impl Search<'_> {
         let is_spent = match self.stage {
             Stage::Styles | Stage::DenseValues => self.spent - spent > effort,
             Stage::Patterns => self.spent > effort,
-            _ => self.spent - spent > effort || self.spent > TOTAL_EFFORT,
+            _ if self.spent > TOTAL_EFFORT => true,
+            Stage::UnreadCells | Stage::SampledCells if self.tried - tried < LEAST_DECIDING_TRIALS => false,
+            _ => self.spent - spent > effort,
         };
         if self.tried - tried >= most_trials || is_spent {
             return None;
