@@ -130,7 +130,7 @@ impl<'r, 'b> Text<'r, 'b> {
         let input =
             |number| text.arguments.iter().map(|argument| feed(choices, argument, number, text.excluded)).collect();
         let script = Some(text.script).filter(|script| wants_script && !script.is_empty());
-        Generated { entry, inputs: (0..INPUTS).map(input).collect(), script }
+        Generated { entry, inputs: (0..INPUTS).map(input).collect(), largest_size: 8, script }
     }
 
     pub fn choices(&mut self) -> &mut Choices<'b> {

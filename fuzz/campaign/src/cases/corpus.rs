@@ -127,6 +127,6 @@ impl Corpus {
         let mut copy = |op| module.import_op(from, op, Point::End(module.top()), &mut Mapping::default());
         let copies: Vec<_> = from.ops(from.top()).map(&mut copy).collect();
         let entry = copies.into_iter().find(|&op| module.symbol_name(op) == Some(name)).expect("the entry was copied");
-        Generated { entry: Func(entry), inputs: vec![case.input], script: None }
+        Generated { entry: Func(entry), inputs: vec![case.input], largest_size: 0, script: None }
     }
 }

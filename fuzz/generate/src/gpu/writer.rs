@@ -81,7 +81,7 @@ impl<'a, 'b> Writer<'a, 'b> {
             input.extend([cells.scalar(self.element).into(), Scalar::index(extent).into()]);
             input
         };
-        Generated { entry: self.entry, inputs: (seed..).zip(extents).map(input).collect(), script }
+        Generated { entry: self.entry, inputs: (seed..).zip(extents).map(input).collect(), largest_size: 8, script }
     }
 
     /// Makes later loads and stores use the rows of `block`.

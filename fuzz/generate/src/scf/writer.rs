@@ -214,5 +214,5 @@ pub(super) fn program(
         parse(&text).unwrap_or_else(|error| panic!("the generator wrote an invalid program: {error}\n{text}"));
     let mut copy = |op| module.import_op(&written, op, Point::End(module.top()), &mut Mapping::default());
     let copies: Vec<_> = written.ops(written.top()).map(&mut copy).collect();
-    Generated { entry: Func(copies[0]), inputs, script: None }
+    Generated { entry: Func(copies[0]), inputs, largest_size: 16, script: None }
 }
