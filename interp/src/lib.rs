@@ -50,6 +50,7 @@ pub use ops::event::event_name;
 pub use ops::has_semantics;
 pub use program::{Parallelism, Program};
 pub use rounding::RoundingEffects;
+pub use scalar::evaluate;
 pub use stop::{BufferName, Race, RaceEnd, Resource, Site, Stop, Ub, UbReport, Unsupported, Variable, Warning};
 pub use unspecified::Unspecified;
 pub use value::{Argument, Array, Input, Scalar, Value};

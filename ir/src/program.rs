@@ -37,13 +37,19 @@ pub fn print_top_level(module: &Module, options: &PrintOptions) -> String {
 
 /// Renames top-level symbols, and the references to them.
 pub fn rename_symbols(module: &mut Module, new_name: impl Fn(&str) -> Option<String>) {
+    let reference = |attr: &Attr| {
+        let (outermost, inner) = attr.as_symbol()?.split_first()?;
+        Some(Attr::Symbol([new_name(outermost)?.into()].into_iter().chain(inner.iter().cloned()).collect()))
+    };
     for op in program_ops(module) {
         let is_top = module.parent_block(op) == Some(module.top());
         for attr in module.attrs(op).to_vec() {
             let renamed = match &attr.value {
                 Attr::String(name) if is_top && attr.name == "sym_name" => new_name(name).map(|it| Attr::string(&it)),
-                Attr::Symbol(path) if path.len() == 1 => new_name(&path[0]).map(|it| Attr::symbol(&it)),
-                _ => None,
+                Attr::Array(items) if items.iter().any(|item| reference(item).is_some()) => {
+                    Some(Attr::array(items.iter().map(|item| reference(item).unwrap_or_else(|| item.clone()))))
+                }
+                other => reference(other),
             };
             renamed.into_iter().for_each(|value| module.set_attr(op, attr.name, value));
         }

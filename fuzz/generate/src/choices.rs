@@ -1,4 +1,4 @@
-//! Turns the fuzzer's bytes into decisions, one byte each. Exhausted input gives zeros, and zero is always the simplest
+//! Turns the fuzzer's bytes into decisions, mostly one byte each. Exhausted input gives zeros, and zero is always the simplest
 //! choice.
 
 use arbitrary::Unstructured;
@@ -6,7 +6,7 @@ use rand::rngs::ChaCha8Rng;
 use rand::{Rng, SeedableRng};
 
 /// All but the very largest programs use fewer bytes than this. One that runs out ends with the plainest choices.
-const BYTES_PER_CASE: usize = 1024;
+const BYTES_PER_CASE: usize = 4096;
 
 /// The bytes of one case. They are the same on every machine.
 pub fn random_bytes(seed: u64, stream: u64) -> [u8; BYTES_PER_CASE] {
@@ -24,9 +24,13 @@ impl<'a> Choices<'a> {
         Self(Unstructured::new(bytes))
     }
 
-    /// A number in `0..limit`, for a `limit` of at most 256.
+    fn byte(&mut self) -> usize {
+        self.0.bytes(1).map_or(0, |bytes| bytes[0].into())
+    }
+
+    /// A number in `0..limit`. A limit above 100 takes two bytes, so that all numbers are about as likely.
     pub fn below(&mut self, limit: usize) -> usize {
-        (usize::from(self.0.arbitrary::<u8>().unwrap_or(0)) * limit) >> 8
+        if limit <= 100 { (self.byte() * limit) >> 8 } else { ((self.byte() << 8 | self.byte()) * limit) >> 16 }
     }
 
     /// A number in `low..=high`.
@@ -47,6 +51,13 @@ impl<'a> Choices<'a> {
         let mut rest = self.below(weights.iter().map(|&weight| usize::from(weight)).sum());
         let reached = |&weight: &u8| rest.checked_sub(weight.into()).map(|left| rest = left).is_none();
         weights.iter().position(reached).unwrap_or(0)
+    }
+
+    /// The numbers in `0..count`, in a random order.
+    pub fn permutation(&mut self, count: usize) -> Vec<usize> {
+        let mut order: Vec<usize> = (0..count).collect();
+        (1..count).for_each(|last| order.swap(last, last - self.below(last + 1)));
+        order
     }
 
     pub fn seed(&mut self) -> u64 {

@@ -1,21 +1,21 @@
 //! Turns bytes into a program that is defined on each of the inputs that come with it.
 //!
-//! Each [`Family`] of programs is a module of its own. It offers only choices that keep a program defined, and
-//! its [`Profile`]s set their odds.
+//! There is one builder, and one rule for each op or family of ops. A rule takes typed values from the builder's pool,
+//! draws the op's attributes, and adds the results to the pool. The builder knows the range of each integer on each
+//! input, and a rule mends an op that would have undefined behaviour or give poison. A [`Profile`] is data: it says
+//! which ops are drawn, and how likely each feature is.
 //!
 //! Internal to loopcheck and unstable: any item may change in any release.
 
-mod affine;
-mod arith;
+mod builder;
 mod choices;
-mod families;
-mod gpu;
 mod profile;
+mod program;
+mod range;
 mod request;
-mod scf;
-mod structured;
-mod text;
+mod rules;
 
 pub use choices::{Choices, random_bytes};
 pub use profile::{Family, Profile};
+pub use program::grow;
 pub use request::{Generated, Request};

@@ -48,6 +48,13 @@ impl<'r, 'b> Request<'r, 'b> {
     }
 }
 
+impl<'b> Request<'_, 'b> {
+    /// The same request, for one of several attempts.
+    pub(crate) fn again(&mut self) -> Request<'_, 'b> {
+        Request { choices: self.choices, module: self.module, ..*self }
+    }
+}
+
 /// A generated function, and what to run it on.
 pub struct Generated {
     pub entry: Func,

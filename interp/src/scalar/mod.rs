@@ -264,6 +264,12 @@ impl ScalarOp {
     }
 }
 
+/// What result number `result` of an elementwise op is on one element of each operand, apart from `fastmath` flags.
+/// `None` if that is undefined behaviour, or if the op is not elementwise.
+pub fn evaluate(module: &Module, op: OpId, result: usize, operands: [Scalar; 3]) -> Option<Scalar> {
+    ScalarOp::of(module, op, result)?.apply(operands).ok()
+}
+
 /// The equivalent `arith` op. SPIR-V does not define `GL.FMin` and `GL.FMax` for a NaN. They are treated as `minnumf`
 /// and `maxnumf`, which is one of the allowed behaviours and the one that the OpenCL forms require.
 fn spirv_as_arith(op: SpirvBinary) -> OpKind {

@@ -21,6 +21,16 @@ pub(super) struct Payload {
     yielded: usize,
 }
 
+impl Module {
+    /// Gives a named `linalg` op, a transposition or a broadcast what its custom form implies: its payload, and its
+    /// default maps. Returns `None` if the operands do not fit the op.
+    pub fn with_implied_payload(&mut self, mut state: OpState) -> Option<OpState> {
+        let payload = Payload::of(state.kind, &state.attrs, &self.types_of(&state.operands))?;
+        super::of(state.kind)?.complete(self, &mut state);
+        Some(state.region(payload.build(self, Location::default())))
+    }
+}
+
 impl Payload {
     fn new(operands: &[Type]) -> Self {
         Self { types: operands.iter().copied().map(payload_type).collect(), steps: Vec::new(), yielded: 0 }

@@ -2,12 +2,20 @@
 
 use loopcheck_interp::{Argument, Value};
 use loopcheck_ir::dialect::arith::{FloatBinary, IntBinary};
-use loopcheck_ir::{AffineOp, Attr, Mapping, Module, OpId, OpKind, Point};
+use loopcheck_ir::{AffineOp, Attr, Mapping, Module, OpId, OpKind, Point, Release};
 
-use loopcheck_generate::Choices;
+use loopcheck_generate::{Choices, Request, grow};
 use loopcheck_ir::program::program_ops;
 use loopcheck_reduce::edits::{Term, in_reach, slots, whole_number};
 use loopcheck_reduce::{Stage, TestCase};
+
+/// Which ops a mutation should add, and which it must not. The fields are those of [`Request`].
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Wishes<'a> {
+    pub favoured: &'a [OpKind],
+    pub lacking: &'a [OpKind],
+    pub release: Release,
+}
 
 const OFFSETS: [i64; 6] = [1, -1, 2, -2, 3, -5];
 
@@ -77,12 +85,29 @@ fn change_input(case: &mut TestCase, choices: &mut Choices) -> Option<()> {
     whole_number(choices.between(-3, 9), ty).map(|scalar| case.input[position] = scalar.into())
 }
 
+/// Adds statements from the generator's rules before some op of the entry function.
+fn add_statements(case: &mut TestCase, choices: &mut Choices, wishes: Wishes) -> Option<()> {
+    let (entry, module) = (case.entry?, &mut case.module);
+    let before = any(choices, module.find_all(entry.0, |op| op != entry.0))?;
+    let mut values = Vec::new();
+    for op in std::iter::once(before).chain(module.ancestors(before)).take_while(|&op| op != entry.0) {
+        let earlier = std::iter::successors(module.previous_op(op), |&op| module.previous_op(op));
+        values.extend(earlier.flat_map(|op| module.results(op)).chain(module.arguments(module.parent_block(op)?)));
+    }
+    values.reverse();
+    let Wishes { favoured, lacking, release } = wishes;
+    let request = Request { favoured, lacking, release, ..Request::new(choices, module, "") };
+    case.input.extend(grow(request, entry, before, &values)?);
+    Some(())
+}
+
 /// The test case with one thing changed. `None` if the drawn change does not apply or gives an invalid program.
-pub(super) fn mutate(case: &TestCase, choices: &mut Choices) -> Option<TestCase> {
+pub(super) fn mutate(case: &TestCase, choices: &mut Choices, wishes: Wishes) -> Option<TestCase> {
     type Mutation = fn(&mut Module, OpId, &mut Choices) -> Option<()>;
     let mutations: [Mutation; 6] = [change_map, change_number, change_operand, change_kind, repeat, move_up];
     let mut mutant = case.clone();
-    match choices.weighted(&[8, 4, 4, 1, 2, 2, 3, 3]) {
+    match choices.weighted(&[8, 4, 4, 1, 2, 2, 3, 3, 9]) {
+        8 => add_statements(&mut mutant, choices, wishes)?,
         6 => change_input(&mut mutant, choices)?,
         7 => {
             let stage = choices.pick(&[Stage::Statements, Stage::Values, Stage::Expressions]);
