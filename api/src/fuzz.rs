@@ -40,6 +40,8 @@ pub struct ReadyCampaign<'a> {
     pub seed: u64,
     /// The cases that an earlier run has done, if the campaign is resumed.
     pub cases_done: Option<u64>,
+    /// Whether those cases came from the generator of an earlier version, so that the further ones are of another kind.
+    pub has_new_generator: bool,
 }
 
 impl ReadyCampaign<'_> {
@@ -138,7 +140,8 @@ impl Context {
             is_interrupted: &self.interrupter.is_interrupted,
         };
         let folder = resumed.map_or_else(|| Folder::claim(request.folder.as_deref()), Ok)?;
-        Ok(ReadyCampaign { campaign, folder, seed, cases_done: stored.map(|it| it.cases_done) })
+        let has_new_generator = stored.is_some_and(|it| it.settings.has_earlier_generator());
+        Ok(ReadyCampaign { campaign, folder, seed, cases_done: stored.map(|it| it.cases_done), has_new_generator })
     }
 
     /// Writes the sum of the campaigns in `folders` to `out`, which must hold no campaign.

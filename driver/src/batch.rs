@@ -19,8 +19,8 @@ const MAX_UNBISECTED: usize = 48;
 /// Chunks go in runs of at most this many, so that a crash does not make the tool read all the rest again.
 const CHUNKS_PER_RUN: usize = 128;
 
-const SPLIT: &str = "--split-input-file";
-const SEPARATOR: &str = "\n// -----\n";
+pub(crate) const SPLIT: &str = "--split-input-file";
+pub(crate) const SEPARATOR: &str = "\n// -----\n";
 
 const MARKER: &str = "// loopcheck: next chunk";
 

@@ -1,14 +1,16 @@
 //! Finds out about a tool by trying it: which passes and ops it has, and how its passes must be nested.
 
+use std::collections::BTreeSet;
 use std::process::Command;
 use std::sync::PoisonError;
 
 use loopcheck_ir::pipeline::PassSpec;
 
+use crate::batch::{SEPARATOR, SPLIT};
 use crate::flags::name_and_value;
 use crate::help::{Help, PassListing, Takes, Vocabulary};
-use crate::tool::{Reply, Request, Tool};
-use crate::{ToolError, ToolFailure, UnrepeatedCrash, unsafe_flags};
+use crate::tool::{ALLOW_UNREGISTERED, Reply, Request, Tool};
+use crate::{ToolError, ToolFailure, UnrepeatedCrash, stderr, unsafe_flags};
 
 /// Where a pass may have to be anchored, in the order in which they are tried.
 const ANCHORS: [&[&str]; 4] = [
@@ -17,6 +19,13 @@ const ANCHORS: [&[&str]; 4] = [
     &["builtin.module", "gpu.module"],
     &["builtin.module", "gpu.module", "gpu.func"],
 ];
+
+/// An op with seven regions and nine results, which the verifier of any registered op refuses.
+fn malformed_op(name: &str) -> String {
+    let escaped: String = name.bytes().map(|byte| format!("\\{byte:02X}")).collect();
+    let (regions, results) = (["{}"; 7].join(", "), ["none"; 9].join(", "));
+    format!("%0:9 = \"{escaped}\"() ({regions}) : () -> ({results})")
+}
 
 impl Vocabulary for Tool {
     fn help(&self) -> &Help {
@@ -59,19 +68,40 @@ impl Tool {
         std::mem::take(&mut self.learned.crashes.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
-    /// Whether the op `name` is unregistered in the tool. The tool is given such an op with seven regions and nine
-    /// results, which the verifier of any registered op refuses.
+    /// Whether the op `name` is unregistered in the tool.
     pub fn is_unregistered(&self, name: &str) -> Result<bool, ToolError> {
         let known = || self.learned.unregistered.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(&answer) = known().get(name) {
             return Ok(answer);
         }
-        let escaped: String = name.bytes().map(|byte| format!("\\{byte:02X}")).collect();
-        let (regions, results) = (["{}"; 7].join(", "), ["none"; 9].join(", "));
-        let probe = format!("%0:9 = \"{escaped}\"() ({regions}) : () -> ({results})\n");
-        let answer = matches!(self.ask(Request::Reread, &probe, 1)?, Reply::Output(_));
+        let answer = matches!(self.ask(Request::Reread, malformed_op(name) + "\n", 1)?, Reply::Output(_));
         known().insert(name.into(), answer);
         Ok(answer)
+    }
+
+    /// Those of the ops `names` that the tool does not have. A tool that does not answer as MLIR does lacks none.
+    ///
+    /// The tool gets a malformed op of each name, and has the op if its verifier complains of the form.
+    pub fn lacking_ops<'n>(&self, names: &[&'n str]) -> Result<Vec<&'n str>, ToolError> {
+        // Every tool refuses the op at each end, which shows that it has looked at all those between.
+        let probed = [&["builtin.module"], names, &["builtin.module"]].concat();
+        let modules: Vec<_> = probed.iter().map(|name| format!("module {{ {} }}", malformed_op(name))).collect();
+        // MLIR 19 stops at the first module that does not verify, so it needs chunks, which take ten times as long.
+        for (separator, flag) in [("\n", None), (SEPARATOR, Some(SPLIT))] {
+            let mut command = self.command(Request::Reread);
+            let allows = self.flags().iter().any(|it| name_and_value(it).0 == name_and_value(ALLOW_UNREGISTERED).0);
+            command.args((!allows).then_some(ALLOW_UNREGISTERED)).args(flag);
+            let said = self.run(&mut command, modules.join(separator), self.limits.time, 1)?.stderr;
+            let lines = separator.matches('\n').count();
+            let refused = stderr::errors(&said).filter(|(_, message)| !stderr::is_about_unknown_op(message));
+            let known: BTreeSet<_> = refused.filter_map(|(line, _)| Some(line?.checked_sub(1)? / lines)).collect();
+            if !known.contains(&0) {
+                break;
+            } else if known.contains(&(probed.len() - 1)) {
+                return Ok((1..).zip(names).filter(|(at, _)| !known.contains(at)).map(|(_, &name)| name).collect());
+            }
+        }
+        Ok(Vec::new())
     }
 
     fn can_schedule(&self) -> Result<bool, ToolError> {

@@ -39,6 +39,11 @@ pub(crate) fn asks_to_allow_unregistered_ops(stderr: &str) -> bool {
     stderr.contains("-allow-unregistered-dialect")
 }
 
+/// Whether an error's message says that a dialect of the tool has no op of some name.
+pub(crate) fn is_about_unknown_op(message: &str) -> bool {
+    message.starts_with("unregistered operation")
+}
+
 /// Each error's message, with its line in the input if it names one.
 pub(crate) fn errors(stderr: &str) -> impl Iterator<Item = (Option<usize>, String)> {
     stderr.lines().filter_map(|line| {

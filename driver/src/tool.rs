@@ -20,7 +20,7 @@ use crate::{ToolError, ToolFailure, UnrepeatedCrash, stderr};
 /// A tool may write this many times its input, on top of [`ToolLimits::output_bytes`].
 const OUTPUT_GROWTH: usize = 32;
 
-const ALLOW_UNREGISTERED: &str = "--allow-unregistered-dialect";
+pub(crate) const ALLOW_UNREGISTERED: &str = "--allow-unregistered-dialect";
 
 const LOCAL_SCOPE: &str = "mlir-print-local-scope";
 

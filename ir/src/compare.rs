@@ -18,6 +18,17 @@ pub fn same_op(a: &Module, a_op: OpId, b: &Module, b_op: OpId) -> bool {
         && matcher.successors.iter().all(|(lhs, rhs)| matcher.blocks.get(lhs).unwrap_or(lhs) == rhs)
 }
 
+/// Whether two ops have the same kind, attributes and types, whatever their regions hold and their operands are.
+pub fn same_head(a: &Module, a_op: OpId, b: &Module, b_op: OpId) -> bool {
+    let (lhs, rhs, mut matcher) = (Op::new(a, a_op), Op::new(b, b_op), Matcher::default());
+    lhs.kind() == rhs.kind()
+        && a.types_of(lhs.results) == b.types_of(rhs.results)
+        && has_attrs_of(lhs, rhs)
+        && has_attrs_of(rhs, lhs)
+        && matcher.operands(lhs, rhs) == Some(true)
+        && matcher.uses.iter().all(|&(lhs, rhs)| a.type_of(lhs) == b.type_of(rhs))
+}
+
 /// Matches the values and blocks of two ops. Uses are only collected during the walk and are compared at the end,
 /// because a use may come before its definition.
 #[derive(Default)]

@@ -28,7 +28,7 @@ mod verify;
 pub use affine_map::{AffineExpr, AffineMap, AffineOp, IntegerSet};
 pub use attr::{Attr, DenseElements, NamedAttr};
 pub use builder::{Builder, OpState};
-pub use compare::same_op;
+pub use compare::{same_head, same_op};
 pub use diagnostic::{Diagnostic, Severity};
 pub use edit::Mapping;
 pub use ids::{BlockId, OpId, RegionId, ValueId};

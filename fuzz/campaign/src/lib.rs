@@ -3,9 +3,10 @@
 //! | Module | Job | Uses |
 //! |---|---|---|
 //! | `catalogue` | Which programs each pass fires on | |
+//! | `changes` | Which ops of a program a pass has changed | |
 //! | `results` | What is stored: counts, findings, and their groups | |
 //! | `store` | A campaign's folder, known findings, merging | `results` |
-//! | `cases` | The numbered cases of a seed | `catalogue`, `store` |
+//! | `cases` | The numbered cases of a seed | `catalogue`, `changes`, `store` |
 //! | `reduction` | From a failing program to a finding | `catalogue`, `results` |
 //! | `run` | The threads of a campaign | all of these |
 //!
@@ -13,6 +14,7 @@
 
 mod cases;
 pub mod catalogue;
+mod changes;
 mod error;
 mod harness;
 mod reduction;
@@ -29,8 +31,8 @@ pub use reduction::{Predicate, ReduceError, Reduction};
 pub use renderer::{Description, Renderer};
 pub use replay::{ReplayError, ReplayStatus, Replayer};
 pub use results::{
-    Counts, FINDINGS, FORMAT, Failure, Feature, Finding, Group, Header, Label, Limit, Needs, Origin, PassCounts,
-    Picture, PictureRow, Setting, Settings, Shard, Status, Summary, Trait,
+    Counts, FINDINGS, FORMAT, Failure, Feature, Finding, Group, Header, Label, Limit, Needs, OpCounts, Origin,
+    PassCounts, Picture, PictureRow, Setting, Settings, Shard, Status, Summary, Trait,
 };
 pub use run::Campaign;
 pub use store::{Folder, Known, REPORT, Stored, finding_files, merge};

@@ -10,6 +10,15 @@ impl Profile {
     }
 
     pub fn named(name: &str) -> Option<&'static Self> {
+        let name = match name {
+            "mixed" | "cf" => "scf",
+            "math" | "index" => "arith",
+            "vector" => "vector-reductions",
+            "tensor" | "bufferization" => "scf-tensors",
+            "memref" => "scf-views",
+            "linalg-memrefs" => "linalg",
+            name => name,
+        };
         Self::all().find(|profile| profile.name == name)
     }
 

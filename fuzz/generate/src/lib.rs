@@ -13,9 +13,13 @@ mod gpu;
 mod profile;
 mod request;
 mod scf;
+mod scripts;
 mod structured;
 mod text;
+mod wrapper;
 
 pub use choices::{Choices, random_bytes};
 pub use profile::{Family, Profile};
 pub use request::{Generated, Request};
+pub use scripts::{Script, ScriptRequest, assign_stages};
+pub use wrapper::Wrapper;

@@ -1,8 +1,8 @@
 //! What a profile is asked for, and what it gives back.
 
 use loopcheck_interp::Input;
-use loopcheck_ir::{Module, OpKind, Release};
 use loopcheck_ir::dialect::func::Func;
+use loopcheck_ir::{Module, OpKind, Release};
 use loopcheck_transforms::Step;
 
 use crate::Choices;

@@ -10,7 +10,9 @@ mod case;
 mod cost;
 pub mod edits;
 mod search;
+mod slice;
 
 pub use case::TestCase;
 pub use edits::Stage;
 pub use search::{Candidate, Search};
+pub use slice::{Observed, slice};

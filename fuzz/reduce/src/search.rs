@@ -15,7 +15,8 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::TestCase;
 use crate::cost::Cost;
-use crate::edits::{Edit, Stage};
+use crate::edits::{Edit, Stage, keep_only};
+use crate::slice::Observed;
 
 /// The candidates of a round have about this many ops in all. With more, a tool's start-up would no longer matter.
 const OPS_PER_ROUND: u64 = 1500;
@@ -140,6 +141,12 @@ impl<F> Search<F> {
             failed_programs: FxHashSet::default(),
             has_improved: false,
         }
+    }
+
+    /// Makes the first candidate the slice of the output that shows the failure. Most of a program has no part in one
+    /// output, and other edits would take many rounds to find that out.
+    pub fn try_slice_first(&mut self, observed: Observed) {
+        self.promising.push_front(keep_only(observed));
     }
 
     /// The result of applying `edit` to `base`, or else to the best program, if that is simpler, defined and new.

@@ -5,7 +5,7 @@
 use askama::Template;
 use loopcheck_api::campaign::{Finding, Picture, Status, Summary};
 
-use super::cause;
+use super::{cause, reach};
 use crate::words::{counted, joined, percent};
 
 #[derive(Template)]

@@ -31,6 +31,10 @@ pub(super) fn summary(summary: &Summary) -> Value {
         parts.next().filter(|first| parts.all(|other| other == *first))
     };
     let counts = &summary.counts;
+    let ops = |pass: &Cow<str>| {
+        let (changed, untouched) = counts.ops_of(pass);
+        (pass.to_string(), json!({ "changed": BTreeMap::from_iter(changed), "untouched": untouched }))
+    };
     json!({
         "format": FORMAT,
         "version": env!("CARGO_PKG_VERSION"),
@@ -50,6 +54,10 @@ pub(super) fn summary(summary: &Summary) -> Value {
         "backend_runs": Value::from_iter(Backend::ALL.map(|backend| (backend.name(), summary.runs_on(backend)))),
         "verdicts": counts.verdicts,
         "passes": counts.passes,
+        "not_reached": summary.not_reached,
+        "not_judged": counts.not_judged,
+        "op_kinds": Value::from_iter(counts.op_kinds.keys().map(ops)),
+        "loops": { "cases": counts.changed_loops, "repeated": counts.repeated_loops },
         "reasons": reasons("verdict", &counts.reasons),
         "left_out": reasons("backend", &counts.left_out),
         "groups": Value::from_iter(summary.groups.iter().map(group)),

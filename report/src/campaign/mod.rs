@@ -4,6 +4,7 @@ mod cause;
 mod html;
 mod json;
 mod progress;
+mod reach;
 mod text;
 
 use loopcheck_api::campaign::{Description, Renderer, Summary};

@@ -40,6 +40,10 @@ impl Progress {
         let (jobs, folder) = (counted(campaign.jobs(), "job"), campaign.folder().to_owned());
         let earlier = campaign.cases_done.map(|done| format!(", going on after {}", counted(done, "case")));
         say(&format!("seed {}, {jobs}, writing to {}{}", campaign.seed, folder.display(), earlier.unwrap_or_default()));
+        if campaign.has_new_generator {
+            say("an earlier version began this campaign: its findings and counts stay, and further cases come \
+                 from this version's generator");
+        }
         let style = ProgressStyle::with_template("{bar:24} {elapsed:>3}  {wide_msg}").expect("a valid template");
         let bar = ProgressBar::new(BAR_STEPS).with_style(style);
         if !bar.is_hidden() {

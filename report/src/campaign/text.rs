@@ -8,7 +8,7 @@ use loopcheck_api::Error;
 use loopcheck_api::campaign::{Counts, FINDINGS, Group, PassCounts, REPORT, Status, Summary};
 use loopcheck_api::oracle::{Backend, Cause, Class};
 
-use super::{cause, json};
+use super::{cause, json, reach};
 use crate::Describe;
 use crate::terminal::{emit, emit_line, paint, warn};
 use crate::words::{counted, percent, shortened};
@@ -75,6 +75,7 @@ fn show(summary: &Summary, folder: &Path, time: Option<Duration>, as_json: bool)
         emit(&format!("{}\n", json::summary(summary)))?;
     } else {
         let mut lines = totals(summary, time);
+        lines.extend(reach::lines(summary));
         if !summary.groups.is_empty() {
             lines.extend([String::new(), table(&summary.groups).join("\n"), String::new()]);
         }
@@ -103,6 +104,11 @@ fn show(summary: &Summary, folder: &Path, time: Option<Duration>, as_json: bool)
     {
         let share = percent(*changed, *cases);
         warn(&format!("{name} changed only {share} of the cases; try --corpus with programs that it works on"));
+    }
+    reach::loops_warning(counts).inspect(|warning| warn(warning));
+    let is_left_large = |group: &&Group| group.finding.needs.is_none() && summary.settings.iter().all(|it| it.reduces);
+    if let count @ 1.. = summary.findings().filter(is_left_large).count() {
+        warn(&format!("there was no time to reduce {}; `loopcheck reduce` does that", counted(count, "finding")));
     }
     Ok(())
 }

@@ -6,7 +6,7 @@ pub mod contract;
 pub mod hoist_padding;
 pub mod openmp;
 pub mod scalars;
-mod structured;
+pub mod structured;
 pub mod tosa;
 pub mod vectorize;
 

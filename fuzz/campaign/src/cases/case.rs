@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use loopcheck_driver::ToolError;
-use loopcheck_generate::{Choices, Generated, Request};
+use loopcheck_generate::{Choices, Generated, Script};
 use loopcheck_interp::Input;
 use loopcheck_ir::dialect::func::Func;
 use loopcheck_ir::program::print_top_level;
@@ -12,24 +12,26 @@ use loopcheck_oracle::{Inputs, Judgement, Oracle, Side, Subject};
 use loopcheck_reduce::TestCase;
 
 use super::pipelines;
-use crate::catalogue::Entry;
+use crate::catalogue::{Entry, UNDER_TEST};
 
 pub struct Case<'c> {
     pub(crate) number: u64,
     pub subject: Cow<'c, Subject>,
     pub(crate) module: Module,
     pub(crate) program: Generated,
+    pub(crate) script: Option<Script>,
 }
 
 /// A module whose entry point runs each script on the function that it belongs to, and on no other.
-fn script_module<'a>(scripts: impl Iterator<Item = (&'a str, &'a str)>) -> String {
+fn script_module<'a>(scripts: impl Iterator<Item = (&'a str, &'a Script)>) -> String {
     let mut text = String::new();
     for (position, (function, script)) in scripts.enumerate() {
-        let body: String = script.lines().map(|line| format!("        {}\n", line.trim_end())).collect();
+        let (op, body) = (&script.op, script.text());
+        let body: String = body.lines().map(|line| format!("        {}\n", line.trim_end())).collect();
         text += &format!(
             "      %f{position} = transform.structured.match ops{{[\"func.func\"]}} attributes {{sym_name = \"{function}\"}} \
              in %root : (!transform.any_op) -> !transform.any_op\n      \
-             transform.sequence %f{position} : !transform.any_op failures(suppress) {{\n      \
+             transform.sequence %f{position} : !transform.any_op failures(suppress) attributes {{{UNDER_TEST} = \"{op}\"}} {{\n      \
              ^bb0(%function: !transform.any_op):\n{body}      }}\n"
         );
     }
@@ -43,9 +45,8 @@ fn script_module<'a>(scripts: impl Iterator<Item = (&'a str, &'a str)>) -> Strin
     )
 }
 
-pub(super) fn add_scripts<'a>(module: &mut Module, programs: impl Iterator<Item = &'a Generated>) {
-    let scripts = programs.filter_map(|it| Some((it.entry.name(module), it.script.as_deref()?)));
-    let text = script_module(scripts);
+pub(super) fn add_scripts<'a>(module: &mut Module, scripts: impl Iterator<Item = (Func, &'a Script)>) {
+    let text = script_module(scripts.map(|(function, script)| (function.name(module), script)));
     if !text.is_empty() {
         let script = parse(&text).expect("a script is read as plain text");
         module.import_op(&script, script.root(), Point::End(module.top()), &mut Mapping::default());
@@ -56,20 +57,19 @@ impl Case<'_> {
     /// Lets `bytes` choose a pipeline around one of the built-in passes `wanted`, and a program for it.
     pub fn from_bytes(bytes: &[u8], wanted: &[&'static Entry]) -> Self {
         let (choices, mut module) = (&mut Choices::new(bytes), Module::new());
-        let (pipeline, profile) = pipelines::draw(choices, wanted);
-        let program =
-            profile.generate(Request { steps: pipeline.passes(), ..Request::new(choices, &mut module, "case") });
-        Self { number: 0, subject: Cow::Owned(Subject::BuiltIn(pipeline)), module, program }
+        let (pipeline, entry, profile) = pipelines::draw(choices, wanted);
+        let program = pipelines::program(&pipeline, entry, profile, choices, &mut module, "case");
+        Self { number: 0, subject: Cow::Owned(Subject::BuiltIn(pipeline)), module, program, script: None }
     }
 
     pub(crate) fn entry(&self) -> Func {
         self.program.entry
     }
 
-    /// The top-level ops and the script, with no module around them.
-    pub(crate) fn text(&self, options: &PrintOptions) -> String {
-        let script = self.program.script.iter().map(|script| (self.entry().name(&self.module), script.as_str()));
-        print_top_level(&self.module, options) + &script_module(script)
+    /// The top-level ops and `script`, with no module around them.
+    pub(crate) fn text(&self, script: Option<&Script>, options: &PrintOptions) -> String {
+        let script = script.map(|script| (self.entry().name(&self.module), script));
+        print_top_level(&self.module, options) + &script_module(script.into_iter())
     }
 
     pub(crate) fn judge(&self, oracle: &Oracle, target: &Side) -> Judgement {
@@ -79,14 +79,19 @@ impl Case<'_> {
 
     /// Applies the subject to this case alone, and judges the result.
     pub fn run(&self, oracle: &Oracle) -> Result<Judgement, ToolError> {
-        let target = self.subject.apply(&self.module, || self.text(&self.subject.print_options()))?;
+        let target =
+            self.subject.apply(&self.module, || self.text(self.script.as_ref(), &self.subject.print_options()))?;
         Ok(target.map_or_else(Judgement::of, |target| self.judge(oracle, &Side::new(&target))))
     }
 
     /// The case in the form that is reduced. A failure that needs no run has no `input`, and gets the first one.
     pub fn test_case(&self, subject: &Subject, input: Option<Input>) -> TestCase {
+        self.test_case_with(self.script.as_ref(), subject, input)
+    }
+
+    pub(crate) fn test_case_with(&self, script: Option<&Script>, subject: &Subject, input: Option<Input>) -> TestCase {
         let mut module = self.module.clone();
-        add_scripts(&mut module, [&self.program].into_iter());
+        add_scripts(&mut module, script.map(|script| (self.entry(), script)).into_iter());
         let input = input.unwrap_or_else(|| self.program.inputs[0].clone());
         TestCase { module, entry: Some(self.entry()), input, passes: subject.passes() }
     }

@@ -1,27 +1,30 @@
 //! The numbered cases of a seed. Case N depends on the seed, the subject and N, and on nothing else.
 
+mod aim;
 mod case;
 mod corpus;
 mod learn;
 mod mutate;
+mod option_values;
 mod pipelines;
 mod recipe;
 mod survey;
+mod tool_ops;
 
 use std::borrow::Cow;
 
 use loopcheck_driver::ToolError;
-use loopcheck_generate::{Choices, Generated, Profile, Request, random_bytes};
+use loopcheck_generate::{Choices, Generated, Script, random_bytes};
 use loopcheck_ir::{Module, print};
 use loopcheck_oracle::Subject;
 
 pub use self::case::Case;
 use self::case::add_scripts;
 pub use self::corpus::{Corpus, SkipReason, Skipped};
-use self::recipe::Recipe;
+pub(crate) use self::recipe::Recipe;
 pub(crate) use self::survey::BLOCK;
 use self::survey::Survey;
-use crate::catalogue::{self, Entry, ProfileMix};
+use crate::catalogue::{self, Entry};
 use crate::harness::{self, Printing, Unwritable};
 
 /// How the passes of each case are chosen.
@@ -44,7 +47,7 @@ pub enum Programs {
     /// Those that the passes fire on.
     #[default]
     ForPasses,
-    /// Those of the profiles that have these names, or that drive these transform ops.
+    /// Those of the profiles that have these names, or those for the transform ops that have them.
     Profiles(Vec<String>),
     Mutants(Corpus),
 }
@@ -64,33 +67,36 @@ impl From<ToolError> for CasesError {
     }
 }
 
-fn profiles_called(names: &[String]) -> Result<ProfileMix, CasesError> {
-    let called = |name: &String| {
-        let profiles = Vec::from_iter(Profile::all().filter(|it| it.name == name || it.drives == Some(name)));
-        if profiles.is_empty() { Err(CasesError::UnknownProfile(name.clone())) } else { Ok(profiles) }
-    };
-    Ok(ProfileMix::of(names.iter().map(called).collect::<Result<Vec<_>, _>>()?.concat()))
-}
-
 impl Cases {
     /// With no subject each case draws built-in passes, and with a tool that has no passes the cases survey it. This
     /// may run the tool, to see which passes it has or which programs a pass fires on.
     pub fn new(seed: u64, subject: Option<Subject>, programs: Programs) -> Result<Self, CasesError> {
-        let mut plan = match subject {
+        let names = if let Programs::Profiles(names) = &programs { Some(&names[..]) } else { None };
+        if let Some(unknown) = names.into_iter().flatten().find(|name| !aim::is_known(name)) {
+            return Err(CasesError::UnknownProfile(unknown.clone()));
+        }
+        let has_own_programs = matches!(programs, Programs::Mutants(_));
+        let plan = match subject {
             None => Plan::RandomPipelines(catalogue::built_in().collect()),
             Some(Subject::Tool(tool)) if tool.passes().is_empty() => {
-                let survey = Survey::new(&tool, matches!(programs, Programs::Mutants(_)))?;
+                let survey = Survey::new(&tool, has_own_programs)?;
                 Plan::Survey(survey.ok_or_else(|| CasesError::NothingToSurvey(tool.program().into()))?)
             }
-            Some(subject) => Plan::Fixed(Recipe::for_subject(subject, matches!(programs, Programs::ForPasses))?),
+            Some(subject) => Plan::Fixed(Recipe::for_subject(subject, names, has_own_programs)?),
         };
-        if let Programs::Profiles(names) = &programs {
-            let (mix, Plan::Fixed(recipe)) = (profiles_called(names)?, &mut plan) else {
-                return Err(CasesError::ProfileWithoutPasses);
-            };
-            recipe.mix = mix;
+        if names.is_some() && !matches!(plan, Plan::Fixed(_)) {
+            return Err(CasesError::ProfileWithoutPasses);
         }
         Ok(Self { seed, plan, programs })
+    }
+
+    /// The passes and transform ops that the cases are spread over. There are none if all cases have the same passes.
+    pub(crate) fn rows(&self) -> Vec<&'static str> {
+        match &self.plan {
+            Plan::RandomPipelines(_) => Vec::new(),
+            Plan::Fixed(recipe) => recipe.transform_ops(),
+            Plan::Survey(survey) => survey.rows(),
+        }
     }
 
     pub(crate) fn corpus(&self) -> Option<&Corpus> {
@@ -111,51 +117,60 @@ impl Cases {
         module: &mut Module,
         number: u64,
         recipe: Option<&'r Recipe>,
-    ) -> (Cow<'r, Subject>, Generated) {
-        let (bytes, name) = (random_bytes(self.seed, number), format!("case_{number}"));
+    ) -> (Cow<'r, Subject>, Generated, Option<Script>) {
+        let name = format!("case_{number}");
+        if let (Some(recipe), None) = (recipe, self.corpus()) {
+            let (program, script) = recipe.add_to(module, &name, self.seed, number);
+            return (Cow::Borrowed(&recipe.subject), program, script);
+        }
+        let bytes = random_bytes(self.seed, number);
         let choices = &mut Choices::new(&bytes);
-        match (recipe, &self.plan) {
-            (Some(recipe), _) => {
-                let mutant = self.corpus().map(|corpus| corpus.mutant(choices, module, &name));
-                (Cow::Borrowed(&recipe.subject), mutant.unwrap_or_else(|| recipe.add_to(choices, module, &name)))
+        match (recipe, &self.plan, self.corpus()) {
+            (Some(recipe), _, Some(corpus)) => {
+                (Cow::Borrowed(&recipe.subject), corpus.mutant(choices, module, &name), None)
             }
-            (None, Plan::RandomPipelines(passes)) => {
-                let (pipeline, profile) = pipelines::draw(choices, passes);
-                let program = match self.corpus() {
+            (None, Plan::RandomPipelines(passes), corpus) => {
+                let (pipeline, first, profile) = pipelines::draw(choices, passes);
+                let program = match corpus {
                     Some(corpus) => corpus.mutant(choices, module, &name),
-                    None => {
-                        profile.generate(Request { steps: pipeline.passes(), ..Request::new(choices, module, &name) })
-                    }
+                    None => pipelines::program(&pipeline, first, profile, choices, module, &name),
                 };
-                (Cow::Owned(Subject::BuiltIn(pipeline)), program)
+                (Cow::Owned(Subject::BuiltIn(pipeline)), program, None)
             }
-            (None, _) => unreachable!("only random pipelines have no recipe"),
+            _ => unreachable!("only random pipelines have no recipe"),
         }
     }
 
     /// `recipe` must be [that of the number](Self::recipe). The caller keeps it, since a batch of cases shares one.
     pub(crate) fn with_recipe<'r>(&self, number: u64, recipe: Option<&'r Recipe>) -> Case<'r> {
         let mut module = Module::new();
-        let (subject, program) = self.add_to(&mut module, number, recipe);
-        Case { number, subject, module, program }
+        let (subject, program, script) = self.add_to(&mut module, number, recipe);
+        Case { number, subject, module, program, script }
     }
 
     pub fn get(&self, number: u64) -> Case<'static> {
         let recipe = self.recipe(number);
-        let Case { subject, module, program, .. } = self.with_recipe(number, recipe.as_deref());
-        Case { number, subject: Cow::Owned(subject.into_owned()), module, program }
+        let Case { subject, module, program, script, .. } = self.with_recipe(number, recipe.as_deref());
+        Case { number, subject: Cow::Owned(subject.into_owned()), module, program, script }
     }
 
     /// The first `count` programs as one module. `with_main` adds a `@main` that runs each on all its inputs.
     pub fn text(&self, count: u64, with_main: bool) -> Result<String, Unwritable> {
         let mut module = Module::new();
-        let add = |number| self.add_to(&mut module, number, self.recipe(number).as_deref()).1;
-        let programs: Vec<_> = (0..count).map(add).collect();
+        let (mut programs, mut scripts, mut recipe) = (Vec::new(), Vec::new(), None);
+        for number in 0..count {
+            if number % BLOCK == 0 {
+                recipe = self.recipe(number);
+            }
+            let (_, program, script) = self.add_to(&mut module, number, recipe.as_deref());
+            scripts.extend(script.map(|script| (program.entry, script)));
+            programs.push(program);
+        }
         if with_main {
             let calls = programs.iter().flat_map(|it| it.inputs.iter().map(|input| (it.entry, input)));
             harness::add_main(&mut module, calls, Printing::Loops)?;
         }
-        add_scripts(&mut module, programs.iter());
+        add_scripts(&mut module, scripts.iter().map(|(function, script)| (*function, script)));
         Ok(print(&module, &self.recipe(0).map(|recipe| recipe.subject.print_options()).unwrap_or_default()))
     }
 }

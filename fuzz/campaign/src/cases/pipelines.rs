@@ -1,9 +1,11 @@
 //! Random pipelines of built-in passes, with options from the ranges that the registry gives.
 
-use loopcheck_generate::{Choices, Profile};
+use loopcheck_generate::{Choices, Generated, Profile, Request};
+use loopcheck_ir::Module;
 use loopcheck_ir::pipeline::{PassOption, PassSpec};
 use loopcheck_transforms::{OptionInfo, OptionKind, OptionValue, Pipeline, find_pass};
 
+use super::option_values;
 use crate::catalogue::{self, Entry};
 
 /// Sequences in which each pass prepares the next, and which chance would seldom draw. Each has the name of the
@@ -59,14 +61,29 @@ fn passes(choices: &mut Choices, wanted: &'static str, family: &str) -> Vec<&'st
     passes
 }
 
-/// A pipeline that holds one of the passes `among`, and the profile of a program for it.
-pub(super) fn draw(choices: &mut Choices, among: &[&'static Entry]) -> (Pipeline, &'static Profile) {
-    let wanted = choices.pick(among);
-    let mut profile = wanted.mix.draw(choices, false);
-    let passes = passes(choices, wanted.name, profile.family().name);
-    if passes[0] != wanted.name {
-        profile = catalogue::find_built_in(passes[0]).expect("a built-in pass").mix.draw(choices, false);
+/// A pipeline that holds one of the passes `among`, the row of its first pass, and the profile of a program for it.
+pub(super) fn draw(choices: &mut Choices, among: &[&'static Entry]) -> (Pipeline, &'static Entry, &'static Profile) {
+    let mut first = choices.pick(among);
+    let mut profile = first.mix.draw(choices, false);
+    let passes = passes(choices, first.name, profile.family().name);
+    if passes[0] != first.name {
+        first = catalogue::find_built_in(passes[0]).expect("a built-in pass");
+        profile = first.mix.draw(choices, false);
     }
     let passes: Vec<_> = passes.iter().map(|name| with_options(choices, name)).collect();
-    (Pipeline::from_specs(&passes).expect("the registry's typical values are allowed"), profile)
+    (Pipeline::from_specs(&passes).expect("the registry's typical values are allowed"), first, profile)
+}
+
+/// Adds a program for a drawn pipeline to `module`.
+pub(super) fn program(
+    pipeline: &Pipeline,
+    first: &Entry,
+    profile: &Profile,
+    choices: &mut Choices,
+    module: &mut Module,
+    name: &str,
+) -> Generated {
+    let (steps, favoured) = (pipeline.passes(), &first.favoured[..]);
+    let option_values = &option_values::of_steps(steps);
+    profile.generate(Request { steps, favoured, option_values, ..Request::new(choices, module, name) })
 }

@@ -1,45 +1,141 @@
-//! A subject, and how to draw programs for it.
+//! A subject, and how to draw programs and scripts for it.
 
 use loopcheck_driver::ToolError;
 use loopcheck_driver::flags::TRANSFORM_INTERPRETER;
-use loopcheck_generate::{Choices, Generated, Profile, Request};
-use loopcheck_ir::Module;
+use loopcheck_generate::{Choices, Generated, Request, Script, ScriptRequest, assign_stages, random_bytes};
+use loopcheck_ir::{Mapping, Module, Point};
 use loopcheck_oracle::Subject;
 
-use super::learn;
-use crate::catalogue::{ProfileMix, find_built_in, find_upstream};
+use super::aim::Aim;
+use super::tool_ops::ToolOps;
+use super::{learn, option_values};
+use crate::catalogue::{Setup, find_built_in, find_upstream};
+
+/// A case draws up to this many programs to get one that its transform op can be applied to. Drawing one takes a
+/// hundredth of the time that a tool needs for a script.
+const ATTEMPTS: u64 = 24;
+
+/// The tile sizes and factors of scripts. Small ones are cheaper, and find most faults.
+const SCRIPT_SIZES: [i64; 16] = [2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 4, 5, 8, 16, 32, 64];
 
 #[derive(Clone)]
 pub(crate) struct Recipe {
     pub subject: Subject,
-    pub mix: ProfileMix,
-    /// Whether only programs on which the passes are legal may be drawn.
-    pub legal_only: bool,
-    pub wants_script: bool,
+    /// Each case draws one of these.
+    aims: Vec<Aim>,
+    ops: ToolOps,
+    option_values: Vec<i64>,
+    /// Whether the catalogue lacks one of the passes.
+    is_unknown: bool,
+}
+
+/// The seed of the bytes for one part of a case, such as its second program. Part 0 has the campaign's own.
+fn seed_of_part(seed: u64, part: u64) -> u64 {
+    seed.wrapping_add(part.wrapping_mul(0x9E37_79B9_7F4A_7C15))
 }
 
 impl Recipe {
-    /// The recipe for passes that the user names. They get every program, legal or not. With `may_learn`, a tool that
-    /// has a pass which the catalogue lacks is tried on programs of each profile.
-    pub fn for_subject(subject: Subject, may_learn: bool) -> Result<Self, ToolError> {
-        let passes = subject.passes();
-        let wants_script = passes.iter().any(|pass| pass.name == TRANSFORM_INTERPRETER);
-        let find = if subject.as_tool().is_some() { find_upstream } else { find_built_in };
-        let entries: Vec<_> = passes.iter().filter_map(|pass| find(&pass.name)).collect();
-        let from_catalogue = || ProfileMix::for_pipeline(entries.iter().map(|entry| &entry.mix));
-        let mix = match subject.as_tool() {
-            Some(_) if wants_script => ProfileMix::of(Profile::all().filter(|it| it.drives.is_some()).collect()),
-            Some(tool) if may_learn && entries.len() < passes.len() => learn::mix(tool)?.unwrap_or_else(from_catalogue),
-            _ => from_catalogue(),
+    pub(super) fn new(subject: Subject, aims: Vec<Aim>, ops: ToolOps) -> Self {
+        let option_values = match &subject {
+            Subject::BuiltIn(pipeline) => option_values::of_steps(pipeline.passes()),
+            subject => option_values::of_passes(&subject.passes()),
         };
-        Ok(Self { subject, mix, legal_only: false, wants_script })
+        Self { subject, aims, ops, option_values, is_unknown: false }
     }
 
-    /// Adds a program to `module`, with an entry function called `name`.
-    pub fn add_to(&self, choices: &mut Choices, module: &mut Module, name: &str) -> Generated {
-        let Self { legal_only, wants_script, .. } = *self;
-        let profile = self.mix.draw(choices, legal_only);
-        let steps = if let Subject::BuiltIn(pipeline) = &self.subject { pipeline.passes() } else { &[] };
-        profile.generate(Request { steps, legal_only, wants_script, ..Request::new(choices, module, name) })
+    /// The recipe for passes that the user names, perhaps with the `profiles` to draw. A tool is asked which ops it has,
+    /// and if the catalogue lacks one of its passes, it is tried on programs of each kind.
+    pub(super) fn for_subject(
+        subject: Subject,
+        profiles: Option<&[String]>,
+        has_own_programs: bool,
+    ) -> Result<Self, ToolError> {
+        let (passes, tool) = (subject.passes(), subject.as_tool().filter(|_| !has_own_programs));
+        let wants_script = tool.is_some() && passes.iter().any(|pass| pass.name == TRANSFORM_INTERPRETER);
+        let ops = tool.map(|tool| ToolOps::of(tool, wants_script)).transpose()?.unwrap_or_default();
+        let find = if subject.as_tool().is_some() { find_upstream } else { find_built_in };
+        let entries: Vec<_> = passes.iter().filter_map(|pass| find(&pass.name)).collect();
+        let (known, is_unknown) = (Aim::of_pipeline(&entries), entries.len() < passes.len() && !wants_script);
+        let aims = match (profiles, tool) {
+            _ if wants_script => Aim::of_scripts(profiles, &ops),
+            (Some(names), _) => vec![known.with_profiles(names)],
+            (None, Some(tool)) if is_unknown => {
+                vec![learn::aim(tool, &ops, &option_values::of_passes(&passes), known)?]
+            }
+            _ => vec![known],
+        };
+        Ok(Self { is_unknown, ..Self::new(subject, aims, ops) })
+    }
+
+    /// The ops that the cases' scripts test.
+    pub fn transform_ops(&self) -> Vec<&'static str> {
+        self.aims.iter().filter_map(|aim| aim.transform_op).collect()
+    }
+
+    /// Whether the passes may need long loops: they have a size among their options, or may have one by default.
+    pub fn may_have_sizes(&self) -> bool {
+        self.is_unknown || !self.option_values.is_empty()
+    }
+
+    fn program(&self, aim: &Aim, sizes: &[i64], choices: &mut Choices, module: &mut Module, name: &str) -> Generated {
+        let profile = aim.mix.draw(choices, aim.legal_only);
+        profile.generate(Request {
+            steps: if let Subject::BuiltIn(pipeline) = &self.subject { pipeline.passes() } else { &[] },
+            favoured: &aim.favoured,
+            lacking: &[&self.ops.lacking[..], &aim.refused].concat(),
+            release: self.subject.print_options().release,
+            option_values: sizes,
+            legal_only: aim.legal_only,
+            wants_script: aim.transform_op.is_some_and(|op| !Script::has_writer(op)),
+            ..Request::new(choices, module, name)
+        })
+    }
+
+    /// Adds the program of a case to `module`, with an entry function called `name`, and gives its script.
+    pub(super) fn add_to(
+        &self,
+        module: &mut Module,
+        name: &str,
+        seed: u64,
+        number: u64,
+    ) -> (Generated, Option<Script>) {
+        let bytes = |attempt| random_bytes(seed_of_part(seed, attempt), number);
+        if let [aim @ Aim { transform_op: None, setup: None, .. }] = &self.aims[..] {
+            return (self.program(aim, &self.option_values, &mut Choices::new(&bytes(0)), module, name), None);
+        }
+        // A program may use up its bytes, so all other choices have their own.
+        let own_bytes = bytes(ATTEMPTS);
+        let choices = &mut Choices::new(&own_bytes);
+        let (aim, size) = (&self.aims[choices.seed() as usize % self.aims.len()], choices.pick(&SCRIPT_SIZES));
+        let sizes = if aim.transform_op.is_some() { &[size][..] } else { &self.option_values };
+        let mut attempt = 0;
+        let (drawn, mut program, script) = loop {
+            let mut drawn = Module::new();
+            let mut program = self.program(aim, sizes, &mut Choices::new(&bytes(attempt)), &mut drawn, name);
+            match aim.setup {
+                Some(Setup::Wrap(wrapper)) => wrapper.wrap(&mut drawn, &mut program, choices),
+                Some(Setup::Stages) => assign_stages(&mut drawn, &program, choices),
+                None => {}
+            }
+            let Some(op) = aim.transform_op else { break (drawn, program, None) };
+            let release = self.subject.print_options().release;
+            let script = match &program.script {
+                Some(text) => Script::of_lines(op, text),
+                None => {
+                    Script::write(ScriptRequest { op, choices, module: &mut drawn, program: &program, release, size })
+                }
+            };
+            attempt += 1;
+            if script.is_some() || attempt == ATTEMPTS {
+                break (drawn, program, script.or_else(|| Some(Script::empty(op))));
+            }
+        };
+        for op in drawn.ops(drawn.top()) {
+            let copy = module.import_op(&drawn, op, Point::End(module.top()), &mut Mapping::default());
+            if drawn.symbol_name(op) == Some(name) {
+                program.entry.0 = copy;
+            }
+        }
+        (program, script)
     }
 }

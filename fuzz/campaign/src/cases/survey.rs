@@ -9,11 +9,13 @@ use loopcheck_generate::{Choices, random_bytes};
 use loopcheck_ir::pipeline::PassSpec;
 use loopcheck_oracle::Subject;
 
+use super::aim::Aim;
 use super::recipe::Recipe;
+use super::tool_ops::ToolOps;
 use crate::catalogue::{self, Entry};
 
-/// The number of cases in a block.
-pub(crate) const BLOCK: u64 = 250;
+/// The number of cases in a block. With fewer, starting the tool would take most of the time.
+pub(crate) const BLOCK: u64 = 100;
 
 /// There is one lane of pipelines for this many lanes of single passes.
 const PASSES_PER_PIPELINE: usize = 10;
@@ -21,6 +23,7 @@ const PASSES_PER_PIPELINE: usize = 10;
 pub(crate) struct Survey {
     tool: Tool,
     passes: PassListing,
+    ops: ToolOps,
     entries: Vec<&'static Entry>,
 }
 
@@ -28,17 +31,28 @@ impl Survey {
     /// `None` if the tool has none of the passes. A user's own programs come with no scripts, and may be illegal input
     /// for a pass that trusts its caller, so with them those rows are left out.
     pub fn new(tool: &Tool, has_own_programs: bool) -> Result<Option<Self>, ToolError> {
-        let passes = tool.listed_passes().clone();
+        let (passes, ops) = (tool.listed_passes().clone(), ToolOps::of(tool, true)?);
         let is_there = |entry: &&Entry| match entry.is_transform_op() {
-            true => passes.contains_key(TRANSFORM_INTERPRETER),
-            false => entry.after.iter().chain([&entry.name]).all(|&name| passes.contains_key(name)),
+            true => passes.contains_key(TRANSFORM_INTERPRETER) && ops.has_transform_op(entry.name),
+            false => entry.after.iter().map(|it| &*it.name).chain([entry.name]).all(|name| passes.contains_key(name)),
         };
         // A switch that is always given turns on a legality check. Without it, the pass would trust its caller.
         let has_switches =
             |entry: &&Entry| entry.switches().all(|it| passes.get(entry.name).is_some_and(|all| all.contains(it)));
-        let fits = |entry: &&Entry| !has_own_programs || !entry.is_transform_op() && !entry.trusts_caller;
-        let entries: Vec<_> = catalogue::upstream().filter(is_there).filter(has_switches).filter(fits).collect();
-        Ok((!entries.is_empty()).then(|| Self { tool: tool.clone(), passes, entries }))
+        let fits = |entry: &&Entry| {
+            !has_own_programs || !entry.is_transform_op() && !entry.trusts_caller && entry.setup.is_none()
+        };
+        let entries = catalogue::upstream().filter(is_there).filter(has_switches).filter(fits);
+        // Passes and transform ops alternate, so that a survey that is cut short has seen some of each.
+        let (scripted, plain): (Vec<_>, Vec<_>) = entries.partition(|entry| entry.is_transform_op());
+        let mut entries: Vec<_> = plain.into_iter().enumerate().chain(scripted.into_iter().enumerate()).collect();
+        entries.sort_by_key(|&(position, _)| position);
+        let entries: Vec<_> = entries.into_iter().map(|(_, entry)| entry).collect();
+        Ok((!entries.is_empty()).then(|| Self { tool: tool.clone(), passes, ops, entries }))
+    }
+
+    pub fn rows(&self) -> Vec<&'static str> {
+        self.entries.iter().map(|entry| entry.name).collect()
     }
 
     pub fn tool(&self) -> &Tool {
@@ -46,23 +60,25 @@ impl Survey {
     }
 
     pub fn lanes(&self) -> u64 {
-        (self.entries.len() + self.entries.len() / PASSES_PER_PIPELINE) as u64
+        let passes = self.entries.iter().filter(|entry| !entry.is_transform_op()).count();
+        (self.entries.len() + passes / PASSES_PER_PIPELINE) as u64
     }
 
-    pub fn is_pipeline(&self, number: u64) -> bool {
-        number / BLOCK % self.lanes() >= self.entries.len() as u64
+    /// The row that the case of this number tests. `None` if its lane draws pipelines.
+    pub fn row(&self, number: u64) -> Option<&'static Entry> {
+        self.entries.get((number / BLOCK % self.lanes()) as usize).copied()
     }
 
     fn steps(&self, entry: &Entry, choices: &mut Choices) -> Vec<PassSpec> {
         let has = |option: &str| self.passes.get(entry.name).is_some_and(|options| options.contains(option));
-        let earlier = entry.after.iter().map(|&name| PassSpec::named(name));
-        earlier.chain([entry.draw(choices, has)]).collect()
+        entry.after.iter().cloned().chain([entry.draw(choices, has)]).collect()
     }
 
     /// Draws a pass, and one or two more that belong to its dialect or to no dialect.
     fn pipeline(&self, choices: &mut Choices) -> Vec<&'static Entry> {
         let is_safe = |entry: &&Entry| {
-            !entry.trusts_caller && !entry.is_transform_op() && !PassSpec::named(entry.name).is_test_pass()
+            let takes_any_program = !entry.trusts_caller && entry.setup.is_none() && entry.refused.is_empty();
+            takes_any_program && !entry.is_transform_op() && !PassSpec::named(entry.name).is_test_pass()
         };
         let safe: Vec<_> = self.entries.iter().copied().filter(is_safe).collect();
         let first = choices.pick(if safe.is_empty() { &self.entries } else { &safe });
@@ -79,8 +95,7 @@ impl Survey {
         // Streams are counted down from the last one here, so that no case has the same bytes.
         let bytes = random_bytes(seed, !block);
         let choices = &mut Choices::new(&bytes);
-        let lane = self.entries.get((block % self.lanes()) as usize);
-        let entries = lane.map_or_else(|| self.pipeline(choices), |&entry| vec![entry]);
+        let entries = self.row(number).map_or_else(|| self.pipeline(choices), |entry| vec![entry]);
         let flags = match entries[0].is_transform_op() {
             true => [TRANSFORM_INTERPRETER, ERASE_SCRIPT]
                 .iter()
@@ -95,11 +110,7 @@ impl Survey {
                 flags::of_passes(&steps)
             }
         };
-        Recipe {
-            subject: Subject::Tool(self.tool.with_flags([self.tool.flags(), &flags].concat())),
-            mix: entries[0].mix.clone(),
-            legal_only: entries[0].trusts_caller,
-            wants_script: entries[0].is_transform_op(),
-        }
+        let subject = Subject::Tool(self.tool.with_flags([self.tool.flags(), &flags].concat()));
+        Recipe::new(subject, vec![Aim::of_row(entries[0])], self.ops.clone())
     }
 }

@@ -5,10 +5,10 @@ mod mix;
 use std::sync::LazyLock;
 
 use loopcheck_driver::flags::TRANSFORM_INTERPRETER;
-use loopcheck_generate::{Choices, Profile};
-use loopcheck_ir::pipeline::{PassOption, PassSpec};
+use loopcheck_generate::{Choices, Profile, Wrapper};
+use loopcheck_ir::pipeline::{PassOption, PassSpec, parse_pipeline};
 use loopcheck_ir::program::is_script;
-use loopcheck_ir::{Module, PrintOptions, print_op};
+use loopcheck_ir::{Module, OpKind, PrintOptions, print_op};
 
 pub use self::mix::ProfileMix;
 
@@ -20,12 +20,20 @@ pub enum PassGroup {
     Upstream,
 }
 
+/// What is done to a program before a pass gets it.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) enum Setup {
+    Wrap(Wrapper),
+    /// The ops of its loops get stages for software pipelining.
+    Stages,
+}
+
 /// One row of the table.
 pub struct Entry {
     pub group: PassGroup,
     pub name: &'static str,
     /// The passes that make its input.
-    pub(crate) after: Vec<&'static str>,
+    pub(crate) after: Vec<PassSpec>,
     pub mix: ProfileMix,
     /// The name of the family on whose programs it may follow another pass.
     pub(crate) follows: &'static str,
@@ -33,11 +41,26 @@ pub struct Entry {
     pub(crate) trusts_caller: bool,
     anchor: &'static str,
     options: &'static str,
+    pub(crate) setup: Option<Setup>,
+    /// The ops that programs should hold often.
+    pub favoured: Vec<OpKind>,
+    /// The ops that make the pass refuse a whole program.
+    pub(crate) refused: Vec<OpKind>,
+}
+
+/// The kinds of op that `patterns` name. `None` if one of them names none.
+fn kinds<'p>(patterns: impl Iterator<Item = &'p str>) -> Option<Vec<OpKind>> {
+    static ALL: LazyLock<Vec<OpKind>> = LazyLock::new(OpKind::all);
+    let named = |pattern: &str| {
+        let fits = |name: &str| pattern.strip_suffix('*').map_or(name == pattern, |start| name.starts_with(start));
+        Some(Vec::from_iter(ALL.iter().copied().filter(|kind| fits(kind.name())))).filter(|kinds| !kinds.is_empty())
+    };
+    Some(patterns.map(named).collect::<Option<Vec<_>>>()?.concat())
 }
 
 fn parse_row(line: &'static str) -> Option<Entry> {
     let columns: Vec<_> = line.split('\t').map(|column| if column == "-" { "" } else { column }).collect();
-    let [group, name, profiles, follows, legality @ ("" | "legal" | "checks" | "trusts"), anchor, options] =
+    let [group, name, profiles, follows, legality @ ("" | "legal" | "checks" | "trusts"), anchor, options, setup, ops] =
         columns[..]
     else {
         return None;
@@ -52,8 +75,19 @@ fn parse_row(line: &'static str) -> Option<Entry> {
     let (after, name) = name.rsplit_once(',').unwrap_or(("", name));
     let listed = profiles.trim_end_matches('*').split_whitespace().map(Profile::named).collect::<Option<_>>()?;
     let mix = ProfileMix { profiles: listed, adds_general: profiles.ends_with('*') };
-    let after = after.split_terminator(',').collect();
-    Some(Entry { group, name, after, mix, follows, trusts_caller: legality == "trusts", anchor, options })
+    let after = if after.is_empty() { Vec::new() } else { parse_pipeline(after).ok()? };
+    let setup = match setup {
+        "" => None,
+        "results" => Some(Setup::Wrap(Wrapper::Results)),
+        "wide-integers" => Some(Setup::Wrap(Wrapper::WideIntegers)),
+        "layouts" => Some(Setup::Wrap(Wrapper::Layouts)),
+        "stages" => Some(Setup::Stages),
+        _ => return None,
+    };
+    let favoured = kinds(ops.split_whitespace().filter(|op| !op.starts_with('-')))?;
+    let refused = kinds(ops.split_whitespace().filter_map(|op| op.strip_prefix('-')))?;
+    let trusts_caller = legality == "trusts";
+    Some(Entry { group, name, after, mix, follows, trusts_caller, anchor, options, setup, favoured, refused })
 }
 
 fn entries() -> impl Iterator<Item = &'static Entry> {
@@ -72,27 +106,33 @@ pub(crate) fn upstream() -> impl Iterator<Item = &'static Entry> {
     entries().filter(|entry| entry.group == PassGroup::Upstream)
 }
 
-/// The first row of upstream's that runs the pass `name`.
+pub fn transform_ops() -> impl Iterator<Item = &'static Entry> {
+    upstream().filter(|entry| entry.is_transform_op())
+}
+
+/// The row of upstream's pass `name`, or else the first one whose input it makes.
 pub(crate) fn find_upstream(name: &str) -> Option<&'static Entry> {
-    upstream().find(|entry| entry.name == name || entry.after.contains(&name))
+    let prepared = || upstream().find(|entry| entry.after.iter().any(|pass| pass.name == name));
+    upstream().find(|entry| entry.name == name).or_else(prepared)
 }
 
 pub(crate) fn find_built_in(name: &str) -> Option<&'static Entry> {
     built_in().find(|entry| entry.name == name)
 }
 
-/// The name under which the pass `name` is counted. If it runs `script`, that is the transform op under test.
-pub(crate) fn counted_name(name: &str, script: &str) -> String {
-    let words = script.split(|letter: char| !letter.is_alphanumeric() && !"._".contains(letter));
-    let mut words = words.filter(|_| name == TRANSFORM_INTERPRETER);
-    words.rfind(|word| Profile::all().any(|profile| profile.drives == Some(word))).unwrap_or(name).into()
-}
+/// The attribute by which a script names the transform op that it tests.
+pub(crate) const UNDER_TEST: &str = "under_test";
 
-/// The [counted name](counted_name) of the last of `passes`, which is the one that a finding blames.
+/// The name of the last of `passes`, which is the one that a finding blames. If that runs a script, it is the transform
+/// op that the script names, or else the last one in it that the catalogue has.
 pub(crate) fn blamed_pass(passes: &[PassSpec], module: &Module) -> String {
-    let scripts = module.ops(module.top()).filter(|&op| is_script(module, op));
+    let name = passes.last().map_or("", |pass| &pass.name);
+    let scripts = module.ops(module.top()).filter(|&op| name == TRANSFORM_INTERPRETER && is_script(module, op));
     let script: String = scripts.map(|op| print_op(module, op, &PrintOptions::default())).collect();
-    counted_name(passes.last().map_or("", |pass| &pass.name), &script)
+    let words = script.split(|letter: char| !letter.is_alphanumeric() && !"._".contains(letter));
+    let mut words = words.filter(|word| !word.is_empty());
+    let named = words.clone().skip_while(|&word| word != UNDER_TEST).nth(1);
+    named.or_else(|| words.rfind(|&word| transform_ops().any(|entry| entry.name == word))).unwrap_or(name).into()
 }
 
 pub(crate) fn trusts_caller(upstream_pass: &str) -> bool {
@@ -138,11 +178,25 @@ mod tests {
     }
 
     #[test]
-    fn each_row_has_programs_and_those_of_a_transform_op_have_its_script() {
+    fn each_row_has_programs_and_a_name_of_its_own() {
         for entry in entries() {
             assert!(!entry.mix.profiles.is_empty(), "{}", entry.name);
-            let has_script = |profile: &&Profile| profile.drives == Some(entry.name);
-            assert!(!entry.is_transform_op() || entry.mix.profiles.iter().all(has_script), "{}", entry.name);
         }
+        for entry in upstream() {
+            assert_eq!(upstream().filter(|other| other.name == entry.name).count(), 1, "{}", entry.name);
+        }
+    }
+
+    #[test]
+    fn a_finding_blames_the_op_that_its_script_names() {
+        let blamed = |attributes: &str| {
+            let script = format!(
+                "module attributes {{transform.with_named_sequence}} {{ transform.sequence {attributes} {{
+                   transform.structured.pack %a\n transform.structured.lower_pack %b\n transform.yield }} }}"
+            );
+            blamed_pass(&[PassSpec::named(TRANSFORM_INTERPRETER)], &loopcheck_ir::parse(&script).unwrap())
+        };
+        assert_eq!(blamed("attributes {under_test = \"transform.structured.pack\"}"), "transform.structured.pack");
+        assert_eq!(blamed(""), "transform.structured.lower_pack");
     }
 }

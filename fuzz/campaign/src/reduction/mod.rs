@@ -12,8 +12,8 @@ use loopcheck_reduce::Stage;
 pub use self::file::{Predicate, ReduceError, Reduction};
 use self::reproducer::Reproducer;
 use self::runner::Runner;
-pub(crate) use self::shrink::Failing;
 use self::shrink::Shrinking;
+pub(crate) use self::shrink::{Failing, differing_output};
 use crate::renderer::Renderer;
 use crate::results::{Finding, Origin};
 

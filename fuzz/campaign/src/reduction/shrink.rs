@@ -5,8 +5,8 @@ use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use loopcheck_driver::ToolError;
-use loopcheck_oracle::{Outcome, Subject, Verdict};
-use loopcheck_reduce::{Candidate, Search, Stage, TestCase};
+use loopcheck_oracle::{Outcome, Output, Subject, Verdict};
+use loopcheck_reduce::{Candidate, Observed, Search, Stage, TestCase};
 
 use super::runner::{Question, Runner};
 use crate::catalogue::{blamed_pass, trusts_caller};
@@ -23,6 +23,18 @@ pub(crate) struct Failing {
     pub case: TestCase,
     pub subject: Subject,
     pub outcome: Outcome,
+}
+
+/// The output that differs, if that is the failure.
+pub(crate) fn differing_output(outcome: &Outcome) -> Option<Observed> {
+    let (Outcome::Differs(difference) | Outcome::Reassociated(difference)) = outcome else { return None };
+    match &difference.place.output {
+        Output::Result(position) => Some(Observed::Result(*position)),
+        Output::Argument(position) => Some(Observed::Argument(*position)),
+        Output::Global(name) => Some(Observed::Global(name.clone())),
+        Output::InitialGlobal(_) => None,
+        Output::Line { .. } => Some(Observed::Prints),
+    }
 }
 
 /// The reduction of one failing test case.
@@ -122,7 +134,10 @@ impl Runner {
             && subject.as_tool().is_some()
             && trusts_caller(&blamed_pass(&case.passes, &case.module))
             && !self.reverses_dependence(&case, self.run_alone(&subject, &case, Some(&outcome))?.1.as_ref());
-        let search = self.search(&subject, case, outcome, last_stage);
+        let mut search = self.search(&subject, case, outcome, last_stage);
+        if let Some(observed) = differing_output(&search.failure).filter(|_| last_stage > Stage::Symbols) {
+            search.try_slice_first(observed);
+        }
         Ok(Shrinking { subject, search, keeps_dependences, other_crashes: Cell::new(0) })
     }
 

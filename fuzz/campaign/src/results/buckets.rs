@@ -2,6 +2,11 @@
 //!
 //! Reducing every failing case would let a frequent bug use up the time. The choice depends only on the numbers of the
 //! cases, so jobs, shards and resumed runs end with the same samples as one plain run.
+//!
+//! A case holds many independent chains of ops, so a rare bug and a frequent one of a pass may fail alike. They are told
+//! apart by the *rewritten ops*: the kinds of op that the differing output depends on and that the pass changed. The
+//! cases of one bug all have its ops among those, beside others by chance. So a case is no sample if an earlier one had
+//! only a part of its rewritten ops.
 
 use std::collections::BTreeMap;
 
@@ -41,11 +46,26 @@ pub(crate) struct BucketKey {
     pub failure: Failure,
     #[serde(rename = "suspect")]
     pub guess: Guess,
+    /// The names of the rewritten ops, in order. It is empty if they are not known, or too many to say anything.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rewritten: Vec<String>,
 }
 
 impl BucketKey {
+    /// With more rewritten ops than this, nearly every case would have a bucket of its own.
+    pub const MAX_REWRITTEN: usize = 3;
+
+    /// The keys that have a part of this one's rewritten ops, and are otherwise the same.
+    pub fn narrower(&self) -> impl Iterator<Item = Self> {
+        let all = 1usize << self.rewritten.len().min(Self::MAX_REWRITTEN);
+        (1..all - 1).map(|part| {
+            let names = self.rewritten.iter().zip(0..Self::MAX_REWRITTEN).filter(|(_, bit)| part >> bit & 1 == 1);
+            Self { rewritten: names.map(|(name, _)| name.clone()).collect(), ..self.clone() }
+        })
+    }
+
     /// Whether the case of this number is a sample. `samples` are those of its bucket in order, each with whether it
-    /// was confirmed.
+    /// was confirmed. It is none if a [narrower](Self::narrower) bucket has an earlier sample, whatever this says.
     ///
     /// A case that is a sample among all cases is also one among any subset of them. So the shards of a campaign have
     /// every sample that their sum needs.
@@ -93,15 +113,60 @@ impl Tally {
 
     pub fn add(&mut self, other: Self) {
         self.counts.add(other.counts);
-        for Bucket { key, cases, mut samples } in other.buckets {
+        for Bucket { key, cases, samples } in other.buckets {
             let bucket = self.bucket(&key);
             bucket.cases += cases;
-            samples.append(&mut bucket.samples);
-            for (number, finding) in samples {
+            // A case that is in both has been reduced since it was stored.
+            bucket.samples.extend(samples);
+            for (number, finding) in std::mem::take(&mut bucket.samples) {
                 if key.is_sample(number, bucket.samples.iter().map(|(&number, it)| (number, it.is_confirmed))) {
                     bucket.samples.insert(number, finding);
                 }
             }
+        }
+        for position in 0..self.buckets.len() {
+            let bucket = &self.buckets[position];
+            if !bucket.samples.is_empty()
+                && let Some(first) = bucket.key.narrower().filter_map(|key| self.first_sample(&key)).min()
+            {
+                self.buckets[position].samples.retain(|&number, _| number < first);
+            }
+        }
+    }
+
+    fn first_sample(&self, key: &BucketKey) -> Option<u64> {
+        let position = self.buckets.binary_search_by(|bucket| bucket.key.cmp(key)).ok()?;
+        self.buckets[position].samples.keys().next().copied()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use loopcheck_oracle::{Cause, Verdict};
+
+    use super::*;
+
+    fn failing(number: u64, rewritten: &str) -> Tally {
+        let failure =
+            Failure { pass: "fold".into(), verdict: Verdict::WrongResult, cause: Cause::from_key(""), effect: None };
+        let rewritten = rewritten.split_whitespace().map(Into::into).collect();
+        let (text, source, mut tally) = (String::new(), String::new(), Tally::default());
+        let bucket = tally.bucket(&BucketKey { failure: failure.clone(), guess: Guess::NoFeature, rewritten });
+        let finding =
+            Finding { failure, needs: None, text, is_confirmed: true, ops: 1, source, target: None, picture: None };
+        bucket.samples.insert(number, finding);
+        tally
+    }
+
+    #[test]
+    fn a_frequent_bug_leaves_room_for_a_rare_one_in_any_order() {
+        let cases = [(1, "a often"), (2, "often"), (3, "b often"), (4, "a c often"), (5, "b rare"), (6, "often rare")];
+        for order in [[0, 1, 2, 3, 4, 5], [5, 4, 3, 2, 1, 0], [3, 5, 0, 2, 4, 1]] {
+            let mut sum = Tally::default();
+            order.into_iter().for_each(|at| sum.add(failing(cases[at].0, cases[at].1)));
+            let mut samples: Vec<_> = sum.buckets.iter().flat_map(|it| it.samples.keys().copied()).collect();
+            samples.sort_unstable();
+            assert_eq!(samples, [1, 2, 5]);
         }
     }
 }

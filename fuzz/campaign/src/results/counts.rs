@@ -1,8 +1,10 @@
 //! The counts of a campaign. They add up to the same sum in any order.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use loopcheck_ir::OpKind;
 use loopcheck_oracle::{Backend, Class, Judgement, Verdict};
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +19,13 @@ pub struct PassCounts {
     pub cases: u64,
     pub changed: u64,
     pub failures: u64,
+}
+
+/// Of the cases that were looked at, how many had an op of some kind, and in how many a pass changed one.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct OpCounts {
+    pub cases: u64,
+    pub changed: u64,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -34,6 +43,17 @@ pub struct Counts {
     /// The cases for which a backend gave no result, by backend and reason.
     pub left_out: ByName<BTreeMap<String, u64>>,
     pub passes: ByName<PassCounts>,
+    /// By pass, the cases that it changed and that got no judgement.
+    #[serde(default)]
+    pub not_judged: ByName<u64>,
+    /// By pass and kind of op, for a sample of the cases.
+    #[serde(default)]
+    pub op_kinds: ByName<ByName<OpCounts>>,
+    /// A sample of the cases whose loops were changed, and those of them in which the target's loops repeat.
+    #[serde(default)]
+    pub changed_loops: u64,
+    #[serde(default)]
+    pub repeated_loops: u64,
     ops: u64,
     runs: u64,
     ops_executed: u64,
@@ -75,6 +95,24 @@ impl Counts {
         counts.failures += more.failures;
     }
 
+    /// Counts the kinds of op in one case, each with whether `pass` changed one.
+    pub(crate) fn count_op_kinds(&mut self, pass: &str, kinds: impl IntoIterator<Item = (OpKind, bool)>) {
+        let counts = self.op_kinds.entry(pass.to_owned().into()).or_default();
+        for (kind, is_changed) in kinds {
+            let counts = counts.entry(kind.name().into()).or_default();
+            counts.cases += 1;
+            counts.changed += u64::from(is_changed);
+        }
+    }
+
+    /// The kinds of op that `pass` changed, the most often changed first, and those that it never touched.
+    pub fn ops_of(&self, pass: &str) -> (Vec<(&str, OpCounts)>, Vec<&str>) {
+        let all = self.op_kinds.get(pass).into_iter().flatten().map(|(name, &counts)| (&**name, counts));
+        let (mut changed, untouched): (Vec<_>, Vec<_>) = all.partition(|(_, counts)| counts.changed > 0);
+        changed.sort_by_key(|(_, counts)| Reverse(counts.changed));
+        (changed, untouched.into_iter().map(|(name, _)| name).collect())
+    }
+
     pub(crate) fn add(&mut self, other: Self) {
         self.cases += other.cases;
         self.changed += other.changed;
@@ -84,7 +122,20 @@ impl Counts {
         self.ops += other.ops;
         self.runs += other.runs;
         self.ops_executed += other.ops_executed;
-        for (ours, theirs) in [(&mut self.verdicts, other.verdicts), (&mut self.backend_runs, other.backend_runs)] {
+        self.changed_loops += other.changed_loops;
+        self.repeated_loops += other.repeated_loops;
+        for (pass, theirs) in other.op_kinds {
+            let ours = self.op_kinds.entry(pass).or_default();
+            for (kind, more) in theirs {
+                let counts = ours.entry(kind).or_default();
+                (counts.cases, counts.changed) = (counts.cases + more.cases, counts.changed + more.changed);
+            }
+        }
+        for (ours, theirs) in [
+            (&mut self.verdicts, other.verdicts),
+            (&mut self.backend_runs, other.backend_runs),
+            (&mut self.not_judged, other.not_judged),
+        ] {
             theirs.into_iter().for_each(|(name, cases)| *ours.entry(name).or_default() += cases);
         }
         for (ours, theirs) in [(&mut self.reasons, other.reasons), (&mut self.left_out, other.left_out)] {

@@ -2,6 +2,7 @@
 //!
 //! Only the samples of each bucket were reduced. Two samples have one cause if they fail alike and the needs of one
 //! cover those of the other. The other cases of a bucket count towards the group that most of its samples are in.
+//! Those of a bucket with no sample follow a narrower bucket, or else any that fails alike.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -115,16 +116,24 @@ fn group_of(groups: &mut Vec<Group>, known: &[GroupKey], finding: &Finding) -> u
     })
 }
 
-pub(crate) fn groups<'a>(buckets: impl Iterator<Item = &'a Bucket>, known: &[GroupKey]) -> Vec<Group> {
-    let buckets: Vec<_> = buckets.collect();
+/// The samples of the buckets `earlier`, which another generator filled, come first. So their groups keep their files.
+pub(crate) fn groups<'a>(
+    earlier: impl Iterator<Item = &'a Bucket>,
+    later: impl Iterator<Item = &'a Bucket>,
+    known: &[GroupKey],
+) -> Vec<Group> {
+    let mut buckets: Vec<_> = earlier.collect();
+    let earlier = buckets.len();
+    buckets.extend(later);
     let mut samples = Vec::new();
     for (position, bucket) in buckets.iter().enumerate() {
         let has_confirmed = bucket.samples.values().any(|finding| finding.is_confirmed);
         let counts = |(_, finding): &(_, &Finding)| finding.is_confirmed || !has_confirmed;
         samples.extend(bucket.samples.iter().filter(counts).map(|(&number, finding)| (position, number, finding)));
     }
-    samples.sort_by_key(|&(_, number, it)| {
-        (!it.is_confirmed, it.needs.as_ref().map(|needs| needs.0.len()), it.ops, number)
+    samples.sort_by_key(|&(bucket, number, it)| {
+        let needs = it.needs.as_ref().map_or(usize::MAX, |needs| needs.0.len());
+        (!it.is_confirmed, bucket >= earlier, needs, it.ops, number)
     });
     let (mut groups, mut votes) = (Vec::new(), vec![BTreeMap::<usize, u64>::new(); buckets.len()]);
     for (bucket, _, finding) in samples {
@@ -133,9 +142,15 @@ pub(crate) fn groups<'a>(buckets: impl Iterator<Item = &'a Bucket>, known: &[Gro
         groups[group].samples += 1;
         groups[group].cases += 1;
     }
-    for (bucket, votes) in buckets.into_iter().zip(votes) {
-        if let Some((&group, _)) = votes.iter().max_by_key(|&(&group, &votes)| (votes, Reverse(group))) {
-            groups[group].cases += bucket.cases.saturating_sub(votes.values().sum());
+    let winner =
+        |votes: &BTreeMap<usize, u64>| Some(*votes.iter().max_by_key(|&(&group, &votes)| (votes, Reverse(group)))?.0);
+    let winners: BTreeMap<_, _> =
+        buckets.iter().zip(&votes).filter_map(|(it, votes)| Some((&it.key, winner(votes)?))).collect();
+    for (Bucket { key, cases, .. }, votes) in buckets.iter().zip(&votes) {
+        let narrower = || key.narrower().find_map(|key| winners.get(&key).copied());
+        let alike = || winners.iter().find(|(other, _)| other.failure == key.failure).map(|(_, &group)| group);
+        if let Some(group) = winner(votes).or_else(narrower).or_else(alike) {
+            groups[group].cases += cases.saturating_sub(votes.values().sum());
         }
     }
     groups.sort_by_cached_key(|it| (it.status, it.finding.failure.pass.clone(), Reverse(it.cases), it.key.clone()));

@@ -14,7 +14,7 @@ mod state;
 mod summary;
 
 pub(crate) use buckets::{Bucket, BucketKey, Guess, Tally};
-pub use counts::{Counts, PassCounts};
+pub use counts::{Counts, OpCounts, PassCounts};
 pub use failure::Failure;
 pub use finding::{Finding, Picture, PictureRow};
 pub use groups::{FINDINGS, Group, Status};
@@ -23,6 +23,6 @@ pub use header::{FORMAT, Header, Label, Origin};
 pub(crate) use needs::likely_need;
 pub use needs::{Feature, Needs, Trait};
 pub(crate) use ranges::Ranges;
+pub(crate) use state::{GENERATOR, Progress, Run, State};
 pub use state::{Limit, Setting, Settings, Shard};
-pub(crate) use state::{Progress, Run, State};
 pub use summary::Summary;

@@ -11,7 +11,7 @@ use loopcheck_ir::dialect::affine::AffineFor;
 use loopcheck_ir::dialect::arith::{FloatBinary, IntBinary};
 use loopcheck_ir::pipeline::PassSpec;
 use loopcheck_ir::program::program_ops;
-use loopcheck_ir::{AffineExpr, AffineOp, Attr, IntegerSet, Module, OpId, OpKind, Type, ValueDef, ValueId};
+use loopcheck_ir::{AffineExpr, AffineOp, Attr, Effects, IntegerSet, Module, OpId, OpKind, Type, ValueDef, ValueId};
 use loopcheck_oracle::explain::{Effect, Explanation, is_call_or_print};
 use serde::{Deserialize, Serialize};
 
@@ -244,6 +244,14 @@ impl Needs {
     /// is a need like any other.
     pub(crate) fn of(module: &Module, passes: &[PassSpec]) -> Self {
         let mut needs = Self::of_ops(module, program_ops(module));
+        // The commonest arithmetic says nothing about a loop. Where there is no more than that, it is what fails.
+        let ops = program_ops(module);
+        if ops.iter().all(|&op| module.kind(op) == OpKind::Func || module.regions(op).is_empty()) {
+            use OpKind::{Cast, CmpF, CmpI, FloatBinary, IntBinary};
+            let kinds = ops.iter().map(|&op| module.kind(op));
+            let arithmetic = kinds.filter(|it| matches!(it, IntBinary(_) | FloatBinary(_) | Cast(_) | CmpI | CmpF));
+            needs.0.extend(arithmetic.map(|kind| Feature::Op(kind.name().into())));
+        }
         let options = passes.iter().flat_map(|pass| &pass.options);
         let switches = options.filter(|option| matches!(option.value.as_deref(), None | Some("true")));
         needs.0.extend(switches.map(|switch| Feature::Switch(switch.name.clone())));
@@ -291,15 +299,16 @@ impl Needs {
 }
 
 /// Guesses what a failing program needs, before it is reduced. The guess is the most significant feature of the ops
-/// that take part in the failure, of the loops around them, and of the ops whose results they use.
-pub(crate) fn likely_need(module: &Module, explanation: &Explanation) -> Option<Feature> {
+/// that take part in the failure, of the loops around them, and of the ops whose results they use. If the explanation
+/// does not say which ops those are, they are `otherwise`.
+pub(crate) fn likely_need(module: &Module, explanation: &Explanation, otherwise: &[OpId]) -> Option<Feature> {
     let Explanation { effect, suspects, .. } = explanation;
     let matters = |value: &&ValueId| match effect {
         Some(Effect::ReversedDependence) => module.type_of(**value).as_memref().is_some(),
         Some(Effect::LostIteration | Effect::AddedIteration) => module.type_of(**value).float_kind().is_none(),
         _ => true,
     };
-    let mut pending = if suspects.is_empty() { program_ops(module) } else { suspects.clone() };
+    let mut pending = if suspects.is_empty() { otherwise.to_vec() } else { suspects.clone() };
     let mut involved = BTreeSet::new();
     while let Some(op) = pending.pop() {
         if involved.insert(op) {
@@ -309,7 +318,9 @@ pub(crate) fn likely_need(module: &Module, explanation: &Explanation) -> Option<
         }
     }
     let needs = Needs::of_ops(module, involved);
-    // An unusual op says more than a common trait does.
-    let other = || needs.0.iter().rev().max_by_key(|feature| matches!(feature, Feature::Op(_))).cloned();
+    // An unusual loop or access says more than a common trait does. A program has too many other ops for one to stand out.
+    let is_pure = |it: &&Feature| matches!(it, Feature::Op(name) if OpKind::from_name(name).effects() == Effects::None);
+    let other =
+        || needs.0.iter().rev().filter(|it| !is_pure(it)).max_by_key(|it| matches!(it, Feature::Op(_))).cloned();
     needs.first_of(&Trait::HIDING).or_else(|| needs.first_of(&Trait::RARE)).or_else(other)
 }

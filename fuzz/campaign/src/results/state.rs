@@ -6,7 +6,11 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{GroupKey, Ranges, Tally};
+use super::{Bucket, GroupKey, Ranges, Tally};
+
+/// This goes up whenever the numbered cases of a seed become other programs within one version of loopcheck. The
+/// folders of version 0.1.0 lack it, which reads as 0.
+pub(crate) const GENERATOR: u32 = 1;
 
 #[derive(Clone, Copy, PartialEq, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -57,6 +61,8 @@ pub struct Settings {
     pub tool_version: Option<String>,
     /// The version of loopcheck.
     pub(crate) version: String,
+    #[serde(default)]
+    pub(crate) generator: u32,
     /// The `RUN` line of the subject.
     pub subject: Option<String>,
     /// A checksum of the user's programs.
@@ -80,11 +86,20 @@ pub enum Setting {
     Shard,
 }
 
+fn version_numbers(version: &str) -> Vec<u64> {
+    version.split('.').map_while(|part| part.parse().ok()).collect()
+}
+
 impl Settings {
+    /// Whether the cases came from an earlier generator than this version has.
+    pub fn has_earlier_generator(&self) -> bool {
+        (version_numbers(&self.version), self.generator) < (version_numbers(env!("CARGO_PKG_VERSION")), GENERATOR)
+    }
+
     /// The first setting in which the two differ.
     pub(crate) fn difference(&self, other: &Self) -> Option<Setting> {
         let differences = [
-            (self.version != other.version, Setting::Version),
+            ((&self.version, self.generator) != (&other.version, other.generator), Setting::Version),
             (self.seed != other.seed, Setting::Seed),
             ((&self.passes, &self.tool) != (&other.passes, &other.tool), Setting::Passes),
             (self.tool_version != other.tool_version, Setting::ToolVersion),
@@ -114,6 +129,12 @@ pub(crate) struct Run {
     pub shard_count: u64,
     pub shards: BTreeMap<u64, Progress>,
     pub tally: Tally,
+    /// The buckets that an earlier generator filled, before the campaign was resumed. They take no further cases.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub earlier_buckets: Vec<Bucket>,
+    /// The passes and transform ops that the cases are spread over.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rows: Vec<String>,
 }
 
 /// A campaign has one run of one shard. A merged folder may have more.

@@ -1,5 +1,7 @@
 //! The result of a campaign so far. Nothing here depends on the number of jobs or on the clock.
 
+use std::collections::BTreeSet;
+
 use loopcheck_oracle::{Backend, Class};
 
 use super::Counts;
@@ -19,6 +21,8 @@ pub struct Summary {
     pub unfinished: Vec<(u64, Shard)>,
     /// After a merge, the shards that were not given.
     pub missing: Vec<(u64, Shard)>,
+    /// The passes and transform ops of a survey that have had no case.
+    pub not_reached: BTreeSet<String>,
 }
 
 impl Summary {
@@ -26,11 +30,16 @@ impl Summary {
         let known = Vec::from_iter(state.known.iter().cloned());
         let mut summary = Self {
             counts: Counts::default(),
-            groups: groups(state.runs.iter().flat_map(|run| &run.tally.buckets), &known),
+            groups: groups(
+                state.runs.iter().flat_map(|run| &run.earlier_buckets),
+                state.runs.iter().flat_map(|run| &run.tally.buckets),
+                &known,
+            ),
             settings: state.runs.iter().map(|run| run.settings.clone()).collect(),
             shards: Vec::new(),
             unfinished: Vec::new(),
             missing: Vec::new(),
+            not_reached: state.runs.iter().flat_map(|run| run.rows.iter().cloned()).collect(),
         };
         for run in &state.runs {
             summary.counts.add(run.tally.counts.clone());
@@ -40,6 +49,7 @@ impl Summary {
                 summary.unfinished.extend((!progress.is_finished).then_some(shard));
             }
         }
+        summary.not_reached.retain(|row| summary.counts.passes.get(row.as_str()).is_none_or(|it| it.cases == 0));
         summary
     }
 

@@ -4,8 +4,12 @@
 //! campaign's state. The groups, and all files in the folder, follow from that state alone.
 
 mod batch;
+mod in_process;
+mod postponed;
+mod reach;
 mod schedule;
 mod unrepeated;
+mod with_tool;
 mod workers;
 
 use std::sync::atomic::AtomicBool;
@@ -16,7 +20,7 @@ use loopcheck_oracle::{Oracle, Subject};
 use crate::cases::{Cases, Plan, Programs};
 use crate::error::CampaignError;
 use crate::renderer::Renderer;
-use crate::results::{FORMAT, Limit, Progress, Run, Setting, Settings, Shard, State};
+use crate::results::{FORMAT, GENERATOR, Limit, Progress, Run, Setting, Settings, Shard, State};
 use crate::store::{Folder, Known};
 
 pub struct Campaign<'a> {
@@ -47,6 +51,7 @@ impl Campaign<'_> {
             tool: tool.map(|tool| [&[tool.program().into()], tool.flags()].concat()).unwrap_or_default(),
             tool_version: tool.and_then(|tool| tool.version()).map(Into::into),
             version: env!("CARGO_PKG_VERSION").into(),
+            generator: GENERATOR,
             subject: subject.as_ref().and_then(Subject::run_line),
             corpus: self.cases.corpus().map(|corpus| corpus.checksum),
             profiles: if let Programs::Profiles(names) = &self.cases.programs { names.clone() } else { Vec::new() },
@@ -66,11 +71,19 @@ impl Campaign<'_> {
                 shard_count: count,
                 shards: [(index, progress)].into(),
                 tally: <_>::default(),
+                earlier_buckets: Vec::new(),
+                rows: Vec::new(),
             };
             State { format: FORMAT, runs: vec![run], known: <_>::default(), files: <_>::default() }
         });
         let refuse = |setting| Err(CampaignError::OtherSetting(folder.path().into(), setting));
         let run = &mut state.runs[0];
+        // The same numbers now stand for other programs, so the cases that are done and their samples are set aside.
+        if run.settings.has_earlier_generator() {
+            (run.settings.version, run.settings.generator) = (settings.version.clone(), settings.generator);
+            run.earlier_buckets.append(&mut run.tally.buckets);
+        }
+        run.rows = self.cases.rows().into_iter().map(Into::into).collect();
         if let Some(difference) = run.settings.difference(&settings) {
             return refuse(difference);
         }

@@ -1,7 +1,7 @@
 //! Hands out the cases of one shard in batches.
 //!
-//! A survey that runs for a time favours the passes in which new groups appear. It does so by choosing among numbered
-//! cases, never by changing one.
+//! A survey that runs for a time first gives each pass one short turn. Then it favours the passes in which new groups
+//! appear, over those whose cases mostly go to waste. It does so by choosing among numbered cases, never by changing one.
 
 use std::ops::Range;
 use std::time::Duration;
@@ -16,7 +16,23 @@ struct Lane {
     /// The seconds spent on the lane, where those that brought a new group count less. The lowest goes next.
     weighted_time: f64,
     has_found: bool,
+    has_had_turn: bool,
 }
+
+/// What a batch brought.
+#[derive(Clone, Copy)]
+pub(super) struct Yield {
+    pub took: Duration,
+    pub has_found: bool,
+    /// Whether nearly all its cases were left alone or not judged.
+    pub is_wasted: bool,
+}
+
+/// The first turns of all lanes are meant to take this share of a survey's time, at this many seconds a case. They are
+/// never so short that starting the tool takes all of it.
+const FIRST_ROUND_SHARE: f64 = 0.3;
+const SECONDS_PER_CASE: f64 = 0.006;
+pub(super) const LEAST_TURN: u64 = 12;
 
 /// This is added to a lane's time while its batch runs, so that the next worker takes another lane.
 const RUNNING_PENALTY: f64 = 1.0;
@@ -47,25 +63,42 @@ pub(super) struct Schedule {
     pub end: u64,
     /// The size of a batch, and of the first one.
     sizes: (u64, u64),
+    /// The most cases in the first turn of a lane.
+    first_turn: u64,
     taken: Ranges,
     lanes: Vec<Lane>,
 }
 
 impl Schedule {
-    pub fn new(plan: &Plan, shard: Shard, limit: Limit, done: Ranges) -> Self {
+    pub fn new(plan: &Plan, shard: Shard, limit: Limit, jobs: usize, done: Ranges) -> Self {
         let (unit, sizes, lanes) = match plan {
             Plan::Survey(survey) => {
                 (BLOCK, (BLOCK, BLOCK), if let Limit::Time(_) = limit { survey.lanes() } else { 1 })
             }
-            Plan::Fixed(recipe) if recipe.wants_script => (1, (250, 250), 1),
+            Plan::Fixed(recipe) if !recipe.transform_ops().is_empty() => (1, (250, 250), 1),
             // The first batch is small, so that bad flags show early. Later ones are large, to hide the tool's start-up.
             Plan::Fixed(recipe) if recipe.subject.as_tool().is_some() => (1, (1000, 250), 1),
             _ => (1, (128, 128), 1),
         };
         let numbering = Numbering { shard, unit };
         let end = numbering.share_of(if let Limit::Cases(cases) = limit { cases } else { u64::MAX / 2 });
-        let lanes = (0..lanes).map(|next_block| Lane { next_block, weighted_time: 0.0, has_found: false }).collect();
-        Self { numbering, end, sizes, taken: done, lanes }
+        let first_turn = match limit {
+            Limit::Time(time) if lanes > 1 => {
+                let seconds = FIRST_ROUND_SHARE * time.as_secs_f64() * jobs as f64 / lanes as f64;
+                ((seconds / SECONDS_PER_CASE) as u64).clamp(LEAST_TURN, BLOCK)
+            }
+            _ => u64::MAX,
+        };
+        let lane = |block: u64| {
+            let has_had_turn = done.gap(block * sizes.0..block * sizes.0 + 1).is_none();
+            Lane { next_block: block, weighted_time: 0.0, has_found: false, has_had_turn }
+        };
+        let lanes = (0..lanes).map(lane).collect();
+        Self { numbering, end, sizes, first_turn, taken: done, lanes }
+    }
+
+    pub fn is_in_first_round(&self) -> bool {
+        self.lanes.iter().any(|lane| !lane.has_had_turn)
     }
 
     pub fn has_lanes(&self) -> bool {
@@ -75,12 +108,16 @@ impl Schedule {
     /// Takes the next batch: its lane, and its positions in the shard.
     pub fn claim(&mut self) -> Option<(usize, Range<u64>)> {
         let (stride, (size, first)) = (self.lanes.len() as u64, self.sizes);
-        let (position, lane) =
-            self.lanes.iter_mut().enumerate().min_by(|(_, a), (_, b)| a.weighted_time.total_cmp(&b.weighted_time))?;
+        let (position, lane) = self.lanes.iter_mut().enumerate().min_by(|(_, a), (_, b)| {
+            a.has_had_turn.cmp(&b.has_had_turn).then(a.weighted_time.total_cmp(&b.weighted_time))
+        })?;
         loop {
             let start = Some(lane.next_block * size).filter(|&start| start < self.end)?;
             if let Some(mut gap) = self.taken.gap(start..self.end.min(start + size)) {
                 gap.end = if gap.start < first { gap.end.min(first) } else { gap.end };
+                if !std::mem::replace(&mut lane.has_had_turn, true) {
+                    gap.end = gap.end.min(gap.start.saturating_add(self.first_turn));
+                }
                 self.taken.insert(gap.clone());
                 lane.weighted_time += RUNNING_PENALTY;
                 return Some((position, gap));
@@ -89,11 +126,16 @@ impl Schedule {
         }
     }
 
-    /// Records how long the batch of `lane` took, and whether it brought a new group.
-    pub fn finish_batch(&mut self, lane: usize, took: Duration, has_found: bool) {
+    pub fn finish_batch(&mut self, lane: usize, Yield { took, has_found, is_wasted }: Yield) {
         let lane = &mut self.lanes[lane];
         lane.has_found |= has_found;
-        let rate = if has_found { 0.25 } else { 1.0 } * if lane.has_found { 0.7 } else { 1.0 };
+        let rate = if has_found {
+            0.25
+        } else if is_wasted {
+            4.0
+        } else {
+            1.0
+        } * if lane.has_found { 0.7 } else { 1.0 };
         lane.weighted_time += rate * took.as_secs_f64() - RUNNING_PENALTY;
     }
 }
@@ -117,7 +159,7 @@ mod tests {
     fn a_resumed_schedule_hands_out_exactly_the_gaps() {
         let mut done = Ranges::default();
         [130..200, 0..100, 200..256, 300..301].into_iter().for_each(|range| done.insert(range));
-        let mut schedule = Schedule::new(&Plan::RandomPipelines(Vec::new()), Shard::WHOLE, Limit::Cases(400), done);
+        let mut schedule = Schedule::new(&Plan::RandomPipelines(Vec::new()), Shard::WHOLE, Limit::Cases(400), 1, done);
         let claimed: Vec<_> = std::iter::from_fn(|| schedule.claim()).map(|(_, range)| range).collect();
         assert_eq!(claimed, [100..128, 128..130, 256..300, 301..384, 384..400]);
     }

@@ -49,7 +49,7 @@ pub(super) fn add(
     tally.counts.failures += 1;
     tally.counts.count_pass(failure.pass.clone(), PassCounts { failures: 1, ..PassCounts::default() });
     // The crash of a single case never has this guess, so these cannot take the place of its samples.
-    let bucket = tally.bucket(&BucketKey { failure, guess: Guess::NoFeature });
+    let bucket = tally.bucket(&BucketKey { failure, guess: Guess::NoFeature, rewritten: Vec::new() });
     bucket.cases += 1;
     bucket.samples.entry(number).or_insert(finding);
 }

@@ -8,7 +8,9 @@ use std::{io, panic, thread};
 
 use super::Campaign;
 use super::batch::{Batch, FailingCase};
-use super::schedule::Schedule;
+use super::postponed::Postponed;
+use super::schedule::{LEAST_TURN, Schedule, Yield};
+use crate::cases::Plan;
 use crate::error::CampaignError;
 use crate::reduction::Samples;
 use crate::renderer::Renderer;
@@ -17,15 +19,15 @@ use crate::store::Folder;
 
 const STACK_BYTES: usize = 64 << 20;
 
-/// The state is stored this often. A campaign that is killed loses the cases since then, but no finding.
+/// The state is stored this often. A campaign that is killed loses only the cases since then.
 const STORE_INTERVAL: Duration = Duration::from_secs(2);
 
 /// A survey leaves the rest of a batch undone after this long. Otherwise a pass that often crashes would take all the
 /// time.
 const TURN: Duration = Duration::from_secs(2);
 
-/// If no case got a result in a turn, this many are run whatever the time.
-const LEAST_TURN: usize = 48;
+/// Reductions take at most this share of a survey's time, so that further cases get the rest.
+const REDUCING_SHARE: f64 = 0.55;
 
 /// The campaign's state, and what is needed to keep the folder in step with it.
 struct Shared<'f> {
@@ -36,6 +38,7 @@ struct Shared<'f> {
     schedule: Schedule,
     /// The samples that any worker has taken, by bucket and case, each with whether it has been confirmed.
     sampled: BTreeMap<BucketKey, BTreeMap<u64, bool>>,
+    postponed: Postponed,
     stored_at: Instant,
 }
 
@@ -58,7 +61,7 @@ impl Campaign<'_> {
         let mut state = self.state(folder)?;
         let (summary, run) = (Summary::of(&state), &state.runs[0]);
         let Progress { done, spent: spent_before, .. } = run.shards[&self.shard.index].clone();
-        let schedule = Schedule::new(&self.cases.plan, self.shard, self.limit, done);
+        let schedule = Schedule::new(&self.cases.plan, self.shard, self.limit, self.jobs, done);
         let samples = |it: &Bucket| it.samples.iter().map(|(&number, it)| (number, it.is_confirmed)).collect();
         let sampled = run.tally.buckets.iter().map(|bucket| (bucket.key.clone(), samples(bucket))).collect();
         folder.store(&mut state, &summary, self.renderer)?;
@@ -70,6 +73,7 @@ impl Campaign<'_> {
             summary,
             schedule,
             sampled,
+            postponed: Postponed::default(),
             stored_at: started,
         });
         let workers = Workers { campaign: self, started, spent_before, has_failed, shared, progress };
@@ -95,19 +99,20 @@ impl Shared<'_> {
         Ok(())
     }
 
-    /// Stores findings before their batch is counted, since the batch may never end. Returns whether one began a group.
-    fn add_findings(
-        &mut self,
-        findings: impl Iterator<Item = ((u64, BucketKey), Finding)>,
-    ) -> Result<bool, CampaignError> {
+    /// Returns whether one of the findings began a group.
+    fn add_findings(&mut self, findings: impl Iterator<Item = ((u64, BucketKey), Finding)>) -> bool {
         let (mut tally, groups) = (Tally::default(), self.summary.findings().count());
         for ((number, key), finding) in findings {
             self.sampled.entry(key.clone()).or_default().insert(number, finding.is_confirmed);
             tally.bucket(&key).samples.insert(number, finding);
         }
         self.state.runs[0].tally.add(tally);
-        self.store()?;
-        Ok(self.summary.findings().count() > groups)
+        self.summary = Summary::of(&self.state);
+        self.summary.findings().count() > groups
+    }
+
+    fn store_if_due(&mut self) -> Result<(), CampaignError> {
+        if self.stored_at.elapsed() > STORE_INTERVAL { self.store() } else { Ok(()) }
     }
 }
 
@@ -152,6 +157,9 @@ impl<'a> Workers<'a> {
 
     fn work(&self) -> Result<(), CampaignError> {
         while !self.is_out_of_time() && !self.is_aborted() {
+            if self.reduce_postponed()? {
+                continue;
+            }
             let (claim, numbering, takes_turns) = {
                 let schedule = &mut self.shared().schedule;
                 (schedule.claim(), schedule.numbering, schedule.has_lanes())
@@ -166,13 +174,14 @@ impl<'a> Workers<'a> {
             let is_wanted = || !self.is_out_of_time() && !self.is_aborted();
             // The whole turn may have been spent on finding out that the batch fails as one module.
             if batch.tally.counts.cases == 0 && is_wanted() {
-                batch.run(&numbers[..numbers.len().min(LEAST_TURN)], &is_wanted)?;
+                batch.run(&numbers[..numbers.len().min(LEAST_TURN as usize)], &is_wanted)?;
             }
-            let took = started.elapsed();
-            let has_found = self.make_findings(&mut batch)?;
+            let (took, counts) = (started.elapsed(), &batch.tally.counts);
+            let is_wasted = 10 * counts.judged < counts.cases;
+            let has_found = self.make_findings(&mut batch, takes_turns && self.campaign.reduces)?;
             // The signal that interrupted the campaign may have killed the tool too, which is no crash.
             if !self.is_aborted() {
-                self.add_batch(batch, lane, positions.start, took, has_found)?;
+                self.add_batch(batch, lane, positions.start, Yield { took, has_found, is_wasted })?;
             }
         }
         Ok(())
@@ -180,39 +189,80 @@ impl<'a> Workers<'a> {
 
     /// Makes findings of the batch's samples, and returns whether one began a group. Whether a case is a sample may
     /// depend on whether an earlier one is confirmed, so this takes several rounds.
-    fn make_findings(&self, batch: &mut Batch) -> Result<bool, CampaignError> {
-        let Campaign { cases, oracle, reduces, renderer, .. } = self.campaign;
-        let (samples, mut has_found) = (Samples::new(oracle, *renderer), false);
+    fn make_findings(&self, batch: &mut Batch, postpones: bool) -> Result<bool, CampaignError> {
+        let mut has_found = false;
         while !batch.failing.is_empty() && !self.is_aborted() {
+            let samples = self.take_samples(batch);
+            if postpones {
+                let first_of_their_kind = self.shared().postponed.add(samples);
+                has_found |= self.add_findings(first_of_their_kind, false)?;
+                continue;
+            }
             // Reducing a crash shares no run of the tool and can take long, so the other findings are stored first.
             let (crashes, rest): (Vec<_>, _) =
-                self.take_samples(batch).into_iter().partition(|it| it.key.failure.verdict.ends_the_process());
+                samples.into_iter().partition(|it| it.key.failure.verdict.ends_the_process());
             for part in [rest].into_iter().chain(crashes.into_iter().map(|it| vec![it])) {
-                let split = |FailingCase { number, key, failing }| {
-                    ((number, key), (failing, Origin::Case { seed: cases.seed, number }))
-                };
-                let (places, failing): (Vec<_>, Vec<_>) = part.into_iter().map(split).unzip();
-                let findings = match reduces {
-                    _ if self.is_aborted() || failing.is_empty() => continue,
-                    true => samples.reduced(failing, &|| !self.is_aborted())?.unwrap_or_default(),
-                    false => {
-                        failing.iter().map(|(it, origin)| samples.unreduced(it, *origin)).collect::<Result<_, _>>()?
-                    }
-                };
-                if !self.is_aborted() {
-                    let mut shared = self.shared();
-                    has_found |= shared.add_findings(places.into_iter().zip(findings))?;
-                    self.show(&shared);
-                }
+                has_found |= self.add_findings(part, self.campaign.reduces)?;
             }
         }
         Ok(has_found)
+    }
+
+    /// Makes a finding of each case, and returns whether one began a group.
+    fn add_findings(&self, failing: Vec<FailingCase>, reduces: bool) -> Result<bool, CampaignError> {
+        let Campaign { cases, oracle, renderer, .. } = self.campaign;
+        let samples = Samples::new(oracle, *renderer);
+        let split = |FailingCase { number, key, failing }| {
+            ((number, key), (failing, Origin::Case { seed: cases.seed, number }))
+        };
+        let (places, failing): (Vec<_>, Vec<_>) = failing.into_iter().map(split).unzip();
+        let findings = match reduces {
+            _ if self.is_aborted() || failing.is_empty() => return Ok(false),
+            true => samples.reduced(failing, &|| !self.is_aborted())?.unwrap_or_default(),
+            false => failing.iter().map(|(it, origin)| samples.unreduced(it, *origin)).collect::<Result<_, _>>()?,
+        };
+        if self.is_aborted() {
+            return Ok(false);
+        }
+        let mut shared = self.shared();
+        let has_found = shared.add_findings(places.into_iter().zip(findings));
+        // Findings are stored before their batch is counted, since the batch may never end. A survey has so many
+        // that storing all of them after each would take much of its time.
+        if matches!(cases.plan, Plan::Survey(_)) {
+            shared.store_if_due()?
+        } else {
+            shared.store()?
+        }
+        self.show(&shared);
+        Ok(has_found)
+    }
+
+    /// Reduces some of the postponed samples, if it is their turn. Returns whether it was.
+    fn reduce_postponed(&self) -> Result<bool, CampaignError> {
+        let (started, allowed) =
+            (Instant::now(), self.started.elapsed().mul_f64(REDUCING_SHARE * self.campaign.jobs as f64));
+        let samples = match &mut *self.shared() {
+            Shared { schedule, postponed, .. } if !schedule.is_in_first_round() && postponed.spent < allowed => {
+                postponed.take()
+            }
+            _ => Vec::new(),
+        };
+        if samples.is_empty() {
+            return Ok(false);
+        }
+        self.add_findings(samples, true)?;
+        self.shared().postponed.spent += started.elapsed();
+        Ok(true)
     }
 
     /// Takes out of the batch the failing cases that are known to be samples, and drops those that are known not to be.
     fn take_samples(&self, batch: &mut Batch) -> Vec<FailingCase> {
         let (mut taken, mut shared) = (Vec::<FailingCase>::new(), self.shared());
         for case in std::mem::take(&mut batch.failing) {
+            let first_sample = |key| shared.sampled.get(&key)?.keys().next().copied();
+            if case.key.narrower().filter_map(first_sample).any(|first| first < case.number) {
+                continue;
+            }
             let sampled = shared.sampled.entry(case.key.clone()).or_default();
             let is_sample = || case.key.is_sample(case.number, sampled.iter().map(|(&at, &it)| (at, it)));
             if case.key.guess == Guess::NotMade && taken.iter().any(|other| other.key == case.key) {
@@ -225,22 +275,16 @@ impl<'a> Workers<'a> {
         taken
     }
 
-    fn add_batch(
-        &self,
-        batch: Batch,
-        lane: usize,
-        start: u64,
-        took: Duration,
-        has_found: bool,
-    ) -> Result<(), CampaignError> {
+    fn add_batch(&self, batch: Batch, lane: usize, start: u64, result: Yield) -> Result<(), CampaignError> {
         let mut shared = self.shared();
         self.progress_in(&mut shared.state).done.insert(start..start + batch.tally.counts.cases);
         shared.summary.counts.add(batch.tally.counts.clone());
         shared.state.runs[0].tally.add(batch.tally);
-        if has_found || shared.stored_at.elapsed() > STORE_INTERVAL {
+        if result.has_found && !matches!(self.campaign.cases.plan, Plan::Survey(_)) {
             shared.store()?;
         }
-        shared.schedule.finish_batch(lane, took, has_found);
+        shared.store_if_due()?;
+        shared.schedule.finish_batch(lane, result);
         self.show(&shared);
         Ok(())
     }

@@ -21,6 +21,7 @@ fn add(runs: &mut Vec<Run>, run: Run) -> Result<(), CannotMerge> {
     }
     sum.shards.extend(run.shards);
     sum.tally.add(run.tally);
+    sum.earlier_buckets.extend(run.earlier_buckets);
     Ok(())
 }
 

@@ -18,7 +18,10 @@ pub(super) use self::profiles::FAMILY;
 use self::profiles::Shape;
 use super::{Generated, Request};
 
-fn program(Request { choices, module, name, steps, legal_only, wants_script, .. }: Request, shape: &Shape) -> Generated {
+fn program(
+    Request { choices, module, name, steps, legal_only, wants_script, .. }: Request,
+    shape: &Shape,
+) -> Generated {
     let seed = choices.seed();
     let shape = Shape { odds: shape.odds.swarm(choices), ..shape.adapted_to(steps) };
     let plan = match shape.legality.filter(|_| legal_only) {

@@ -91,7 +91,7 @@ pub(super) fn add_argument(case: &mut TestCase, ty: Type, value: Value) -> Optio
     Some(argument)
 }
 
-fn drop_result(module: &mut Module, function: Func, position: usize) -> Option<()> {
+pub(super) fn drop_result(module: &mut Module, function: Func, position: usize) -> Option<()> {
     let ty = *function.signature(module).results.get(position)?;
     for call in calls(module, function) {
         let (result, other) = (module.results(call)[position], placeholder_constant(module, call, ty, 0)?);
