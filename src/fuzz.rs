@@ -17,7 +17,7 @@ use crate::options::{self, OracleOptions, ProgramOptions, SubjectOptions, durati
 #[derive(clap::Args)]
 #[command(
     after_help = "With neither --passes nor a tool, each case draws a pipeline of built-in passes. With a tool but \
-                        no flags, the campaign surveys the upstream loop passes that the tool has.\n\n\
+                        no flags, the campaign surveys upstream's passes and transform ops that the tool has.\n\n\
                         Examples:\n  loopcheck fuzz --time 5m -- mlir-opt\n  \
                         loopcheck fuzz --cases 2000 -- mlir-opt --affine-loop-tile=tile-size=2\n  \
                         loopcheck fuzz --known bugs --corpus test -- my-opt --my-pass\n  \

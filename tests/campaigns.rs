@@ -191,6 +191,27 @@ fn a_stored_campaign_of_each_format_opens_whole() {
 }
 
 #[test]
+fn a_campaign_of_the_last_release_goes_on_with_the_new_generator() {
+    let (desk, folder) = (Desk::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored/format-1"));
+    fs::create_dir(desk.path("out")).unwrap();
+    fs::copy(folder.join("state.json"), desk.path("out/state.json")).unwrap();
+    let folder = folder.to_str().unwrap();
+    let fuzz = |flags: &str| desk.run(&format!("fuzz --backend interp --json {flags}")).with_code(1);
+    let (first, second) = (fuzz("--resume out --cases 200"), fuzz("--resume out --cases 300"));
+    assert_eq!([&first, &second].map(|it| it.err.contains("an earlier version began this campaign")), [true, false]);
+
+    let fresh =
+        |cases: u64| fuzz(&format!("--seed 3 --cases {cases} --passes 'affine-loop-tile{{tile-size=2 force}}'"));
+    let summaries = [second.json(), stored(&desk, folder).unwrap(), fresh(300).json(), fresh(60).json()];
+    for field in ["cases", "changed", "failures"] {
+        let [resumed, before, all, replaced] = summaries.each_ref().map(|summary| summary[field].as_u64().unwrap());
+        assert_eq!(resumed, before + all - replaced, "{field}");
+    }
+    let findings = desk.findings("out");
+    assert!(desk.findings(folder).iter().all(|(name, text)| findings.get(name) == Some(text)));
+}
+
+#[test]
 fn a_campaign_never_overwrites_another() {
     let desk = Desk::new();
     for folder in ["loopcheck-out/1", "loopcheck-out/2"] {
