@@ -89,6 +89,21 @@ fn broken_gpu_preconditions(module: &Module) -> usize {
     module.find_all(module.root(), |op| !level(op).is_empty() && trips(op).contains(&0) || is_repeated(op)).len()
 }
 
+/// Counts the ops of pipelined loops that are not at their place in the schedule, which must have no gaps.
+fn gaps_in_schedules(module: &Module) -> usize {
+    let loops = module.find_all(module.root(), |op| module.attr(op, "__test_pipelining_loop__").is_some());
+    let is_misplaced = |&(place, op): &(i64, _)| {
+        !module.kind(op).is_terminator()
+            && module.attr(op, "__test_pipelining_op_order__").and_then(Attr::as_int) != Some(place)
+    };
+    loops
+        .into_iter()
+        .filter_map(|op| module.entry_block(op, 0))
+        .flat_map(|body| (0..).zip(module.ops(body)))
+        .filter(is_misplaced)
+        .count()
+}
+
 fn fingerprint(case: &TestCase) -> u64 {
     let bits = |argument: &Argument| match argument {
         Argument::Value(Value::Scalar(scalar)) => vec![scalar.bits()],
@@ -161,7 +176,8 @@ impl<F> Search<F> {
         };
         let case = edit
             .apply(base)
-            .filter(|it| broken_gpu_preconditions(&it.module) <= broken_gpu_preconditions(&base.module))?;
+            .filter(|it| broken_gpu_preconditions(&it.module) <= broken_gpu_preconditions(&base.module))
+            .filter(|it| gaps_in_schedules(&it.module) <= gaps_in_schedules(&base.module))?;
         let cost = Some(Cost::of(&case)).filter(|&cost| cost < limit)?;
         let fingerprint = Some(fingerprint(&case)).filter(|it| !self.failed_programs.contains(it))?;
         if self.requirements.as_ref().is_some_and(|requirements| !is_defined(&case, requirements)) {

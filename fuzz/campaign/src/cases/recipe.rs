@@ -112,10 +112,11 @@ impl Recipe {
         let (drawn, mut program, script) = loop {
             let mut drawn = Module::new();
             let mut program = self.program(aim, sizes, &mut Choices::new(&bytes(attempt)), &mut drawn, name);
+            attempt += 1;
             match aim.setup {
                 Some(Setup::Wrap(wrapper)) => wrapper.wrap(&mut drawn, &mut program, choices),
-                Some(Setup::Stages) => assign_stages(&mut drawn, &program, choices),
-                None => {}
+                Some(Setup::Stages) if !assign_stages(&mut drawn, &program, choices) && attempt < ATTEMPTS => continue,
+                _ => {}
             }
             let Some(op) = aim.transform_op else { break (drawn, program, None) };
             let release = self.subject.print_options().release;
@@ -125,7 +126,6 @@ impl Recipe {
                     Script::write(ScriptRequest { op, choices, module: &mut drawn, program: &program, release, size })
                 }
             };
-            attempt += 1;
             if script.is_some() || attempt == ATTEMPTS {
                 break (drawn, program, script.or_else(|| Some(Script::empty(op))));
             }

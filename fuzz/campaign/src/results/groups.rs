@@ -148,7 +148,9 @@ pub(crate) fn groups<'a>(
         buckets.iter().zip(&votes).filter_map(|(it, votes)| Some((&it.key, winner(votes)?))).collect();
     for (Bucket { key, cases, .. }, votes) in buckets.iter().zip(&votes) {
         let narrower = || key.narrower().find_map(|key| winners.get(&key).copied());
-        let alike = || winners.iter().find(|(other, _)| other.failure == key.failure).map(|(_, &group)| group);
+        let first = |fits: &dyn Fn(&Failure) -> bool| winners.iter().find(|(it, _)| fits(&it.failure)).map(|it| *it.1);
+        let (ours, is_same) = (&key.failure, |theirs: &Failure| *theirs == key.failure);
+        let alike = || first(&is_same).or_else(|| first(&|it| (&it.pass, it.verdict) == (&ours.pass, ours.verdict)));
         if let Some(group) = winner(votes).or_else(narrower).or_else(alike) {
             groups[group].cases += cases.saturating_sub(votes.values().sum());
         }

@@ -1,15 +1,15 @@
 //! The samples that a survey with a time limit has yet to reduce.
 //!
 //! One reduction takes as long as a thousand cases, so reducing each sample at once would keep later passes from their
-//! turn. The first sample of each failure is stored as it is, and its reduced form takes its place if time allows.
+//! turn. The first sample of each way in which a pass fails is stored as it is, and its reduced form takes its place if time allows.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use loopcheck_oracle::Verdict;
+use loopcheck_oracle::{Cause, Verdict};
 
 use super::batch::FailingCase;
-use crate::results::{Failure, Guess};
+use crate::results::Failure;
 
 /// This many samples of one pass may share the runs of the tool.
 const SIDE_BY_SIDE: usize = 3;
@@ -17,6 +17,7 @@ const SIDE_BY_SIDE: usize = 3;
 #[derive(Default)]
 pub(super) struct Postponed {
     waiting: Vec<FailingCase>,
+    /// The failures that have a stored sample, without what differs among the cases of one bug.
     seen: BTreeSet<Failure>,
     /// How often samples have been taken, by pass and by whether they were miscompiles.
     turns: BTreeMap<(String, bool), usize>,
@@ -29,11 +30,14 @@ fn kind(case: &FailingCase) -> (String, bool) {
 }
 
 impl Postponed {
-    /// Keeps `samples` for later, and returns those that must be stored now. A crash or invalid IR always is, since
-    /// whether it is confirmed decides whether its bucket needs another sample.
+    /// Keeps `samples` for later, and returns those that must be stored now.
     pub fn add(&mut self, samples: Vec<FailingCase>) -> Vec<FailingCase> {
-        let mut is_first =
-            |case: &&FailingCase| self.seen.insert(case.key.failure.clone()) || case.key.guess == Guess::NotMade;
+        let mut is_first = |case: &&FailingCase| {
+            let failure = &case.key.failure;
+            let says_little = failure.verdict.is_miscompile() || failure.is_crash_without_message();
+            let cause = if says_little { Cause::from_key("") } else { failure.cause.clone() };
+            self.seen.insert(Failure { cause, effect: None, ..failure.clone() })
+        };
         let first = samples.iter().filter(&mut is_first).cloned().collect();
         self.waiting.extend(samples);
         first

@@ -69,11 +69,27 @@ pub(super) fn may_load_early(module: &Module, program: &Generated, op: OpId) -> 
         && Touched::by(module, program, op).is_some_and(|it| !it.read.is_empty() && !it.reads_what_is_written_by(&it))
 }
 
-/// Gives the ops of some loops the attributes from which `--test-scf-pipelining` reads its schedule.
-pub fn assign_stages(module: &mut Module, program: &Generated, choices: &mut Choices) {
-    let is_simple =
-        |op| module.kind(op) == OpKind::ScfFor && module.ops(module.body(op)).all(|it| module.regions(it).is_empty());
-    let loops = module.find_all(program.entry.0, is_simple);
+/// Whether folding or the removal of dead code is likely to take `op` away.
+fn may_fold(module: &Module, op: OpId) -> bool {
+    let (operands, effects) = (module.operands(op), module.kind(op).effects());
+    let is_dead = !module.results(op).is_empty() && !module.results(op).iter().any(|&it| module.is_used(it));
+    let is_fixed = |&operand: &ValueId| module.constant_attr(operand).is_some();
+    let is_special =
+        |operand: &ValueId| is_fixed(operand) && module.constant_int(*operand).is_none_or(|it| (-1..=1).contains(&it));
+    let is_plain = matches!(module.kind(op), OpKind::IntBinary(_) | OpKind::FloatBinary(_) | OpKind::Cast(_))
+        && !operands.iter().all(is_fixed)
+        && !operands.iter().any(is_special)
+        && !operands[1..].contains(&operands[0]);
+    is_dead || effects == Effects::None && !is_plain
+}
+
+/// Gives the ops of some loops the attributes from which `--test-scf-pipelining` reads its schedule. The pass folds
+/// first, and relies on the schedule having no gaps, so a loop with an op that may fold gets none. Returns whether any
+/// loop got one.
+pub fn assign_stages(module: &mut Module, program: &Generated, choices: &mut Choices) -> bool {
+    let is_simple = |op| module.regions(op).is_empty() && !may_fold(module, op);
+    let is_fit = |op| module.kind(op) == OpKind::ScfFor && module.ops(module.body(op)).all(is_simple);
+    let loops = module.find_all(program.entry.0, is_fit);
     for &each in &loops {
         let (body, last) = (module.body(each), choices.between(1, 2));
         let moves_loads = may_load_early(module, program, each);
@@ -93,4 +109,5 @@ pub fn assign_stages(module: &mut Module, program: &Generated, choices: &mut Cho
         }
         module.set_attr(each, "__test_pipelining_loop__", Attr::Unit);
     }
+    !loops.is_empty()
 }
