@@ -14,8 +14,12 @@ mod program;
 mod range;
 mod request;
 mod rules;
+mod scripts;
+mod wrapper;
 
 pub use choices::{Choices, random_bytes};
 pub use profile::{Family, Profile};
 pub use program::grow;
 pub use request::{Generated, Request};
+pub use scripts::{Script, ScriptRequest, assign_stages};
+pub use wrapper::Wrapper;

@@ -8,7 +8,11 @@ use loopcheck_ir::program::program_ops;
 use loopcheck_ir::{Module, OpKind, PrintOptions, Release, parse, print, verify};
 use loopcheck_transforms::Pipeline;
 
-fn generate(profile: &str, number: u64, change: impl for<'r, 'b> Fn(Request<'r, 'b>) -> Generated) -> (Module, Generated) {
+fn generate(
+    profile: &str,
+    number: u64,
+    change: impl for<'r, 'b> Fn(Request<'r, 'b>) -> Generated,
+) -> (Module, Generated) {
     let (bytes, mut module) = (random_bytes(profile.len() as u64, number), Module::new());
     let generated = change(Request::new(&mut Choices::new(&bytes), &mut module, "case"));
     (module, generated)
@@ -28,7 +32,8 @@ fn fault(module: &Module, generated: &Generated) -> Option<String> {
             Value::Scalar(scalar) => scalar.is_poison(),
             Value::Array(cells) => cells.iter().any(|cell| cell.is_poison()),
         };
-        let has_poison = run.results.iter().any(is_poison) || run.buffers.iter().flatten().flatten().any(|it| it.is_poison());
+        let has_poison =
+            run.results.iter().any(is_poison) || run.buffers.iter().flatten().flatten().any(|it| it.is_poison());
         run.stop.map(|stop| format!("{stop:?}")).or(has_poison.then(|| "an output is poison".into()))
     })
 }
@@ -41,7 +46,13 @@ fn explore() {
     for profile in Profile::all().filter(|it| it.name.starts_with(&only)) {
         for number in 0..count * if profile.family().name == "mixed" { 6 } else { 1 } {
             let made = std::panic::catch_unwind(|| {
-                let (module, generated) = generate(profile.name, number, |request| profile.generate(Request { legal_only: number % 7 == 0, option_values: if number % 5 == 0 { &[16] } else { &[] }, ..request }));
+                let (module, generated) = generate(profile.name, number, |request| {
+                    profile.generate(Request {
+                        legal_only: number % 7 == 0,
+                        option_values: if number % 5 == 0 { &[16] } else { &[] },
+                        ..request
+                    })
+                });
                 fault(&module, &generated).map(|fault| (fault, print(&module, &PrintOptions::default())))
             });
             if let Some((fault, text)) = made.unwrap_or(Some(("panic".into(), String::new()))) {
@@ -50,7 +61,9 @@ fn explore() {
                 let entry = faults.entry(key).or_default();
                 entry.0 += 1;
                 let text = format!("// {} {number} {fault}\n{text}", profile.name);
-                if entry.1.is_empty() || text.len() < entry.1.len() { entry.1 = text; }
+                if entry.1.is_empty() || text.len() < entry.1.len() {
+                    entry.1 = text;
+                }
             }
         }
     }
@@ -65,10 +78,17 @@ fn dump() {
     let count: u64 = std::env::var("N").map_or(100, |it| it.parse().unwrap());
     for (release, file) in [(Release::V22, "/tmp/d22.mlir"), (Release::V19, "/tmp/d19.mlir")] {
         let mut all = String::new();
-        let lacking: Vec<OpKind> = if release == Release::V19 { "math.clampf math.isnan math.isinf math.isfinite math.isnormal math.erfc vector.to_elements affine.linearize_index memref.distinct_objects ub.unreachable".split(' ').map(OpKind::from_name).collect() } else { vec![] };
+        let lacking: Vec<OpKind> = if release == Release::V19 {
+            "math.clampf math.isnan math.isinf math.isfinite math.isnormal math.erfc vector.to_elements affine.linearize_index memref.distinct_objects ub.unreachable".split(' ').map(OpKind::from_name).collect()
+        } else {
+            vec![]
+        };
         for profile in Profile::all() {
             for number in 0..count * if profile.family().name == "mixed" { 10 } else { 1 } {
-                let (module, _) = generate(profile.name, number, |request| { let r = Request { release, ..request }; profile.generate(Request { lacking: Vec::leak(lacking.clone()), ..r }) });
+                let (module, _) = generate(profile.name, number, |request| {
+                    let r = Request { release, ..request };
+                    profile.generate(Request { lacking: Vec::leak(lacking.clone()), ..r })
+                });
                 all += &print(&module, &PrintOptions { release, ..PrintOptions::default() });
                 all += "\n// -----\n";
             }

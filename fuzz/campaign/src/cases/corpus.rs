@@ -14,7 +14,7 @@ use loopcheck_oracle::Oracle;
 use loopcheck_reduce::TestCase;
 use rustc_hash::FxBuildHasher;
 
-use super::mutate::mutate;
+use super::mutate::{Wishes, mutate};
 use crate::error::CampaignError;
 use crate::store::read_programs;
 
@@ -115,11 +115,11 @@ impl Corpus {
         self.functions.len()
     }
 
-    pub(crate) fn mutant(&self, choices: &mut Choices, module: &mut Module, name: &str) -> Generated {
+    pub(super) fn mutant(&self, choices: &mut Choices, module: &mut Module, name: &str, wishes: Wishes) -> Generated {
         let mut case = self.functions[choices.seed() as usize % self.functions.len()].clone();
         let is_defined = |mutant: &TestCase| mutant.run(&limits()).is_some_and(|run| run.stop.is_none());
         for _ in 0..choices.pick(&ATTEMPTS) {
-            case = mutate(&case, choices).filter(is_defined).unwrap_or(case);
+            case = mutate(&case, choices, wishes).filter(is_defined).unwrap_or(case);
         }
         let entry = case.entry.expect("it was read with one").name(&case.module).to_owned();
         rename_symbols(&mut case.module, |old| Some(if old == entry { name.into() } else { format!("{name}_{old}") }));

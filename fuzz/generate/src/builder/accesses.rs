@@ -181,7 +181,8 @@ impl Generator<'_, '_> {
         let view = self.visible().find(|&memref| self.suits(memref, wanted) && is_new_view(self, memref));
         let has_rank = |this: &Self, memref| this.type_of(memref).rank() == Some(subscripts.len());
         let is_any_rank = wanted.effect == Effect::Read || self.loops.is_empty();
-        let memref = view.or_else(|| self.existing(|this, it| is_free(this, it) && (is_any_rank || has_rank(this, it))))?;
+        let memref =
+            view.or_else(|| self.existing(|this, it| is_free(this, it) && (is_any_rank || has_rank(this, it))))?;
         let shape = self.shape(memref);
         let mut own = Indices::new();
         for (dimension, &size) in shape.iter().enumerate() {
@@ -198,7 +199,8 @@ impl Generator<'_, '_> {
     /// An access to a buffer that is made to fit it, with a margin for the accesses that are to depend on it.
     fn in_new_buffer(&mut self, mut subscripts: Indices, wanted: Wanted) -> Option<Access> {
         let has_distances = self.odds.any_distance > 0 || self.odds.forward_distance > 0;
-        let is_shifted = wanted.effect == Effect::Write && has_distances && !self.loops.is_empty() && subscripts.len() < 4;
+        let is_shifted =
+            wanted.effect == Effect::Write && has_distances && !self.loops.is_empty() && subscripts.len() < 4;
         let (is_dynamic, rank) = (self.wants(|odds| odds.dynamic_shape), subscripts.len());
         let mut shape = Shape::new();
         for (dimension, subscript) in subscripts.iter_mut().enumerate() {
@@ -255,7 +257,8 @@ impl Generator<'_, '_> {
         let (new, shape) = (self.shuffled_variables(), self.shape(memref));
         for (dimension, subscript) in subscripts.iter_mut().enumerate() {
             let depth = subscript.terms.first().and_then(|term| old.iter().position(|&it| it == term.0));
-            let is_shared = depth.is_some_and(|depth| self.loops.get(depth).is_some_and(|it| it.variable == old[depth]));
+            let is_shared =
+                depth.is_some_and(|depth| self.loops.get(depth).is_some_and(|it| it.variable == old[depth]));
             let is_innermost = depth.is_some_and(|depth| depth + 1 == self.loops.len());
             let (size, extent) = (shape[dimension], wanted.extent(dimension, shape.len()));
             *subscript = match depth.and_then(|depth| new.get(depth)) {
@@ -287,7 +290,9 @@ impl Generator<'_, '_> {
     pub fn destination(&mut self, element: Type, extents: &[i64], effect: Effect) -> Option<Access> {
         (!self.scope.has_only_scalars).then_some(())?;
         let wanted = Wanted { element, extents, effect };
-        if let Some(again) = (!self.dependences.stores.is_empty() && self.chance(35)).then(|| self.near_store(wanted, 100)).flatten() {
+        if let Some(again) =
+            (!self.dependences.stores.is_empty() && self.chance(35)).then(|| self.near_store(wanted, 100)).flatten()
+        {
             return Some(again);
         }
         let mut variables = self.shuffled_variables();
@@ -301,11 +306,14 @@ impl Generator<'_, '_> {
         if !extents.is_empty() && self.chance(50) {
             subscripts.extend(extents.iter().map(|_| Index::constant(0)));
         }
-        let (subscripts, taken) = (self.completed(subscripts, wanted), self.dependences.read | self.dependences.written);
+        let (subscripts, taken) =
+            (self.completed(subscripts, wanted), self.dependences.read | self.dependences.written);
         let taken = if self.loops.is_empty() || self.is_parallel() && self.chance(50) { 0 } else { taken };
         let access = (self.wants(|odds| odds.same_destination).then(|| self.near_produced(wanted)).flatten())
             .or_else(|| self.chance(50).then(|| self.in_existing_buffer(&subscripts, wanted, taken))?)
-            .or_else(|| (!self.is_parallel() || effect != Effect::Write).then(|| self.in_new_buffer(subscripts, wanted))?)
+            .or_else(|| {
+                (!self.is_parallel() || effect != Effect::Write).then(|| self.in_new_buffer(subscripts, wanted))?
+            })
             .or_else(|| self.own_cells(element, extents))?;
         self.dependences.stores.push(Store { access: access.clone(), variables: self.variables() });
         Some(access)
@@ -357,7 +365,11 @@ impl Generator<'_, '_> {
             None => {
                 shape.iter_mut().for_each(|size| size.is_dynamic = true);
                 let is_plain = ty.as_memref().is_some_and(|it| it.layout == Layout::Identity) && self.chance(70);
-                let open = if is_plain { ty.with_shape(&crate::range::dimensions(&shape)) } else { strided(ty, &shape, strides, loopcheck_ir::DYNAMIC) };
+                let open = if is_plain {
+                    ty.with_shape(&crate::range::dimensions(&shape))
+                } else {
+                    strided(ty, &shape, strides, loopcheck_ir::DYNAMIC)
+                };
                 OpState::new(OpKind::MemRefCast).operands(&[memref]).result(open)
             }
         };

@@ -30,7 +30,12 @@ impl Generator<'_, '_> {
     }
 
     /// An argument in which `cell` gives each element, from the number of the input.
-    pub fn argument_of(&mut self, ty: Type, shape: &[Size], mut cell: impl FnMut(&mut Self, usize) -> Scalar) -> ValueId {
+    pub fn argument_of(
+        &mut self,
+        ty: Type,
+        shape: &[Size],
+        mut cell: impl FnMut(&mut Self, usize) -> Scalar,
+    ) -> ValueId {
         let mut range = [Interval::of(ty); INPUTS];
         let values = per_input(|input| {
             if ty.is_scalar() {
@@ -54,7 +59,13 @@ impl Generator<'_, '_> {
 
     /// An argument whose elements lie in `within` wherever the current region runs. On the other inputs they may be
     /// `unsafe_value`, which exposes a transform that runs the code where the source does not.
-    pub fn argument_within(&mut self, ty: Type, shape: &[Size], within: PerInput<Interval>, unsafe_value: i64) -> ValueId {
+    pub fn argument_within(
+        &mut self,
+        ty: Type,
+        shape: &[Size],
+        within: PerInput<Interval>,
+        unsafe_value: i64,
+    ) -> ValueId {
         self.inputs_differ = true;
         self.argument_of(ty, shape, |this, input| {
             let Interval { low, high } = within[input];

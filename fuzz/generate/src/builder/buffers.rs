@@ -107,7 +107,8 @@ impl Generator<'_, '_> {
     }
 
     pub(super) fn note_access(&mut self, roots: Roots, effect: Effect) {
-        self.buffers.unread = if effect == Effect::Read { self.buffers.unread & !roots } else { self.buffers.unread | roots };
+        self.buffers.unread =
+            if effect == Effect::Read { self.buffers.unread & !roots } else { self.buffers.unread | roots };
         self.dependences.note(roots, effect);
     }
 

@@ -12,7 +12,9 @@ use crate::range::{INPUTS, Interval, result_of};
 fn operand_class(kind: OpKind) -> Option<Class> {
     use OpKind::*;
     Some(match kind {
-        IntBinary(self::IntBinary::IPowI) | AddUIExtended | MulSIExtended | MulUIExtended | IntUnary(_) => Class::Signless,
+        IntBinary(self::IntBinary::IPowI) | AddUIExtended | MulSIExtended | MulUIExtended | IntUnary(_) => {
+            Class::Signless
+        }
         IntBinary(_) | CmpI | IndexCastS | IndexCastU => Class::Integer,
         IndexBinary(_) | IndexCmp => Class::Exactly(Type::Index),
         FloatBinary(_) | FloatUnary(_) | FloatClass(_) | CmpF | MathFma | MathFPowI | MathClampF => Class::Float,
@@ -176,9 +178,11 @@ impl Generator<'_, '_> {
             return Some(back);
         }
         let halves = [loopcheck_ir::FloatKind::F16, loopcheck_ir::FloatKind::BF16].map(Type::Float);
-        let usual = [Type::I32, Type::I64, Type::I8, Type::I16, Type::Index, Type::F32, Type::F64, Type::I32, Type::F32];
+        let usual =
+            [Type::I32, Type::I64, Type::I8, Type::I16, Type::Index, Type::F32, Type::F64, Type::I32, Type::F32];
         let rare = halves.into_iter().filter(|_| self.odds.half > 0).chain((self.odds.narrow > 0).then_some(Type::I1));
-        let targets: SmallVec<[Type; 8]> = usual.into_iter().chain(rare).filter(|&to| converts(kind, from, to)).collect();
+        let targets: SmallVec<[Type; 8]> =
+            usual.into_iter().chain(rare).filter(|&to| converts(kind, from, to)).collect();
         targets.get(self.below(targets.len())).copied()
     }
 
@@ -263,7 +267,9 @@ impl Generator<'_, '_> {
     pub fn comparison(&mut self, lhs: ValueId, rhs: ValueId) -> ValueId {
         let ty = self.type_of(lhs);
         let state = match ty.scalar() {
-            Type::Float(_) => OpState::new(OpKind::CmpF).attr("predicate", self.pick(&FloatPredicate::ALL[1..15]).attr()),
+            Type::Float(_) => {
+                OpState::new(OpKind::CmpF).attr("predicate", self.pick(&FloatPredicate::ALL[1..15]).attr())
+            }
             _ => OpState::new(OpKind::CmpI).attr("predicate", self.pick(IntPredicate::ALL).attr()),
         };
         let result = if ty.is_scalar() { Type::I1 } else { ty.with_element(Type::I1) };

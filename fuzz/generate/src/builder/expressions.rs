@@ -60,7 +60,8 @@ impl Generator<'_, '_> {
             let values = crate::range::per_input(|input| [1, 0, self.between(0, 1)][input]);
             return if self.chance(25) { self.number(values[2], Type::I1) } else { self.symbol(Type::I1, values) };
         }
-        let ty = if self.loops.is_empty() || self.chance(60) { self.draw_element(Class::Storable) } else { Type::Index };
+        let ty =
+            if self.loops.is_empty() || self.chance(60) { self.draw_element(Class::Storable) } else { Type::Index };
         let lhs = match self.any_variable() {
             Some(variable) if ty == Type::Index => variable,
             _ => self.term(ty),

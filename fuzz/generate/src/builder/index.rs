@@ -157,7 +157,9 @@ impl Generator<'_, '_> {
         match (&*index.terms, index.scaling, index.constant) {
             ([], ..) => return self.index(index.constant),
             (&[(value, 1)], None, 0) => return value,
-            _ if self.uses_affine_arithmetic() => return self.applied(OpKind::AffineApply, std::slice::from_ref(index)),
+            _ if self.uses_affine_arithmetic() => {
+                return self.applied(OpKind::AffineApply, std::slice::from_ref(index));
+            }
             _ => {}
         }
         let plus = |this: &mut Self, sum, constant| match constant {
@@ -219,7 +221,9 @@ impl Generator<'_, '_> {
             most = most.min(size.values[input] - extent.values[input] - range[input].high);
         }
         // The verifier checks literals against static sizes, even in code that never runs.
-        if let Some((literal, room)) = index.as_constant().zip(size.zip(extent, |size, extent| size - extent).as_static()) {
+        if let Some((literal, room)) =
+            index.as_constant().zip(size.zip(extent, |size, extent| size - extent).as_static())
+        {
             (least, most) = (-literal, room - literal);
         }
         (least <= most).then(|| index.plus(0.clamp(least, most)))

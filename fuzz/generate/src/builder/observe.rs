@@ -66,7 +66,13 @@ impl Generator<'_, '_> {
     fn contents(&mut self, array: ValueId) -> Option<ValueId> {
         let (ty, shape) = (self.type_of(array), self.shape(array));
         let is_small = Size::product(&shape).as_static().is_some_and(|count| (2..=MAX_LANES).contains(&count));
-        if ty.as_tensor().is_some() && is_small && shape.len() < 4 && Class::Storable.holds(ty.element()) && self.has_vectors() && self.chance(50) {
+        if ty.as_tensor().is_some()
+            && is_small
+            && shape.len() < 4
+            && Class::Storable.holds(ty.element())
+            && self.has_vectors()
+            && self.chance(50)
+        {
             let (vector, zero) = (Type::vector(&dimensions(&shape), ty.element()), self.index(0));
             let segments: [&[ValueId]; 4] = [&[array], &vec![zero; shape.len()], &[self.number(0, ty.element())], &[]];
             let state = self.plain_transfer(OpKind::VectorTransferRead, &segments, shape.len(), vector);
@@ -75,7 +81,9 @@ impl Generator<'_, '_> {
         let subscripts = self.positions(&shape)?;
         if ty.as_tensor().is_some() {
             let indices = self.index_values(&subscripts);
-            return Some(self.value(OpState::new(OpKind::TensorExtract).operands(&[array]).operands(&indices).result(ty.element())));
+            return Some(self.value(
+                OpState::new(OpKind::TensorExtract).operands(&[array]).operands(&indices).result(ty.element()),
+            ));
         }
         self.claim(array, &subscripts, &[], Effect::Read)?;
         let is_affine = self.prefers_affine_access();
@@ -98,7 +106,11 @@ impl Generator<'_, '_> {
             Container::Scalar => {
                 let value = self.storable(value);
                 let (ty, is_affine) = (self.type_of(value), self.prefers_affine_access());
-                let access = if self.loops.is_empty() { self.own_cells(ty, &[]) } else { self.destination(ty, &[], Effect::Write) };
+                let access = if self.loops.is_empty() {
+                    self.own_cells(ty, &[])
+                } else {
+                    self.destination(ty, &[], Effect::Write)
+                };
                 self.store_at(value, access?, is_affine);
                 Some(())
             }

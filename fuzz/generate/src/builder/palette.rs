@@ -36,7 +36,9 @@ impl Generator<'_, '_> {
             OpKind::VectorSplat
                 | OpKind::VectorExtractElement
                 | OpKind::VectorInsertElement
-                | OpKind::LinalgNamed(MatmulTransposeA | MatmulTransposeB | BatchMatmulTransposeA | BatchMatmulTransposeB)
+                | OpKind::LinalgNamed(
+                    MatmulTransposeA | MatmulTransposeB | BatchMatmulTransposeA | BatchMatmulTransposeB
+                )
         );
         (!is_gone || self.release == Release::V19) && !self.lacking.contains(&kind)
     }

@@ -26,7 +26,8 @@ fn expression(g: &mut Generator, leaves: &Leaves, depth: u32) -> (AffineExpr, Ra
         return (leaf.clone(), g.range(*value));
     }
     let (lhs, lhs_range) = expression(g, leaves, depth - 1);
-    let op = g.pick(&[AffineOp::Add, AffineOp::Add, AffineOp::Mul, AffineOp::Mod, AffineOp::FloorDiv, AffineOp::CeilDiv]);
+    let op =
+        g.pick(&[AffineOp::Add, AffineOp::Add, AffineOp::Mul, AffineOp::Mod, AffineOp::FloorDiv, AffineOp::CeilDiv]);
     let symbol = leaves.iter().rfind(|(_, leaf)| matches!(leaf, AffineExpr::Symbol(_)));
     let (rhs, rhs_range) = match symbol {
         _ if op == AffineOp::Add && g.chance(60) => expression(g, leaves, depth - 1),
@@ -53,13 +54,16 @@ pub(super) fn apply(g: &mut Generator, kind: OpKind) -> Option<()> {
     if g.chance(40) {
         values.push(g.argument_within(Type::Index, &[], [Interval::new(1, 6); INPUTS], 0));
     }
-    let (symbols, dimensions): (Vec<ValueId>, Vec<ValueId>) = values.iter().partition(|&&it| g.is_symbol(it) && g.chance(70));
+    let (symbols, dimensions): (Vec<ValueId>, Vec<ValueId>) =
+        values.iter().partition(|&&it| g.is_symbol(it) && g.chance(70));
     let leaves = (0..).map(AffineExpr::Dim).zip(&dimensions).chain((0..).map(AffineExpr::Symbol).zip(&symbols));
     let leaves: Leaves = leaves.map(|(leaf, &value)| (value, leaf)).collect();
     let (count, depth) = (if kind == OpKind::AffineApply { 1 } else { g.between(1, 3) }, g.pick(&[1, 1, 2, 3, 4]));
     let (results, ranges): (Vec<_>, Vec<Range>) = (0..count).map(|_| expression(g, &leaves, depth)).unzip();
     let choose = if kind == OpKind::AffineMin { i64::min } else { i64::max };
-    let join = |all: Range, one: Range| per_input(|at| Interval::new(choose(all[at].low, one[at].low), choose(all[at].high, one[at].high)));
+    let join = |all: Range, one: Range| {
+        per_input(|at| Interval::new(choose(all[at].low, one[at].low), choose(all[at].high, one[at].high)))
+    };
     let map = AffineMap::new(dimensions.len() as u32, symbols.len() as u32, results);
     let value = g.affine_value(kind, Applied::new(&map, &[dimensions, symbols].concat()));
     g.set_range(value, ranges.into_iter().reduce(join)?);
@@ -82,7 +86,8 @@ pub(super) fn delinearize(g: &mut Generator, kind: OpKind) -> Option<()> {
     let (linear, (sizes, entries)) = (index_operand(g), basis(g));
     // Without its outer bound, the op takes any index.
     let is_unbounded = g.is_recent() && sizes.len() > 1 && g.chance(35);
-    let linear = if is_unbounded { linear } else { g.bounded(linear, Interval::new(0, sizes.iter().product::<i64>() - 1)) };
+    let linear =
+        if is_unbounded { linear } else { g.bounded(linear, Interval::new(0, sizes.iter().product::<i64>() - 1)) };
     let (literals, operands) = Mixed::split(&entries[usize::from(is_unbounded)..]);
     let state = OpState::new(kind).operands(&[linear]).operands(&operands).attr("static_basis", literals);
     let op = g.build(state.results(&vec![Type::Index; sizes.len()]));

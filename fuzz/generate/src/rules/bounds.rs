@@ -43,7 +43,9 @@ impl Nest {
             g.latest_bounds.truncate(if repeats_bounds { usize::MAX } else { outside });
         }
         let is_long = g.option_values.iter().any(|&value| value > 4) && g.chance(85);
-        let mut level = |percent| if is_long && g.chance(percent) { 1 << (depth - 1 - g.below(depth).min(g.below(depth))) } else { 0 };
+        let mut level = |percent| {
+            if is_long && g.chance(percent) { 1 << (depth - 1 - g.below(depth).min(g.below(depth))) } else { 0 }
+        };
         let is_affine = matches!(kind, OpKind::AffineFor | OpKind::AffineParallel);
         Some(Self { depth, outside, repeats_bounds, long_levels: level(100) | level(30), is_affine })
     }
@@ -83,7 +85,13 @@ impl Nest {
         }
         // A loop that carries arrays does much in each iteration, and so does one around a long loop.
         let is_heavy = g.odds.carried_tensor >= 50 || g.odds.vector_operand >= 50 || self.long_levels != 0;
-        let most = if is_heavy { most.min(5) } else if step > 1 { most.min(12) } else { most };
+        let most = if is_heavy {
+            most.min(5)
+        } else if step > 1 {
+            most.min(12)
+        } else {
+            most
+        };
         g.between(fewest.min(most - 2), most).min(MAX_REPEATS / g.scope.repeats).max(2)
     }
 
@@ -101,7 +109,11 @@ impl Nest {
             *lower = symbol(g, start, start + 5);
         }
         if g.wants(|odds| odds.computed_bound) {
-            let fits = |g: &Generator, value| g.is_within(value, Interval::new(-8, trips.max(8))) && g.is_small_index(value) && (!self.is_affine || g.is_symbol(value));
+            let fits = |g: &Generator, value| {
+                g.is_within(value, Interval::new(-8, trips.max(8)))
+                    && g.is_small_index(value)
+                    && (!self.is_affine || g.is_symbol(value))
+            };
             if let Some(computed) = g.existing(|g, value| fits(g, value) && g.needs_observing(value)) {
                 *upper = Index::of(computed);
             }
@@ -151,10 +163,13 @@ fn symbol(g: &mut Generator, longest: i64, shortest: i64) -> Index {
 
 /// The least value of the variable on each input, and the greatest. The second is smaller if the loop is empty.
 pub(super) fn extremes(g: &Generator, bounds: &Bounds) -> Range {
-    let (lower, upper) = (bounds.lower.iter().map(|it| g.index_range(it)), bounds.upper.iter().map(|it| g.index_range(it)));
+    let (lower, upper) =
+        (bounds.lower.iter().map(|it| g.index_range(it)), bounds.upper.iter().map(|it| g.index_range(it)));
     let mut range = per_input(|_| Interval::new(i64::MIN, i64::MAX));
     lower.for_each(|bound| range.iter_mut().zip(bound).for_each(|(it, bound)| it.low = it.low.max(bound.low)));
-    upper.for_each(|bound| range.iter_mut().zip(bound).for_each(|(it, bound)| it.high = it.high.min(bound.high.saturating_sub(1))));
+    upper.for_each(|bound| {
+        range.iter_mut().zip(bound).for_each(|(it, bound)| it.high = it.high.min(bound.high.saturating_sub(1)))
+    });
     range
 }
 

@@ -101,7 +101,9 @@ pub(super) fn scf_if(g: &mut Generator, kind: OpKind) -> Option<()> {
 /// Draws a constraint that holds in some iterations or on some inputs, so that both arms run.
 fn constraint(g: &mut Generator, is_equality: bool) -> Index {
     let leaf = |g: &mut Generator| {
-        let variable = g.any_variable().filter(|&it| g.is_dimension(it) && g.is_within(it, crate::range::Interval::new(-9999, 9999)));
+        let variable = g
+            .any_variable()
+            .filter(|&it| g.is_dimension(it) && g.is_within(it, crate::range::Interval::new(-9999, 9999)));
         variable.filter(|_| g.chance(85)).unwrap_or_else(|| {
             let values = per_input(|_| g.between(-2, 5));
             g.symbol(Type::Index, values)
@@ -130,7 +132,10 @@ pub(super) fn affine_if(g: &mut Generator, kind: OpKind) -> Option<()> {
 
 /// A value that decides among a few cases, and the cases.
 pub(super) fn switch_cases(g: &mut Generator, ty: Type) -> (ValueId, Vec<i64>) {
-    let value = g.any_variable().map(|it| g.convert(it, ty)).unwrap_or_else(|| g.source(Container::Scalar, Class::Exactly(ty), 0..=0));
+    let value = g
+        .any_variable()
+        .map(|it| g.convert(it, ty))
+        .unwrap_or_else(|| g.source(Container::Scalar, Class::Exactly(ty), 0..=0));
     let value = if g.chance(75) { g.bounded(value, crate::range::Interval::new(0, 3)) } else { value };
     let cases = g.choices.permutation(4).into_iter().map(|case| case as i64);
     (value, cases.take(g.pick(&[1, 2, 3, 0])).collect())
@@ -138,7 +143,8 @@ pub(super) fn switch_cases(g: &mut Generator, ty: Type) -> (ValueId, Vec<i64>) {
 
 pub(super) fn index_switch(g: &mut Generator, kind: OpKind) -> Option<()> {
     let (models, (value, cases)) = (result_models(g), switch_cases(g, Type::Index));
-    let arms: Vec<_> = [g.scope.runs].into_iter().chain(cases.iter().map(|&case| may_be(g, value, case))).map(Some).collect();
+    let arms: Vec<_> =
+        [g.scope.runs].into_iter().chain(cases.iter().map(|&case| may_be(g, value, case))).map(Some).collect();
     finish(g, OpState::new(kind).operands(&[value]).attr("cases", Attr::i64_array(&cases)), &models, &arms)
 }
 

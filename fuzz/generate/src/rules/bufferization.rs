@@ -40,7 +40,8 @@ pub(super) fn alloc_tensor(g: &mut Generator, kind: OpKind) -> Option<()> {
 
 pub(super) fn to_tensor(g: &mut Generator, kind: OpKind) -> Option<()> {
     let (buffer, shape) = g.has_tensors().then(|| own_buffer(g))??;
-    let mut conversion = state(kind, &[buffer], Container::Tensor.with(&shape, g.type_of(buffer).element())).attr("restrict", Attr::Unit);
+    let mut conversion = state(kind, &[buffer], Container::Tensor.with(&shape, g.type_of(buffer).element()))
+        .attr("restrict", Attr::Unit);
     if g.chance(50) {
         conversion = conversion.attr("writable", Attr::Unit);
     }
@@ -58,7 +59,11 @@ fn offer_constant(g: &mut Generator, state: OpState, shape: &Shape) -> Option<()
 
 pub(super) fn to_buffer(g: &mut Generator, kind: OpKind) -> Option<()> {
     let (source, ty, shape) = tensor(g)?;
-    offer_constant(g, state(kind, &[source], Container::MemRef.with(&shape, ty.element())).attr("read_only", Attr::Unit), &shape)
+    offer_constant(
+        g,
+        state(kind, &[source], Container::MemRef.with(&shape, ty.element())).attr("read_only", Attr::Unit),
+        &shape,
+    )
 }
 
 pub(super) fn clone(g: &mut Generator, kind: OpKind) -> Option<()> {

@@ -17,18 +17,19 @@ fn capture(g: &mut Generator, callee: OpId, body: BlockId) -> Vec<ValueId> {
                 continue;
             }
             let known = replacements.iter().find(|it| it.0 == outer).map(|it| it.1);
-            let inner = known.unwrap_or_else(|| match g.defining_op(outer).filter(|_| g.constant_attr(outer).is_some()) {
-                Some(constant) if g.chance(70) => {
-                    let start = g.start_of(body);
-                    let copy = g.clone_op(constant, start, &mut Mapping::default());
-                    g.result(copy)
-                }
-                _ => {
-                    captured.push(outer);
-                    let ty = g.type_of(outer);
-                    g.add_argument(body, ty)
-                }
-            });
+            let inner =
+                known.unwrap_or_else(|| match g.defining_op(outer).filter(|_| g.constant_attr(outer).is_some()) {
+                    Some(constant) if g.chance(70) => {
+                        let start = g.start_of(body);
+                        let copy = g.clone_op(constant, start, &mut Mapping::default());
+                        g.result(copy)
+                    }
+                    _ => {
+                        captured.push(outer);
+                        let ty = g.type_of(outer);
+                        g.add_argument(body, ty)
+                    }
+                });
             replacements.push((outer, inner));
             g.set_operand(op, position, inner);
         }

@@ -51,9 +51,19 @@ pub(super) fn initial_values(g: &mut Generator, count: usize) -> Vec<ValueId> {
     let mut values: Vec<ValueId> = Vec::new();
     for _ in 0..count {
         let value = match values.last() {
-            Some(&last) if g.chance(50) => if g.chance(40) { last } else { g.operand_like(last) },
-            _ if g.wants(|odds| odds.carried_tensor) && g.has_tensors() => g.source(Container::Tensor, Class::Storable, 1..=3),
-            _ if g.wants(|odds| odds.carried_vector) && g.has_vectors() => g.source(Container::Vector, Class::Any, 1..=2),
+            Some(&last) if g.chance(50) => {
+                if g.chance(40) {
+                    last
+                } else {
+                    g.operand_like(last)
+                }
+            }
+            _ if g.wants(|odds| odds.carried_tensor) && g.has_tensors() => {
+                g.source(Container::Tensor, Class::Storable, 1..=3)
+            }
+            _ if g.wants(|odds| odds.carried_vector) && g.has_vectors() => {
+                g.source(Container::Vector, Class::Any, 1..=2)
+            }
             _ if g.odds.mixed_types >= 20 && g.chance(30) => g.hoisted([].into_iter(), |g| g.index(0)),
             _ => {
                 let element = g.draw_element(Class::Storable);
@@ -71,7 +81,11 @@ fn next_value(g: &mut Generator, carried: &Carried, position: usize) -> ValueId 
     let alike: Vec<ValueId> = carried.values.iter().copied().filter(|&it| g.is_like(it, ty, &shape)).collect();
     let next = match if carried.is_recurrence { g.choices.weighted(&[0, 6, 3, 1, 1]) } else { 0 } {
         2 if alike.len() > 1 => alike[(alike.iter().position(|&it| it == current).unwrap_or(0) + 1) % alike.len()],
-        3 if ty.is_scalar() && let Some(variable) = g.any_variable() => g.convert(variable, ty),
+        3 if ty.is_scalar()
+            && let Some(variable) = g.any_variable() =>
+        {
+            g.convert(variable, ty)
+        }
         4 if ty.is_scalar() => g.term(ty),
         4 => g.operand(ty, &shape),
         _ if !ty.is_scalar() => updates::updated(g, current),

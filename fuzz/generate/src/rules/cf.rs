@@ -67,7 +67,10 @@ fn arms(
 }
 
 fn conditional(condition: ValueId, [then, otherwise]: [(BlockId, &[ValueId]); 2]) -> OpState {
-    OpState::new(OpKind::CfCondBr).segments(&[&[condition], then.1, otherwise.1]).successor(then.0).successor(otherwise.0)
+    OpState::new(OpKind::CfCondBr)
+        .segments(&[&[condition], then.1, otherwise.1])
+        .successor(then.0)
+        .successor(otherwise.0)
 }
 
 /// Two arms that meet again. For `ub.unreachable`, the second is never taken and does not.
@@ -94,7 +97,8 @@ pub(super) fn switch(g: &mut Generator, kind: OpKind) -> Option<()> {
         let (successors, merge) = arms(g, region, &models, &runs);
         let passed: Vec<ValueId> = successors[1..].iter().flat_map(|it| it.1.clone()).collect();
         let counts = Attr::IntArray(32, successors[1..].iter().map(|it| it.1.len() as i64).collect());
-        let mut state = OpState::new(kind).segments(&[&[flag], &successors[0].1, &passed]).attr("case_operand_segments", counts);
+        let mut state =
+            OpState::new(kind).segments(&[&[flag], &successors[0].1, &passed]).attr("case_operand_segments", counts);
         if !cases.is_empty() {
             let ty = Type::vector(&[cases.len() as i64], Type::I32);
             state = state.attr("case_values", Attr::dense(ty, cases.iter().map(|&case| case as u64).collect()));
@@ -135,7 +139,8 @@ pub(super) fn counted_loop(g: &mut Generator, _: OpKind) -> Option<()> {
 
 pub(super) fn assert(g: &mut Generator, kind: OpKind) -> Option<()> {
     g.is_on_host().then_some(())?;
-    let holds = |g: &Generator, value| g.type_of(value) == Type::I1 && g.is_within(value, crate::range::Interval::exact(-1));
+    let holds =
+        |g: &Generator, value| g.type_of(value) == Type::I1 && g.is_within(value, crate::range::Interval::exact(-1));
     let condition = g.existing(holds).unwrap_or_else(|| hidden_condition(g, true));
     g.build(OpState::new(kind).operands(&[condition]).attr("msg", Attr::string("holds")));
     Some(())

@@ -27,7 +27,8 @@ fn exact(g: &Generator, side: &[Index]) -> Option<PerInput<i64>> {
 impl Counter {
     pub fn new(g: &mut Generator, bounds: Bounds) -> Self {
         let is_integer = !g.legal_only && g.scope.kernel.is_none() && g.wants(|odds| odds.integer_counter);
-        let Some(ends) = is_integer.then(|| Some([exact(g, &bounds.lower)?, exact(g, &bounds.upper)?])).flatten() else {
+        let Some(ends) = is_integer.then(|| Some([exact(g, &bounds.lower)?, exact(g, &bounds.upper)?])).flatten()
+        else {
             return Self { values: bounds::values(g, &bounds), bounds, is_unsigned: false, offset: 0 };
         };
         // The last increment must not overflow either.
@@ -54,8 +55,12 @@ impl Counter {
     /// Enters the loop's body, in which `variable` is the counter.
     pub fn enter(&self, g: &mut Generator, variable: ValueId, claims: Option<Claims>) {
         let (range, ty) = (bounds::enter(g, &self.bounds), g.type_of(variable));
-        let range: Range = range.map(|it| Interval::new(it.low.saturating_add(self.offset), it.high.saturating_add(self.offset)));
-        g.set_range(variable, per_input(|at| if Interval::of(ty).contains(range[at]) { range[at] } else { Interval::of(ty) }));
+        let range: Range =
+            range.map(|it| Interval::new(it.low.saturating_add(self.offset), it.high.saturating_add(self.offset)));
+        g.set_range(
+            variable,
+            per_input(|at| if Interval::of(ty).contains(range[at]) { range[at] } else { Interval::of(ty) }),
+        );
         let converted = (ty != Type::Index).then_some(range);
         g.loops.push(Loop { bounds: Some(self.values), converted, ..Loop::new(variable, self.bounds.step, claims) });
     }

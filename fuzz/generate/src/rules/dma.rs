@@ -19,7 +19,11 @@ fn start_and_wait(g: &mut Generator, is_affine: bool, [source, destination, tag]
     let start = OpState::new(if is_affine { OpKind::AffineDmaStart } else { OpKind::MemRefDmaStart });
     let start = end(g, start, source, "src_map");
     let start = end(g, start, destination, "dst_map");
-    let start = if is_affine { end(g, start, tag, "tag_map").operands(&[count]) } else { end(g, start.operands(&[count]), tag, "tag_map") };
+    let start = if is_affine {
+        end(g, start, tag, "tag_map").operands(&[count])
+    } else {
+        end(g, start.operands(&[count]), tag, "tag_map")
+    };
     g.build(start);
     let wait = OpState::new(if is_affine { OpKind::AffineDmaWait } else { OpKind::MemRefDmaWait });
     let wait = end(g, wait, tag, "tag_map").operands(&[count]);
@@ -29,13 +33,16 @@ fn start_and_wait(g: &mut Generator, is_affine: bool, [source, destination, tag]
 pub(super) fn transfer(g: &mut Generator, kind: OpKind) -> Option<()> {
     g.is_on_host().then_some(())?;
     let (element, lanes, is_incoming) = (g.draw_element(Class::Storable), g.pick(&[1, 1, 2, 3]), g.chance(70));
-    let slow = if is_incoming { g.source_cells(element, &[lanes]) } else { g.destination(element, &[lanes], Effect::Write) }?;
+    let slow =
+        if is_incoming { g.source_cells(element, &[lanes]) } else { g.destination(element, &[lanes], Effect::Write) }?;
     (!g.is_of_bytes(slow.memref)).then_some(())?;
     let is_affine = matches!(kind, OpKind::AffineDmaStart | OpKind::AffineDmaWait) && g.are_affine(&slow.subscripts);
-    let size = if g.wants(|odds| odds.dynamic_shape) { Size::dynamic(Size::fixed(lanes).values) } else { Size::fixed(lanes) };
+    let size =
+        if g.wants(|odds| odds.dynamic_shape) { Size::dynamic(Size::fixed(lanes).values) } else { Size::fixed(lanes) };
     let allocate = |g: &mut Generator| {
         let plain = Container::MemRef.with(&[size], element);
-        let fast = MemRefType { space: Some(Attr::i64(1)), ..MemRefType::clone(plain.as_memref()?) }.shaped(plain.shape());
+        let fast =
+            MemRefType { space: Some(Attr::i64(1)), ..MemRefType::clone(plain.as_memref()?) }.shaped(plain.shape());
         let sizes: Vec<ValueId> = size.is_dynamic.then(|| g.symbol(Type::Index, size.values)).into_iter().collect();
         let tag = g.allocate(Type::memref(&[1], Type::I32), &[Size::ONE], Storage::Heap);
         Some([g.alloc(OpKind::MemRefAlloc, fast, &sizes), tag])

@@ -75,7 +75,8 @@ pub(super) fn allocate(g: &mut Generator, kind: OpKind) -> Option<()> {
     g.store_to(value, buffer, &subscripts);
     g.offer(buffer);
     if g.chance(50) {
-        let (subscripts, is_affine) = (if g.chance(60) { subscripts } else { g.positions(&shape)? }, g.prefers_affine_access());
+        let (subscripts, is_affine) =
+            (if g.chance(60) { subscripts } else { g.positions(&shape)? }, g.prefers_affine_access());
         g.claim(buffer, &subscripts, &[], Effect::Read)?;
         let loaded = g.load_from(Access { memref: buffer, subscripts }, is_affine);
         g.offer(loaded);
@@ -120,7 +121,12 @@ fn row(g: &mut Generator, Access { memref, subscripts }: Access, lanes: i64) -> 
     let offsets = g.index_values(&subscripts).into_iter().map(Mixed::Dynamic).collect();
     let slice = Slice { offsets, sizes, strides: vec![Mixed::Static(1); subscripts.len()] };
     let stride = strides_of(ty).0[subscripts.len() - 1];
-    g.value(slice.state(OpKind::MemRefSubview, &[memref]).result(strided(ty, &[Size::fixed(lanes)], vec![stride], DYNAMIC)))
+    g.value(slice.state(OpKind::MemRefSubview, &[memref]).result(strided(
+        ty,
+        &[Size::fixed(lanes)],
+        vec![stride],
+        DYNAMIC,
+    )))
 }
 
 /// Copies between whole buffers, or, in a loop, between a few cells of one and a buffer on the stack.
@@ -129,7 +135,9 @@ pub(super) fn copy(g: &mut Generator, kind: OpKind) -> Option<()> {
     if g.loops.is_empty() {
         let source = g.source(Container::MemRef, Class::Storable, 0..=4);
         let (shape, element, roots) = (g.shape(source), g.type_of(source).element(), g.roots(source));
-        let fits = |g: &Generator, it| g.type_of(it).as_memref().is_some_and(|it| it.element == element) && g.shape(it) == shape;
+        let fits = |g: &Generator, it| {
+            g.type_of(it).as_memref().is_some_and(|it| it.element == element) && g.shape(it) == shape
+        };
         let target = g.existing(|g, it| fits(g, it) && g.roots(it) & roots == 0).filter(|_| g.chance(70));
         let target = target.unwrap_or_else(|| g.buffer_argument(Container::MemRef.with(&shape, element), &shape));
         g.claim_whole(target, Effect::Write).and(g.claim_whole(source, Effect::Read))?;
@@ -137,7 +145,8 @@ pub(super) fn copy(g: &mut Generator, kind: OpKind) -> Option<()> {
         return Some(());
     }
     let (element, lanes, is_read) = (g.draw_element(Class::Storable), g.pick(&[1, 1, 2]), g.chance(50));
-    let access = if is_read { g.source_cells(element, &[lanes]) } else { g.destination(element, &[lanes], Effect::Write) }?;
+    let access =
+        if is_read { g.source_cells(element, &[lanes]) } else { g.destination(element, &[lanes], Effect::Write) }?;
     let (cells, shape) = (row(g, access, lanes), [Size::fixed(lanes)]);
     let local = g.allocate(Container::MemRef.with(&shape, element), &shape, Storage::Stack);
     if is_read {

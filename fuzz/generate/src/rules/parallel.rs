@@ -91,7 +91,8 @@ fn forall_op(g: &mut Generator, dimensions: &[Bounds], outputs: &[ValueId]) -> O
 /// Builds one parallel op for some of the remaining loops of the nest, with the others inside it.
 fn level(g: &mut Generator, kind: OpKind, nest: Nest, reductions: &[(AtomicKind, Type)]) -> OpId {
     let remaining = nest.remaining(g);
-    let count = if g.chance(if kind == OpKind::AffineParallel { 70 } else { 20 }) { 1 + g.below(remaining) } else { remaining };
+    let count =
+        if g.chance(if kind == OpKind::AffineParallel { 70 } else { 20 }) { 1 + g.below(remaining) } else { remaining };
     let dimensions = dimensions(g, nest, count);
     let op = match kind {
         OpKind::AffineParallel => affine_parallel(g, &dimensions, reductions),
@@ -159,7 +160,10 @@ pub(super) fn forall_on_tensors(g: &mut Generator) -> Option<()> {
         let (tile, step) = (g.pick(&[1, 2, 3]), if g.wants(|odds| odds.step) { 2 } else { 1 });
         let trips = if g.wants(|odds| odds.short_loop) { g.pick(&[1, 1, 0]) } else { g.between(2, 4) };
         let lower = if g.wants(|odds| odds.shifted_bound) { 1 } else { 0 };
-        (bounds::constant_bounds(lower, lower + trips * step, step), (tile, (lower + trips.max(1) * step) * tile + g.between(0, 1)))
+        (
+            bounds::constant_bounds(lower, lower + trips * step, step),
+            (tile, (lower + trips.max(1) * step) * tile + g.between(0, 1)),
+        )
     };
     let (dimensions, (tile, sizes)): (Vec<Bounds>, (Vec<i64>, Vec<i64>)) = (0..rank).map(&mut dimension).unzip();
     let (shape, element): (Shape, _) = (sizes.into_iter().map(Size::fixed).collect(), g.draw_element(Class::Storable));
@@ -176,7 +180,11 @@ pub(super) fn forall_on_tensors(g: &mut Generator) -> Option<()> {
     enter(g, op, &dimensions, |g| {
         let offset = |(&variable, &size)| g.mixed_index(&Index::default().with(variable, size));
         let offsets = variables.iter().zip(&tile).map(offset).collect();
-        let slice = Slice { offsets, sizes: tile.iter().copied().map(Mixed::Static).collect(), strides: vec![Mixed::Static(1); rank] };
+        let slice = Slice {
+            offsets,
+            sizes: tile.iter().copied().map(Mixed::Static).collect(),
+            strides: vec![Mixed::Static(1); rank],
+        };
         let tile_type = Type::tensor(&tile, element);
         let mut compute = |(&own, &init): (&ValueId, &ValueId)| {
             let source = g.pick(&[own, own, init]);

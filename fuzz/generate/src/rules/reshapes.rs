@@ -28,7 +28,8 @@ pub(super) fn dimension(g: &mut Generator, kind: OpKind) -> Option<()> {
     if matches!(kind, OpKind::MemRefRank | OpKind::TensorRank) {
         return offer_results(g, state(kind, &[source], Type::Index));
     }
-    let dimension = shape.iter().position(|size| size.is_dynamic).filter(|_| g.chance(70)).unwrap_or_else(|| g.below(shape.len()));
+    let dimension =
+        shape.iter().position(|size| size.is_dynamic).filter(|_| g.chance(70)).unwrap_or_else(|| g.below(shape.len()));
     if g.wants(|odds| odds.dynamic_position / 4) {
         let position = g.symbol(Type::Index, [dimension as i64; INPUTS]);
         return offer_results(g, state(kind, &[source, position], Type::Index));
@@ -51,7 +52,9 @@ pub(super) fn cast(g: &mut Generator, kind: OpKind) -> Option<()> {
         size.is_dynamic = size.smallest() < size.largest() || size.is_dynamic != g.chance(60);
     }
     let result = match strides_of(ty) {
-        _ if kind == OpKind::TensorCast || has_identity_layout(ty) && g.chance(70) => ty.with_shape(&dimensions(&shape)),
+        _ if kind == OpKind::TensorCast || has_identity_layout(ty) && g.chance(70) => {
+            ty.with_shape(&dimensions(&shape))
+        }
         (mut strides, offset) => {
             strides.iter_mut().rev().skip(1).for_each(|stride| *stride = g.pick(&[*stride, DYNAMIC]));
             strided(ty, &shape, strides, g.pick(&[offset, DYNAMIC]))
@@ -67,7 +70,10 @@ pub(super) fn reshape(g: &mut Generator, kind: OpKind) -> Option<()> {
     let sizes = factorise(g, count, rank);
     let list = [Size::fixed(rank as i64)];
     let operand = if kind == OpKind::TensorReshape {
-        g.constant_of(Container::Tensor.with(&list, Type::Index), &sizes.iter().map(|&it| Scalar::index(it)).collect::<Vec<_>>())
+        g.constant_of(
+            Container::Tensor.with(&list, Type::Index),
+            &sizes.iter().map(|&it| Scalar::index(it)).collect::<Vec<_>>(),
+        )
     } else {
         let buffer = g.allocate(Container::MemRef.with(&list, Type::Index), &list, Storage::Stack);
         for (cell, &size) in (0..).zip(&sizes) {
@@ -76,14 +82,19 @@ pub(super) fn reshape(g: &mut Generator, kind: OpKind) -> Option<()> {
         }
         buffer
     };
-    let shape: Shape = fixed_shape(&sizes).into_iter().map(|size| Size { is_dynamic: g.wants(|odds| odds.dynamic_shape), ..size }).collect();
+    let shape: Shape = fixed_shape(&sizes)
+        .into_iter()
+        .map(|size| Size { is_dynamic: g.wants(|odds| odds.dynamic_shape), ..size })
+        .collect();
     offer(g, state(kind, &[source, operand], ty.with_shape(&dimensions(&shape))), source, &shape)
 }
 
 /// The `reassociation` of consecutive groups with these lengths.
 fn reassociation(lengths: &[usize]) -> Attr {
     let mut next = 0..;
-    Attr::array(lengths.iter().map(|&length| Attr::array(next.by_ref().take(length).map(Attr::i64))).collect::<Vec<_>>())
+    Attr::array(
+        lengths.iter().map(|&length| Attr::array(next.by_ref().take(length).map(Attr::i64))).collect::<Vec<_>>(),
+    )
 }
 
 /// Whether the cells of the dimensions `outer` and `outer + 1` follow each other, as far as the type tells.
@@ -102,8 +113,10 @@ pub(super) fn collapse(g: &mut Generator, kind: OpKind) -> Option<()> {
         }
     }
     (lengths.len() < old.len()).then_some(())?;
-    let ends: Vec<usize> = lengths.iter().scan(0, |end, length| Some(std::mem::replace(end, *end + length) + length)).collect();
-    let mut shape: Shape = ends.iter().zip(&lengths).map(|(&end, length)| Size::product(&old[end - length..end])).collect();
+    let ends: Vec<usize> =
+        lengths.iter().scan(0, |end, length| Some(std::mem::replace(end, *end + length) + length)).collect();
+    let mut shape: Shape =
+        ends.iter().zip(&lengths).map(|(&end, length)| Size::product(&old[end - length..end])).collect();
     if has_identity_layout(ty) && Size::product(&old) == Size::ONE && g.chance(50) {
         (shape, lengths) = Default::default();
     }

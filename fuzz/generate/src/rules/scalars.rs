@@ -36,7 +36,11 @@ pub(super) fn constant(g: &mut Generator, kind: OpKind) -> Option<()> {
 
 /// A poison or undefined value that a `select` does not choose.
 pub(super) fn undefined(g: &mut Generator, kind: OpKind) -> Option<()> {
-    let container = if kind == OpKind::UbPoison && g.draw_container() == Container::Vector { Container::Vector } else { Container::Scalar };
+    let container = if kind == OpKind::UbPoison && g.draw_container() == Container::Vector {
+        Container::Vector
+    } else {
+        Container::Scalar
+    };
     let value = g.source(container, Class::Sized, 0..=3);
     let (ty, is_first) = (g.type_of(value), g.chance(50));
     let (undefined, condition) = (g.value(state(kind, &[], ty)), hidden_condition(g, is_first));
@@ -68,7 +72,8 @@ pub(super) fn llvm_cell(g: &mut Generator, _: OpKind) -> Option<()> {
     g.is_on_host().then_some(())?;
     let value = g.source(Container::Scalar, Class::Sized, 0..=0);
     let (ty, count) = (g.type_of(value), g.number(1, Type::I64));
-    let cell = g.value(state(OpKind::LlvmAlloca, &[count], Type::opaque("!llvm.ptr")).attr("elem_type", Attr::Type(ty)));
+    let cell =
+        g.value(state(OpKind::LlvmAlloca, &[count], Type::opaque("!llvm.ptr")).attr("elem_type", Attr::Type(ty)));
     g.build(OpState::new(OpKind::LlvmStore).operands(&[value, cell]).attr("ordering", Attr::i64(0)));
     g.offer_moved(state(OpKind::LlvmLoad, &[cell], ty).attr("ordering", Attr::i64(0)), &[], &[value])
 }

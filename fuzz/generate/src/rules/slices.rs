@@ -20,7 +20,9 @@ fn part_of(g: &mut Generator, size: Size) -> Size {
     match g.below(4) {
         0 => size,
         _ if size.smallest() == 0 => size,
-        _ if g.wants(|odds| odds.dynamic_position / 2) => Size::dynamic(size.values.map(|size| g.between(1, size.min(6)))),
+        _ if g.wants(|odds| odds.dynamic_position / 2) => {
+            Size::dynamic(size.values.map(|size| g.between(1, size.min(6))))
+        }
         1 => Size::ONE,
         _ => Size::fixed(g.between(1, size.smallest().min(6))),
     }
@@ -82,7 +84,8 @@ pub(super) fn insert_slice(g: &mut Generator, _: OpKind) -> Option<()> {
         fits && whole != part && shape.iter().zip(&parts).all(has_room)
     };
     let whole = g.existing(holds_part).filter(|_| g.chance(60)).unwrap_or_else(|| {
-        let shape: Shape = parts.iter().map(|part| part.zip(Size::fixed(g.pick(&[0, 1, 2, 4])), |part, more| part + more)).collect();
+        let shape: Shape =
+            parts.iter().map(|part| part.zip(Size::fixed(g.pick(&[0, 1, 2, 4])), |part, more| part + more)).collect();
         g.fresh(Container::Tensor.with(&shape, g.type_of(part).element()), &shape)
     });
     let window = place(g, &g.shape(whole), &parts, kept)?;
@@ -108,7 +111,8 @@ pub(super) fn subview(g: &mut Generator, kind: OpKind) -> Option<()> {
 /// Builds a `tensor.pad` with a result of this shape.
 fn padded(g: &mut Generator, tensor: ValueId, [low, high]: [&[Mixed]; 2], shape: &[Size]) -> ValueId {
     let (element, indices) = (g.type_of(tensor).element(), vec![Type::Index; shape.len()]);
-    let outer = g.hoisted([].into_iter(), |g| if g.chance(75) { g.draw_constant(element) } else { g.argument(element, &[]) });
+    let outer =
+        g.hoisted([].into_iter(), |g| if g.chance(75) { g.draw_constant(element) } else { g.argument(element, &[]) });
     let body = g.payload(&indices, OpKind::TensorYield, |g, indices| match g.wants(|odds| odds.linalg_index / 2) {
         true => {
             let index = g.pick(indices);
@@ -140,7 +144,8 @@ pub(super) fn pad_any(g: &mut Generator, tensor: ValueId) -> (ValueId, Window) {
     let sides = [amounts(&[0, 0, 0, 1, 2]), amounts(&[0, 1, 1, 2])];
     let sum = |lhs: Size, rhs| lhs.zip(rhs, |lhs, rhs| lhs + rhs);
     let shape: Shape = (0..old.len()).map(|at| sum(sum(old[at], sides[0][at]), sides[1][at])).collect();
-    let [low, high, sizes] = [&sides[0][..], &sides[1], &old].map(|list| list.iter().map(|&it| g.mixed_size(it)).collect::<Vec<_>>());
+    let [low, high, sizes] =
+        [&sides[0][..], &sides[1], &old].map(|list| list.iter().map(|&it| g.mixed_size(it)).collect::<Vec<_>>());
     let result = padded(g, tensor, [&low, &high], &shape);
     let slice = Slice { offsets: low, sizes, strides: vec![Mixed::Static(1); old.len()] };
     (result, Window { slice, kept: (0..old.len()).collect(), shape: old })
@@ -151,18 +156,27 @@ pub(super) fn pad_any(g: &mut Generator, tensor: ValueId) -> (ValueId, Window) {
 fn tile_dimension(g: &mut Generator, level: usize) -> Option<(ValueId, Mixed, i64, Size)> {
     let Loop { variable, bounds: Some([_, upper, step]), converted: None, .. } = g.loops[level] else { return None };
     let (step, range) = (g.constant_int(step)?, g.range(upper));
-    (g.is_within(variable, Interval::new(0, 64)) && g.is_small_index(upper) && g.has(OpKind::AffineMin)).then_some(())?;
-    let ends = per_input(|input| if g.scope.runs[input] { range[input].high.max(g.range(variable)[input].high + 1) } else { 1 });
+    (g.is_within(variable, Interval::new(0, 64)) && g.is_small_index(upper) && g.has(OpKind::AffineMin))
+        .then_some(())?;
+    let ends =
+        per_input(
+            |input| if g.scope.runs[input] { range[input].high.max(g.range(variable)[input].high + 1) } else { 1 },
+        );
     let whole = if ends == [ends[0]; INPUTS] { Size::fixed(ends[0]) } else { Size::dynamic(ends) };
     let rest = index_of(g, upper).with(variable, -1);
-    let size = if step == 1 { Mixed::Static(1) } else { Mixed::Dynamic(g.applied(OpKind::AffineMin, &[Index::constant(step), rest])) };
+    let size = if step == 1 {
+        Mixed::Static(1)
+    } else {
+        Mixed::Dynamic(g.applied(OpKind::AffineMin, &[Index::constant(step), rest]))
+    };
     Some((variable, size, step, whole))
 }
 
 /// The tile of a new tensor that the enclosing loops step over, padded to a static shape, as tiling and padding give it.
 pub(super) fn padded_tile(g: &mut Generator, element: Type, rank: usize) -> Option<ValueId> {
     let mut slice = Slice { offsets: Vec::new(), sizes: Vec::new(), strides: vec![Mixed::Static(1); rank] };
-    let (mut whole, mut part, mut shape, mut low, mut high) = (Shape::new(), Vec::new(), Shape::new(), Vec::new(), Vec::new());
+    let (mut whole, mut part, mut shape, mut low, mut high) =
+        (Shape::new(), Vec::new(), Shape::new(), Vec::new(), Vec::new());
     let levels = g.choices.permutation(g.loops.len());
     for dimension in 0..rank {
         let tiled = levels.get(dimension).filter(|_| g.chance(80)).and_then(|&level| tile_dimension(g, level));
@@ -176,12 +190,19 @@ pub(super) fn padded_tile(g: &mut Generator, element: Type, rank: usize) -> Opti
         };
         let (before, after) = (g.pick(&[0, 0, 0, 1]), g.pick(&[0, 0, 1]));
         high.push(match size {
-            Mixed::Dynamic(size) => Mixed::Dynamic(g.applied(OpKind::AffineApply, &[Index::constant(most + after).with(size, -1)])),
+            Mixed::Dynamic(size) => {
+                Mixed::Dynamic(g.applied(OpKind::AffineApply, &[Index::constant(most + after).with(size, -1)]))
+            }
             Mixed::Static(_) => Mixed::Static(after),
         });
         low.push(Mixed::Static(before));
         part.push(if let Mixed::Static(size) = size { size } else { DYNAMIC });
-        (slice.offsets.push(offset), slice.sizes.push(size), whole.push(all), shape.push(Size::fixed(before + most + after)));
+        (
+            slice.offsets.push(offset),
+            slice.sizes.push(size),
+            whole.push(all),
+            shape.push(Size::fixed(before + most + after)),
+        );
     }
     let source = g.argument(Container::Tensor.with(&whole, element), &whole);
     let tile = g.value(slice.state(OpKind::TensorExtractSlice, &[source]).result(Type::tensor(&part, element)));

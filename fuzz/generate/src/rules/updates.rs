@@ -38,7 +38,8 @@ fn update_tensor(g: &mut Generator, old: ValueId, levels: u8) -> Option<ValueId>
         return Some(slices::extract(g, new, &window));
     }
     let has = |kind| u8::from(g.has(kind));
-    match g.choices.weighted(&[3, 6 * may_descend, 2 * has(OpKind::VectorTransferRead), 4 * has(OpKind::LinalgGeneric)]) {
+    match g.choices.weighted(&[3, 6 * may_descend, 2 * has(OpKind::VectorTransferRead), 4 * has(OpKind::LinalgGeneric)])
+    {
         0 => {
             let subscripts = g.positions(&shape)?;
             let indices = g.index_values(&subscripts);

@@ -27,8 +27,13 @@ pub(super) fn has_identity_layout(ty: Type) -> bool {
 fn plain_buffer(g: &mut Generator) -> ValueId {
     let buffer = any_buffer(g);
     let (ty, shape) = (g.type_of(buffer), g.shape(buffer));
-    let is_allocation = g.defining_op(buffer).is_none_or(|op| matches!(g.kind(op), OpKind::MemRefAlloc | OpKind::MemRefAlloca));
-    if has_identity_layout(ty) && is_allocation { buffer } else { g.buffer_argument(Container::MemRef.with(&shape, ty.element()), &shape) }
+    let is_allocation =
+        g.defining_op(buffer).is_none_or(|op| matches!(g.kind(op), OpKind::MemRefAlloc | OpKind::MemRefAlloca));
+    if has_identity_layout(ty) && is_allocation {
+        buffer
+    } else {
+        g.buffer_argument(Container::MemRef.with(&shape, ty.element()), &shape)
+    }
 }
 
 pub(super) fn transpose(g: &mut Generator, kind: OpKind) -> Option<()> {
@@ -107,7 +112,8 @@ pub(super) fn view(g: &mut Generator, kind: OpKind) -> Option<()> {
     let shift = g.between(0, 2) * bytes;
     let whole = [Size::fixed(Size::product(&shape).largest() * bytes + shift)];
     let buffer = g.allocate(Container::MemRef.with(&whole, Type::I8), &whole, Storage::Heap);
-    let shift = if g.wants(|odds| odds.dynamic_position) { g.symbol(Type::Index, [shift; INPUTS]) } else { g.index(shift) };
+    let shift =
+        if g.wants(|odds| odds.dynamic_position) { g.symbol(Type::Index, [shift; INPUTS]) } else { g.index(shift) };
     let operands = [vec![buffer, shift], g.dynamic_sizes(&shape)].concat();
     let view = g.value(state(kind, &operands, Container::MemRef.with(&shape, element)));
     g.set_shape(view, &shape);
@@ -145,7 +151,12 @@ pub(super) fn distinct_objects(g: &mut Generator, kind: OpKind) -> Option<()> {
 pub(super) fn type_cast(g: &mut Generator, kind: OpKind) -> Option<()> {
     let (element, lanes) = (g.draw_element(Class::Sized), g.pick(&[2, 4]));
     let shape = [Size::fixed(lanes)];
-    let buffer = g.value(OpState::new(OpKind::MemRefAlloca).segments(&[&[], &[]]).attr("alignment", Attr::i64(64)).result(Container::MemRef.with(&shape, element)));
+    let buffer = g.value(
+        OpState::new(OpKind::MemRefAlloca)
+            .segments(&[&[], &[]])
+            .attr("alignment", Attr::i64(64))
+            .result(Container::MemRef.with(&shape, element)),
+    );
     g.add_root(buffer, Storage::Stack);
     g.initialise(buffer);
     let vector = Type::vector(&dimensions(&shape), element);

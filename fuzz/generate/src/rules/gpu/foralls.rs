@@ -55,7 +55,13 @@ impl Block {
         if x % unit == 0 && !choices.chance(45) {
             return MappedLoop::along_axes(choices, level, [x / unit, y, z], limit);
         }
-        MappedLoop::linear(choices, level, (self.threads() / unit).min(limit), 3, self.has_masks && self.threads() <= 64 * unit)
+        MappedLoop::linear(
+            choices,
+            level,
+            (self.threads() / unit).min(limit),
+            3,
+            self.has_masks && self.threads() <= 64 * unit,
+        )
     }
 }
 
@@ -132,11 +138,22 @@ fn nested_phases(g: &mut Generator, block: Block, is_loop: bool) {
 
 /// Adds one phase to the work of a block.
 fn phase(g: &mut Generator, block: Block, may_nest: bool) {
-    let (warps, guarded, nests) = (block.threads() / block.warp_size, u8::from(!block.is_replicated), u8::from(may_nest));
+    let (warps, guarded, nests) =
+        (block.threads() / block.warp_size, u8::from(!block.is_replicated), u8::from(may_nest));
     let has = |count: i64| u8::from(warps >= count);
     // MLIR 19 has no lanes and no masks.
     let lanes = u8::from(g.is_recent());
-    let mapped = match g.choices.weighted(&[12, has(1), has(4), lanes, 5 * has(1) * lanes, 2 * guarded, 2 * guarded, 2 * nests, nests]) {
+    let mapped = match g.choices.weighted(&[
+        12,
+        has(1),
+        has(4),
+        lanes,
+        5 * has(1) * lanes,
+        2 * guarded,
+        2 * guarded,
+        2 * nests,
+        nests,
+    ]) {
         0 => {
             let mapped = block.fitting_loop(g.choices, "thread", 1, MAX_ITERATIONS);
             return work_loop(g, &mapped, false);
@@ -174,7 +191,13 @@ fn draw_grid(g: &mut Generator, max_rank: i64, limit: i64) -> (MappedLoop, Optio
     let drawn = [g.between(1, 4), g.pick(&[1, 2, 3]), g.pick(&[1, 1, 2])];
     let grid = given_sizes(g, TO_BLOCKS, "grid-dims").or(g.chance(50).then_some(drawn));
     let mapped = match g.chance(40) {
-        true => MappedLoop::linear(g.choices, "block", grid.map_or(limit, |it| it.iter().product()).min(limit), max_rank, false),
+        true => MappedLoop::linear(
+            g.choices,
+            "block",
+            grid.map_or(limit, |it| it.iter().product()).min(limit),
+            max_rank,
+            false,
+        ),
         false => MappedLoop::along_axes(g.choices, "block", grid.unwrap_or(drawn), limit),
     };
     (mapped, grid)
@@ -201,7 +224,11 @@ fn blocks(g: &mut Generator) -> String {
         }
         innermost_body(g, &Carried::default());
     };
-    if has_launch { in_single_launch(g, 1, |g| forall(g, &mapped, false, body)) } else { forall(g, &mapped, false, body) }
+    if has_launch {
+        in_single_launch(g, 1, |g| forall(g, &mapped, false, body))
+    } else {
+        forall(g, &mapped, false, body)
+    }
     blocks_script(grid, has_launch)
 }
 
@@ -229,7 +256,11 @@ pub(crate) fn mapped_foralls(g: &mut Generator) -> Option<()> {
         [true, true] => Some(blocks_of_threads(g)),
         _ => {
             let (block, blocks) = (Block::draw(g), g.between(0, 3));
-            if blocks == 0 && g.chance(40) { phases(g, block) } else { in_single_launch(g, blocks.max(1), |g| phases(g, block)) }
+            if blocks == 0 && g.chance(40) {
+                phases(g, block)
+            } else {
+                in_single_launch(g, blocks.max(1), |g| phases(g, block))
+            }
             None
         }
     };

@@ -6,7 +6,11 @@ use crate::builder::{Class, Container, Effect, Generator};
 use crate::rules::shared::state;
 
 /// Builds an op after the one that gave `token`, and replaces the token. Without one, the op is synchronous.
-fn in_order(g: &mut Generator, token: &mut Option<ValueId>, state: impl FnOnce(&[ValueId]) -> OpState) -> Option<ValueId> {
+fn in_order(
+    g: &mut Generator,
+    token: &mut Option<ValueId>,
+    state: impl FnOnce(&[ValueId]) -> OpState,
+) -> Option<ValueId> {
     let state = state(token.as_slice()).results(token.map(|token| g.type_of(token)).as_slice());
     let op = g.build(state);
     *token = token.and(g.results(op).last().copied());

@@ -19,7 +19,10 @@ fn share_cells(g: &mut Generator, launch: OpId, thread: ValueId, threads: i64) -
     g.set_attr(launch, "workgroup_attributions", Attr::i64(1));
     g.add_root(buffer, Storage::Argument);
     let (roots, block_level) = (g.roots(buffer), g.loops.len() - 2);
-    g.loops[..=block_level].iter_mut().filter_map(|it| it.claims.as_mut()).for_each(|claims| claims.make_private(roots));
+    g.loops[..=block_level]
+        .iter_mut()
+        .filter_map(|it| it.claims.as_mut())
+        .for_each(|claims| claims.make_private(roots));
     let (value, own) = (g.expression(g.element), [Index::of(thread)]);
     g.claim(buffer, &own, &[], Effect::Write)?;
     g.store_to(value, buffer, &own);
@@ -75,7 +78,9 @@ fn id(g: &mut Generator, id: GpuId, kernel: Kernel) -> Option<()> {
     let (value, range) = match id {
         GpuId::ThreadId => (g.gpu_id(id, Dimension::ALL[axis]), below(kernel.block[axis])),
         GpuId::BlockId => (g.gpu_id(id, Dimension::ALL[axis]), below(kernel.grid[axis])),
-        _ if id.has_dimension() => (g.gpu_id(id, Dimension::ALL[axis]), Interval::new(0, kernel.grid[axis] * kernel.block[axis])),
+        _ if id.has_dimension() => {
+            (g.gpu_id(id, Dimension::ALL[axis]), Interval::new(0, kernel.grid[axis] * kernel.block[axis]))
+        }
         _ => (g.value(state(id, &[], Type::Index)), Interval::new(0, LANES + 1)),
     };
     g.set_range(value, [range; INPUTS]);
@@ -139,10 +144,14 @@ fn reduce(g: &mut Generator, kind: OpKind, value: ValueId) -> Option<()> {
         AtomicKind::MulF | AtomicKind::MaxNumF | AtomicKind::MinNumF => AtomicKind::MinimumF,
         drawn => drawn,
     };
-    let (state, keyword) = (state(kind, &[value], element).attr("uniform", Attr::Unit), Attr::Enum("gpu.all_reduce_op", reduction.keyword()?));
+    let (state, keyword) = (
+        state(kind, &[value], element).attr("uniform", Attr::Unit),
+        Attr::Enum("gpu.all_reduce_op", reduction.keyword()?),
+    );
     let state = match kind {
         OpKind::GpuSubgroupReduce => state.attr("op", keyword).attr("cluster_stride", Attr::int(1, Type::I32)),
-        _ if g.chance(25) => state.region(g.payload(&[element; 2], OpKind::GpuYield, |g, both| vec![g.reduce(reduction, both[0], both[1])])),
+        _ if g.chance(25) => state
+            .region(g.payload(&[element; 2], OpKind::GpuYield, |g, both| vec![g.reduce(reduction, both[0], both[1])])),
         _ => state.attr("op", keyword).region(g.new_region()),
     };
     offer_results(g, state)
@@ -164,7 +173,8 @@ pub(crate) fn in_kernel(g: &mut Generator, kind: OpKind) -> Option<()> {
         return Some(());
     }
     // Older releases of MLIR shuffle only 32 and 64 bits.
-    let element = Some(g.draw_element(Class::Sized)).filter(|it| kind == OpKind::GpuAllReduce || it.bit_width() >= Some(32));
+    let element =
+        Some(g.draw_element(Class::Sized)).filter(|it| kind == OpKind::GpuAllReduce || it.bit_width() >= Some(32));
     let value = g.expression(element.filter(|_| kind != OpKind::GpuPrintf).unwrap_or(Type::I32));
     match kind {
         OpKind::GpuShuffle => shuffle(g, value, thread, kernel.block.iter().product()),

@@ -13,7 +13,13 @@ use crate::builder::{Class, Generator};
 use crate::range::{Interval, Size};
 use crate::rules::shared::{iterators, order, projection, state};
 
-fn generic_state(inputs: &[ValueId], outputs: &[ValueId], maps: &[AffineMap], is_reduced: &[bool], body: RegionId) -> OpState {
+fn generic_state(
+    inputs: &[ValueId],
+    outputs: &[ValueId],
+    maps: &[AffineMap],
+    is_reduced: &[bool],
+    body: RegionId,
+) -> OpState {
     let state = OpState::new(OpKind::LinalgGeneric).segments(&[inputs, outputs]).region(body);
     let state = state.attr("indexing_maps", Attr::array(maps.iter().cloned().map(Attr::Map)));
     state.attr("iterator_types", iterators("linalg.iterator_type", is_reduced))
@@ -43,7 +49,9 @@ fn change_payload(g: &mut Generator, block: BlockId, may_change_last: bool) -> O
             let at = if is_combiner { 1 } else { g.below(operands.len()) };
             let operand = *operands.get(at).filter(|_| !matches!(kind, OpKind::IntBinary(it) if it.may_trap()))?;
             let unary: OpKind = match g.type_of(operand) {
-                Type::Float(_) => g.pick(&[FloatUnary::NegF, FloatUnary::NegF, FloatUnary::AbsF, FloatUnary::Floor]).into(),
+                Type::Float(_) => {
+                    g.pick(&[FloatUnary::NegF, FloatUnary::NegF, FloatUnary::AbsF, FloatUnary::Floor]).into()
+                }
                 _ => g.pick(&[IntUnary::AbsI, IntUnary::Ctpop]).into(),
             };
             let changed = g.has(unary).then(|| g.at(Point::Before(op)).unary(unary, operand))?;
@@ -55,9 +63,14 @@ fn change_payload(g: &mut Generator, block: BlockId, may_change_last: bool) -> O
 
 fn from_named(g: &mut Generator) -> Option<()> {
     use LinalgNamed::*;
-    let kind = if g.chance(40) { g.pick(&[Matmul, Matmul, BatchMatmul, Matvec, Fill, Copy]) } else { g.pick(LinalgNamed::ALL) };
+    let kind = if g.chance(40) {
+        g.pick(&[Matmul, Matmul, BatchMatmul, Matvec, Fill, Copy])
+    } else {
+        g.pick(LinalgNamed::ALL)
+    };
     let miss = if g.wants(|odds| odds.near_miss) { g.pick(&[1, 2, 2, 2, 3]) } else { 0 };
-    let change_maps = |g: &mut Generator, maps: &mut [AffineMap]| (miss == 1).then(|| named::transpose_input(g, maps)).unwrap_or(());
+    let change_maps =
+        |g: &mut Generator, maps: &mut [AffineMap]| (miss == 1).then(|| named::transpose_input(g, maps)).unwrap_or(());
     let Named { state, mut maps, mut is_reduced, output } = named::draw(g, kind, change_maps)?;
     let (body, inputs) = (state.regions[0], &state.operands[..maps.len() - 1]);
     if miss == 2 {
@@ -67,10 +80,13 @@ fn from_named(g: &mut Generator) -> Option<()> {
     if miss == 3 {
         let loops = g.choices.permutation(is_reduced.len());
         let renumber = |leaf: &AffineExpr| match *leaf {
-            AffineExpr::Dim(old) => AffineExpr::Dim(loops.iter().position(|&it| it == old as usize).unwrap_or(0) as u32),
+            AffineExpr::Dim(old) => {
+                AffineExpr::Dim(loops.iter().position(|&it| it == old as usize).unwrap_or(0) as u32)
+            }
             _ => leaf.clone(),
         };
-        maps.iter_mut().for_each(|map| map.results = map.results.iter().map(|it| it.substitute(&mut { renumber })).collect());
+        maps.iter_mut()
+            .for_each(|map| map.results = map.results.iter().map(|it| it.substitute(&mut { renumber })).collect());
         is_reduced = loops.iter().map(|&old| is_reduced[old]).collect();
     }
     finish(g, generic_state(inputs, &[output], &maps, &is_reduced, body), &[output])
@@ -98,7 +114,13 @@ fn input_map(g: &mut Generator, loops: usize) -> AffineMap {
 }
 
 /// Computes one value of `element` from the arguments of a payload, and from the indices of `loops` if that is wanted.
-pub(super) fn payload_value(g: &mut Generator, arguments: &[ValueId], element: Type, loops: &[Size], uses_index: bool) -> ValueId {
+pub(super) fn payload_value(
+    g: &mut Generator,
+    arguments: &[ValueId],
+    element: Type,
+    loops: &[Size],
+    uses_index: bool,
+) -> ValueId {
     let mut terms: Vec<ValueId> = arguments.iter().copied().filter(|_| arguments.len() == 1 || g.chance(90)).collect();
     if !loops.is_empty() && (uses_index || g.wants(|odds| odds.linalg_index)) {
         let position = g.below(loops.len());
@@ -130,10 +152,13 @@ pub(crate) fn generic(g: &mut Generator, kind: OpKind) -> Option<()> {
     let (element, loops) = (space.element(g, Class::Storable), space.rank(g));
     let has_reduction = loops > 0 && g.wants(|odds| odds.reduction.saturating_mul(2));
     let always_reduced = has_reduction.then(|| loops - 1 - g.below(loops).min(g.below(loops)));
-    let is_reduced: Vec<bool> = (0..loops).map(|at| Some(at) == always_reduced || has_reduction && g.chance(25)).collect();
+    let is_reduced: Vec<bool> =
+        (0..loops).map(|at| Some(at) == always_reduced || has_reduction && g.chance(25)).collect();
     // The first input has every loop, so that each has a size.
     let count = g.pick(&[1, 1, 2, 2, 3, 0]).max(usize::from(has_reduction));
-    let mut maps: Vec<AffineMap> = (0..count).map(|at| if at == 0 { projection(loops, &order(g, loops, 25)) } else { input_map(g, loops) }).collect();
+    let mut maps: Vec<AffineMap> = (0..count)
+        .map(|at| if at == 0 { projection(loops, &order(g, loops, 25)) } else { input_map(g, loops) })
+        .collect();
     for _ in 0..g.pick(&[1, 1, 1, 1, 2]) {
         let kept: Vec<usize> = order(g, loops, 20).into_iter().filter(|&at| !is_reduced[at]).collect();
         maps.push(projection(loops, &kept));
@@ -142,7 +167,11 @@ pub(crate) fn generic(g: &mut Generator, kind: OpKind) -> Option<()> {
     let mut operands = Vec::new();
     for (at, map) in maps[..count].iter().enumerate() {
         let own = if at > 0 && g.chance(15) { g.draw_element(Class::Storable) } else { element };
-        operands.push(if at > 0 && map.results.is_empty() && g.chance(60) { g.scalar(own) } else { space.input(g, map, own)? });
+        operands.push(if at > 0 && map.results.is_empty() && g.chance(60) {
+            g.scalar(own)
+        } else {
+            space.input(g, map, own)?
+        });
     }
     let reads_outputs = has_reduction || g.chance(25);
     for map in &maps[count..] {
@@ -175,7 +204,9 @@ pub(crate) fn update(g: &mut Generator, old: ValueId) -> Option<ValueId> {
     let (mut space, element) = (Space::over(g, old), g.type_of(old).element());
     let rank = space.loops.len();
     let maps = [projection(rank, &order(g, rank, 20)), AffineMap::identity(rank as u32)];
-    let pending = g.unused(|g, value| value != old && g.is_like(value, g.type_of(old), &space.loops)).filter(|_| maps[0] == maps[1]);
+    let pending = g
+        .unused(|g, value| value != old && g.is_like(value, g.type_of(old), &space.loops))
+        .filter(|_| maps[0] == maps[1]);
     let input = pending.or_else(|| space.input(g, &maps[0], element))?;
     let body = g.payload(&[element; 2], OpKind::LinalgYield, |g, arguments| {
         let value = payload_value(g, &arguments[..1], element, &space.loops, false);

@@ -35,7 +35,11 @@ fn widened(g: &mut Generator, element: Type) -> Type {
 }
 
 /// Draws the op. `change_maps` may alter its maps before the operands are chosen to fit them.
-pub(super) fn draw(g: &mut Generator, kind: LinalgNamed, change_maps: impl FnOnce(&mut Generator, &mut [AffineMap])) -> Option<Named> {
+pub(super) fn draw(
+    g: &mut Generator,
+    kind: LinalgNamed,
+    change_maps: impl FnOnce(&mut Generator, &mut [AffineMap]),
+) -> Option<Named> {
     let (row, mut state) = (kind.row(), OpState::new(kind));
     let class = class_of(row.payload);
     let mut space = Space::start(g, class)?;
@@ -55,13 +59,15 @@ pub(super) fn draw(g: &mut Generator, kind: LinalgNamed, change_maps: impl FnOnc
     let (output_map, input_maps) = maps.split_last()?;
     let mut inputs = Vec::new();
     for (position, map) in input_maps.iter().enumerate() {
-        let is_divisor = position == 1 && matches!(row.payload, Computation::Apply(Function::Div | Function::DivUnsigned));
+        let is_divisor =
+            position == 1 && matches!(row.payload, Computation::Apply(Function::Div | Function::DivUnsigned));
         inputs.push(match row.payload {
             _ if kind == LinalgNamed::Fill => g.source(Container::Scalar, Class::Exactly(element), 0..=0),
             Computation::Apply(Function::Select) if position == 0 => space.input(g, map, Type::I1)?,
             _ if is_divisor && element.float_kind().is_none() => {
                 let shape = space.shape(map);
-                let divisor = g.argument_within(space.container.with(&shape, element), &shape, [Interval::new(1, 9); INPUTS], 1);
+                let divisor =
+                    g.argument_within(space.container.with(&shape, element), &shape, [Interval::new(1, 9); INPUTS], 1);
                 if space.container == Container::MemRef {
                     g.add_root(divisor, crate::builder::Storage::Argument);
                     g.make_constant(divisor);
@@ -94,7 +100,8 @@ pub(super) fn transpose_input(g: &mut Generator, maps: &mut [AffineMap]) {
 pub(crate) fn named(g: &mut Generator, kind: OpKind) -> Option<()> {
     let OpKind::LinalgNamed(kind) = kind else { return None };
     let has_own_maps = kind.row().has_attribute("indexing_maps") && g.is_recent() && g.chance(25);
-    let Named { mut state, maps, output, .. } = draw(g, kind, |g, maps| has_own_maps.then(|| transpose_input(g, maps)).unwrap_or(()))?;
+    let Named { mut state, maps, output, .. } =
+        draw(g, kind, |g, maps| has_own_maps.then(|| transpose_input(g, maps)).unwrap_or(()))?;
     if has_own_maps {
         state.attrs.retain(|attr| attr.name != "indexing_maps");
         state = state.attr("indexing_maps", Attr::array(maps.into_iter().map(Attr::Map)));

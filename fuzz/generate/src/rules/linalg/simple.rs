@@ -44,12 +44,17 @@ pub(crate) fn reduce(g: &mut Generator, kind: OpKind) -> Option<()> {
     }
     let body = g.payload(&elements_of(g, &operands), OpKind::LinalgYield, |g, arguments| {
         let result = |at: usize| {
-            let (combiner, value) = (g.reduction_kind(element), if g.chance(20) { g.mapped(arguments[at]) } else { arguments[at] });
+            let (combiner, value) =
+                (g.reduction_kind(element), if g.chance(20) { g.mapped(arguments[at]) } else { arguments[at] });
             g.reduce(combiner, value, arguments[count + at])
         };
         (0..count).map(result).collect()
     });
-    finish(g, OpState::new(kind).operands(&operands).attr("dimensions", position_array(&reduced)).region(body), &operands[count..])
+    finish(
+        g,
+        OpState::new(kind).operands(&operands).attr("dimensions", position_array(&reduced)).region(body),
+        &operands[count..],
+    )
 }
 
 /// `linalg.transpose` or `linalg.broadcast`.

@@ -22,7 +22,9 @@ fn largest(expression: &AffineExpr, loops: &[Size], input: usize) -> Option<Inte
     match expression {
         AffineExpr::Const(constant) => Some(Interval::exact(*constant)),
         AffineExpr::Dim(position) => Some(Interval::new(0, loops[*position as usize].values[input] - 1)),
-        AffineExpr::Binary(op, sides) => largest(&sides[0], loops, input)?.affine(*op, largest(&sides[1], loops, input)?),
+        AffineExpr::Binary(op, sides) => {
+            largest(&sides[0], loops, input)?.affine(*op, largest(&sides[1], loops, input)?)
+        }
         AffineExpr::Symbol(_) => None,
     }
 }
@@ -33,7 +35,9 @@ impl Space {
         let on_memrefs = g.wants(|odds| odds.linalg_on_memrefs) && !g.is_parallel() || !g.has_tensors();
         (g.is_on_host() && g.scope.repeats <= 150).then_some(())?;
         let container = if on_memrefs { Container::MemRef } else { Container::Tensor };
-        let fits = |g: &Generator, value| Container::of(g.type_of(value)) == container && class.holds(g.type_of(value).element());
+        let fits = |g: &Generator, value| {
+            Container::of(g.type_of(value)) == container && class.holds(g.type_of(value).element())
+        };
         let latest = g.chained(|g, value| fits(g, value) && g.type_of(value).rank() <= Some(4));
         Some(Self { container, loops: Shape::new(), latest, roots: 0 })
     }
@@ -61,8 +65,12 @@ impl Space {
         for (size, limit) in self.loops.iter_mut().zip(limits.filter(|_| g.chance(90)).unwrap_or_default()) {
             size.values = size.values.map(|value| value.min(limit.max(1)));
         }
-        let Some(shape) = self.latest.map(|value| g.shape(value)).filter(|it| Size::product(it).smallest() >= least) else { return };
-        let fitting: Vec<&AffineMap> = maps.iter().filter(|map| is_plain(map) && map.results.len() == shape.len()).collect();
+        let Some(shape) = self.latest.map(|value| g.shape(value)).filter(|it| Size::product(it).smallest() >= least)
+        else {
+            return;
+        };
+        let fitting: Vec<&AffineMap> =
+            maps.iter().filter(|map| is_plain(map) && map.results.len() == shape.len()).collect();
         let Some(map) = fitting.get(g.below(fitting.len()).min(g.below(fitting.len()))) else { return };
         let mut loops = self.loops.clone();
         for (result, &size) in map.results.iter().zip(&shape) {
@@ -81,15 +89,27 @@ impl Space {
             AffineExpr::Dim(position) => self.loops[position as usize],
             _ => Size {
                 values: per_input(|input| largest(result, &self.loops, input).map_or(0, |it| it.high + 1)),
-                is_dynamic: result.any(&mut |it| matches!(*it, AffineExpr::Dim(at) if self.loops[at as usize].is_dynamic)),
+                is_dynamic: result
+                    .any(&mut |it| matches!(*it, AffineExpr::Dim(at) if self.loops[at as usize].is_dynamic)),
             },
         };
         map.results.iter().map(size).collect()
     }
 
     /// A buffer of this shape that shares no cell with those in `apart`, and that may be accessed in this way.
-    fn buffer(&mut self, g: &mut Generator, shape: &[Size], element: Type, apart: Roots, effect: Effect) -> Option<ValueId> {
-        let fits = |g: &Generator, it| g.type_of(it).as_memref().is_some_and(|it| it.element == element) && *g.shape(it) == *shape && g.roots(it) & apart == 0;
+    fn buffer(
+        &mut self,
+        g: &mut Generator,
+        shape: &[Size],
+        element: Type,
+        apart: Roots,
+        effect: Effect,
+    ) -> Option<ValueId> {
+        let fits = |g: &Generator, it| {
+            g.type_of(it).as_memref().is_some_and(|it| it.element == element)
+                && *g.shape(it) == *shape
+                && g.roots(it) & apart == 0
+        };
         let known = self.latest.take_if(|it| fits(g, *it)).or_else(|| g.chance(40).then(|| g.existing(fits))?);
         let buffer = known.filter(|&it| g.claim_whole(it, effect).is_some()).or_else(|| {
             let new = g.new_buffer(shape, element, crate::builder::Storage::Argument);

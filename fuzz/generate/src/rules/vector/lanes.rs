@@ -53,7 +53,11 @@ fn place(g: &mut Generator, vector: Type, depth: usize) -> Option<((Attr, Vec<Va
         let index = g.position(Size::fixed(size), Size::ONE)?;
         // Upstream lowers a dynamic position only in the innermost dimension.
         let is_innermost = inner.is_empty() && dimension + 1 == depth;
-        entries.push(if is_innermost || g.chance(10) { g.mixed_index(&index) } else { Mixed::Static(g.between(0, size - 1)) });
+        entries.push(if is_innermost || g.chance(10) {
+            g.mixed_index(&index)
+        } else {
+            Mixed::Static(g.between(0, size - 1))
+        });
     }
     Some((Mixed::split(&entries), if inner.is_empty() { vector.element() } else { vector.with_shape(inner) }))
 }
@@ -73,7 +77,8 @@ pub(crate) fn insert_into(g: &mut Generator, vector: ValueId) -> Option<ValueId>
         true => any_element(g, part),
         false => g.unused(|g, value| g.type_of(value) == part).unwrap_or_else(|| g.scalar(part)),
     };
-    let insert = state(OpKind::VectorInsert, &[value, vector], ty).operands(&operands).attr("static_position", literals);
+    let insert =
+        state(OpKind::VectorInsert, &[value, vector], ty).operands(&operands).attr("static_position", literals);
     Some(g.moved(insert, &[], &[value, vector]))
 }
 
@@ -149,8 +154,12 @@ pub(crate) fn shape_cast(g: &mut Generator, kind: OpKind) -> Option<()> {
         _ => factorise(g, lanes, rank),
     };
     // MLIR 19 casts only between shapes of which one merges dimensions of the other.
-    let ends = |sizes: &[i64]| sizes.iter().scan(1, |product, size| Some(*product * size).inspect(|it| *product = *it)).collect::<Vec<_>>();
-    let merges = |fine: &[i64], coarse: &[i64]| fine.len() > coarse.len() && ends(coarse).iter().all(|end| ends(fine).contains(end));
+    let ends = |sizes: &[i64]| {
+        sizes.iter().scan(1, |product, size| Some(*product * size).inspect(|it| *product = *it)).collect::<Vec<_>>()
+    };
+    let merges = |fine: &[i64], coarse: &[i64]| {
+        fine.len() > coarse.len() && ends(coarse).iter().all(|end| ends(fine).contains(end))
+    };
     if sizes.is_empty() || !g.is_recent() && !merges(&old, &sizes) && !merges(&sizes, &old) {
         sizes = vec![lanes];
     }
@@ -162,7 +171,8 @@ pub(crate) fn bitcast(g: &mut Generator, kind: OpKind) -> Option<()> {
     let bits = sizes.pop()? * i64::from(element.bit_width()?);
     let lanes = |ty: &Type| ty.bit_width().map(i64::from).filter(|width| bits % width == 0).map(|width| bits / width);
     let others = [Type::I32, Type::F32, Type::I8, Type::I16, Type::I64].into_iter();
-    let others: Vec<Type> = others.filter(|other| *other != element && lanes(other).is_some_and(|it| it <= 16)).collect();
+    let others: Vec<Type> =
+        others.filter(|other| *other != element && lanes(other).is_some_and(|it| it <= 16)).collect();
     let other = *others.get(g.below(others.len()))?;
     sizes.push(lanes(&other)?);
     offer_results(g, state(kind, &[vector], Type::vector(&sizes, other)))

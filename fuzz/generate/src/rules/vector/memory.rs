@@ -32,7 +32,8 @@ fn offsets(g: &mut Generator, lanes: i64, extent: i64, are_distinct: bool) -> Va
 
 pub(crate) fn load(g: &mut Generator, kind: OpKind) -> Option<()> {
     let (element, lanes) = (g.draw_element(Class::Storable), g.draw_lanes());
-    let (ty, extent) = (Type::vector(&[lanes], element), lanes + if kind == OpKind::VectorGather { g.between(0, 3) } else { 0 });
+    let (ty, extent) =
+        (Type::vector(&[lanes], element), lanes + if kind == OpKind::VectorGather { g.between(0, 3) } else { 0 });
     let access = g.source_cells(element, &[extent])?;
     let mut load = with_cells(g, OpState::new(kind).result(ty), access)?;
     if kind == OpKind::VectorGather {

@@ -18,7 +18,10 @@ use crate::builder::Generator;
 /// Any op that `vector.mask` can hold, with a mask.
 pub(super) fn masked(g: &mut Generator, _: OpKind) -> Option<()> {
     use OpKind::*;
-    let (kind, odds) = (g.pick(&[VectorTransferRead, VectorTransferWrite, VectorReduction, VectorMultiReduction, VectorContract]), g.odds);
+    let (kind, odds) = (
+        g.pick(&[VectorTransferRead, VectorTransferWrite, VectorReduction, VectorMultiReduction, VectorContract]),
+        g.odds,
+    );
     g.odds.masked = 100;
     let outcome = g.apply(kind);
     g.odds = odds;

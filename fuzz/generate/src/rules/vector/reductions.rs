@@ -6,7 +6,9 @@ use loopcheck_ir::{Attr, OpKind, OpState, Type, ValueId};
 use super::lanes::source;
 use super::masks::maybe_masked;
 use crate::builder::{Class, Generator};
-use crate::rules::shared::{iterators, offer_all, offer_results, order, position_array, product_of, projection, state, subset, sum_of};
+use crate::rules::shared::{
+    iterators, offer_all, offer_results, order, position_array, product_of, projection, state, subset, sum_of,
+};
 
 fn keyword(kind: AtomicKind) -> Attr {
     Attr::Enum("vector.kind", kind.keyword().expect("no reduction is `assign`"))
@@ -59,7 +61,8 @@ pub(crate) fn multi_reduction(g: &mut Generator, kind: OpKind) -> Option<()> {
     }
     let ty = lanes_or_scalar(&at(&sizes, &kept), element);
     let operands = [vector, g.scalar(ty)];
-    let reduction = state(kind, &operands, ty).attr("kind", keyword(combiner)).attr("reduction_dims", position_array(&reduced));
+    let reduction =
+        state(kind, &operands, ty).attr("kind", keyword(combiner)).attr("reduction_dims", position_array(&reduced));
     offer_masked(g, reduction, if reduced.is_empty() { &[] } else { &sizes })
 }
 
@@ -128,7 +131,9 @@ pub(crate) fn contract(g: &mut Generator, kind: OpKind) -> Option<()> {
     if g.chance(70) {
         loops.sort_by_key(|&dimension| (is_reduced[dimension], dimension));
     }
-    let renumbered = |list: &Vec<usize>| -> Vec<usize> { list.iter().filter_map(|it| loops.iter().position(|own| own == it)).collect() };
+    let renumbered = |list: &Vec<usize>| -> Vec<usize> {
+        list.iter().filter_map(|it| loops.iter().position(|own| own == it)).collect()
+    };
     let maps = positions.iter().map(|list| Attr::Map(projection(loops.len(), &renumbered(list))));
     let is_reduced: Vec<bool> = loops.iter().map(|&dimension| is_reduced[dimension]).collect();
     let contraction = state(kind, &operands, ty).attr("indexing_maps", Attr::array(maps));

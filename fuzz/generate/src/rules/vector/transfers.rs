@@ -28,7 +28,9 @@ impl Transfer {
         let (mut indices, mut in_bounds) = (Vec::new(), vec![false; sizes.len()]);
         for (dimension, &size) in shape.iter().enumerate() {
             let lane = dimensions.iter().position(|&it| it == dimension);
-            let inside = lane.filter(|_| g.chance(75)).and_then(|lane| Some((lane, g.position(size, Size::fixed(sizes[lane]))?)));
+            let inside = lane
+                .filter(|_| g.chance(75))
+                .and_then(|lane| Some((lane, g.position(size, Size::fixed(sizes[lane]))?)));
             let index = match inside {
                 Some((lane, index)) => {
                     in_bounds[lane] = g.chance(70);
@@ -65,11 +67,16 @@ impl Transfer {
                 .segments(&[&[vector], &base, &self.indices, own_mask.as_slice()])
                 .results(ty.as_tensor().map(|_| ty).as_slice()),
             None => {
-                let padding = g.hoisted([].into_iter(), |g| if g.chance(70) { g.draw_constant(ty.element()) } else { g.argument(ty.element(), &[]) });
-                OpState::new(OpKind::VectorTransferRead).segments(&[&base, &self.indices, &[padding], own_mask.as_slice()]).result(self.vector_type(g))
+                let padding = g.hoisted([].into_iter(), |g| {
+                    if g.chance(70) { g.draw_constant(ty.element()) } else { g.argument(ty.element(), &[]) }
+                });
+                OpState::new(OpKind::VectorTransferRead)
+                    .segments(&[&base, &self.indices, &[padding], own_mask.as_slice()])
+                    .result(self.vector_type(g))
             }
         };
-        let results = self.lanes.iter().map(|lane| lane.0.map_or(AffineExpr::Const(0), |it| AffineExpr::Dim(it as u32)));
+        let results =
+            self.lanes.iter().map(|lane| lane.0.map_or(AffineExpr::Const(0), |it| AffineExpr::Dim(it as u32)));
         let state = state.attr("permutation_map", Attr::Map(AffineMap::new(self.indices.len() as u32, 0, results)));
         let state = state.attr("in_bounds", Attr::array(self.lanes.iter().map(|lane| Attr::bool(lane.2))));
         let op = if is_masked && own_mask.is_none() { under_mask(g, state, &sizes) } else { g.build(state) };
@@ -82,13 +89,17 @@ impl Transfer {
 }
 
 fn uses_tensors(g: &mut Generator) -> bool {
-    g.has_tensors() && (g.unused(|g, value| g.type_of(value).as_tensor().is_some()).is_some() || g.wants(|odds| odds.tensor_operand.saturating_mul(2)))
+    g.has_tensors()
+        && (g.unused(|g, value| g.type_of(value).as_tensor().is_some()).is_some()
+            || g.wants(|odds| odds.tensor_operand.saturating_mul(2)))
 }
 
 /// Sizes for a vector that is transferred to or from an array of this shape. They often match its last ones.
 fn lanes_for(g: &mut Generator, shape: &[Size]) -> Vec<i64> {
     let rank = if g.wants(|odds| odds.rank_zero) { 0 } else { shape.len().min(1 + g.below(shape.len().min(3))) };
-    let lanes = |size: &Size| size.as_static().filter(|size| (1..=6).contains(size) && g.chance(50)).unwrap_or_else(|| g.draw_lanes());
+    let lanes = |size: &Size| {
+        size.as_static().filter(|size| (1..=6).contains(size) && g.chance(50)).unwrap_or_else(|| g.draw_lanes())
+    };
     shape[shape.len() - rank..].iter().map(lanes).collect()
 }
 
