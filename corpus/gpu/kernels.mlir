@@ -193,3 +193,33 @@ func.func @main() {
   vector.print %r1999 : index  // prints: 1999
   return
 }
+
+// -----
+
+// Every thread gets the whole vector argument, although each passes it on and does not use it again.
+module attributes {gpu.container_module} {
+  gpu.module @kernels {
+    gpu.func @kernel(%lanes: vector<2xi32>, %out: memref<2xi32>) kernel {
+      %thread = gpu.thread_id x
+      %seven = arith.constant 7 : i32
+      %changed = vector.insert %seven, %lanes[%thread] : i32 into vector<2xi32>
+      %sum = vector.reduction <add>, %changed : vector<2xi32> into i32
+      memref.store %sum, %out[%thread] : memref<2xi32>
+      gpu.return
+    }
+  }
+  // NOT-ON: gpu => vector
+  func.func @main() {
+    %c0 = arith.constant 0 : index
+    %c1 = arith.constant 1 : index
+    %c2 = arith.constant 2 : index
+    %lanes = arith.constant dense<[10, 20]> : vector<2xi32>
+    %out = memref.alloca() : memref<2xi32>
+    gpu.launch_func @kernels::@kernel blocks in (%c1, %c1, %c1) threads in (%c2, %c1, %c1)
+        args(%lanes : vector<2xi32>, %out : memref<2xi32>)
+    %sums = vector.load %out[%c0] : memref<2xi32>, vector<2xi32>
+    // prints: ( 27, 17 )
+    vector.print %sums : vector<2xi32>
+    return
+  }
+}

@@ -1,98 +1,120 @@
-//! What the generator promises: valid and defined programs, in which every op that runs appears.
-
-use std::collections::BTreeSet;
+//! What the generator promises: valid and defined programs, in which every op that runs can appear.
 
 use loopcheck_generate::{Choices, Generated, Profile, Request, random_bytes};
 use loopcheck_interp::{Options, Program, Value, has_semantics};
-use loopcheck_ir::program::program_ops;
+use loopcheck_ir::dialect::affine::AffineFor;
 use loopcheck_ir::{Module, OpKind, PrintOptions, Release, parse, print, verify};
-use loopcheck_transforms::Pipeline;
+use loopcheck_transforms::{Pipeline, Step};
 
-fn generate(
-    profile: &str,
-    number: u64,
-    change: impl for<'r, 'b> Fn(Request<'r, 'b>) -> Generated,
-) -> (Module, Generated) {
+/// The parts of a request that a test may set.
+#[derive(Clone, Copy, Default)]
+struct Settings<'a> {
+    steps: &'a [Step],
+    favoured: &'a [OpKind],
+    lacking: &'a [OpKind],
+    option_values: &'a [i64],
+    release: Release,
+    legal_only: bool,
+}
+
+fn generate(profile: &str, number: u64, settings: Settings) -> (Module, Generated) {
+    let Settings { steps, favoured, lacking, option_values, release, legal_only } = settings;
     let (bytes, mut module) = (random_bytes(profile.len() as u64, number), Module::new());
-    let generated = change(Request::new(&mut Choices::new(&bytes), &mut module, "case"));
+    let choices = &mut Choices::new(&bytes);
+    let plain = Request::new(choices, &mut module, "case");
+    let request = Request { steps, favoured, lacking, option_values, release, legal_only, ..plain };
+    let generated = Profile::named(profile).unwrap().generate(request);
     (module, generated)
 }
 
-/// Says why a program is invalid, undefined, or leaves poison where the caller sees it.
-fn fault(module: &Module, generated: &Generated) -> Option<String> {
-    if let Err(error) = verify(module) {
-        return Some(error.message);
-    }
-    if let Err(error) = parse(&print(module, &PrintOptions::default())) {
-        return Some(error.message);
-    }
-    generated.inputs.iter().find_map(|input| {
+fn kinds(module: &Module) -> Vec<OpKind> {
+    module.find_all(module.root(), |_| true).into_iter().map(|op| module.kind(op)).collect()
+}
+
+/// Fails if a program is invalid, is undefined, or leaves poison where the caller sees it.
+fn assert_sound((module, generated): &(Module, Generated)) {
+    let text = print(module, &PrintOptions::default());
+    assert_eq!(verify(module).err().or(parse(&text).err()).map(|error| error.message), None, "{text}");
+    for input in &generated.inputs {
         let run = Program::new(module).run(generated.entry, input, &Options { fuel: 20_000_000, ..Options::default() });
+        assert_eq!(run.stop, None, "{text}");
         let is_poison = |value: &Value| match value {
             Value::Scalar(scalar) => scalar.is_poison(),
             Value::Array(cells) => cells.iter().any(|cell| cell.is_poison()),
         };
-        let has_poison =
-            run.results.iter().any(is_poison) || run.buffers.iter().flatten().flatten().any(|it| it.is_poison());
-        run.stop.map(|stop| format!("{stop:?}")).or(has_poison.then(|| "an output is poison".into()))
-    })
+        let mut cells = run.buffers.iter().flatten().flatten();
+        assert!(!run.results.iter().any(is_poison) && !cells.any(|cell| cell.is_poison()), "{text}");
+    }
 }
 
 #[test]
-fn explore() {
-    let count: u64 = std::env::var("N").map_or(100, |it| it.parse().unwrap());
-    let only = std::env::var("P").unwrap_or_default();
-    let mut faults = std::collections::BTreeMap::<String, (usize, String)>::new();
-    for profile in Profile::all().filter(|it| it.name.starts_with(&only)) {
-        for number in 0..count * if profile.family().name == "mixed" { 6 } else { 1 } {
-            let made = std::panic::catch_unwind(|| {
-                let (module, generated) = generate(profile.name, number, |request| {
-                    profile.generate(Request {
-                        legal_only: number % 7 == 0,
-                        option_values: if number % 5 == 0 { &[16] } else { &[] },
-                        ..request
-                    })
-                });
-                fault(&module, &generated).map(|fault| (fault, print(&module, &PrintOptions::default())))
-            });
-            if let Some((fault, text)) = made.unwrap_or(Some(("panic".into(), String::new()))) {
-                let kind = fault.split("kind: ").nth(1).unwrap_or("").split(',').next().unwrap().to_owned();
-                let key: String = fault.chars().filter(|it| !it.is_ascii_digit()).take(44).collect::<String>() + &kind;
-                let entry = faults.entry(key).or_default();
-                entry.0 += 1;
-                let text = format!("// {} {number} {fault}\n{text}", profile.name);
-                if entry.1.is_empty() || text.len() < entry.1.len() {
-                    entry.1 = text;
-                }
-            }
+fn every_profile_gives_valid_and_defined_programs() {
+    for profile in Profile::all() {
+        for number in 0..if profile.family().name == "mixed" { 300 } else { 40 } {
+            let option_values: &[i64] = if number % 5 == 0 { &[16] } else { &[] };
+            let settings = Settings { option_values, legal_only: number % 7 == 0, ..Settings::default() };
+            assert_sound(&generate(profile.name, number, settings));
         }
     }
-    for (at, (_, (count, text))) in faults.iter().enumerate() {
-        println!("{at}: {count}x {}", text.lines().next().unwrap().chars().take(330).collect::<String>());
-        std::fs::write(format!("/tmp/f/{at}.mlir"), text).unwrap();
-    }
 }
 
 #[test]
-fn dump() {
-    let count: u64 = std::env::var("N").map_or(100, |it| it.parse().unwrap());
-    for (release, file) in [(Release::V22, "/tmp/d22.mlir"), (Release::V19, "/tmp/d19.mlir")] {
-        let mut all = String::new();
-        let lacking: Vec<OpKind> = if release == Release::V19 {
-            "math.clampf math.isnan math.isinf math.isfinite math.isnormal math.erfc vector.to_elements affine.linearize_index memref.distinct_objects ub.unreachable".split(' ').map(OpKind::from_name).collect()
-        } else {
-            vec![]
+fn every_op_that_runs_has_a_rule_that_makes_it() {
+    let pipeline = Pipeline::parse("lower-affine").unwrap();
+    for kind in OpKind::all().into_iter().filter(|&kind| has_semantics(kind)) {
+        let program = |number| {
+            let release = if number % 2 == 0 { Release::V22 } else { Release::V19 };
+            generate(
+                "mixed",
+                number,
+                Settings { steps: pipeline.passes(), favoured: &[kind], release, ..Settings::default() },
+            )
         };
-        for profile in Profile::all() {
-            for number in 0..count * if profile.family().name == "mixed" { 10 } else { 1 } {
-                let (module, _) = generate(profile.name, number, |request| {
-                    let r = Request { release, ..request };
-                    profile.generate(Request { lacking: Vec::leak(lacking.clone()), ..r })
-                });
-                all += &print(&module, &PrintOptions { release, ..PrintOptions::default() });
-                all += "\n// -----\n";
-            }
+        let mut holding = (0..200).map(program).filter(|(module, _)| kinds(module).contains(&kind));
+        for _ in 0..3 {
+            assert_sound(&holding.next().unwrap_or_else(|| panic!("hardly any program holds {}", kind.name())));
         }
-        std::fs::write(file, all).unwrap();
+    }
+}
+
+#[test]
+fn no_program_holds_an_op_that_the_tool_lacks() {
+    let is_kept =
+        |kind: &OpKind| ["builtin.", "func.", "arith.", "scf.", "memref."].iter().any(|it| kind.name().starts_with(it));
+    let lacking: Vec<OpKind> = OpKind::all().into_iter().filter(|kind| !is_kept(kind)).collect();
+    let mut ops = 0;
+    for number in 0..300 {
+        let program = generate("mixed", number, Settings { lacking: &lacking, ..Settings::default() });
+        assert!(kinds(&program.0).iter().all(is_kept), "{}", print(&program.0, &PrintOptions::default()));
+        assert_sound(&program);
+        ops += kinds(&program.0).len();
+    }
+    assert!(ops > 300 * 25, "the programs have only {ops} ops in all");
+}
+
+#[test]
+fn trip_counts_follow_the_options() {
+    let upper_bounds = |option_values| -> Vec<i64> {
+        let of_program = |number| {
+            let (module, _) = generate("affine-bands", number, Settings { option_values, ..Settings::default() });
+            let loops =
+                module.find_all(module.root(), |_| true).into_iter().filter_map(|op| AffineFor::of(&module, op));
+            loops.filter_map(|it| it.upper_bound(&module).map.as_const()).collect::<Vec<_>>()
+        };
+        (0..200).flat_map(of_program).collect()
+    };
+    let (plain, following) = (upper_bounds(&[]), upper_bounds(&[64]));
+    for bound in [63, 64, 65, 129] {
+        assert!(following.contains(&bound) && !plain.contains(&bound), "{bound}");
+    }
+}
+
+#[test]
+fn spent_bytes_give_a_small_program() {
+    for profile in Profile::all() {
+        let mut module = Module::new();
+        let generated = profile.generate(Request::new(&mut Choices::new(&[]), &mut module, "case"));
+        assert!(kinds(&module).len() < 100, "{}", profile.name);
+        assert_sound(&(module, generated));
     }
 }

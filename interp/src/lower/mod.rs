@@ -268,6 +268,11 @@ impl Code<'_> {
         let Some(block) = module.defining_block(value).filter(|&block| module.parent_block(user) == Some(block)) else {
             return false;
         };
+        // The arguments of a kernel are set once, and then read by all its threads.
+        let is_kernel = module.block_owner(block).is_some_and(|op| module.kind(op) == OpKind::GpuFunc);
+        if is_kernel && module.defining_op(value).is_none() {
+            return false;
+        }
         let position = self.positions[user.index()];
         module.block_region(block).is_some_and(|region| module.blocks(region).len() == 1)
             && module.uses(value).filter(|(other, _)| self.positions[other.index()] >= position).count() == 1

@@ -206,7 +206,7 @@ impl Generator<'_, '_> {
         for (dimension, subscript) in subscripts.iter_mut().enumerate() {
             let range = self.index_range(subscript);
             let low = self.running_inputs().map(|input| range[input].low).min().unwrap_or(range[0].low);
-            let margin = if is_shifted { self.pick(&[1, 2, 2]) } else { 0 };
+            let margin = if is_shifted { self.pick(&[1, 2, 2][..if rank < 3 { 3 } else { 1 }]) } else { 0 };
             let shift = if (margin..8).contains(&low) { 0 } else { margin - low };
             subscript.constant += shift;
             let after = wanted.extent(dimension, rank).largest() + margin.max(self.pick(&[0, 0, 1, 2]));

@@ -47,6 +47,11 @@ impl Generator<'_, '_> {
         }
     }
 
+    /// A value that many others can be combined with. A product of even integers would soon be 0, whatever went wrong.
+    pub fn reduction_operand(&mut self, kind: AtomicKind, value: ValueId) -> ValueId {
+        if kind == AtomicKind::MulI { self.compute_with(IntBinary::OrI, value, 1) } else { value }
+    }
+
     pub fn reduce(&mut self, kind: AtomicKind, accumulator: ValueId, value: ValueId) -> ValueId {
         self.compute(kind.combiner().expect("no reduction is `assign`"), accumulator, value)
     }

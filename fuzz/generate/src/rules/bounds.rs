@@ -8,7 +8,7 @@ use crate::range::{Interval, Range, per_input};
 
 /// The least and greatest trip count of a loop, by the depth of its nest. Most counts in these ranges are not multiples
 /// of the usual tile sizes and unroll factors.
-const TRIPS: [(i64, i64); 4] = [(5, 40), (4, 12), (3, 6), (2, 4)];
+const TRIPS: [(i64, i64); 4] = [(5, 33), (4, 10), (3, 6), (2, 4)];
 
 /// The innermost body of a nest runs at most about this often, and ten times that if its sizes follow an option.
 const MAX_REPEATS: i64 = 1500;

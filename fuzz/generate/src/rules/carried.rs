@@ -91,6 +91,7 @@ fn next_value(g: &mut Generator, carried: &Carried, position: usize) -> ValueId 
         _ if !ty.is_scalar() => updates::updated(g, current),
         0 => {
             let (kind, term) = (g.reduction_kind(ty), if g.chance(70) { g.term(ty) } else { g.expression(ty) });
+            let term = if g.chance(70) { g.reduction_operand(kind, term) } else { term };
             if g.chance(20) { g.reduce(kind, term, current) } else { g.reduce(kind, current, term) }
         }
         _ => {

@@ -175,6 +175,7 @@ pub(super) fn atomic(g: &mut Generator, kind: OpKind) -> Option<()> {
     let effect = if is_plain && g.is_parallel() { Effect::Atomic(reduction) } else { Effect::Write };
     let (Access { memref, subscripts }, value) = (g.destination(element, &[], effect)?, g.term(element));
     (!g.is_of_bytes(memref)).then_some(())?;
+    let value = g.reduction_operand(reduction, value);
     let indices = g.hoisted(subscripts.iter().flat_map(Index::values), |g| g.index_values(&subscripts));
     let update = if is_plain {
         state(kind, &[value, memref], element).operands(&indices).attr("kind", reduction.attr())

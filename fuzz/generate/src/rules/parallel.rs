@@ -57,7 +57,11 @@ fn body(g: &mut Generator, kind: OpKind, nest: Nest, reductions: &[(AtomicKind, 
     } else if reductions.is_empty() || g.chance(50) {
         carried::innermost_body(g, &Carried::default());
     }
-    reductions.iter().map(|&(_, ty)| g.expression(ty)).collect()
+    let operand = |&(kind, ty): &(AtomicKind, Type)| {
+        let value = g.expression(ty);
+        g.reduction_operand(kind, value)
+    };
+    reductions.iter().map(operand).collect()
 }
 
 fn affine_parallel(g: &mut Generator, dimensions: &[Bounds], reductions: &[(AtomicKind, Type)]) -> OpId {

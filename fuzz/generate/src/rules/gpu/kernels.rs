@@ -144,6 +144,7 @@ fn reduce(g: &mut Generator, kind: OpKind, value: ValueId) -> Option<()> {
         AtomicKind::MulF | AtomicKind::MaxNumF | AtomicKind::MinNumF => AtomicKind::MinimumF,
         drawn => drawn,
     };
+    let value = g.reduction_operand(reduction, value);
     let (state, keyword) = (
         state(kind, &[value], element).attr("uniform", Attr::Unit),
         Attr::Enum("gpu.all_reduce_op", reduction.keyword()?),
