@@ -21,6 +21,7 @@ use loopcheck_oracle::Subject;
 pub use self::case::Case;
 use self::case::add_scripts;
 pub use self::corpus::{Corpus, SkipReason, Skipped};
+use self::mutate::Wishes;
 pub(crate) use self::recipe::Recipe;
 pub(crate) use self::survey::BLOCK;
 use self::survey::Survey;
@@ -127,12 +128,12 @@ impl Cases {
         let choices = &mut Choices::new(&bytes);
         match (recipe, &self.plan, self.corpus()) {
             (Some(recipe), _, Some(corpus)) => {
-                (Cow::Borrowed(&recipe.subject), corpus.mutant(choices, module, &name), None)
+                (Cow::Borrowed(&recipe.subject), corpus.mutant(choices, recipe.wishes(), module, &name), None)
             }
             (None, Plan::RandomPipelines(passes), corpus) => {
                 let (pipeline, first, profile) = pipelines::draw(choices, passes);
                 let program = match corpus {
-                    Some(corpus) => corpus.mutant(choices, module, &name),
+                    Some(corpus) => corpus.mutant(choices, Wishes::default(), module, &name),
                     None => pipelines::program(&pipeline, first, profile, choices, module, &name),
                 };
                 (Cow::Owned(Subject::BuiltIn(pipeline)), program, None)

@@ -7,6 +7,7 @@ use loopcheck_ir::{Mapping, Module, Point};
 use loopcheck_oracle::Subject;
 
 use super::aim::Aim;
+use super::mutate::Wishes;
 use super::tool_ops::ToolOps;
 use super::{learn, option_values};
 use crate::catalogue::{Setup, find_built_in, find_upstream};
@@ -52,7 +53,7 @@ impl Recipe {
     ) -> Result<Self, ToolError> {
         let (passes, tool) = (subject.passes(), subject.as_tool().filter(|_| !has_own_programs));
         let wants_script = tool.is_some() && passes.iter().any(|pass| pass.name == TRANSFORM_INTERPRETER);
-        let ops = tool.map(|tool| ToolOps::of(tool, wants_script)).transpose()?.unwrap_or_default();
+        let ops = subject.as_tool().map(|tool| ToolOps::of(tool, wants_script)).transpose()?.unwrap_or_default();
         let find = if subject.as_tool().is_some() { find_upstream } else { find_built_in };
         let entries: Vec<_> = passes.iter().filter_map(|pass| find(&pass.name)).collect();
         let (known, is_unknown) = (Aim::of_pipeline(&entries), entries.len() < passes.len() && !wants_script);
@@ -70,6 +71,15 @@ impl Recipe {
     /// The ops that the cases' scripts test.
     pub fn transform_ops(&self) -> Vec<&'static str> {
         self.aims.iter().filter_map(|aim| aim.transform_op).collect()
+    }
+
+    /// Which ops the mutations of a user's program should add.
+    pub(super) fn wishes(&self) -> Wishes<'_> {
+        Wishes {
+            favoured: &self.aims[0].favoured,
+            lacking: &self.ops.lacking,
+            release: self.subject.print_options().release,
+        }
     }
 
     /// Whether the passes may need long loops: they have a size among their options, or may have one by default.

@@ -84,7 +84,7 @@ fn pack_greedily(writer: &mut Writer) -> Option<()> {
     writer.structured(|module, space| {
         can_be_packed(module, space) && space.structured.inputs == 2 && space.reductions() > 0 && space.loops() >= 3
     })?;
-    let (sizes, order) = (list([(); 3].map(|()| writer.size())), list(writer.permutation(3)));
+    let (sizes, order) = (list([(); 3].map(|()| writer.size())), list(writer.choices.permutation(3)));
     lower_afterwards(writer, None);
     writer.test(&format!("%target matmul_packed_sizes = {sizes} matmul_inner_dims_order = {order}"), 1)
 }
@@ -93,7 +93,7 @@ fn pack_transpose(writer: &mut Writer) -> Option<()> {
     let space = pack_first(writer, false, |_, space| space.types.iter().any(|ty| ty.rank() > Some(1)))?;
     let operand = writer.one_of((0..space.types.len()).filter(|&at| space.types[at].rank() > Some(1)).collect())?;
     writer.before(application("pack", "transform.get_producer_of_operand", &format!("%packed[{operand}]"), 1, 1));
-    let [outer, inner] = [(); 2].map(|()| list(writer.permutation(space.structured.maps[operand].len())));
+    let [outer, inner] = [(); 2].map(|()| list(writer.choices.permutation(space.structured.maps[operand].len())));
     lower_afterwards(writer, None);
     let arguments = format!("%pack with_compute_op(%packed) outer_perm = {outer} inner_perm = {inner}");
     writer.test_line(&application("new", "OP", &arguments, 2, 3))
@@ -150,7 +150,7 @@ fn hoist_pad(writer: &mut Writer) -> Option<()> {
     let op = writer.target(|module, op| module.kind(op) == OpKind::TensorPad && depth(module, op) > 0)?;
     let loops = 1 + writer.choices.below(depth(writer.module, op));
     let rank = writer.module.type_of(writer.module.result(op)).rank()?;
-    let order = writer.choices.chance(30).then(|| format!(", transpose by {}", list(writer.permutation(rank))));
+    let order = writer.choices.chance(30).then(|| format!(", transpose by {}", list(writer.choices.permutation(rank))));
     let order = order.unwrap_or_default();
     writer.test_line(&format!("%new = OP %target by {loops} loops{order} : ({HANDLE}) -> {HANDLE}"))
 }

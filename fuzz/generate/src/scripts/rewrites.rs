@@ -125,7 +125,7 @@ fn insert_slice_to_copy(writer: &mut Writer) -> Option<()> {
 
 fn interchange(writer: &mut Writer) -> Option<()> {
     let space = writer.structured(|_, space| space.kind == OpKind::LinalgGeneric && space.loops() > 1)?;
-    let mut order = writer.permutation(space.loops());
+    let mut order = writer.choices.permutation(space.loops());
     if order.is_sorted() {
         order.rotate_left(1);
     }

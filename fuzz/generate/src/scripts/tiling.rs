@@ -34,7 +34,8 @@ fn tile_first(writer: &mut Writer, sizes: &[i64]) {
 fn tile_using_for(writer: &mut Writer) -> Option<()> {
     let space = writer.structured(|_, space| space.loops() > 0)?;
     let sizes = writer.sizes(&space, |_| true);
-    let order = writer.choices.chance(30).then(|| format!("interchange = {}", list(writer.permutation(space.loops()))));
+    let order =
+        writer.choices.chance(30).then(|| format!("interchange = {}", list(writer.choices.permutation(space.loops()))));
     writer.test(&format!("%target tile_sizes {} {}", list(&sizes), order.unwrap_or_default()), 1 + tiled_loops(&sizes))
 }
 
@@ -96,7 +97,8 @@ fn fuse(writer: &mut Writer) -> Option<()> {
     let space = writer.structured(has_producer)?;
     let uses_forall = writer.is_22() && writer.choices.chance(30);
     let sizes = writer.sizes(&space, |level| !uses_forall || !space.is_reduced[level]);
-    let order = writer.choices.chance(25).then(|| format!("interchange {}", list(writer.permutation(space.loops()))));
+    let order =
+        writer.choices.chance(25).then(|| format!("interchange {}", list(writer.choices.permutation(space.loops()))));
     let (keyword, options) = match writer.is_22() {
         true => (
             "tile_sizes",
