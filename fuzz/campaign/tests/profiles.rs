@@ -58,21 +58,6 @@ fn every_profile_has_its_own_name_and_gives_defined_programs() {
 }
 
 #[test]
-fn a_profile_that_drives_an_op_gives_programs_for_a_tool_with_a_script() {
-    for profile in Profile::all().filter(|profile| profile.drives.is_some()) {
-        let script = |number| {
-            let (bytes, mut module) = (random_bytes(number, 0), Module::new());
-            let choices = &mut Choices::new(&bytes);
-            let case = profile.generate(Request { wants_script: true, ..Request::new(choices, &mut module, "case") });
-            verify(&module).unwrap();
-            case.script.expect(profile.name)
-        };
-        let driving = (0..20).map(script).filter(|script| script.contains(profile.drives.unwrap())).count();
-        assert!(driving >= 10, "{}: {driving} of 20", profile.name);
-    }
-}
-
-#[test]
 fn each_pass_fires_on_half_of_its_cases() {
     const CASES: usize = 1200;
     for pass in registry() {

@@ -115,7 +115,7 @@ impl Corpus {
         self.functions.len()
     }
 
-    pub(crate) fn mutant(&self, choices: &mut Choices, wishes: Wishes, module: &mut Module, name: &str) -> Generated {
+    pub(super) fn mutant(&self, choices: &mut Choices, module: &mut Module, name: &str, wishes: Wishes) -> Generated {
         let mut case = self.functions[choices.seed() as usize % self.functions.len()].clone();
         let is_defined = |mutant: &TestCase| mutant.run(&limits()).is_some_and(|run| run.stop.is_none());
         for _ in 0..choices.pick(&ATTEMPTS) {

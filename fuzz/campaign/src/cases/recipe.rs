@@ -73,18 +73,15 @@ impl Recipe {
         self.aims.iter().filter_map(|aim| aim.transform_op).collect()
     }
 
-    /// Which ops the mutations of a user's program should add.
-    pub(super) fn wishes(&self) -> Wishes<'_> {
-        Wishes {
-            favoured: &self.aims[0].favoured,
-            lacking: &self.ops.lacking,
-            release: self.subject.print_options().release,
-        }
-    }
-
     /// Whether the passes may need long loops: they have a size among their options, or may have one by default.
     pub fn may_have_sizes(&self) -> bool {
         self.is_unknown || !self.option_values.is_empty()
+    }
+
+    /// What the mutations of a user's program should add.
+    pub(super) fn wishes(&self) -> Wishes<'_> {
+        let favoured = self.aims.first().map_or(&[][..], |aim| &aim.favoured);
+        Wishes { favoured, lacking: &self.ops.lacking, release: self.subject.print_options().release }
     }
 
     fn program(&self, aim: &Aim, sizes: &[i64], choices: &mut Choices, module: &mut Module, name: &str) -> Generated {
