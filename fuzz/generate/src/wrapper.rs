@@ -6,8 +6,9 @@
 use loopcheck_interp::{Argument, Input, Scalar, Value};
 use loopcheck_ir::dialect::affine::Applied;
 use loopcheck_ir::dialect::arith::{Cast, IntBinary};
+use loopcheck_ir::dialect::func::Func;
 use loopcheck_ir::{
-    AffineMap, Attr, Builder, DYNAMIC, Layout, MemRefType, Module, OpKind, OpState, Point, Type, ValueId,
+    AffineMap, Attr, Builder, DYNAMIC, Layout, MemRefType, Module, OpId, OpKind, OpState, Point, Type, ValueId,
 };
 
 use crate::{Choices, Generated};
@@ -21,6 +22,8 @@ pub enum Wrapper {
     Results,
     /// The entry has two `i32` for each `i64` of the kernel.
     WideIntegers,
+    /// The same with the kernel inlined, for a pass that rewrites `i64` in ops and refuses it in signatures.
+    InlinedWideIntegers,
     /// The kernel's memrefs get strided layouts, and the entry copies its own to those and back.
     Layouts,
 }
@@ -114,10 +117,26 @@ fn halves_of(argument: &Argument) -> Vec<Argument> {
     vec![half(0), half(32)]
 }
 
+/// Puts the body of `kernel` in the place of its only call, unless it has several blocks.
+fn inline(module: &mut Module, call: OpId, kernel: Func) {
+    let &[body] = module.blocks(module.regions(kernel.0)[0]) else { return };
+    let Some(end) = module.last_op(body) else { return };
+    for (parameter, argument) in module.arguments(body).to_vec().into_iter().zip(module.operands(call).to_vec()) {
+        module.replace_all_uses(parameter, argument);
+    }
+    let results = module.operands(end).to_vec();
+    for op in Vec::from_iter(module.ops(body).filter(|&op| op != end)) {
+        module.detach(op);
+        module.insert(op, Point::Before(call));
+    }
+    module.replace_op(call, &results);
+    module.erase(kernel.0);
+}
+
 impl Wrapper {
     fn passing(self, module: &Module, parameter: ValueId, choices: &mut Choices) -> Passing {
         match self {
-            Self::WideIntegers if has_halves(module.type_of(parameter)) => Passing::Halves,
+            Self::WideIntegers | Self::InlinedWideIntegers if has_halves(module.type_of(parameter)) => Passing::Halves,
             Self::Layouts => with_strides(module, parameter, choices).map_or(Passing::Unchanged, Passing::Copy),
             _ => Passing::Unchanged,
         }
@@ -126,7 +145,7 @@ impl Wrapper {
     fn results(self, builder: &mut Builder, result: ValueId) -> Vec<ValueId> {
         let ty = builder.type_of(result);
         match (self, ty.as_memref().and(ty.shape())) {
-            (Self::WideIntegers, None) if has_halves(ty) => split(builder, result),
+            (Self::WideIntegers | Self::InlinedWideIntegers, None) if has_halves(ty) => split(builder, result),
             (Self::Results, Some(shape)) => {
                 let state = OpState::new(OpKind::BufferizationToTensor).operands(&[result]);
                 vec![builder.value(state.attr("restrict", Attr::Unit).result(Type::tensor(shape, ty.element())))]
@@ -194,5 +213,8 @@ impl Wrapper {
         };
         program.inputs.iter_mut().for_each(|input| *input = input.iter().zip(&passings).flat_map(passed).collect());
         program.entry = entry;
+        if self == Self::InlinedWideIntegers {
+            inline(module, call, kernel);
+        }
     }
 }

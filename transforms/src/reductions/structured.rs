@@ -55,8 +55,18 @@ pub fn projection(subscripts: &[AffineExpr]) -> Option<Vec<usize>> {
 }
 
 impl Structured {
-    /// `None` for an op whose maps are not known here.
+    /// `None` for an op that the built-in passes do not take.
     pub fn of(module: &Module, op: OpId) -> Option<Self> {
+        use LinalgNamed::{BatchMatmulTransposeA, BatchMatmulTransposeB, Mmt4d};
+        match module.kind(op) {
+            OpKind::LinalgNamed(Mmt4d | BatchMatmulTransposeA | BatchMatmulTransposeB) => None,
+            OpKind::LinalgNamed(named) if named.row().window_rank() > 1 => None,
+            _ => Self::of_any(module, op),
+        }
+    }
+
+    /// `None` for an op whose maps are not known here.
+    pub fn of_any(module: &Module, op: OpId) -> Option<Self> {
         let operands = module.operands(op).to_vec();
         let inputs = match module.kind(op) {
             kind if !is_structured(kind) => return None,
@@ -111,10 +121,6 @@ fn simple_maps(module: &Module, op: OpId, ranks: &[usize]) -> Option<Vec<Vec<Aff
 /// `None` for the ops that the passes do not cover: `mmt4d`, transposed batch products, and convolutions and poolings
 /// of more than one dimension.
 fn named_maps(module: &Module, op: OpId, named: LinalgNamed, ranks: &[usize]) -> Option<Vec<Vec<AffineExpr>>> {
-    use LinalgNamed::{BatchMatmulTransposeA, BatchMatmulTransposeB, Mmt4d};
-    if named.row().window_rank() > 1 || matches!(named, Mmt4d | BatchMatmulTransposeA | BatchMatmulTransposeB) {
-        return None;
-    }
     let maps = named.row().indexing_maps(module.attrs(op), ranks)?;
     Some(maps.iter().map(|map| map.results.to_vec()).collect())
 }

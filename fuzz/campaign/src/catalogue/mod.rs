@@ -80,6 +80,7 @@ fn parse_row(line: &'static str) -> Option<Entry> {
         "" => None,
         "results" => Some(Setup::Wrap(Wrapper::Results)),
         "wide-integers" => Some(Setup::Wrap(Wrapper::WideIntegers)),
+        "inlined" => Some(Setup::Wrap(Wrapper::InlinedWideIntegers)),
         "layouts" => Some(Setup::Wrap(Wrapper::Layouts)),
         "stages" => Some(Setup::Stages),
         _ => return None,

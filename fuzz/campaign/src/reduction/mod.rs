@@ -36,6 +36,14 @@ impl<'a> Samples<'a> {
         self.reproducer(origin).finding(failing, false)
     }
 
+    /// A finding that stands in for the reduced one until there is time. Confirming a hang takes too long for that.
+    pub fn provisional(&self, failing: &Failing, origin: Origin) -> Result<Finding, ToolError> {
+        match failing.outcome.verdict() {
+            Verdict::Timeout => Ok(self.reproducer(origin).unconfirmed(failing)),
+            _ => self.unreduced(failing, origin),
+        }
+    }
+
     /// Reduces several programs side by side, with the result that each would have alone. `None` if `is_wanted` said
     /// no on the way.
     pub fn reduced(

@@ -87,6 +87,21 @@ impl Reproducer<'_> {
         format!("{}\n{program}", self.header(failing, &failure, &Explanation::default(), None).0)
     }
 
+    /// A finding for which nothing more is run.
+    pub fn unconfirmed(&self, failing: &Failing) -> Finding {
+        let Failing { case, subject, outcome } = failing;
+        Finding {
+            failure: Failure::new(blamed_pass(&case.passes, &case.module), outcome, None),
+            needs: None,
+            text: self.draft(failing),
+            is_confirmed: false,
+            ops: count_ops(&case.module),
+            source: text(subject, case),
+            target: None,
+            picture: None,
+        }
+    }
+
     /// Whether `file` shows the failure `outcome`, and its target.
     fn confirm(
         &self,

@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::ops::Range;
+use std::time::Duration;
 
 use loopcheck_driver::{Tool, ToolError, ToolFailure, UnrepeatedCrash};
 use loopcheck_generate::Script;
@@ -14,10 +15,14 @@ use super::{Campaign, reach, unrepeated};
 use crate::cases::{Case, Plan};
 use crate::catalogue::Entry;
 use crate::changes::Changes;
-use crate::results::PassCounts;
+use crate::results::{Limit, PassCounts};
 
 /// The name under which a survey counts its random pipelines.
 const PIPELINES: &str = "(pipelines)";
+
+/// In a survey with a time limit, a tool that takes this long for a batch, or a quarter of it for one case, is taken to
+/// hang. A few hangs would otherwise use up the time of dozens of passes. A finding is confirmed under the full limit.
+const HANGING: Duration = Duration::from_secs(6);
 
 /// A case, with its own script or a part of that.
 type Trial<'c> = (&'c Case<'c>, Option<Script>);
@@ -63,6 +68,13 @@ impl Batch<'_> {
         if let Plan::Survey(survey) = &self.campaign.cases.plan { survey.row(case.number) } else { None }
     }
 
+    fn limited(&self, tool: &Tool) -> Tool {
+        match (&self.campaign.cases.plan, self.campaign.limit) {
+            (Plan::Survey(_), Limit::Time(_)) => tool.with_time_limit(HANGING),
+            _ => tool.clone(),
+        }
+    }
+
     /// Whether other passes or transform ops make the input of the one under test.
     fn is_prepared(&self, case: &Case) -> bool {
         case.script.as_ref().is_some_and(Script::makes_its_input)
@@ -86,7 +98,7 @@ impl Batch<'_> {
         is_wanted: &dyn Fn() -> bool,
     ) -> Result<Vec<Judged>, ToolError> {
         let mut judged = Vec::new();
-        let crashes = transform(tool, trials, is_wanted, &mut |positions, output| {
+        let crashes = transform(&self.limited(tool), trials, is_wanted, &mut |positions, output| {
             let side = output.result.map(Side::new);
             for (case, _) in &trials[positions] {
                 let judgement = match &side {
@@ -117,7 +129,7 @@ impl Batch<'_> {
         let passes = tool.passes();
         let tool =
             if cases[first].script.is_some() { tool.clone() } else { tool.with_passes(&passes[..passes.len() - 1]) };
-        transform(&tool.without_diagnosis(), &trials, &|| true, &mut |positions, output| {
+        transform(&self.limited(&tool).without_diagnosis(), &trials, &|| true, &mut |positions, output| {
             positions.for_each(|at| baselines[needed[at]] = output.target(trials[at].0));
         })?;
         Ok(baselines)

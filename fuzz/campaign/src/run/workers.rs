@@ -219,6 +219,9 @@ impl<'a> Workers<'a> {
         let findings = match reduces {
             _ if self.is_aborted() || failing.is_empty() => return Ok(false),
             true => samples.reduced(failing, &|| !self.is_aborted())?.unwrap_or_default(),
+            false if self.campaign.reduces => {
+                failing.iter().map(|(it, origin)| samples.provisional(it, *origin)).collect::<Result<_, _>>()?
+            }
             false => failing.iter().map(|(it, origin)| samples.unreduced(it, *origin)).collect::<Result<_, _>>()?,
         };
         if self.is_aborted() {

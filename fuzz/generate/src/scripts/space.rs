@@ -33,7 +33,7 @@ fn is_speculatable(module: &Module, op: OpId) -> bool {
 
 impl Space {
     pub fn of(module: &Module, op: OpId) -> Option<Self> {
-        let structured = Structured::of(module, op)?;
+        let structured = Structured::of_any(module, op)?;
         let Structured { operands, maps, loops, payload, .. } = &structured;
         let types = module.types_of(operands).to_vec();
         let range = |level: usize| {
