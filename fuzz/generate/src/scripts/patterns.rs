@@ -1,6 +1,6 @@
 //! Scripts for the ops that name a set of rewrite patterns. The patterns find their own targets in the function.
 
-use loopcheck_ir::{Module, OpKind};
+use loopcheck_ir::{Attr, Module, OpId, OpKind};
 
 use super::packing::{lower_afterwards, pack_first};
 use super::script::HANDLE;
@@ -47,8 +47,19 @@ fn make_input(writer: &mut Writer, name: &str) -> Option<()> {
     Some(())
 }
 
+/// For a transfer that may be out of bounds, whether its vector has the rank of its buffer. Only then may it be split.
+fn has_full_rank(module: &Module, op: OpId) -> Option<bool> {
+    matches!(module.kind(op), OpKind::VectorTransferRead | OpKind::VectorTransferWrite).then_some(())?;
+    let in_bounds = module.attr(op, "in_bounds").and_then(Attr::to_ints).unwrap_or_default();
+    let map = module.attr(op, "permutation_map")?.as_map()?;
+    (in_bounds.is_empty() || in_bounds.contains(&0)).then_some(map.results.len() == map.inputs())
+}
+
 pub(super) fn write(writer: &mut Writer) -> Option<()> {
     let name = writer.script.op.strip_prefix("transform.apply_patterns.")?.to_owned();
+    if name == "vector.split_transfer_full_partial" {
+        writer.ops(|module, op| has_full_rank(module, op) == Some(false)).is_empty().then_some(())?;
+    }
     make_input(writer, &name)?;
     let options = OPTIONS.iter().find(|(known, _)| *known == name).map_or("", |(_, all)| writer.choices.pick(all));
     let applying = |patterns: &str| format!("transform.apply_patterns to %function {{\n{patterns}}} : {HANDLE}");

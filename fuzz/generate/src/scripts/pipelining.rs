@@ -62,11 +62,15 @@ impl Touched {
     }
 }
 
-/// Whether `op` is an innermost `scf.for` that loads, and only from buffers that it does not write.
+/// Whether `op` is an innermost `scf.for` that loads, only from buffers that it does not write, and that writes no
+/// buffer with two ops. Its accesses may then run in any order that their operands allow.
 pub(super) fn may_load_early(module: &Module, program: &Generated, op: OpId) -> bool {
     module.kind(op) == OpKind::ScfFor
         && module.ops(module.body(op)).all(|inner| module.regions(inner).is_empty())
-        && Touched::by(module, program, op).is_some_and(|it| !it.read.is_empty() && !it.reads_what_is_written_by(&it))
+        && Touched::by(module, program, op).is_some_and(|it| {
+            let writes_twice = (1..it.written.len()).any(|at| it.written[..at].contains(&it.written[at]));
+            !it.read.is_empty() && !writes_twice && !it.reads_what_is_written_by(&it)
+        })
 }
 
 /// Whether folding or the removal of dead code is likely to take `op` away.

@@ -121,8 +121,10 @@ fn fuse_into_containing_op(writer: &mut Writer) -> Option<()> {
 
 /// Only subviews are promoted, and tiling makes them.
 fn promote(writer: &mut Writer) -> Option<()> {
-    let space = writer.structured(|_, space| !space.is_on_tensors && space.loops() > 0)?;
-    let sizes = writer.sizes(&space, |_| true);
+    let space = writer.structured(|_, space| !space.is_on_tensors && space.has_parallel_loop())?;
+    // Tiles of two reductions reorder a sum. That cannot be told from a wrong result once it has passed through the
+    // bytes of a promoted buffer.
+    let sizes = writer.sizes(&space, |level| space.reductions() < 2 || !space.is_reduced[level]);
     tile_first(writer, &sizes);
     let operands: Vec<_> = (0..space.types.len()).filter(|_| writer.choices.chance(60)).collect();
     let operands =
