@@ -34,7 +34,8 @@ fn tile_first(writer: &mut Writer, sizes: &[i64]) {
 fn tile_using_for(writer: &mut Writer) -> Option<()> {
     let space = writer.structured(|_, space| space.loops() > 0)?;
     let sizes = writer.sizes(&space, |_| true);
-    let order = writer.choices.chance(30).then(|| format!("interchange = {}", list(writer.permutation(space.loops()))));
+    let order =
+        writer.choices.chance(30).then(|| format!("interchange = {}", list(writer.choices.permutation(space.loops()))));
     writer.test(&format!("%target tile_sizes {} {}", list(&sizes), order.unwrap_or_default()), 1 + tiled_loops(&sizes))
 }
 
@@ -96,7 +97,8 @@ fn fuse(writer: &mut Writer) -> Option<()> {
     let space = writer.structured(has_producer)?;
     let uses_forall = writer.is_22() && writer.choices.chance(30);
     let sizes = writer.sizes(&space, |level| !uses_forall || !space.is_reduced[level]);
-    let order = writer.choices.chance(25).then(|| format!("interchange {}", list(writer.permutation(space.loops()))));
+    let order =
+        writer.choices.chance(25).then(|| format!("interchange {}", list(writer.choices.permutation(space.loops()))));
     let (keyword, options) = match writer.is_22() {
         true => (
             "tile_sizes",
@@ -119,8 +121,10 @@ fn fuse_into_containing_op(writer: &mut Writer) -> Option<()> {
 
 /// Only subviews are promoted, and tiling makes them.
 fn promote(writer: &mut Writer) -> Option<()> {
-    let space = writer.structured(|_, space| !space.is_on_tensors && space.loops() > 0)?;
-    let sizes = writer.sizes(&space, |_| true);
+    let space = writer.structured(|_, space| !space.is_on_tensors && space.has_parallel_loop())?;
+    // Tiles of two reductions reorder a sum. That cannot be told from a wrong result once it has passed through the
+    // bytes of a promoted buffer.
+    let sizes = writer.sizes(&space, |level| space.reductions() < 2 || !space.is_reduced[level]);
     tile_first(writer, &sizes);
     let operands: Vec<_> = (0..space.types.len()).filter(|_| writer.choices.chance(60)).collect();
     let operands =

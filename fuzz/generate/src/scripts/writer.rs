@@ -138,10 +138,4 @@ impl<'r, 'b> Writer<'r, 'b> {
     pub fn maybe(&mut self, percent: u8, word: &'static str) -> &'static str {
         if self.choices.chance(percent) { word } else { "" }
     }
-
-    pub fn permutation(&mut self, length: usize) -> Vec<usize> {
-        let mut order = Vec::from_iter(0..length);
-        (1..length).for_each(|last| order.swap(last, self.choices.below(last + 1)));
-        order
-    }
 }
