@@ -177,6 +177,13 @@ pub(crate) fn generic(g: &mut Generator, kind: OpKind) -> Option<()> {
     for map in &maps[count..] {
         operands.push(space.output(g, map, element, reads_outputs)?);
     }
+    // Along a single reduction loop the order is fixed, so any recurrence is defined, and so is an input that is the output.
+    let is_ordered = is_reduced.iter().filter(|&&it| it).count() < 2;
+    if is_ordered && count > 1 && reads_outputs && g.chance(25) {
+        (operands[count - 1], maps[count - 1]) = (operands[count], maps[count].clone());
+    }
+    let is_recurrence = is_ordered && g.wants(|odds| odds.recurrence / 3);
+    let has_reduction = has_reduction && !is_recurrence;
     let body = g.payload(&elements_of(g, &operands), OpKind::LinalgYield, |g, arguments| {
         let (inputs, outputs) = arguments.split_at(count);
         for (&argument, &operand) in inputs.iter().zip(&operands) {
