@@ -251,10 +251,10 @@ impl<M: Memory> Machine<'_, M> {
     }
 
     pub fn store_at(&mut self, view: &View, cell: usize, value: Scalar) -> Fallible {
-        if view.packing().bytes_of.is_none() {
+        let Some(num) = view.packing().bytes_of else {
             return self.store_cell(view.buffer, cell, value, Mode::Plain);
-        }
-        self.note_bits_read(value);
+        };
+        self.note_bits_regrouped(value, num);
         (0..view.packing().cells()).try_for_each(|byte| {
             let part = ScalarType::Int(8).with_bits(value.bits >> (8 * byte)).with_flags(value.flags());
             self.store_cell(view.buffer, cell.saturating_add(byte), part, Mode::Plain)

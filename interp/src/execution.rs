@@ -30,6 +30,9 @@ pub struct Options {
     pub globals: Option<Arc<GlobalValues>>,
     /// Fills [`Execution::heap`].
     pub tracks_heap: bool,
+    /// Moves the last digits of the results of functions such as `math.exp`, as another implementation might: 0 up, 1
+    /// down, and any other number either way. This shows how much an output depends on those digits.
+    pub last_digits: Option<u64>,
 }
 
 /// The contents of globals, by name.
@@ -78,6 +81,7 @@ impl Default for Options {
             argument_alignment: None,
             globals: None,
             tracks_heap: false,
+            last_digits: None,
         }
     }
 }

@@ -21,6 +21,8 @@ pub struct RoundingEffects {
     answers: FxHashMap<(u64, u64), u64>,
     /// An infinity met a value that only rounding had made zero or infinite, so another order may give NaN or avoid it.
     mixes_overflow_with_infinity: bool,
+    /// A rounded value was cut into bytes or lanes, which have no residues. Another order may give other bits there.
+    has_lost_residue: bool,
 }
 
 impl RoundingEffects {
@@ -28,9 +30,18 @@ impl RoundingEffects {
     pub fn part_from(&self, other: &Self) -> bool {
         let is_contradicted =
             |(key, answer): (&(u64, u64), &u64)| other.answers.get(key).is_some_and(|it| it != answer);
-        self.mixes_overflow_with_infinity
-            || other.mixes_overflow_with_infinity
+        [self, other].iter().any(|it| it.mixes_overflow_with_infinity || it.has_lost_residue)
             || self.answers.iter().any(is_contradicted)
+    }
+
+    pub(crate) fn note_lost_residue(&mut self, value: Scalar, num: ScalarType) {
+        self.has_lost_residue |= value.residue() != 0
+            && match num {
+                ScalarType::Float(kind) => {
+                    exact::residue(value, kind) != exact::residue(Scalar::from_bits(value.bits), kind)
+                }
+                ScalarType::Int(_) => true,
+            };
     }
 
     pub(crate) fn record(&mut self, op: ScalarOp, operands: [Scalar; 3], result: Scalar) {

@@ -11,7 +11,7 @@ use crate::fault::{Fallible, unsupported};
 use crate::machine::Machine;
 use crate::memory::{Handle, Memory, View};
 use crate::registers::Object;
-use crate::scalar::float::{float_binary, is_exactly_specified};
+use crate::scalar::float::{float_binary, is_exactly_specified, with_other_last_digits};
 use crate::scalar::{FastMath, ScalarOp, ScalarType, exact, sign};
 use crate::shape::{Elements, require_shape};
 use crate::value::POISON;
@@ -24,14 +24,21 @@ impl<M: Memory> Machine<'_, M> {
         use FloatBinary::{Atan2, MaxNumF, MinNumF, PowF};
         let mut result = op.apply(operands)?;
         let mut frees_zero = fast_math.has(FastMath::NO_SIGNED_ZEROS);
-        match op {
+        let is_approximate = match op {
             ScalarOp::Float(MinNumF | MaxNumF, kind) => {
                 let [a, b, _] = operands;
                 frees_zero |= a.bits != b.bits && kind.to_f64(a.bits) == kind.to_f64(b.bits);
+                false
             }
-            ScalarOp::Float(PowF | Atan2, _) | ScalarOp::FPowI(_) => self.progress.used_approximate_function = true,
-            ScalarOp::FloatUnary(unary, _) => self.progress.used_approximate_function |= !is_exactly_specified(unary),
-            _ => {}
+            ScalarOp::Float(PowF | Atan2, _) | ScalarOp::FPowI(_) => true,
+            ScalarOp::FloatUnary(unary, _) => !is_exactly_specified(unary),
+            _ => false,
+        };
+        if is_approximate {
+            self.progress.used_approximate_function = true;
+            if let Some((direction, kind)) = self.options.last_digits.zip(op.floats().1) {
+                result = with_other_last_digits(result, kind, direction);
+            }
         }
         self.progress.zero_sign_is_free |= frees_zero;
         if fast_math != FastMath::NONE {
@@ -70,6 +77,12 @@ impl<M: Memory> Machine<'_, M> {
         if value.has_unspecified_sign() {
             self.note_unspecified(Unspecified::FloatBits);
         }
+    }
+
+    /// As [`Self::note_bits_read`]. The residue of `value` cannot be followed either.
+    pub fn note_bits_regrouped(&mut self, value: Scalar, num: ScalarType) {
+        self.note_bits_read(value);
+        self.progress.rounding.note_lost_residue(value, num);
     }
 
     #[inline(always)]

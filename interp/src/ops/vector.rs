@@ -97,7 +97,7 @@ impl<M: Memory> Machine<'_, M> {
             return self
                 .lanewise(op, |machine, index| source.get(index).and_then(|lane| machine.combine(cast, lane, lane)));
         }
-        source.data.iter().for_each(|&lane| self.note_bits_read(lane));
+        source.data.iter().for_each(|&lane| self.note_bits_regrouped(lane, from));
         let mut next_bit = 0;
         self.lanewise(op, |_, _| {
             let (mut bits, mut flags) = (0, 0);

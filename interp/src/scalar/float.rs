@@ -154,3 +154,18 @@ pub(crate) fn was_rounded(op: FloatBinary, kind: FloatKind, lhs: Scalar, rhs: Sc
     };
     !exact && a.is_finite() && b.is_finite()
 }
+
+/// A result a few units in the last place from `result`. See [`Options::last_digits`](crate::Options::last_digits).
+pub(crate) fn with_other_last_digits(result: Scalar, kind: FloatKind, direction: u64) -> Scalar {
+    let units = if kind.width() > 16 { 4 } else { 1 };
+    // The top bit of a product with an odd number depends on all bits of the result.
+    let is_up = if direction < 2 {
+        direction == 0
+    } else {
+        (result.bits ^ direction).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 63 == 0
+    };
+    let moved = if is_up { result.bits.wrapping_add(units) } else { result.bits.wrapping_sub(units) };
+    // Zeros, infinities and NaN are specified exactly.
+    let is_ordinary = |bits| kind.to_f64(bits).is_finite() && kind.to_f64(bits) != 0.0;
+    if is_ordinary(result.bits) && is_ordinary(moved) { Scalar { bits: moved, ..result } } else { result }
+}

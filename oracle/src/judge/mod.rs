@@ -8,6 +8,7 @@ mod generated;
 mod other_backends;
 mod outputs;
 mod refinement;
+mod sensitivity;
 
 use std::ops::ControlFlow;
 

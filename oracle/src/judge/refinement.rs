@@ -6,6 +6,7 @@ use loopcheck_interp::{Execution, Input, Options, Resource, Stop, Ub};
 use loopcheck_ir::Effects;
 
 use super::Oracle;
+use super::sensitivity::is_within_last_digits;
 use crate::Class;
 use crate::compare::{Observed, Refinement, compare};
 use crate::difference::Mismatch;
@@ -43,6 +44,11 @@ impl ExactRuns<'_> {
 
     fn before(&self) -> &Execution {
         self.before.get_or_init(|| self.run(&self.pair.source, self.pair.oracle.limits.fuel))
+    }
+
+    fn with_last_digits(&self, direction: u64) -> Execution {
+        let (fuel, last_digits) = (self.pair.oracle.limits.fuel, Some(direction));
+        self.pair.source.run(self.input, &Options { exact_floats: true, fuel, last_digits, ..self.options.clone() })
     }
 
     fn after(&self) -> &Execution {
@@ -150,8 +156,7 @@ impl Pair<'_> {
             Refinement::Fails(it) if matches!(it.mismatch, Mismatch::Value { .. }) && has_floats(&self.source) => it,
             decided => return outcome_of(decided),
         };
-        self.compare_exactly(exact.before(), exact.after())
-            .map_or_else(|doubt| Some(Undecided::Floats(first, doubt).into()), outcome_of)
+        self.compare_exactly(exact).map_or_else(|doubt| Some(Undecided::Floats(first, doubt).into()), outcome_of)
     }
 
     fn compare(&self, before: &Execution, after: &Execution, is_exact: bool) -> Refinement {
@@ -161,7 +166,8 @@ impl Pair<'_> {
     }
 
     /// Compares runs with exact floats, to see whether the order of evaluation explains a difference.
-    fn compare_exactly(&self, before: &Execution, after: &Execution) -> Result<Refinement, FloatDoubt> {
+    fn compare_exactly(&self, exact: &ExactRuns) -> Result<Refinement, FloatDoubt> {
+        let (before, after) = (exact.before(), exact.after());
         if let Some(stop) = before.stop.as_ref().or(after.stop.as_ref()) {
             return Err(FloatDoubt::ExactRunStopped(stop.clone()));
         }
@@ -170,6 +176,9 @@ impl Pair<'_> {
         match difference.mismatch {
             Mismatch::Value { .. } if before.rounding_is_free => Err(FloatDoubt::FastMath),
             Mismatch::LastDigits { .. } => Err(FloatDoubt::ApproximateFunction),
+            _ if is_within_last_digits(difference, before, |direction| exact.with_last_digits(direction)) => {
+                Err(FloatDoubt::ApproximateFunction)
+            }
             _ => Ok(refinement),
         }
     }

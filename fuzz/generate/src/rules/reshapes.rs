@@ -2,7 +2,7 @@
 
 use loopcheck_interp::Scalar;
 use loopcheck_ir::dialect::Mixed;
-use loopcheck_ir::{Attr, DYNAMIC, OpKind, OpState, Type, ValueId};
+use loopcheck_ir::{Attr, DYNAMIC, Layout, MemRefType, OpKind, OpState, Type, ValueId};
 
 use super::shared::{factorise, offer_results, state};
 use super::views::{has_identity_layout, offer_view};
@@ -150,6 +150,10 @@ pub(super) fn expand(g: &mut Generator, kind: OpKind) -> Option<()> {
     let shape: Shape = groups.iter().flatten().copied().collect();
     let result = match strides_of(ty) {
         _ if has_identity_layout(ty) => ty.with_shape(&dimensions(&shape)),
+        // To upstream, this layout is the identity.
+        (strides, 0) if strides == [1] => {
+            MemRefType { layout: Layout::Identity, ..ty.as_memref()?.clone() }.shaped(Some(&dimensions(&shape)))
+        }
         (strides, offset) => {
             let scaled = |(group, stride): (&Shape, i64)| {
                 let inner = strides_of(Container::MemRef.with(group, Type::I8)).0.into_iter();

@@ -32,7 +32,7 @@ fn part_of(g: &mut Generator, size: Size) -> Size {
 fn place(g: &mut Generator, whole: &[Size], parts: &[Size], kept: Vec<usize>) -> Option<Window> {
     let mut slice = Slice { offsets: Vec::new(), sizes: Vec::new(), strides: Vec::new() };
     for (&size, &part) in whole.iter().zip(parts) {
-        let extent = |stride: i64| part.zip(part, |part, _| ((part - 1) * stride + 1).max(0));
+        let extent = |stride: i64| part.zip(part, |part, _| ((part - 1) * stride + 1).max(1));
         let has_room = size.zip(extent(2), |size, extent| size - extent).smallest() >= 0;
         let stride = if has_room && g.wants(|odds| odds.strided.saturating_mul(4)) { 2 } else { 1 };
         let offset = if part == size { Index::constant(0) } else { g.position(size, extent(stride))? };
