@@ -244,9 +244,9 @@ impl Needs {
     /// is a need like any other.
     pub(crate) fn of(module: &Module, passes: &[PassSpec]) -> Self {
         let mut needs = Self::of_ops(module, program_ops(module));
-        // The commonest arithmetic says nothing about a loop. Where there is no more than that, it is what fails.
+        // The commonest arithmetic says nothing about a loop. Where there is no loop or branch, it is what fails.
         let ops = program_ops(module);
-        if ops.iter().all(|&op| module.kind(op) == OpKind::Func || module.regions(op).is_empty()) {
+        if ops.iter().all(|&op| module.kind(op) == OpKind::Func || module.kind(op).effects() != Effects::Nested) {
             use OpKind::{Cast, CmpF, CmpI, FloatBinary, IntBinary};
             let kinds = ops.iter().map(|&op| module.kind(op));
             let arithmetic = kinds.filter(|it| matches!(it, IntBinary(_) | FloatBinary(_) | Cast(_) | CmpI | CmpF));
