@@ -17,6 +17,9 @@ use crate::side::Entry;
 const TARGET_SLOWDOWN: u64 = 1000;
 const LEAST_TARGET_FUEL: u64 = 20_000_000;
 
+/// A target that maps loops to a GPU gets this many times as much, since most threads of a large block may do nothing.
+const IDLE_THREADS: u64 = 16;
+
 /// One function on both sides.
 #[derive(Clone)]
 pub(super) struct Pair<'a> {
@@ -71,19 +74,21 @@ fn outcome_of(refinement: Refinement) -> Option<Outcome> {
     }
 }
 
-/// The ops after which a target is taken to be endless.
-fn allowance(before: &Execution) -> u64 {
-    before.ops_executed.saturating_mul(TARGET_SLOWDOWN).max(LEAST_TARGET_FUEL)
-}
-
 pub(super) fn is_failed_assertion(stop: &Stop) -> bool {
     matches!(stop, Stop::Ub(report) if matches!(report.ub, Ub::AssertionFailed(_)))
 }
 
 impl Pair<'_> {
+    /// The ops after which the target is taken to be endless.
+    fn allowance(&self, before: &Execution) -> u64 {
+        let launches = |it: &Entry| it.program.parallelism(it.function).launches;
+        let factor = if launches(&self.target) && !launches(&self.source) { IDLE_THREADS } else { 1 };
+        before.ops_executed.saturating_mul(TARGET_SLOWDOWN).max(LEAST_TARGET_FUEL).saturating_mul(factor)
+    }
+
     /// The options for the target's run, given the source's run and its options.
     pub fn target_options(&self, before: &Execution, options: &Options) -> Options {
-        Options { fuel: allowance(before).min(self.oracle.limits.fuel), ..options.clone() }
+        Options { fuel: self.allowance(before).min(self.oracle.limits.fuel), ..options.clone() }
     }
 
     /// `None` if the target's run `after` refines the source's run `before`. `options` are those of the target's run.
@@ -146,7 +151,7 @@ impl Pair<'_> {
         let options = exact.options;
         match &after.stop {
             // With less than its allowance, the target has only met the user's limit.
-            Some(Stop::OutOf(Resource::Fuel, _)) if options.fuel >= allowance(before) => {
+            Some(Stop::OutOf(Resource::Fuel, _)) if options.fuel >= self.allowance(before) => {
                 return Some(Outcome::EndlessTarget { fuel: options.fuel, source_ops: before.ops_executed });
             }
             Some(stop) => return Some(Outcome::TargetStopped(stop.clone())),

@@ -156,12 +156,17 @@ fn base_for(g: &mut Generator, container: Container, element: Type, sizes: &[i64
     })
 }
 
+fn changed_lanes(g: &mut Generator, old: ValueId) -> ValueId {
+    let other = g.operand_like(old);
+    g.combine(old, other)
+}
+
 pub(crate) fn transfer_write(g: &mut Generator, _: OpKind) -> Option<()> {
     let is_tensor = uses_tensors(g);
     if !is_tensor && !g.is_parallel() && g.chance(if g.loops.is_empty() { 15 } else { 60 }) {
         let buffer = g.source(Container::MemRef, Class::Storable, 1..=3);
         g.claim_whole(buffer, Effect::Write)?;
-        update_through_transfers(g, buffer, crate::rules::updates::updated);
+        update_through_transfers(g, buffer, changed_lanes);
         return Some(());
     }
     let (vector, element, sizes) = source(g, Class::Storable, 0..=3);
