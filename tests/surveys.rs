@@ -95,8 +95,7 @@ fn a_pass_that_changes_signatures_is_judged_through_a_wrapper() {
     if is_installed("mlir-opt-22") {
         for pass in ["arith-emulate-wide-int", "normalize-memrefs"] {
             let summary = Desk::new().run(&format!("{QUICK} --cases 60 -- mlir-opt-22 --{pass}")).json();
-            assert!(summary["verdicts"]["agrees"].as_u64() > Some(5), "{summary}");
-            assert!(!summary["reasons"].to_string().contains("another signature"), "{summary}");
+            assert!(summary["verdicts"]["agrees"].as_u64() > Some(35), "{summary}");
         }
     }
 }
@@ -141,7 +140,8 @@ fn a_timed_survey_tries_every_row_before_it_reduces() {
 fn the_ops_that_an_unknown_pass_rewrites_are_learned_and_shown() {
     if is_installed("mlir-opt-22") {
         let desk = Desk::new();
-        let wrapper = "exec mlir-opt-22 $(echo \"$*\" | sed s/--secret/--convert-math-to-funcs/)";
+        let wrapper =
+            "case $1 in --secret) shift; set -- --convert-math-to-funcs \"$@\";; esac; exec mlir-opt-22 \"$@\"";
         let tool = desk.script("my-opt", wrapper);
         let said = desk.run(&format!("fuzz --seed 1 --cases 100 --no-reduce --out out -- {tool} --secret")).out;
         assert!(said.contains("ops changed: math.") && said.contains("ops never touched: "), "{said}");

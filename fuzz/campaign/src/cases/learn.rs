@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 
 use loopcheck_driver::{Tool, ToolError, ToolFailure};
 use loopcheck_generate::{Choices, Profile, Request, random_bytes};
+use loopcheck_ir::pipeline::{PassSpec, parse_pipeline};
 use loopcheck_ir::program::{extract_function_with, print_top_level};
 use loopcheck_ir::{Module, OpKind, SymbolTable};
 
@@ -16,10 +17,10 @@ use super::tool_ops::ToolOps;
 use crate::catalogue::ProfileMix;
 use crate::changes::Changes;
 
-const TRIES_PER_PROFILE: usize = 10;
+const TRIES_PER_PROFILE: usize = 6;
 
 /// An op is tried again if fewer programs than this had it.
-const TRIES_PER_OP: usize = 3;
+const TRIES_PER_OP: usize = 2;
 
 /// How often the profile or op that does best is listed. One that does much worse is listed less, or not at all.
 const TOP_WEIGHT: usize = 4;
@@ -27,12 +28,15 @@ const TOP_WEIGHT: usize = 4;
 /// The profile that can hold every op.
 const EVERY_OP: &str = "mixed";
 
+/// With no pattern enabled, this pass only folds and drops dead ops, as any pass that applies patterns does besides.
+const FOLDING: &str = "canonicalize{enable-patterns=none}";
+
 /// What the passes did to one program.
 struct Trial {
     profile: &'static Profile,
     /// Whether they changed it or failed on it.
     has_fired: bool,
-    /// Each kind of op in it, and whether they changed one.
+    /// Each kind of op in it that folding leaves alone, and whether they changed one.
     kinds: Vec<(OpKind, bool)>,
 }
 
@@ -76,30 +80,46 @@ impl Learner<'_> {
             print_top_level(&module, &options)
         };
         let texts: Vec<_> = wanted.iter().enumerate().map(program).collect();
+        let targets_of = |passes: &[PassSpec]| {
+            let mut targets = Vec::new();
+            tool.with_passes(passes).without_diagnosis().transform_all(
+                &texts,
+                &|| true,
+                &mut |positions, result| {
+                    let all = result.ok().map(|module| (module, SymbolTable::new(module)));
+                    let target = |at| all.as_ref().map(|(it, symbols)| extract_function_with(it, symbols, &name(at)));
+                    targets.extend(positions.map(target));
+                },
+            )?;
+            Ok::<_, ToolError>(targets)
+        };
         // The tool's parser already simplifies a program, so each target is compared with the output of no passes.
-        let mut untouched = Vec::new();
-        tool.with_passes(&[]).without_diagnosis().transform_all(&texts, &|| true, &mut |positions, result| {
-            let all = result.ok().map(|module| (module, SymbolTable::new(module)));
-            untouched.extend(
-                positions.map(|at| all.as_ref().map(|(it, symbols)| extract_function_with(it, symbols, &name(at)))),
-            );
-        })?;
+        let untouched = targets_of(&[])?;
+        let folded = match tool.listed_passes().get("canonicalize").is_some_and(|it| it.contains("enable-patterns")) {
+            true => targets_of(&parse_pipeline(FOLDING).expect("a valid pipeline"))?,
+            false => Vec::new(),
+        };
         let (has_hung, trials) = (Cell::new(false), &mut self.trials);
-        let unrepeated = tool.transform_all(&texts, &|| !has_hung.get(), &mut |positions, result| {
-            let targets = result.map(|module| (module, SymbolTable::new(module)));
-            for (position, source) in positions.filter_map(|at| Some((at, untouched[at].as_ref()?))) {
-                let (has_fired, kinds) = match &targets {
-                    Ok((module, symbols)) => {
-                        let changes =
-                            Changes::between(source, &extract_function_with(module, symbols, &name(position)));
-                        (changes.is_any, changes.kinds())
-                    }
-                    Err(failure) => (!matches!(failure, ToolFailure::Rejected(_)), Vec::new()),
-                };
-                trials.push(Trial { profile: wanted[position].0, has_fired, kinds });
-            }
-            has_hung.set(matches!(result, Err(ToolFailure::OverLimit(_))));
-        })?;
+        let unrepeated =
+            tool.without_diagnosis().transform_all(&texts, &|| !has_hung.get(), &mut |positions, result| {
+                let targets = result.map(|module| (module, SymbolTable::new(module)));
+                for (position, source) in positions.filter_map(|at| Some((at, untouched[at].as_ref()?))) {
+                    let (has_fired, kinds) = match &targets {
+                        Ok((module, symbols)) => {
+                            let changes =
+                                Changes::between(source, &extract_function_with(module, symbols, &name(position)));
+                            let folded = folded.get(position).and_then(Option::as_ref);
+                            let by_folding = folded.map(|it| Changes::between(source, it).kinds()).unwrap_or_default();
+                            let mut kinds = changes.kinds();
+                            kinds.retain(|&(kind, _)| !by_folding.contains(&(kind, true)));
+                            (changes.is_any, kinds)
+                        }
+                        Err(failure) => (!matches!(failure, ToolFailure::Rejected(_)), Vec::new()),
+                    };
+                    trials.push(Trial { profile: wanted[position].0, has_fired, kinds });
+                }
+                has_hung.set(matches!(result, Err(ToolFailure::OverLimit(_))));
+            })?;
         tool.keep_crashes(unrepeated);
         Ok(())
     }
@@ -128,7 +148,7 @@ pub(super) fn aim(tool: &Tool, ops: &ToolOps, option_values: &[i64], known: Aim)
         OpKind::all().into_iter().filter(|kind| !kind.is_terminator() && !lacking.contains(kind)).filter(is_rare);
     learner.round(&Vec::from_iter(rare.flat_map(|kind| [(every_op, Some(kind)); TRIES_PER_OP])))?;
 
-    // Most passes also fold some ops of any kind, so an op counts by the share of its programs in which it changed.
+    // A pass may change an op of any kind along with another, so an op counts by the share of its programs in which it changed.
     // Dividing by one program more makes little of an op that was seen once.
     let share = |(name, (programs, changed))| (OpKind::from_name(name), 100 * changed / (programs + 1));
     let shares: Vec<_> = learner.counts().into_iter().map(share).filter(|it| it.0 != OpKind::Constant).collect();
