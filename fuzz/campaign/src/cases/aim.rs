@@ -13,7 +13,7 @@ const FOR_ANY_PROGRAM: &str = "transform.apply_patterns.canonicalization";
 pub(crate) struct Aim {
     pub mix: ProfileMix,
     pub favoured: Vec<OpKind>,
-    /// The ops that make a pass refuse a whole program.
+    /// The ops that programs must not hold, although the tool has them.
     pub refused: Vec<OpKind>,
     /// Whether only programs on which the passes are legal may be drawn.
     pub legal_only: bool,

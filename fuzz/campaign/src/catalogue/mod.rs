@@ -44,7 +44,7 @@ pub struct Entry {
     pub(crate) setup: Option<Setup>,
     /// The ops that programs should hold often.
     pub favoured: Vec<OpKind>,
-    /// The ops that make the pass refuse a whole program.
+    /// The ops that programs must not hold.
     pub(crate) refused: Vec<OpKind>,
 }
 

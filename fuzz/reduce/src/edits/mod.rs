@@ -17,7 +17,7 @@ mod values;
 use std::hash::{BuildHasher, Hash};
 
 use loopcheck_ir::program::program_ops;
-use loopcheck_ir::{Module, OpId, verify};
+use loopcheck_ir::{Module, OpId, OpKind, verify};
 use rustc_hash::FxBuildHasher;
 
 use self::cleanup::Unused;
@@ -83,7 +83,9 @@ impl Stage {
 
     pub fn edits(self, case: &TestCase) -> Vec<Edit> {
         let (module, mut edits) = (&case.module, Edits::default());
-        let ops = program_ops(module);
+        // A named linalg op means what its name says, so another payload would make it differ from itself.
+        let is_implied = |op| module.parent_op(op).is_some_and(|it| matches!(module.kind(it), OpKind::LinalgNamed(_)));
+        let ops: Vec<_> = program_ops(module).into_iter().filter(|&op| !is_implied(op)).collect();
         let each = |edits: &mut Edits, propose: fn(&Module, OpId, &mut Edits)| {
             ops.iter().for_each(|&op| propose(module, op, edits));
         };
