@@ -99,10 +99,12 @@ fn a_campaign_that_is_killed_again_and_again_ends_as_an_unbroken_one() {
     let mut cases = 0;
     for signal in ["KILL", "INT", "KILL", "TERM"] {
         let mut campaign = start(&desk, &endless);
-        cases = wait_for_more(&desk, &mut campaign, "cases", cases);
+        wait_for_more(&desk, &mut campaign, "cases", cases);
         assert!(desk.run(&endless).with_code(2).err.contains("another campaign is writing"));
         Command::new("sh").args(["-c", &format!("kill -{signal} {}", campaign.id())]).status().unwrap();
         assert_eq!(campaign.wait().unwrap().code(), (signal != "KILL").then_some(1));
+        // More may have been stored before the signal came, and the next round must not take that for its own start.
+        cases = stored(&desk, "out").unwrap()["cases"].as_u64().unwrap();
     }
     // Past every batch that was handed out, so that only gaps and new cases are left.
     let state: Value = serde_json::from_slice(&fs::read(desk.path("out/state.json")).unwrap()).unwrap();
