@@ -92,9 +92,11 @@ impl Tool {
             let allows = self.flags().iter().any(|it| name_and_value(it).0 == name_and_value(ALLOW_UNREGISTERED).0);
             command.args((!allows).then_some(ALLOW_UNREGISTERED)).args(flag);
             let said = self.run(&mut command, modules.join(separator), self.limits.time, 1)?.stderr;
+            // MLIR 19 places the errors of a chunk on the separator before it.
             let lines = separator.matches('\n').count();
             let refused = stderr::errors(&said).filter(|(_, message)| !stderr::is_about_unknown_op(message));
-            let known: BTreeSet<_> = refused.filter_map(|(line, _)| Some(line?.checked_sub(1)? / lines)).collect();
+            let known: BTreeSet<_> =
+                refused.filter_map(|(line, _)| Some((line? + lines).checked_sub(2)? / lines)).collect();
             if !known.contains(&0) {
                 break;
             } else if known.contains(&(probed.len() - 1)) {
@@ -126,7 +128,8 @@ impl Tool {
         }
     }
 
-    /// The same tool and passes. If the tool cannot schedule the passes as given, each is nested in the op that it needs.
+    /// The same tool and passes. If the tool cannot schedule the passes as given, each is nested in the op that it
+    /// needs.
     pub fn nested(&self) -> Result<Self, ToolError> {
         let mut passes = self.passes();
         if passes.is_empty() || self.can_schedule()? {

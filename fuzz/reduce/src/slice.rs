@@ -1,7 +1,8 @@
 //! The ops of a function that one of its outputs depends on.
 //!
-//! The slice follows operands, the terminators that give a region's results, and the writes to each buffer that is read.
-//! It does not enter callees, and takes distinct arguments for distinct buffers, so it is a guess that has to be tried.
+//! The slice follows operands, the terminators that give a region's results, and the writes to each buffer that is
+//! read. It does not enter callees, and takes distinct arguments for distinct buffers, so it is a guess that has to be
+//! tried.
 
 use std::collections::BTreeSet;
 

@@ -7,7 +7,8 @@ use crate::words::{counted, joined, percent};
 /// The text names only this many ops and passes of a list. `campaign.json` has the rest.
 const NAMED: usize = 12;
 
-/// Loops that repeat in fewer cases than this in a hundred have hardly been tested. Fewer cases than `ENOUGH` say nothing.
+/// Loops that repeat in fewer cases than this in a hundred have hardly been tested. Fewer cases than `ENOUGH` say
+/// nothing.
 const SELDOM: u64 = 3;
 const ENOUGH: u64 = 20;
 

@@ -148,8 +148,8 @@ pub(super) fn aim(tool: &Tool, ops: &ToolOps, option_values: &[i64], known: Aim)
         OpKind::all().into_iter().filter(|kind| !kind.is_terminator() && !lacking.contains(kind)).filter(is_rare);
     learner.round(&Vec::from_iter(rare.flat_map(|kind| [(every_op, Some(kind)); TRIES_PER_OP])))?;
 
-    // A pass may change an op of any kind along with another, so an op counts by the share of its programs in which it changed.
-    // Dividing by one program more makes little of an op that was seen once.
+    // A pass may change an op of any kind along with another, so an op counts by the share of its programs in which it
+    // changed. Dividing by one program more makes little of an op that was seen once.
     let share = |(name, (programs, changed))| (OpKind::from_name(name), 100 * changed / (programs + 1));
     let shares: Vec<_> = learner.counts().into_iter().map(share).filter(|it| it.0 != OpKind::Constant).collect();
     let top = shares.iter().map(|&(_, share)| share).max().unwrap_or(0);

@@ -44,8 +44,8 @@ impl Recipe {
         Self { subject, aims, ops, option_values, is_unknown: false }
     }
 
-    /// The recipe for passes that the user names, perhaps with the `profiles` to draw. A tool is asked which ops it has,
-    /// and if the catalogue lacks one of its passes, it is tried on programs of each kind.
+    /// The recipe for passes that the user names, perhaps with the `profiles` to draw. A tool is asked which ops it
+    /// has, and if the catalogue lacks one of its passes, it is tried on programs of each kind.
     pub(super) fn for_subject(
         subject: Subject,
         profiles: Option<&[String]>,

@@ -3,10 +3,10 @@
 //! Reducing every failing case would let a frequent bug use up the time. The choice depends only on the numbers of the
 //! cases, so jobs, shards and resumed runs end with the same samples as one plain run.
 //!
-//! A case holds many independent chains of ops, so a rare bug and a frequent one of a pass may fail alike. They are told
-//! apart by the *rewritten ops*: the kinds of op that the differing output depends on and that the pass changed. The
-//! cases of one bug all have its ops among those, beside others by chance. So a case is no sample if an earlier one had
-//! only a part of its rewritten ops.
+//! A case holds many independent chains of ops, so a rare bug and a frequent one of a pass may fail alike. They are
+//! told apart by the *rewritten ops*: the kinds of op that the differing output depends on and that the pass changed.
+//! The cases of one bug all have its ops among those, beside others by chance. So a case is no sample if an earlier one
+//! had only a part of its rewritten ops.
 
 use std::collections::BTreeMap;
 

@@ -1,7 +1,8 @@
 //! The features that set a program apart from the plainest loops.
 //!
 //! The reducer tries to take each feature away, so those that are left in a reduced program are what it *needs* in
-//! order to fail. The reducer seldom leaves one that [hides dependences](Trait::HIDING) without need, but often another.
+//! order to fail. The reducer seldom leaves one that [hides dependences](Trait::HIDING) without need, but often
+//! another.
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
@@ -318,7 +319,8 @@ pub(crate) fn likely_need(module: &Module, explanation: &Explanation, otherwise:
         }
     }
     let needs = Needs::of_ops(module, involved);
-    // An unusual loop or access says more than a common trait does. A program has too many other ops for one to stand out.
+    // An unusual loop or access says more than a common trait does. A program has too many other ops for one to stand
+    // out.
     let is_pure = |it: &&Feature| matches!(it, Feature::Op(name) if OpKind::from_name(name).effects() == Effects::None);
     let other =
         || needs.0.iter().rev().filter(|it| !is_pure(it)).max_by_key(|it| matches!(it, Feature::Op(_))).cloned();

@@ -1,7 +1,8 @@
 //! The samples that a survey with a time limit has yet to reduce.
 //!
 //! One reduction takes as long as a thousand cases, so reducing each sample at once would keep later passes from their
-//! turn. The first sample of each way in which a pass fails is stored as it is, and its reduced form takes its place if time allows.
+//! turn. The first sample of each way in which a pass fails is stored as it is, and its reduced form takes its place if
+//! time allows.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;

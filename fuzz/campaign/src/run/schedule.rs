@@ -1,7 +1,8 @@
 //! Hands out the cases of one shard in batches.
 //!
 //! A survey that runs for a time first gives each pass one short turn. Then it favours the passes in which new groups
-//! appear, over those whose cases mostly go to waste. It does so by choosing among numbered cases, never by changing one.
+//! appear, over those whose cases mostly go to waste. It does so by choosing among numbered cases, never by changing
+//! one.
 
 use std::ops::Range;
 use std::time::Duration;
@@ -76,7 +77,8 @@ impl Schedule {
                 (BLOCK, (BLOCK, BLOCK), if let Limit::Time(_) = limit { survey.lanes() } else { 1 })
             }
             Plan::Fixed(recipe) if !recipe.transform_ops().is_empty() => (1, (250, 250), 1),
-            // The first batch is small, so that bad flags show early. Later ones are large, to hide the tool's start-up.
+            // The first batch is small, so that bad flags show early. Later ones are large, to hide the tool's
+            // start-up.
             Plan::Fixed(recipe) if recipe.subject.as_tool().is_some() => (1, (1000, 250), 1),
             _ => (1, (128, 128), 1),
         };
