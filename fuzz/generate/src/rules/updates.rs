@@ -45,6 +45,8 @@ fn update_tensor(g: &mut Generator, old: ValueId, levels: u8) -> Option<ValueId>
             let indices = g.index_values(&subscripts);
             let element = tensor::extract_at(g, old, &indices);
             let element = update(g, element, 0);
+            let target = if g.chance(50) { subscripts } else { g.positions(&shape)? };
+            let indices = g.index_values(&target);
             Some(tensor::insert_at(g, element, old, &indices))
         }
         1 => {
