@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use loopcheck_campaign::catalogue;
 use loopcheck_generate::{Choices, Profile, Request, random_bytes};
-use loopcheck_ir::{Module, verify};
+use loopcheck_ir::Module;
 use loopcheck_oracle::{Class, Inputs, Judgement, Oracle, Side, Verdict, transform_in_process};
 use loopcheck_transforms::{Pipeline, registry};
 

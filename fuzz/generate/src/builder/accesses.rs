@@ -4,11 +4,10 @@
 //! exception is a feature with its own probability, so a profile controls how often a nest can legally be reordered.
 
 use loopcheck_ir::dialect::Mixed;
-use loopcheck_ir::dialect::affine::Applied;
-use loopcheck_ir::{AffineExpr, AffineMap, AffineOp, Attr, Layout, OpKind, OpState, Type, ValueId};
-use smallvec::SmallVec;
+use loopcheck_ir::{AffineOp, Type, ValueId};
 
-use super::{Effect, Generator, Index, Indices, Roots, Storage, strided, strides_of};
+use super::subscripts::Variables;
+use super::{Container, Effect, Generator, Index, Indices, Roots, Storage, strides_of};
 use crate::range::{Shape, Size, per_input};
 
 /// A buffer that is made for an access has at most this many cells.
@@ -22,8 +21,6 @@ pub(crate) struct Access {
     pub memref: ValueId,
     pub subscripts: Indices,
 }
-
-type Variables = SmallVec<[ValueId; 4]>;
 
 /// A store, with the variables of the loops around it.
 struct Store {
@@ -96,65 +93,6 @@ impl Generator<'_, '_> {
         (self.dependences.read, self.dependences.written) = (0, 0);
     }
 
-    fn variables(&self) -> Variables {
-        self.loops.iter().map(|it| it.variable).filter(|&variable| self.type_of(variable) == Type::Index).collect()
-    }
-
-    /// The enclosing induction variables, sometimes with two of them swapped.
-    fn shuffled_variables(&mut self) -> Variables {
-        let mut variables = self.variables();
-        if let Some(last) = variables.len().checked_sub(1).filter(|&last| last > 0 && self.wants(|it| it.transposed)) {
-            variables.swap(self.below(last), last);
-        }
-        variables
-    }
-
-    /// An `index` argument between `low` and `high`.
-    fn small_symbol(&mut self, low: i64, high: i64) -> ValueId {
-        let values = per_input(|input| if input == 0 { high } else { self.between(low, high) });
-        self.symbol(Type::Index, values)
-    }
-
-    /// A subscript that follows `variable`.
-    pub fn subscript(&mut self, variable: ValueId) -> Index {
-        let index = Index::of(variable);
-        let other = |this: &mut Self| this.any_variable().unwrap_or(variable);
-        if self.wants(|odds| odds.divided_subscript) {
-            let op = self.pick(&[AffineOp::Mod, AffineOp::FloorDiv, AffineOp::Mod, AffineOp::CeilDiv]);
-            let index = if self.chance(30) { index.with(other(self), 1) } else { index };
-            return index.scaled(op, Mixed::Static(self.between(2, 4)));
-        }
-        if self.wants(|odds| odds.semi_affine) {
-            let op = self.pick(&[AffineOp::Mul, AffineOp::Mod, AffineOp::FloorDiv, AffineOp::CeilDiv]);
-            return index.scaled(op, Mixed::Dynamic(self.small_symbol(1, 3)));
-        }
-        if !self.wants(|odds| odds.complex_subscript) {
-            return index;
-        }
-        match self.below(6) {
-            0 | 1 => Index::default().with(variable, self.pick(&[2, 2, 3])),
-            2 => Index::default().with(variable, -1),
-            3 | 4 => index.with(other(self), self.pick(&[1, -1, 2])),
-            _ => index.with(self.small_symbol(0, 3), 1),
-        }
-    }
-
-    /// Adds small offsets to the subscripts, which creates a loop-carried dependence. Returns whether it did.
-    fn add_distance(&mut self, subscripts: &mut Indices) -> bool {
-        let offsets: &[i64] = if self.wants(|odds| odds.any_distance) {
-            &[-1, 1, -1, 1, 0, -2, 2, 3]
-        } else if self.wants(|odds| odds.forward_distance) {
-            self.pick(&[&[-1, -1, 0, 0, -2][..], &[1, 1, 0, 0, 2]])
-        } else {
-            return false;
-        };
-        if subscripts.len() > 1 && self.wants(|odds| odds.complex_subscript) {
-            subscripts.swap(0, 1);
-        }
-        subscripts.iter_mut().for_each(|subscript| subscript.constant += self.choices.pick(offsets));
-        true
-    }
-
     fn suits(&self, memref: ValueId, wanted: Wanted) -> bool {
         let ty = self.type_of(memref);
         ty.as_memref().is_some_and(|memref| memref.element == wanted.element)
@@ -225,7 +163,7 @@ impl Generator<'_, '_> {
         };
         let memref = match storage {
             Storage::Argument if !wanted.extents.is_empty() => {
-                self.buffer_argument(super::Container::MemRef.with(&shape, wanted.element), &shape)
+                self.buffer_argument(Container::MemRef.with(&shape, wanted.element), &shape)
             }
             Storage::Argument => self.new_buffer(&shape, wanted.element, storage),
             _ => {
@@ -344,95 +282,8 @@ impl Generator<'_, '_> {
         let subscripts = variables[first..first + rank].iter().map(subscript).collect();
         let subscripts = self.completed(subscripts, wanted);
         let taken = if self.loops.is_empty() { 0 } else { self.dependences.written };
-        (self.chance(75).then(|| self.in_existing_buffer(&subscripts, wanted, taken)).flatten())
+        (0..self.pick(&[2, 2, 2, 2, 0]))
+            .find_map(|_| self.in_existing_buffer(&subscripts, wanted, taken))
             .or_else(|| self.in_new_buffer(subscripts, wanted))
-    }
-
-    /// The same cell through another memref value, which analyses that compare values take for another buffer.
-    fn through_alias(&mut self, Access { memref, mut subscripts }: Access) -> Access {
-        let (ty, mut shape) = (self.type_of(memref), self.shape(memref));
-        let (mut strides, offset) = strides_of(ty);
-        let global = self.defining_op(memref).filter(|&op| self.kind(op) == OpKind::MemRefGetGlobal);
-        let state = match global.and_then(|op| self.attr(op, "name")).cloned() {
-            Some(name) => OpState::new(OpKind::MemRefGetGlobal).attr("name", name).result(ty),
-            None if shape.len() > 1 && self.chance(30) => {
-                let order = (0..shape.len() as u32).rev().map(AffineExpr::Dim);
-                let map = AffineMap::new(shape.len() as u32, 0, order);
-                (shape.reverse(), strides.reverse(), subscripts.reverse());
-                let state = OpState::new(OpKind::MemRefTranspose).attr("permutation", Attr::Map(map));
-                state.operands(&[memref]).result(strided(ty, &shape, strides, offset))
-            }
-            None => {
-                shape.iter_mut().for_each(|size| size.is_dynamic = true);
-                let is_plain = ty.as_memref().is_some_and(|it| it.layout == Layout::Identity) && self.chance(70);
-                let open = if is_plain {
-                    ty.with_shape(&crate::range::dimensions(&shape))
-                } else {
-                    strided(ty, &shape, strides, loopcheck_ir::DYNAMIC)
-                };
-                OpState::new(OpKind::MemRefCast).operands(&[memref]).result(open)
-            }
-        };
-        let alias = self.hoisted([memref].into_iter(), |this| this.value(state));
-        Access { memref: alias, subscripts }
-    }
-
-    /// The map and the operands of an `affine` access. `None` if the subscripts cannot be made affine.
-    pub fn affine_subscripts(&mut self, subscripts: &[Index]) -> Option<(AffineMap, super::index::Operands)> {
-        self.are_affine(subscripts).then_some(())?;
-        if !self.wants(|odds| odds.applied) {
-            return Some(self.affine_map(subscripts));
-        }
-        let apply = |index: &Index| Index::of(self.applied(OpKind::AffineApply, std::slice::from_ref(index)));
-        let applied: Indices = subscripts.iter().map(apply).collect();
-        Some(self.affine_map(&applied))
-    }
-
-    pub fn prefers_affine_access(&mut self) -> bool {
-        self.wants(|odds| odds.affine_access) && self.has(OpKind::AffineLoad)
-    }
-
-    fn maybe_aliased(&mut self, access: Access) -> Access {
-        if self.wants(|odds| odds.alias) { self.through_alias(access) } else { access }
-    }
-
-    /// Loads the cell, by `affine.load` if that is wanted and possible.
-    pub fn load_from(&mut self, access: Access, is_affine: bool) -> ValueId {
-        let Access { memref, subscripts } = self.maybe_aliased(access);
-        match is_affine.then(|| self.affine_subscripts(&subscripts)).flatten() {
-            Some((map, operands)) => self.affine_load(memref, Applied::new(&map, &operands)),
-            None => {
-                let indices = self.index_values(&subscripts);
-                self.load(memref, &indices)
-            }
-        }
-    }
-
-    pub fn load_any(&mut self, element: Type) -> Option<ValueId> {
-        super::Class::Storable.holds(element).then_some(())?;
-        let (access, is_affine) = (self.source_cells(element, &[])?, self.prefers_affine_access());
-        Some(self.load_from(access, is_affine))
-    }
-
-    /// Stores to the cell, by `affine.store` if that is wanted and possible.
-    pub fn store_at(&mut self, value: ValueId, access: Access, is_affine: bool) {
-        let Access { memref, subscripts } = self.maybe_aliased(access);
-        self.plain_store(value, memref, &subscripts, is_affine);
-    }
-
-    fn plain_store(&mut self, value: ValueId, memref: ValueId, subscripts: &[Index], is_affine: bool) {
-        match is_affine.then(|| self.affine_subscripts(subscripts)).flatten() {
-            Some((map, operands)) => self.affine_store(value, memref, Applied::new(&map, &operands)),
-            None => {
-                let indices = self.index_values(subscripts);
-                self.store(value, memref, &indices)
-            }
-        };
-    }
-
-    /// Stores to a cell that needs no claim, because its buffer is new.
-    pub fn store_to(&mut self, value: ValueId, memref: ValueId, subscripts: &[Index]) {
-        let is_affine = self.prefers_affine_access();
-        self.plain_store(value, memref, subscripts, is_affine);
     }
 }

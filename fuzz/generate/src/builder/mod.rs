@@ -3,15 +3,18 @@
 mod accesses;
 mod arguments;
 mod buffers;
+mod compute;
 mod constants;
 mod elementwise;
 mod expressions;
 mod index;
+mod loads;
 mod observe;
 mod palette;
 mod pool;
 mod races;
 mod regions;
+mod subscripts;
 mod types;
 
 use std::ops::{Deref, DerefMut};

@@ -76,7 +76,7 @@ fn binary(kind: IntBinary, flags: Flags, lhs: Interval, rhs: Interval, ty: Type)
     let up_to = |high| Interval::new(0, high);
     let is_defined = match kind {
         DivUI | CeilDivUI | RemUI => !rhs.holds(0),
-        DivSI | CeilDivSI | FloorDivSI | RemSI => !rhs.holds(0) && !(rhs.holds(-1) && lhs.holds(any.low)),
+        DivSI | CeilDivSI | FloorDivSI | RemSI => !(rhs.holds(0) || rhs.holds(-1) && lhs.holds(any.low)),
         ShLI | ShRSI | ShRUI => up_to(i64::from(ty.int_width()?) - 1).contains(rhs),
         IPowI => rhs.low >= 0,
         _ => true,

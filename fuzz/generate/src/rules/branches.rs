@@ -52,8 +52,8 @@ pub(super) fn arm(g: &mut Generator, models: &[ValueId], runs: PerInput<bool>) -
 }
 
 /// Records that each of `results` is one of the values that the arms gave for it.
-pub(super) fn join(g: &mut Generator, results: &[ValueId], arms: &[Vec<ValueId>]) {
-    for (position, &result) in results.iter().enumerate() {
+pub(super) fn join(g: &mut Generator, results: Vec<ValueId>, arms: &[Vec<ValueId>]) {
+    for (position, result) in results.into_iter().enumerate() {
         g.set_like(result, &arms.iter().map(|values| values[position]).collect::<Vec<_>>());
     }
 }
@@ -83,7 +83,7 @@ fn finish(g: &mut Generator, mut state: OpState, models: &[ValueId], arms: &[Opt
     }
     let state = state.results(&g.types_of(models));
     let op = g.build(state);
-    join(g, &g.results(op).to_vec(), &yielded);
+    join(g, g.results(op).to_vec(), &yielded);
     offer_all(g, op)
 }
 

@@ -66,7 +66,7 @@ pub(super) fn call(g: &mut Generator, _: OpKind) -> Option<()> {
     g.set_attr(callee, "function_type", Attr::signature(&arguments, &results));
     for _ in 0..if g.chance(12) && !g.is_parallel() { 2 } else { 1 } {
         let call = g.call(&name, &operands, &results);
-        branches::join(g, &g.results(call).to_vec(), std::slice::from_ref(&returned));
+        branches::join(g, g.results(call).to_vec(), std::slice::from_ref(&returned));
         offer_all(g, call);
     }
     Some(())

@@ -20,7 +20,7 @@ pub(super) struct Carried {
 impl Carried {
     /// Records what is known about `arguments`, which start as `inits`.
     pub fn new(g: &mut Generator, arguments: &[ValueId], inits: &[ValueId], may_recur: bool) -> Self {
-        shape_results(g, arguments, inits);
+        shape_results(g, arguments.into(), inits);
         let is_recurrence = !inits.is_empty() && may_recur && g.wants(|odds| odds.recurrence);
         Self { values: arguments.into(), is_recurrence, bounded: None }
     }
@@ -38,8 +38,8 @@ impl Carried {
 }
 
 /// Gives the results or the arguments of a loop the shapes of its initial values.
-pub(super) fn shape_results(g: &mut Generator, values: &[ValueId], inits: &[ValueId]) {
-    for (&value, &init) in values.iter().zip(inits) {
+pub(super) fn shape_results(g: &mut Generator, values: Vec<ValueId>, inits: &[ValueId]) {
+    for (value, &init) in values.into_iter().zip(inits) {
         let shape = g.shape(init);
         g.set_shape(value, &shape);
     }

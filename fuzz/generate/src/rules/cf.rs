@@ -29,7 +29,7 @@ fn with_blocks(g: &mut Generator, build: impl FnOnce(&mut Generator, RegionId) -
     });
     let state = OpState::new(OpKind::ScfExecuteRegion).results(&g.types_of(&results)).region(region);
     let op = g.build(state);
-    join(g, &g.results(op).to_vec(), &[results]);
+    join(g, g.results(op).to_vec(), &[results]);
     offer_all(g, op)
 }
 
@@ -62,7 +62,7 @@ fn arms(
         successors.push((block, Vec::new()));
     }
     g.append_block(region, merge);
-    join(g, &g.arguments(merge).to_vec(), &yielded);
+    join(g, g.arguments(merge).to_vec(), &yielded);
     (successors, merge)
 }
 
@@ -132,7 +132,7 @@ pub(super) fn counted_loop(g: &mut Generator, _: OpKind) -> Option<()> {
             let counted = g.binary(IntBinary::AddI, arguments[0], counter.values[2]);
             g.terminate_with(branch(header, &[&[counted], &next[..]].concat()));
         });
-        carried::shape_results(g, &g.arguments(exit).to_vec(), &inits);
+        carried::shape_results(g, g.arguments(exit).to_vec(), &inits);
         exit
     })
 }

@@ -167,7 +167,7 @@ pub(super) fn while_loop(g: &mut Generator, _: OpKind) -> Option<()> {
         g.terminate(OpKind::ScfYield, &[&[counted], &next[..]].concat());
     });
     let op = g.build(OpState::new(OpKind::ScfWhile).operands(&operands).results(&results).region(before).region(after));
-    carried::shape_results(g, &g.results(op)[1..=count].to_vec(), &inits);
+    carried::shape_results(g, g.results(op)[1..=count].to_vec(), &inits);
     offer_all(g, op)
 }
 

@@ -46,7 +46,7 @@ fn build(
         let next = body(g, &arguments[1..]);
         g.terminate(terminator, &next);
     });
-    carried::shape_results(g, &g.results(op).to_vec(), inits);
+    carried::shape_results(g, g.results(op).to_vec(), inits);
     op
 }
 

@@ -203,6 +203,6 @@ pub(super) fn forall_on_tensors(g: &mut Generator) -> Option<()> {
             g.at_end(inserts).build(slice.state(OpKind::TensorParallelInsertSlice, &[tiles[at], shared[at]]));
         }
     });
-    carried::shape_results(g, &g.results(op).to_vec(), outputs);
+    carried::shape_results(g, g.results(op).to_vec(), outputs);
     offer_all(g, op)
 }

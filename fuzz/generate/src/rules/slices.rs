@@ -197,12 +197,10 @@ pub(super) fn padded_tile(g: &mut Generator, element: Type, rank: usize) -> Opti
         });
         low.push(Mixed::Static(before));
         part.push(if let Mixed::Static(size) = size { size } else { DYNAMIC });
-        (
-            slice.offsets.push(offset),
-            slice.sizes.push(size),
-            whole.push(all),
-            shape.push(Size::fixed(before + most + after)),
-        );
+        slice.offsets.push(offset);
+        slice.sizes.push(size);
+        whole.push(all);
+        shape.push(Size::fixed(before + most + after));
     }
     let source = g.argument(Container::Tensor.with(&whole, element), &whole);
     let tile = g.value(slice.state(OpKind::TensorExtractSlice, &[source]).result(Type::tensor(&part, element)));

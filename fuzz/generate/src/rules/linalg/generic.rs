@@ -69,9 +69,7 @@ fn from_named(g: &mut Generator) -> Option<()> {
         g.pick(LinalgNamed::ALL)
     };
     let miss = if g.wants(|odds| odds.near_miss) { g.pick(&[1, 2, 2, 2, 3]) } else { 0 };
-    let change_maps =
-        |g: &mut Generator, maps: &mut [AffineMap]| (miss == 1).then(|| named::transpose_input(g, maps)).unwrap_or(());
-    let Named { state, mut maps, mut is_reduced, output } = named::draw(g, kind, change_maps)?;
+    let Named { state, mut maps, mut is_reduced, output } = named::draw(g, kind, miss == 1)?;
     let (body, inputs) = (state.regions[0], &state.operands[..maps.len() - 1]);
     if miss == 2 {
         let may_change_last = is_reduced.iter().filter(|&&it| it).count() < 2;

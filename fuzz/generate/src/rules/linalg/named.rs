@@ -34,12 +34,8 @@ fn widened(g: &mut Generator, element: Type) -> Type {
     }
 }
 
-/// Draws the op. `change_maps` may alter its maps before the operands are chosen to fit them.
-pub(super) fn draw(
-    g: &mut Generator,
-    kind: LinalgNamed,
-    change_maps: impl FnOnce(&mut Generator, &mut [AffineMap]),
-) -> Option<Named> {
+/// Draws the op. With `is_transposed`, one input has its last two subscripts swapped.
+pub(super) fn draw(g: &mut Generator, kind: LinalgNamed, is_transposed: bool) -> Option<Named> {
     let (row, mut state) = (kind.row(), OpState::new(kind));
     let class = class_of(row.payload);
     let mut space = Space::start(g, class)?;
@@ -54,7 +50,9 @@ pub(super) fn draw(
     let rank = space.rank(g);
     let ranks: Vec<usize> = row.operands.iter().map(|&it| if it == "*" { rank } else { it.len() }).collect();
     let mut maps = row.indexing_maps(&state.attrs, &ranks)?;
-    change_maps(g, &mut maps);
+    if is_transposed {
+        transpose_input(g, &mut maps);
+    }
     space.draw_loops(g, &maps);
     let (output_map, input_maps) = maps.split_last()?;
     let mut inputs = Vec::new();
@@ -88,7 +86,7 @@ pub(super) fn draw(
 }
 
 /// Swaps two subscripts of one input.
-pub(super) fn transpose_input(g: &mut Generator, maps: &mut [AffineMap]) {
+fn transpose_input(g: &mut Generator, maps: &mut [AffineMap]) {
     let map = &mut maps[g.below(maps.len() - 1)];
     let mut results = map.results.to_vec();
     if let [.., second_last, last] = &mut results[..] {
@@ -100,8 +98,7 @@ pub(super) fn transpose_input(g: &mut Generator, maps: &mut [AffineMap]) {
 pub(crate) fn named(g: &mut Generator, kind: OpKind) -> Option<()> {
     let OpKind::LinalgNamed(kind) = kind else { return None };
     let has_own_maps = kind.row().has_attribute("indexing_maps") && g.is_recent() && g.chance(25);
-    let Named { mut state, maps, output, .. } =
-        draw(g, kind, |g, maps| has_own_maps.then(|| transpose_input(g, maps)).unwrap_or(()))?;
+    let Named { mut state, maps, output, .. } = draw(g, kind, has_own_maps)?;
     if has_own_maps {
         state.attrs.retain(|attr| attr.name != "indexing_maps");
         state = state.attr("indexing_maps", Attr::array(maps.into_iter().map(Attr::Map)));
