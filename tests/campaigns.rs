@@ -247,6 +247,19 @@ fn a_corpus_is_mutated_until_it_shows_a_fault_that_it_does_not_have() {
 }
 
 #[test]
+fn a_corpus_grows_ops_that_it_does_not_have() {
+    let desk = Desk::new();
+    let double = "func.func @double(%x: f32) -> f32 { %sum = arith.addf %x, %x : f32  return %sum : f32 }";
+    fs::write(desk.path("mine.mlir"), double).unwrap();
+    let programs = desk.run("generate --seed 1 --cases 300 --corpus mine.mlir --main").with_code(0).out;
+    for dialect in ["math.", "index.", "tensor.", "linalg.", "vector.broadcast"] {
+        assert!(programs.contains(dialect), "{dialect}");
+    }
+    fs::write(desk.path("grown.mlir"), programs).unwrap();
+    desk.run("run grown.mlir").with_code(0);
+}
+
+#[test]
 fn upstream_reads_the_programs_of_every_profile() {
     if is_installed("mlir-opt-22") {
         // No profile makes this pass fire, so every profile is drawn.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use loopcheck_driver::lit::Chunk;
 use loopcheck_generate::{Choices, Generated};
-use loopcheck_interp::Options;
+use loopcheck_interp::{Execution, Options, Scalar, Value};
 use loopcheck_ir::dialect::func::Func;
 use loopcheck_ir::program::{extract_function, rename_symbols};
 use loopcheck_ir::{Diagnostic, Mapping, Module, ParseOptions, Point, PrintOptions, decode, parse_with, print};
@@ -50,6 +50,15 @@ pub enum SkipReason {
 
 fn limits() -> Options {
     Options { fuel: FUEL, max_elements: 1 << 22, ..Options::default() }
+}
+
+fn has_poison(run: &Execution) -> bool {
+    let is_poison = |value: &Value| match value {
+        Value::Scalar(scalar) => scalar.is_poison(),
+        Value::Array(cells) => cells.iter().copied().any(Scalar::is_poison),
+    };
+    let arrays = run.buffers.iter().flatten().chain(run.globals.iter().map(|global| &global.contents));
+    run.results.iter().any(is_poison) || arrays.flatten().copied().any(Scalar::is_poison)
 }
 
 /// The function with the symbols that it needs, and an input.
@@ -117,7 +126,11 @@ impl Corpus {
 
     pub(super) fn mutant(&self, choices: &mut Choices, module: &mut Module, name: &str, wishes: Wishes) -> Generated {
         let mut case = self.functions[choices.seed() as usize % self.functions.len()].clone();
-        let is_defined = |mutant: &TestCase| mutant.run(&limits()).is_some_and(|run| run.stop.is_none());
+        // An output that is poison is not compared, so a mutation must not bring the first one.
+        let had_poison = case.run(&limits()).is_some_and(|run| has_poison(&run));
+        let is_defined = |mutant: &TestCase| {
+            mutant.run(&limits()).is_some_and(|run| run.stop.is_none() && (had_poison || !has_poison(&run)))
+        };
         for _ in 0..choices.pick(&ATTEMPTS) {
             case = mutate(&case, choices, wishes).filter(is_defined).unwrap_or(case);
         }
