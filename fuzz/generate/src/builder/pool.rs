@@ -54,7 +54,7 @@ impl Generator<'_, '_> {
     pub fn set_shape(&mut self, value: ValueId, shape: &[Size]) {
         if let Some(largest) = shape.iter().filter(|size| size.is_dynamic).map(|size| size.largest()).max() {
             self.largest_size = self.largest_size.max(largest);
-            self.inputs_differ = true;
+            self.inputs_differ |= shape.iter().any(|size| size.smallest() < size.largest());
             self.shapes.insert(value, shape.into());
         }
     }
