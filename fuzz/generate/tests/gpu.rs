@@ -39,7 +39,9 @@ impl Case {
 
     fn races_without(&self, barriers: &[OpId]) -> bool {
         let outcome = self.judge(|target| barriers.iter().for_each(|&barrier| target.erase(barrier))).outcome;
-        assert!(matches!(outcome.verdict(), Verdict::Race | Verdict::Agrees), "seed {}: {outcome:?}", self.seed);
+        // A lowered reduction of floats adds them in another order.
+        let is_expected = matches!(outcome.verdict(), Verdict::Race | Verdict::Agrees | Verdict::Reassociated);
+        assert!(is_expected, "seed {}: {outcome:?}", self.seed);
         outcome.verdict() == Verdict::Race
     }
 
