@@ -16,8 +16,6 @@ use crate::options::{self, InputFlags, LimitOptions, OracleOptions, SubjectOptio
 #[derive(clap::Args)]
 #[command(
     group = clap::ArgGroup::new("what").required(true).args(["passes", "tool", "against"]),
-    // The default is lower than elsewhere, since `check` runs each function on many inputs.
-    mut_arg("fuel", |fuel| fuel.default_value("500000000")),
     after_help = "Examples:\n  loopcheck check gemm.mlir -- mlir-opt --affine-loop-tile=tile-size=4\n  \
                   loopcheck check test/ --run-lines -- build/bin/my-opt\n  \
                   loopcheck check before.mlir --against after.mlir"

@@ -153,15 +153,15 @@ impl InputFlags {
     }
 }
 
-/// What the interpreter keeps for one scalar of a buffer, leaving aside its flags.
+/// The most that the interpreter keeps for one scalar of a buffer, leaving aside its flags.
 const CELL_BYTES: usize = 8;
 
 #[derive(Args)]
 #[command(next_help_heading = "Limits")]
 pub struct LimitOptions {
-    /// The number of ops that one run may execute
-    #[arg(long, value_name = "OPS", default_value_t = interp::Options::default().fuel)]
-    fuel: u64,
+    /// The number of ops that one run may execute [default: 3 billion, and up to 50 billion where many run at once]
+    #[arg(long, value_name = "OPS")]
+    fuel: Option<u64>,
     /// The memory that one run may hold, at 8 bytes an element
     #[arg(long, value_name = "SIZE", default_value_t = ByteSize((interp::Options::default().max_elements * CELL_BYTES) as u64))]
     max_memory: ByteSize,
@@ -178,9 +178,11 @@ pub struct LimitOptions {
 
 impl LimitOptions {
     pub fn options(&self) -> Options {
-        let (fuel, max_elements, max_call_depth) = (self.fuel, size(self.max_memory) / CELL_BYTES, self.max_call_depth);
+        let (max_elements, max_call_depth) = (size(self.max_memory) / CELL_BYTES, self.max_call_depth);
+        let default = interp::Options::default();
+        let (fuel, max_effort) = self.fuel.map_or((default.fuel, default.max_effort), |fuel| (fuel, fuel));
         Options {
-            run_limits: interp::Options { fuel, max_elements, max_call_depth, ..interp::Options::default() },
+            run_limits: interp::Options { fuel, max_effort, max_elements, max_call_depth, ..default },
             max_nesting: self.max_nesting,
             max_file_bytes: Some(self.max_file_size.0),
             ..Options::default()

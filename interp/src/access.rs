@@ -6,17 +6,16 @@
 //! A *cell* is the storage for one scalar in a buffer. A *lane* is one scalar of a vector, so an element of a memref of
 //! vectors takes one cell for each lane.
 
-use std::sync::Arc;
-
-use loopcheck_ir::{Attr, DYNAMIC, Layout, Module, OpId, OpKind, Type, ValueId};
+use loopcheck_ir::{Attr, DYNAMIC, Layout, Module, OpId, OpKind, Type};
 
 use crate::attributes::require_supported_attributes;
-use crate::code::RegClass;
+use crate::code::Paths;
+use crate::dense::{DenseArray, Walk};
 use crate::fault::{Fallible, require, unsupported};
 use crate::machine::Machine;
 use crate::memory::{Allocation, Handle, Memory, Mode, Origin, Packing, View};
 use crate::scalar::ScalarType;
-use crate::shape::{Dims, Elements, element_count, for_each_index, row_major_strides};
+use crate::shape::{Dims, element_count, for_each_index, row_major_strides, span};
 use crate::{Global, Resource, Scalar, Ub, alignment};
 
 /// The shape of a memref's element: empty for a scalar.
@@ -53,24 +52,15 @@ pub(crate) fn allocated_by(module: &Module, origin: Origin, kind: OpKind) -> Opt
     module.defining_op(value).filter(|&op| module.kind(op) == kind)
 }
 
-/// A memref or a tensor, for the ops that take either.
-pub(crate) enum Shaped {
-    Buffer(Box<View>),
-    Tensor(Arc<Elements>),
-}
-
-impl Shaped {
-    pub fn shape(&self) -> Dims {
-        match self {
-            Self::Buffer(view) => view.sizes(),
-            Self::Tensor(elements) => elements.shape.clone(),
-        }
-    }
-}
-
 impl<M: Memory> Machine<'_, M> {
     /// A new buffer for a memref of type `ty`. `contents` is in row-major order.
-    pub fn allocate(&mut self, ty: Type, shape: &[i64], origin: Origin, contents: Option<&[Scalar]>) -> Fallible<View> {
+    pub fn allocate(
+        &mut self,
+        ty: Type,
+        shape: &[i64],
+        origin: Origin,
+        contents: Option<DenseArray>,
+    ) -> Fallible<View> {
         let layout = ty.as_memref().map_or(&Layout::Identity, |memref| &memref.layout);
         self.allocate_with_layout(ty, layout, shape, origin, contents)
     }
@@ -82,14 +72,14 @@ impl<M: Memory> Machine<'_, M> {
         layout: &Layout,
         shape: &[i64],
         origin: Origin,
-        contents: Option<&[Scalar]>,
+        contents: Option<DenseArray>,
     ) -> Fallible<View> {
         let gap = matches!(origin, Origin::Argument(_)) && self.options.seed % 2 == 1;
         let (offset, strides, span) = lay_out(layout, shape, gap.into())?;
         let lanes = u32::try_from(element_count(lane_shape(ty))?).map_err(|_| Resource::Memory)?;
         let cells = span.checked_mul(lanes as usize).ok_or(Resource::Memory)?;
         self.reserve(cells.saturating_add(Self::BUFFER_OVERHEAD))?;
-        self.charge(cells / 8)?;
+        self.charge_copy(cells)?;
         if let Layout::Other(Attr::Map(map)) = layout {
             self.require_one_to_one(map, shape)?;
         }
@@ -113,18 +103,20 @@ impl<M: Memory> Machine<'_, M> {
             is_on_device,
         };
         let placed = View::default().packed(Packing { lanes, ..Packing::PLAIN }).reshaped(offset, shape, &strides)?;
-        let buffer = match contents {
+        let uninitialised = || DenseArray::filled(ScalarType::stored(ty), cells, Scalar::UNINITIALISED);
+        let data = match contents {
             Some(contents) if contents.len() != cells || !row_major => {
-                let (mut spread, mut next) = (vec![Scalar::UNINITIALISED; cells], contents.iter());
+                let (mut spread, mut next) = (uninitialised(), contents.iter());
                 for_each_cell(&placed, |cell| {
-                    spread[cell] = *next.next().expect("a scalar for each");
+                    spread.set(cell, next.next().expect("a scalar for each"));
                     Ok(())
                 })?;
-                self.memory.allocate(allocation, Some(&spread))
+                spread
             }
-            _ => self.memory.allocate(allocation, contents),
+            _ => contents.unwrap_or_else(uninitialised),
         };
-        if self.watcher.is_some() || self.code.has_async_ops || is_on_device {
+        let buffer = self.memory.allocate(allocation, data);
+        if self.code.paths == Paths::Plain || self.watcher.is_some() || self.code.has_async_ops || is_on_device {
             self.memory.disable_fast_path(buffer);
         }
         let view = placed.of_buffer(buffer);
@@ -169,7 +161,7 @@ impl<M: Memory> Machine<'_, M> {
         let fits = |it: &&Global| it.element == ty.scalar() && it.contents.shape().iter().copied().eq(shape());
         let given = self.options.globals.as_ref().and_then(|all| all.get(name)).filter(|it| !is_constant && fits(it));
         let contents = match module.attr(op, "initial_value") {
-            _ if given.is_some() => given.map(|it| it.contents.iter().copied().collect()),
+            _ if given.is_some() => given.map(|it| self.import(&it.contents, ty)),
             Some(Attr::Unit) => None,
             Some(Attr::Dense(dense)) => Some(self.dense_elements(dense)?.data),
             Some(_) => return Err(unsupported(format!("the kind of initial value that @{name} has"))),
@@ -178,7 +170,7 @@ impl<M: Memory> Machine<'_, M> {
             None => return Err(unsupported(format!("the external global @{name}"))),
         };
         let origin = Origin::Global { op, constant: is_constant };
-        let view = self.allocate(ty, ty.shape().unwrap_or(&[]), origin, contents.as_deref())?;
+        let view = self.allocate(ty, ty.shape().unwrap_or(&[]), origin, contents)?;
         self.globals.insert(op, view);
         Ok(view)
     }
@@ -261,15 +253,9 @@ impl<M: Memory> Machine<'_, M> {
         })
     }
 
-    /// The cell for the fast path to try. Returns `None` in a run with exact floats, because that path drops residues.
-    #[inline(always)]
-    fn plain_cell(&self, view: &View, index: &[i64]) -> Option<usize> {
-        view.element(index.iter().copied()).filter(|_| !self.options.exact_floats).map(|offset| offset as usize)
-    }
-
     #[inline(always)]
     pub fn load(&mut self, view: &View, index: &[i64], lane: usize) -> Fallible<Scalar> {
-        match self.plain_cell(view, index).and_then(|cell| self.memory.try_load(view, cell)) {
+        match view.element(index.iter().copied()).and_then(|cell| self.memory.try_load(view, cell as usize)) {
             Some(value) => Ok(value),
             None => self.load_at(view, self.cell(view, index, lane)?),
         }
@@ -277,94 +263,50 @@ impl<M: Memory> Machine<'_, M> {
 
     #[inline(always)]
     pub fn store(&mut self, view: &View, index: &[i64], lane: usize, value: Scalar) -> Fallible {
-        match self.plain_cell(view, index).and_then(|cell| self.memory.try_store(view, cell, value)) {
+        match view.element(index.iter().copied()).and_then(|cell| self.memory.try_store(view, cell as usize, value)) {
             Some(()) => Ok(()),
             None => self.store_at(view, self.cell(view, index, lane)?, value),
         }
     }
 
     /// Every scalar of a memref, in row-major order.
-    pub fn load_all(&mut self, view: &View) -> Fallible<Vec<Scalar>> {
-        self.memory.allocation(view.buffer)?;
-        let mut shape = view.sizes();
+    pub fn load_all(&mut self, view: &View) -> Fallible<DenseArray> {
+        let stored = ScalarType::stored(self.memory.allocation(view.buffer)?.element);
+        let (sizes, strides, mut shape) = (view.sizes(), view.strides(), view.sizes());
         shape.push(view.packing().lanes.into());
-        let mut data = self.buffer_for(&shape)?;
-        for_each_cell(view, |cell| self.load_at(view, cell).map(|scalar| data.push(scalar)))?;
+        let count = self.charge_array(&shape)?;
+        let mut data = DenseArray::zeros(view.packing().bytes_of.unwrap_or(stored), count);
+        let (first, walk) = (view.offset as usize, Walk::gather(&sizes, &strides));
+        if let Some((cells, memory)) =
+            span(view.offset, &sizes, &strides).filter(|_| count > 0).zip(self.memory.as_checked())
+            && let Some(source) = memory.try_read(view, &cells, first, &walk)
+        {
+            data.copy(0, source, first, &walk);
+            return Ok(data);
+        }
+        self.note_one_at_a_time(count);
+        let mut positions = 0..;
+        for_each_cell(view, |cell| {
+            self.load_at(view, cell).map(|it| data.set(positions.next().unwrap_or_default(), it))
+        })?;
         Ok(data)
     }
 
     /// Stores `data`, repeated as often as needed, to every scalar of a memref.
-    pub fn store_all(&mut self, view: &View, data: &[Scalar]) -> Fallible {
+    pub fn store_all(&mut self, view: &View, data: &DenseArray) -> Fallible {
         self.memory.allocation(view.buffer)?;
-        self.charge(element_count(&view.sizes())?)?;
+        let (sizes, strides) = (view.sizes(), view.strides());
+        let count = element_count(&sizes)?;
+        self.charge_at_once(count)?;
+        if let Some(cells) = span(view.offset, &sizes, &strides).filter(|_| count > 0 && count == data.len())
+            && let Some(memory) = self.memory.as_checked()
+            && memory.try_write(view, &cells, view.offset as usize, data, &Walk::scatter(&sizes, &strides)).is_some()
+        {
+            return Ok(());
+        }
+        self.note_one_at_a_time(count);
         let mut next = data.iter().cycle();
-        for_each_cell(view, |cell| self.store_at(view, cell, *next.next().expect("data for a memref that has cells")))
-    }
-
-    pub fn shaped(&self, value: ValueId) -> Shaped {
-        match RegClass::of(self.module.type_of(value)) {
-            RegClass::View => Shaped::Buffer(Box::new(self.view(value))),
-            _ => Shaped::Tensor(self.array(value)),
-        }
-    }
-
-    /// As [`Self::shaped`], for an operand that `user` writes to. A tensor is copied if another op still needs it.
-    pub fn shaped_to_update(&mut self, value: ValueId, user: OpId) -> Fallible<Shaped> {
-        Ok(match RegClass::of(self.module.type_of(value)) {
-            RegClass::View => self.shaped(value),
-            _ => Shaped::Tensor(Arc::new(self.elements_to_update(value, user)?)),
-        })
-    }
-
-    pub fn read(&mut self, source: &Shaped, index: &[i64], lane: usize) -> Fallible<Scalar> {
-        match source {
-            Shaped::Buffer(view) => self.load(view, index, lane),
-            Shaped::Tensor(elements) => elements.get(index),
-        }
-    }
-
-    pub fn write(&mut self, destination: &mut Shaped, index: &[i64], lane: usize, value: Scalar) -> Fallible {
-        match destination {
-            Shaped::Buffer(view) => self.store(view, index, lane, value),
-            Shaped::Tensor(elements) => Arc::make_mut(elements).set(index, value),
-        }
-    }
-
-    /// Makes the updated tensors among `destinations` the results of `op`.
-    pub fn set_updated(&mut self, op: OpId, destinations: impl IntoIterator<Item = Shaped>) -> Fallible {
-        let tensors = destinations.into_iter().filter_map(|destination| match destination {
-            Shaped::Tensor(elements) => Some(elements),
-            Shaped::Buffer(_) => None,
-        });
-        self.module.results(op).iter().zip(tensors).try_for_each(|(&result, tensor)| self.set_array(result, tensor))
-    }
-
-    /// An empty list with capacity for a tensor or vector of this shape. It charges fuel and checks the memory limit.
-    pub fn buffer_for(&mut self, shape: &[i64]) -> Fallible<Vec<Scalar>> {
-        let count = element_count(shape)?;
-        // A `Scalar` is twice as large as a cell, and an op's operands are live together with its result.
-        if count > self.options.max_elements / 4 {
-            return Err(Resource::Memory.into());
-        }
-        self.charge(count)?;
-        Ok(Vec::with_capacity(count))
-    }
-
-    pub fn filled(&mut self, shape: &[i64], value: Scalar) -> Fallible<Elements> {
-        let mut data = self.buffer_for(shape)?;
-        data.resize(element_count(shape)?, value);
-        Ok(Elements { shape: shape.into(), data })
-    }
-
-    /// A tensor or vector whose element at each index is what `element` gives.
-    pub fn tabulate(
-        &mut self,
-        shape: &[i64],
-        mut element: impl FnMut(&mut Self, &[i64]) -> Fallible<Scalar>,
-    ) -> Fallible<Elements> {
-        let mut data = self.buffer_for(shape)?;
-        for_each_index(shape, |index| element(self, index).map(|scalar| data.push(scalar)))?;
-        Ok(Elements { shape: shape.into(), data })
+        for_each_cell(view, |cell| self.store_at(view, cell, next.next().expect("data for a memref that has cells")))
     }
 }
 

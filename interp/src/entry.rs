@@ -8,17 +8,16 @@ use loopcheck_ir::{Attr, OpId, Type, ValueId};
 
 use crate::access::lane_shape;
 use crate::code::RegClass;
+use crate::dense::DenseArray;
 use crate::fault::{Fallible, FaultKind, unsupported};
+use crate::fuel::Fuel;
 use crate::lower::is_supported;
 use crate::machine::Machine;
 use crate::memory::{Memory, Origin, View};
 use crate::registers::Object;
 use crate::scalar::{ScalarType, exact};
-use crate::shape::{Elements, require_shape, shape_of};
+use crate::shape::{Elements, array_of, require_shape, shape_of};
 use crate::{Argument, Array, Execution, Global, Scalar, Value};
-
-/// Roughly how many ops of the inner loop take as long as one step of the outer loop.
-const SLOW_STEP: u64 = 10;
 
 impl<M: Memory> Machine<'_, M> {
     /// Runs the function of the current frame from start to end.
@@ -29,19 +28,19 @@ impl<M: Memory> Machine<'_, M> {
             execution = Execution { stop: Some(stop), ..Execution::default() };
         }
         let progress = std::mem::take(&mut self.progress);
-        let ops_executed = self.options.fuel.min(i64::MAX as u64) - progress.fuel.max(0) as u64;
+        let arithmetic = progress.arithmetic;
         Execution {
             output: progress.output,
             reached: progress.reached,
             warnings: progress.warnings,
-            ops_executed,
-            effort: ops_executed.saturating_add(progress.slow_steps.saturating_mul(SLOW_STEP)),
-            zero_sign_is_free: progress.zero_sign_is_free,
-            rounding_is_free: progress.rounding_is_free,
-            used_approximate_function: progress.used_approximate_function,
-            float_order_is_free: progress.float_order_is_free,
-            unspecified: progress.unspecified,
-            rounding: progress.rounding,
+            ops_executed: progress.fuel.ops_executed(),
+            effort: progress.fuel.effort().saturating_add(progress.extra_effort),
+            zero_sign_is_free: arithmetic.zero_sign_is_free,
+            rounding_is_free: arithmetic.rounding_is_free,
+            used_approximate_function: arithmetic.used_approximate_function,
+            float_order_is_free: arithmetic.float_order_is_free,
+            unspecified: arithmetic.unspecified,
+            rounding: arithmetic.rounding,
             heap: progress.heap,
             ..execution
         }
@@ -53,7 +52,7 @@ impl<M: Memory> Machine<'_, M> {
         if parameters.len() != arguments.len() {
             return Err(unsupported(format!("a call with {} of {} arguments", arguments.len(), parameters.len())));
         }
-        let fuel = std::mem::replace(&mut self.progress.fuel, i64::MAX);
+        let fuel = std::mem::replace(&mut self.progress.fuel, Fuel::unlimited());
         let passed = (0..arguments.len()).try_for_each(|position| self.pass(function, position, &arguments[position]));
         self.progress.fuel = fuel;
         passed?;
@@ -65,7 +64,7 @@ impl<M: Memory> Machine<'_, M> {
         self.wait_for_tokens(returned);
 
         // Reading the outcome is not part of the program, so it costs no fuel and the watcher must not record it.
-        let (fuel, watcher) = (std::mem::replace(&mut self.progress.fuel, i64::MAX), self.watcher.take());
+        let (fuel, watcher) = (std::mem::replace(&mut self.progress.fuel, Fuel::unlimited()), self.watcher.take());
         let observed = self.observe(parameters, returned, execution);
         (self.progress.fuel, self.watcher) = (fuel, watcher);
         observed
@@ -84,15 +83,15 @@ impl<M: Memory> Machine<'_, M> {
             }
             _ if !is_supported(ty) => Err(unsupported(format!("an argument of type {ty}"))),
             (Argument::Value(Value::Array(array)), Type::Tensor(_) | Type::Vector(_)) => {
-                self.set_array(parameter, Elements::from_array(array))
+                let data = self.import(array, ty);
+                self.set_array(parameter, Elements { shape: shape_of(array), data })
             }
             (Argument::Value(Value::Array(array)), Type::MemRef(_)) => {
                 let shape = shape_of(array);
                 let (shape, lanes) = shape.split_at(shape.len().saturating_sub(lane_shape(ty).len()));
                 require_shape(lanes, lane_shape(ty))?;
                 ty.shape().map_or(Ok(()), |expected| require_shape(shape, expected))?;
-                let contents = array.as_standard_layout();
-                let view = self.allocate(ty, shape, Origin::Argument(position), contents.as_slice())?;
+                let view = self.allocate(ty, shape, Origin::Argument(position), Some(self.import(array, ty)))?;
                 self.set_view(parameter, view)
             }
             (&Argument::SameBuffer(earlier), Type::MemRef(_))
@@ -102,6 +101,17 @@ impl<M: Memory> Machine<'_, M> {
             }
             _ => Err(unsupported(format!("this value for argument {position}, of type {ty}"))),
         }
+    }
+
+    /// The scalars of an array from the caller, for a value of type `ty`.
+    pub fn import(&self, array: &Array, ty: Type) -> DenseArray {
+        let (scalars, num) = (array.as_standard_layout(), ScalarType::stored(ty));
+        let mut data = DenseArray::of(num, scalars.as_slice().expect("a standard layout"));
+        if self.options.exact_floats {
+            // Otherwise each op that reads a float would work out its residue again.
+            data.update(|scalar| exact::make_explicit(scalar, num));
+        }
+        data
     }
 
     fn observe(&mut self, parameters: &[ValueId], returned: &[ValueId], execution: &mut Execution) -> Fallible {
@@ -115,7 +125,9 @@ impl<M: Memory> Machine<'_, M> {
             };
             execution.results.push(match self.get(value) {
                 Object::Scalar(scalar) => Value::Scalar(self.export_scalar(scalar, num)),
-                Object::Array(elements) => Value::Array(self.export_array((*elements).clone(), num)),
+                Object::Array(elements) => {
+                    Value::Array(self.export_array(&elements.shape, elements.data.to_vec(), num))
+                }
                 Object::View(view) => {
                     self.progress.heap.hand_over(view.buffer);
                     Value::Array(self.contents(&view, ty)?)
@@ -153,8 +165,8 @@ impl<M: Memory> Machine<'_, M> {
             && view.offset == 0
             && view.is_contiguous()
             && allocation.shape == shape;
-        let data = if whole { self.memory.snapshot(view.buffer) } else { self.load_all(view)? };
-        Ok(self.export_array(Elements { shape, data }, ScalarType::within(ty)?))
+        let data = if whole { self.memory.snapshot(view.buffer) } else { self.load_all(view)?.to_vec() };
+        Ok(self.export_array(&shape, data, ScalarType::within(ty)?))
     }
 
     /// Prepares a scalar for the caller. In a run with exact floats, its residue is made explicit.
@@ -162,10 +174,10 @@ impl<M: Memory> Machine<'_, M> {
         if self.options.exact_floats { exact::make_explicit(scalar, num) } else { scalar }
     }
 
-    fn export_array(&self, mut elements: Elements, num: ScalarType) -> Array {
+    fn export_array(&self, shape: &[i64], mut scalars: Vec<Scalar>, num: ScalarType) -> Array {
         if self.options.exact_floats {
-            elements.data.iter_mut().for_each(|scalar| *scalar = exact::make_explicit(*scalar, num));
+            scalars.iter_mut().for_each(|scalar| *scalar = exact::make_explicit(*scalar, num));
         }
-        elements.into_array()
+        array_of(shape, scalars)
     }
 }

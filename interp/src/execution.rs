@@ -11,11 +11,14 @@ use crate::{Array, HeapUse, RoundingEffects, Scalar, Stop, Unspecified, Value, W
 pub struct Options {
     /// The number of ops that a run may execute.
     pub fuel: u64,
+    /// A second limit on the ops of a run, in which one that runs on many elements at once counts for much less. So a
+    /// large kernel can have much fuel, while an endless loop ends soon.
+    pub max_effort: u64,
     /// The number of scalars that may be live in buffers at once, and the most that one tensor may hold.
     pub max_elements: usize,
     pub max_call_depth: usize,
     /// Computes a [`Scalar::residue`] for each float, and notices all that [`Execution::unspecified`] can name. This
-    /// disables the fast paths, and is several times slower.
+    /// is slower.
     pub exact_floats: bool,
     /// The unknown ops and functions to treat as events. With `None`, reaching any of them stops the run as
     /// unsupported.
@@ -48,6 +51,12 @@ pub enum Reach {
     Repeatedly,
 }
 
+impl Reach {
+    pub(crate) fn enter(&mut self, repeats: bool) {
+        *self = (*self).max(if repeats { Self::Repeatedly } else { Self::Once });
+    }
+}
+
 /// The unknown ops and declared functions that run as *events*. An event is recorded in the output with its operands,
 /// and returns pseudo-random results.
 #[derive(Debug)]
@@ -72,7 +81,8 @@ pub enum EventOrder {
 impl Default for Options {
     fn default() -> Self {
         Self {
-            fuel: 3_000_000_000,
+            fuel: 50_000_000_000,
+            max_effort: 3_000_000_000,
             max_elements: 1 << 27,
             max_call_depth: 10_000,
             exact_floats: false,

@@ -1,29 +1,36 @@
 //! The semantics of MLIR programs: the reference interpreter and the rayon backend.
 //!
-//! `lower` turns a module into the register form that `code` defines. `dispatch` runs the common instructions, and
-//! `strip` runs long innermost loops many iterations at a time. `run` passes everything else to `ops`, `parallel` and
-//! `gpu`. The two backends share this code, and differ only in their implementation of `memory`.
+//! `lower` turns a module into the register form that `code` defines. `dispatch` runs the scalar instructions, and
+//! `planned` the common ops on vectors and tensors. `nest` and `strip` run loops many iterations at a time. `run` passes
+//! everything else to `ops`, `parallel` and `gpu`. The two backends share this code, and differ only in their implementation of `memory`.
 //!
 //! This crate is internal to loopcheck and unstable: any item may change in any release.
 
 mod access;
 mod alignment;
+mod arithmetic;
+mod arrays;
 mod attributes;
+mod calls;
 mod cells;
 mod code;
+mod dense;
 mod device;
 mod dispatch;
 mod entry;
 mod execution;
 mod fault;
 mod format;
+mod fuel;
 mod gpu;
 mod heap;
 mod lower;
 mod machine;
 mod memory;
+mod nest;
 mod ops;
 mod parallel;
+mod planned;
 mod program;
 mod promises;
 mod registers;
@@ -41,6 +48,7 @@ mod watch;
 pub use alignment::expected_alignment;
 pub use attributes::{Treatment, attribute_treatments};
 pub use cells::{Cells, Style};
+pub use code::Paths;
 pub use device::{Device, DeviceBuffer, DeviceFailed, DeviceInput, DeviceLaunch};
 pub use execution::{EventOrder, Events, Execution, Global, GlobalValues, Options, Printed, Reach};
 pub use format::{format_result, format_scalar};

@@ -3,19 +3,21 @@
 //! The methods that execute code are in `run`, `ops`, `parallel` and `gpu`. The type parameter `M` is the memory, which
 //! decides whether this is the reference interpreter or the rayon backend.
 
-use std::sync::Arc;
-
 use indexmap::IndexMap;
 use loopcheck_ir::{Module, OpId};
 use rustc_hash::FxBuildHasher;
+use triomphe::Arc;
 
-use crate::code::{Code, Function};
+use crate::arithmetic::Arithmetic;
+use crate::code::{Code, Function, Paths};
+use crate::fuel::Fuel;
 use crate::gpu::{AsyncOps, WorkItem};
 use crate::memory::{Conflict, Handle, Timestamp, Transfers, View};
+use crate::nest::Workspaces;
 use crate::shape::{Dims, Elements};
 use crate::unspecified::SharedBuffers;
 use crate::watch::Watcher;
-use crate::{Device, HeapUse, Options, Printed, Reach, RoundingEffects, Scalar, Unspecified, Warning};
+use crate::{Device, HeapUse, Options, Printed, Reach, Scalar, Warning};
 
 #[derive(Clone)]
 pub(crate) struct Frame<'p> {
@@ -28,21 +30,25 @@ pub(crate) struct Frame<'p> {
     pub stack_buffers: Vec<Handle>,
 }
 
+/// Frames are boxed, so that a call moves only a pointer.
+pub(crate) type Frames<'p> = Vec<Box<Frame<'p>>>;
+
 impl<'p> Frame<'p> {
-    pub fn new(function: &'p Function) -> Self {
-        Self {
+    #[inline(never)]
+    pub fn new(function: &'p Function) -> Box<Self> {
+        Box::new(Self {
             function,
             pc: 0,
             scalars: function.scalars.clone(),
             views: vec![View::default(); function.views as usize],
             arrays: vec![None; function.arrays as usize],
             stack_buffers: Vec::new(),
-        }
+        })
     }
 
     /// A copy of the frame for a parallel task inside the current op. The original still owns the stack buffers.
-    pub fn for_task(&self) -> Self {
-        Self { stack_buffers: Vec::new(), ..self.clone() }
+    pub fn for_task(&self) -> Box<Self> {
+        Box::new(Self { stack_buffers: Vec::new(), ..self.clone() })
     }
 
     /// The op that is running.
@@ -51,25 +57,26 @@ impl<'p> Frame<'p> {
     }
 }
 
-/// The fuel that is left, and the output and observations so far. The flags are documented in `Execution`.
+/// The fuel that is left, and the output and observations so far.
 #[derive(Default)]
 pub(crate) struct Progress {
-    pub fuel: i64,
-    /// The instructions and elements that the outer loop has handled.
-    pub slow_steps: u64,
+    pub fuel: Fuel,
+    /// The effort beyond that of the ops: the steps of the outer loop, and elements that went one at a time.
+    pub extra_effort: u64,
     pub output: Vec<Printed>,
     pub last_print: Timestamp,
     /// The number of events so far. It is counted only if their order must be preserved.
     pub events: u64,
     pub reached: Vec<Reach>,
     pub warnings: Vec<Warning>,
-    pub zero_sign_is_free: bool,
-    pub rounding_is_free: bool,
-    pub used_approximate_function: bool,
-    pub float_order_is_free: bool,
-    pub unspecified: Option<Unspecified>,
-    pub rounding: RoundingEffects,
+    pub arithmetic: Arithmetic,
     pub heap: HeapUse,
+}
+
+impl Progress {
+    fn new(code: &Code, options: &Options, fuel: Fuel) -> Self {
+        Self { fuel, arithmetic: Arithmetic::new(options, code.paths != Paths::Plain), ..Self::default() }
+    }
 }
 
 pub(crate) struct Machine<'p, M> {
@@ -77,8 +84,11 @@ pub(crate) struct Machine<'p, M> {
     pub module: &'p Module,
     pub options: &'p Options,
     pub memory: M,
-    pub frame: Frame<'p>,
-    pub callers: Vec<Frame<'p>>,
+    pub frame: Box<Frame<'p>>,
+    pub callers: Frames<'p>,
+    /// By function, the frames of calls that have returned.
+    pub spare_frames: Vec<Frames<'p>>,
+    pub workspaces: Workspaces,
     pub progress: Progress,
     /// The memory in use, in cells.
     pub live_cells: usize,
@@ -107,8 +117,8 @@ pub(crate) struct Fork<'p, M> {
     code: &'p Code<'p>,
     options: &'p Options,
     memory: M,
-    frame: Frame<'p>,
-    pub fuel: i64,
+    frame: Box<Frame<'p>>,
+    pub fuel: Fuel,
     live_cells: usize,
     globals: IndexMap<OpId, View, FxBuildHasher>,
     work_item: Option<WorkItem>,
@@ -119,7 +129,7 @@ pub(crate) struct Fork<'p, M> {
 impl<'p, M: Clone> Fork<'p, M> {
     pub fn start(&self) -> Machine<'p, M> {
         Machine {
-            progress: Progress { fuel: self.fuel, ..Progress::default() },
+            progress: Progress::new(self.code, self.options, self.fuel),
             live_cells: self.live_cells,
             globals: self.globals.clone(),
             work_item: self.work_item,
@@ -149,7 +159,7 @@ impl<'p, M: Clone> Machine<'p, M> {
 }
 
 impl<'p, M> Machine<'p, M> {
-    pub fn new(code: &'p Code<'p>, options: &'p Options, memory: M, frame: Frame<'p>) -> Self {
+    pub fn new(code: &'p Code<'p>, options: &'p Options, memory: M, frame: Box<Frame<'p>>) -> Self {
         Self {
             code,
             module: code.module,
@@ -157,7 +167,9 @@ impl<'p, M> Machine<'p, M> {
             memory,
             frame,
             callers: Vec::new(),
-            progress: Progress { fuel: options.fuel.min(i64::MAX as u64) as i64, ..Progress::default() },
+            spare_frames: Vec::new(),
+            workspaces: Workspaces::default(),
+            progress: Progress::new(code, options, Fuel::new(options)),
             live_cells: 0,
             globals: IndexMap::default(),
             transfers: Transfers::default(),

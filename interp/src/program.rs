@@ -6,17 +6,17 @@ use loopcheck_ir::dialect::func::Func;
 use loopcheck_ir::{Module, OpKind};
 use rustc_hash::FxHashMap;
 
-use crate::code::{Code, Function};
+use crate::code::{Code, Function, Paths};
 use crate::lower::{LoweringMode, lower};
 use crate::machine::{Frame, Machine};
-use crate::memory::{Checked, Memory, Shared};
+use crate::memory::{Checked, Conflict, Memory, Shared};
 use crate::watch::{Watched, Watcher};
 use crate::{Access, Argument, Device, Execution, Global, Options, Reach, Sites, Stop, Unsupported};
 
 /// A module that has been lowered for running. The module must have passed the verifier.
 pub struct Program<'m> {
     fast: Code<'m>,
-    general: OnceLock<Code<'m>>,
+    exact: OnceLock<Code<'m>>,
     covering: OnceLock<Code<'m>>,
 }
 
@@ -33,7 +33,11 @@ fn start<'p, M: Memory>(code: &'p Code<'p>, function: Func, options: &'p Options
 
 impl<'m> Program<'m> {
     pub fn new(module: &'m Module) -> Self {
-        Self { fast: lower(module, LoweringMode::Fast), general: OnceLock::new(), covering: OnceLock::new() }
+        Self::with_paths(module, Paths::default())
+    }
+
+    pub fn with_paths(module: &'m Module, paths: Paths) -> Self {
+        Self { fast: lower(module, LoweringMode::Fast, paths), exact: OnceLock::new(), covering: OnceLock::new() }
     }
 
     pub fn module(&self) -> &'m Module {
@@ -42,7 +46,7 @@ impl<'m> Program<'m> {
 
     fn code(&self, options: &Options) -> &Code<'m> {
         if options.exact_floats {
-            self.general.get_or_init(|| lower(self.module(), LoweringMode::General))
+            self.exact.get_or_init(|| lower(self.module(), LoweringMode::Exact, self.fast.paths))
         } else {
             &self.fast
         }
@@ -60,7 +64,7 @@ impl<'m> Program<'m> {
 
     /// As [`Self::run`], without exact floats, and fills [`Execution::reached`].
     pub fn run_covering(&self, function: Func, arguments: &[Argument], options: &Options) -> Execution {
-        let code = self.covering.get_or_init(|| lower(self.module(), LoweringMode::Coverage));
+        let code = self.covering.get_or_init(|| lower(self.module(), LoweringMode::Coverage, self.fast.paths));
         let options = Options { exact_floats: false, ..options.clone() };
         self.run_checked(code, function, arguments, &options, self.module().block_capacity())
     }
@@ -78,10 +82,12 @@ impl<'m> Program<'m> {
         let execution = machine.call_entry(function, arguments);
         let Some(conflict) = machine.conflict else { return execution };
         drop(machine);
-        Execution {
-            reached: execution.reached,
-            ..self.watch(function, arguments, options, Watched::Conflict(conflict)).0
+        let (mut report, _, found) = self.watch(function, arguments, options, Watched::Conflict(conflict));
+        // A watched run takes no fast path to memory. The plain path may start more tasks, so its clock may differ.
+        if let Some(found) = found.filter(|found| found.earlier != conflict.earlier) {
+            report = self.watch(function, arguments, options, Watched::Conflict(found)).0;
         }
+        Execution { reached: execution.reached, ..report }
     }
 
     fn watch(
@@ -90,13 +96,13 @@ impl<'m> Program<'m> {
         arguments: &[Argument],
         options: &Options,
         watched: Watched,
-    ) -> (Execution, Box<Watcher>) {
+    ) -> (Execution, Box<Watcher>, Option<Conflict>) {
         let Some(mut machine) = start(self.code(options), function, options, Checked::new()) else {
-            return (self.no_body(function), Watcher::new(watched));
+            return (self.no_body(function), Watcher::new(watched), None);
         };
         machine.watcher = Some(Watcher::new(watched));
         let execution = machine.call_entry(function, arguments);
-        (execution, machine.watcher.expect("the watcher that was set"))
+        (execution, machine.watcher.expect("the watcher that was set"), machine.conflict)
     }
 
     /// Runs the reference interpreter, and also returns its first `limit` loads and stores in order.
@@ -107,7 +113,7 @@ impl<'m> Program<'m> {
         options: &Options,
         limit: usize,
     ) -> (Execution, Vec<Access>, Sites) {
-        let (execution, watcher) = self.watch(function, arguments, options, Watched::All(limit));
+        let (execution, watcher, _) = self.watch(function, arguments, options, Watched::All(limit));
         (execution, watcher.accesses, watcher.sites)
     }
 

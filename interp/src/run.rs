@@ -1,23 +1,31 @@
 //! The outer loop of the interpreter.
 //!
 //! It alternates between the inner loop in `dispatch` and the single instructions that the inner loop cannot run:
-//! calls, returns, accesses that need a full check, and ops that run from the IR. It also enforces the limits on
+//! batches of iterations, accesses that need a full check, and ops that run from the IR. It also enforces the limits on
 //! fuel, memory and depth, and gives each fault its location.
 
 use loopcheck_ir::{BlockId, OpId};
 
 use crate::attributes::require_supported_attributes;
-use crate::code::{Function, Instr, ScalarAccess};
-use crate::dispatch::{cell, dispatch};
+use crate::code::{Instr, Loop, Paths, ScalarAccess};
+use crate::dispatch::cell;
 use crate::fault::{Fallible, Fault, FaultKind, unsupported};
 use crate::lower::is_supported;
-use crate::machine::{Fork, Frame, Machine, Progress};
+use crate::machine::{Fork, Machine, Progress};
 use crate::memory::{Memory, Mode};
+use crate::nest::Nest;
 use crate::strip::Strip;
-use crate::{Reach, Resource, Scalar, Stop, UbReport, Warning};
+use crate::{Resource, Scalar, Stop, UbReport, Warning};
 
 /// How deep ops that run their regions as subroutines may nest. Each level takes native stack.
 const MAX_REGION_DEPTH: u32 = 200;
+
+/// Roughly how many ops of the inner loop take as long as one op that runs from the IR, or one of its elements.
+pub(crate) const SLOW_EFFORT: u64 = 10;
+
+/// A loop is planned as a nest only once a run has executed this many ops, or is about to. A shorter run would not earn
+/// back the time of planning.
+const LEAST_OPS_FOR_NESTS: u64 = 20_000;
 
 /// Why [`Machine::run`] returned. The frame's `pc` is at the terminator, or at the op that waits.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,7 +38,7 @@ impl<'p, M: Memory> Machine<'p, M> {
     /// Runs until the frame that has `base` callers leaves its region or returns, or until a work item has to wait.
     pub fn run(&mut self, base: usize) -> Fallible<Exit> {
         loop {
-            match dispatch(&mut self.frame, &mut self.memory, &mut self.progress.fuel).and_then(|()| self.step(base)) {
+            match self.dispatch(Some(base)).and_then(|()| self.step()) {
                 Ok(Some(exit)) => return Ok(exit),
                 Ok(None) => {}
                 Err(fault) => return Err(self.locate(fault)),
@@ -39,45 +47,46 @@ impl<'p, M: Memory> Machine<'p, M> {
     }
 
     /// Runs the instruction at which the inner loop stopped.
-    fn step(&mut self, base: usize) -> Fallible<Option<Exit>> {
-        let (module, op) = (self.module, self.frame.op());
-        self.progress.slow_steps += 1;
+    fn step(&mut self) -> Fallible<Option<Exit>> {
         match self.frame.function.instrs[self.frame.pc] {
-            Instr::Leave => return Ok(Some(Exit::Left)),
-            Instr::Return if self.callers.len() == base => return Ok(Some(Exit::Left)),
+            Instr::Leave | Instr::Return(_) => return Ok(Some(Exit::Left)),
             Instr::Wait if self.work_item.is_some() => return Ok(Some(Exit::Waiting)),
+            Instr::Batch { bounds, number, .. } => self.run_batch(bounds, number),
+            instr => self.rare_step(instr)?,
+        }
+        self.frame.pc += 1;
+        Ok(None)
+    }
+
+    /// Runs a loop that has just been entered as a nest, or else as many of its iterations as it can in strips.
+    #[inline(never)]
+    fn run_batch(&mut self, bounds: Loop, number: u32) {
+        let (function, op, pc) = (self.frame.function, self.frame.op(), self.frame.pc);
+        let plans = &function.loops[number as usize];
+        let distance =
+            self.frame.scalars[bounds.upper as usize].bits.wrapping_sub(self.frame.scalars[bounds.iv as usize].bits);
+        let is_long = self.progress.fuel.ops_executed().saturating_add(distance) >= LEAST_OPS_FOR_NESTS;
+        if (is_long || self.code.paths == Paths::Eager)
+            && let Some(nest) = plans.nest.get_or_init(|| Nest::of_loop(self.code, op, bounds).map(Box::new))
+            && self.run_nest(op, nest, bounds.cost.into()).is_some()
+        {
+            let exit = |instr: &Instr| if let Instr::Enter { exit, .. } = *instr { Some(exit as usize) } else { None };
+            // The outer loop steps to the instruction after this one.
+            self.frame.pc = function.instrs[..pc].iter().rev().find_map(exit).expect("the start of the loop") - 1;
+        } else if plans.is_innermost
+            && let Some(strip) = plans.strip.get_or_init(|| Strip::of(function, pc + 1, bounds.iv).map(Box::new))
+            && let Some(memory) = self.memory.as_checked().filter(|_| !self.options.exact_floats)
+        {
+            strip.run(bounds, &mut self.frame, memory, &mut self.progress.fuel.left);
+        }
+    }
+
+    #[inline(never)]
+    fn rare_step(&mut self, instr: Instr) -> Fallible {
+        let (module, op) = (self.module, self.frame.op());
+        self.progress.extra_effort += SLOW_EFFORT;
+        match instr {
             Instr::Wait => return Err(unsupported(format!("{} outside a launch", module.kind(op).name()))),
-            Instr::Return => {
-                let results = self.take_all(module.operands(op), op);
-                self.pop_frame()?;
-                self.set_all(module.results(self.frame.op()), results);
-            }
-            Instr::Call(number) => {
-                let arguments = self.take_all(module.operands(op), op);
-                self.push_frame(&self.code.functions[number as usize])?;
-                self.set_all(module.arguments(module.body(self.frame.op())), arguments);
-                return Ok(None);
-            }
-            Instr::Scalar { op, fast_math, to, operands } => {
-                let operands = operands.map(|reg| self.frame.scalars[reg as usize]);
-                self.frame.scalars[to as usize] = self.apply(op, fast_math, operands)?;
-            }
-            Instr::MoveView { to, from } => self.frame.views[to as usize] = self.frame.views[from as usize],
-            Instr::MoveArray { to, from, take } => {
-                let source = &mut self.frame.arrays[from as usize];
-                self.frame.arrays[to as usize] = if take { source.take() } else { source.clone() };
-            }
-            Instr::Strips { .. } if self.watcher.is_some() => {}
-            Instr::Strips { bounds, number } => {
-                let (function, start) = (self.frame.function, self.frame.pc + 1);
-                let strip = || {
-                    function.strips[number as usize].get_or_init(|| Strip::of(function, start, bounds.iv).map(Box::new))
-                };
-                if let Some((memory, Some(strip))) = self.memory.as_checked().map(|memory| (memory, strip())) {
-                    strip.run(bounds, &mut self.frame, memory, &mut self.progress.fuel);
-                }
-            }
-            Instr::RecordBlock(block) => self.record_block(block),
             Instr::OpenScope(mark) => self.frame.scalars[mark as usize].bits = self.frame.stack_buffers.len() as u64,
             Instr::CloseScope(mark) => self.close_scope(self.frame.scalars[mark as usize].bits as usize)?,
             Instr::UnsupportedType => {
@@ -88,25 +97,10 @@ impl<'p, M: Memory> Machine<'p, M> {
             }
             Instr::UnsupportedAttribute(owner) => require_supported_attributes(module, owner)?,
             Instr::CheckPromises => self.check_promises(op)?,
-            Instr::General => self.execute(op)?,
+            Instr::General | Instr::Extract { .. } | Instr::Insert { .. } => self.execute(op)?,
             _ => self.checked_access(op)?,
         }
-        self.frame.pc += 1;
-        Ok(None)
-    }
-
-    fn record_block(&mut self, block: BlockId) {
-        let known = &mut self.progress.reached[block.index()];
-        // A `for` loop records its body once for all iterations, straight after it is entered.
-        let repeats = match self.frame.pc.checked_sub(1).map(|pc| self.frame.function.instrs[pc]) {
-            Some(Instr::Enter { bounds, counter, .. }) => {
-                let [iv, step, upper] =
-                    [bounds.iv, bounds.step, bounds.upper].map(|reg| counter.widen(self.frame.scalars[reg as usize]));
-                iv + step < upper
-            }
-            _ => *known != Reach::Never,
-        };
-        *known = (*known).max(if repeats { Reach::Repeatedly } else { Reach::Once });
+        Ok(())
     }
 
     /// Runs a load or store that failed the inner loop's quick check. If the subscripts are in bounds, it goes straight
@@ -140,24 +134,6 @@ impl<'p, M: Memory> Machine<'p, M> {
         .into()
     }
 
-    pub fn push_frame(&mut self, function: &'p Function) -> Fallible {
-        if self.callers.len() >= self.options.max_call_depth {
-            return Err(Resource::CallDepth.into());
-        }
-        // Frames count towards the memory limit. Otherwise deep recursion in a large function could exhaust real
-        // memory.
-        self.reserve(function.frame_cells())?;
-        self.callers.push(std::mem::replace(&mut self.frame, Frame::new(function)));
-        Ok(())
-    }
-
-    pub fn pop_frame(&mut self) -> Fallible {
-        self.close_scope(0)?;
-        self.live_cells -= self.frame.function.frame_cells();
-        self.frame = self.callers.pop().expect("a frame that was pushed");
-        Ok(())
-    }
-
     /// Releases the frame's stack buffers, except for the oldest `kept`.
     pub fn close_scope(&mut self, kept: usize) -> Fallible {
         while self.frame.stack_buffers.len() > kept {
@@ -167,9 +143,14 @@ impl<'p, M: Memory> Machine<'p, M> {
         Ok(())
     }
 
+    pub fn can_enter_region(&self) -> bool {
+        self.region_depth < MAX_REGION_DEPTH
+    }
+
     /// Runs the region that starts with `block`, whose arguments have been set, and returns its terminator.
     pub fn run_region(&mut self, block: BlockId) -> Fallible<OpId> {
-        if self.region_depth >= MAX_REGION_DEPTH {
+        self.progress.extra_effort += SLOW_EFFORT;
+        if !self.can_enter_region() {
             return Err(Resource::CallDepth.into());
         }
         let (caller, kept) = (self.frame.pc, self.frame.stack_buffers.len());
@@ -195,17 +176,22 @@ impl<'p, M: Memory> Machine<'p, M> {
         Ok(self.scalar(self.module.operands(terminator)[0]))
     }
 
-    /// Charges fuel for work that the count of ops does not reflect, such as the lanes of a vector.
-    pub fn charge(&mut self, work: usize) -> Fallible {
-        self.progress.fuel = self.progress.fuel.saturating_sub_unsigned(work as u64);
-        if self.progress.fuel < 0 {
-            return Err(Resource::Fuel.into());
-        }
-        self.progress.slow_steps += work as u64;
+    /// Charges fuel for elements that an op handles one at a time.
+    pub fn charge(&mut self, elements: usize) -> Fallible {
+        self.progress.fuel.spend(elements as u64)?;
+        self.progress.extra_effort += elements as u64 * SLOW_EFFORT;
         Ok(())
     }
 
+    /// Charges fuel for elements that an op handles at once.
+    #[inline]
+    pub fn charge_at_once(&mut self, elements: usize) -> Fallible {
+        self.progress.fuel.spend_at_once(elements as u64, 0);
+        self.progress.fuel.check()
+    }
+
     /// Counts `cells` more scalars as live.
+    #[inline]
     pub fn reserve(&mut self, cells: usize) -> Fallible {
         let total = self.live_cells.checked_add(cells).filter(|&total| total <= self.options.max_elements);
         self.live_cells = total.ok_or(Resource::Memory)?;
@@ -231,6 +217,6 @@ impl<'p, M: Memory> Machine<'p, M> {
     /// Takes over the output of a thread that started from `fork`, and charges the fuel that it used.
     pub fn join_worker(&mut self, progress: Progress, fork: &Fork<'p, M>) -> Fallible {
         self.progress.output.extend(progress.output);
-        self.charge((fork.fuel - progress.fuel) as usize)
+        self.progress.fuel.join(fork.fuel, progress.fuel)
     }
 }

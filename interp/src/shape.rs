@@ -1,8 +1,11 @@
 //! Shapes, indices, slices, and the run-time values of tensors and vectors.
 
+use std::ops::RangeInclusive;
+
 use loopcheck_ir::DYNAMIC;
 use smallvec::SmallVec;
 
+use crate::dense::{DenseArray, Walk};
 use crate::fault::Fallible;
 use crate::{Array, Resource, Scalar, Ub};
 
@@ -71,7 +74,7 @@ pub(crate) fn require_shape(shape: &[i64], expected: &[i64]) -> Fallible {
 #[derive(Clone, PartialEq, Debug, Default)]
 pub(crate) struct Elements {
     pub shape: Dims,
-    pub data: Vec<Scalar>,
+    pub data: DenseArray,
 }
 
 impl Elements {
@@ -92,23 +95,48 @@ impl Elements {
     }
 
     pub fn get(&self, index: &[i64]) -> Fallible<Scalar> {
-        Ok(self.data[self.position(index)?])
+        Ok(self.data.get(self.position(index)?))
     }
 
     pub fn set(&mut self, index: &[i64], value: Scalar) -> Fallible {
         let position = self.position(index)?;
-        self.data[position] = value;
+        self.data.set(position, value);
         Ok(())
     }
 
-    pub fn from_array(array: &Array) -> Self {
-        Self { shape: shape_of(array), data: array.iter().copied().collect() }
+    pub fn new(shape: &[i64], data: DenseArray) -> Self {
+        Self { shape: Dims::from_slice(shape), data }
     }
+}
 
-    pub fn into_array(self) -> Array {
-        let shape: SmallVec<[usize; 4]> = self.shape.iter().map(|&size| size as usize).collect();
-        Array::from_shape_vec(&*shape, self.data).expect("as many elements as the shape has")
+/// The array of `shape` that holds `scalars` in row-major order.
+pub(crate) fn array_of(shape: &[i64], scalars: Vec<Scalar>) -> Array {
+    let shape: SmallVec<[usize; 4]> = shape.iter().map(|&size| size as usize).collect();
+    Array::from_shape_vec(&*shape, scalars).expect("as many elements as the shape has")
+}
+
+/// The first and the last position that a nest of loops reaches from `first`. Each loop has a size of at least 1, and a
+/// stride. Returns `None` if a position overflows.
+#[inline(always)]
+pub(crate) fn span(first: i64, sizes: &[i64], strides: &[i64]) -> Option<RangeInclusive<i64>> {
+    let (mut low, mut high) = (first, first);
+    for (&size, &stride) in sizes.iter().zip(strides) {
+        let reach = stride.checked_mul(size - 1)?;
+        (low, high) = (low.checked_add(reach.min(0))?, high.checked_add(reach.max(0))?);
     }
+    Some(low..=high)
+}
+
+/// Whether the strides show that no two indices have one position. Each item is a size and a stride.
+pub(crate) fn has_distinct_positions(dimensions: impl Iterator<Item = (i64, i64)>) -> bool {
+    let spanning = dimensions.filter(|&(size, _)| size > 1);
+    let mut dimensions: SmallVec<[_; 8]> =
+        spanning.map(|(size, stride)| (stride.unsigned_abs(), size as u64)).collect();
+    dimensions.sort_unstable();
+    let extend = |reach: u64, (stride, size): (u64, u64)| {
+        (stride > reach).then(|| reach.saturating_add(stride.saturating_mul(size - 1)))
+    };
+    dimensions.into_iter().try_fold(0, extend).is_some()
 }
 
 pub(crate) fn shape_of(array: &Array) -> Dims {
@@ -151,12 +179,26 @@ impl Window {
         Ok(())
     }
 
+    /// The first position of the window in a row-major array of `shape`, and the walk that gathers it from there.
+    pub fn walk(&self, shape: &[i64]) -> Fallible<(usize, Walk)> {
+        self.require_within(shape)?;
+        let (mut first, mut strides, mut row) = (0i64, self.strides.clone(), 1i64);
+        for (at, &size) in shape.iter().enumerate().rev() {
+            first = first.wrapping_add(self.offsets[at].wrapping_mul(row));
+            strides[at] = strides[at].wrapping_mul(row);
+            row *= size;
+        }
+        Ok((first as usize, Walk::gather(&self.sizes, &strides)))
+    }
+
     /// Calls `visit` with the row-major position in `shape` of each element of the window, in order.
     pub fn for_each_position(&self, shape: &[i64], mut visit: impl FnMut(usize) -> Fallible) -> Fallible {
-        self.require_within(shape)?;
-        for_each_index(&self.sizes, |index| {
-            let along = |at: usize| self.offsets[at] + index[at] * self.strides[at];
-            visit((0..shape.len()).fold(0, |position, at| position * shape[at] + along(at)) as usize)
-        })
+        let ((first, walk), mut outcome) = (self.walk(shape)?, Ok(()));
+        walk.for_each(0, first, |_, position| {
+            if outcome.is_ok() {
+                outcome = visit(position);
+            }
+        });
+        outcome
     }
 }

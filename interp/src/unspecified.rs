@@ -36,17 +36,21 @@ pub(crate) struct Sharing {
     pub restricted_by: Option<OpId>,
 }
 
-/// Only a run with exact floats fills this, since other runs have a fast path to memory that does not look at it.
+/// Only a run with exact floats fills this, since it slows the accesses to these buffers.
 pub(crate) type SharedBuffers = FxHashMap<Handle, Sharing>;
 
 impl<M: Memory> Machine<'_, M> {
     pub fn note_unspecified(&mut self, what: Unspecified) {
-        self.progress.unspecified.get_or_insert(what);
+        self.progress.arithmetic.unspecified.get_or_insert(what);
     }
 
     pub fn share(&mut self, buffer: Handle, sharing: Sharing) {
         if !self.options.exact_floats {
             return;
+        }
+        // The fast path does not look at the sharing.
+        if self.memory.allocation(buffer).is_ok() {
+            self.memory.disable_fast_path(buffer);
         }
         let known = self.shared_buffers.entry(buffer).or_default();
         let claimed_twice = known.restricted_by.zip(sharing.restricted_by).is_some_and(|(old, new)| old != new);

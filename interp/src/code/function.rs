@@ -5,13 +5,54 @@ use std::sync::OnceLock;
 use loopcheck_ir::{Module, OpId, SymbolTable};
 use rustc_hash::FxHashMap;
 
-use super::{Instr, Pc, Reg, Subscript};
+use super::{Instr, Pc, Reg, RegClass, Subscript};
 use crate::Scalar;
 use crate::memory::View;
+use crate::nest::Nest;
+use crate::planned::Plan;
 use crate::strip::Strip;
+
+/// Which paths a program may take. Each gives the same results, and tests compare them.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+pub enum Paths {
+    /// A fast path is taken where that is likely to save time.
+    #[default]
+    Fastest,
+    /// Every fast path is taken wherever it applies, however short the loop or the run.
+    Eager,
+    /// Every op runs from the IR, one scalar at a time.
+    Plain,
+}
+
+/// An argument or a result of a call. If `take` is set, the register is not read again.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Passed {
+    pub class: RegClass,
+    pub reg: Reg,
+    pub take: bool,
+}
+
+/// The ways to run many iterations of a loop at once. Each is built the first time that it is worth trying.
+#[derive(Debug, Default)]
+pub(crate) struct LoopPlans {
+    pub nest: OnceLock<Option<Box<Nest>>>,
+    pub strip: OnceLock<Option<Box<Strip>>>,
+    pub is_innermost: bool,
+}
+
+impl LoopPlans {
+    /// Whether the loop is known to have no plan.
+    #[inline(always)]
+    pub fn are_absent(&self) -> bool {
+        matches!(self.nest.get(), Some(None)) && (!self.is_innermost || matches!(self.strip.get(), Some(None)))
+    }
+}
 
 #[derive(Debug, Default)]
 pub(crate) struct Function {
+    /// The index in `Code::functions`.
+    pub number: u32,
+    pub parameters: Vec<Reg>,
     pub instrs: Vec<Instr>,
     /// The op that each instruction belongs to.
     pub origins: Vec<OpId>,
@@ -20,8 +61,10 @@ pub(crate) struct Function {
     pub scalars: Vec<Scalar>,
     pub views: u32,
     pub arrays: u32,
-    /// The plan for each loop that may run in strips. It is built the first time that the loop has enough iterations.
-    pub strips: Vec<OnceLock<Option<Box<Strip>>>>,
+    pub loops: Vec<LoopPlans>,
+    pub plans: Vec<OnceLock<Option<Box<Plan>>>>,
+    /// The operands of each return. A call has two lists: its arguments, and then its results.
+    pub lists: Vec<Box<[Passed]>>,
     pub callees: Vec<u32>,
     pub has_parallel_loop: bool,
     pub has_launch: bool,
@@ -52,6 +95,7 @@ impl Function {
     }
 
     /// The size of a frame in cells, which is the unit of the memory limit.
+    #[inline(always)]
     pub fn frame_cells(&self) -> usize {
         (self.scalars.len() * size_of::<Scalar>() + self.views as usize * size_of::<View>()) / size_of::<u64>()
     }
@@ -60,6 +104,7 @@ impl Function {
 /// A whole module, lowered.
 pub(crate) struct Code<'m> {
     pub module: &'m Module,
+    pub paths: Paths,
     pub symbols: SymbolTable<'m>,
     pub functions: Vec<Function>,
     /// The index in `functions` of each function with a body, and of each `omp.declare_reduction`.
@@ -73,6 +118,8 @@ pub(crate) struct Code<'m> {
     pub entries: Vec<Pc>,
     /// The position of each op in a preorder walk of the module, indexed by op id.
     pub positions: Vec<u32>,
+    /// By op id, a bit for each operand that the op may update in place, since nothing reads it afterwards.
+    pub last_uses: Vec<u32>,
 }
 
 impl Code<'_> {

@@ -57,6 +57,13 @@ pub(crate) struct Loop {
     pub cost: u32,
 }
 
+/// Where a jump goes. If `cost` is not 0, the jump skips a `Charge` of that much just before `to`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Edge {
+    pub to: Pc,
+    pub cost: u32,
+}
+
 /// The integer type of an induction variable, and how it is compared with its bound.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Counter {
@@ -129,12 +136,39 @@ pub(crate) enum Instr {
         first: u32,
         rank: u8,
     },
+    /// `tensor.extract`, with subscripts as in `Load`.
+    Extract {
+        to: Reg,
+        tensor: Reg,
+        first: u32,
+        rank: u8,
+    },
+    /// `tensor.insert` into a tensor that is not read again.
+    Insert {
+        to: Reg,
+        tensor: Reg,
+        from: Reg,
+        first: u32,
+        rank: u8,
+    },
     /// Charges fuel for the ops of a block.
     Charge(u32),
     Jump(Pc),
     JumpUnless {
         condition: Reg,
         to: Pc,
+    },
+    // `lower/branches.rs` makes these three of the two above. The edge for a false condition comes first.
+    Go(Edge),
+    Branch {
+        condition: Reg,
+        edges: [Edge; 2],
+    },
+    /// If the result has a flag, this goes on to the `Branch` after it.
+    CompareAndBranch {
+        operands: Binary,
+        predicate: IntPredicate,
+        edges: [Edge; 2],
     },
     /// Starts a loop, or jumps to `exit` if it has no iterations.
     Enter {
@@ -143,11 +177,12 @@ pub(crate) enum Instr {
         counter: Counter,
         exit: Pc,
     },
-    /// Precedes the body of an innermost loop, and runs its iterations in strips if there are enough of them (see
-    /// `strip`). `number` is an index into `Function::strips`.
-    Strips {
+    /// Precedes the body of a loop that may run as a nest or in strips. `number` is an index into `Function::loops`. If
+    /// the loop has fewer than `2 ^ least` iterations, neither is tried.
+    Batch {
         bounds: Loop,
         number: u32,
+        least: u8,
     },
     /// Ends an iteration of a loop whose induction variable is a signed 64-bit integer.
     Next {
@@ -160,7 +195,6 @@ pub(crate) enum Instr {
         counter: Counter,
         body: Pc,
     },
-    // The inner loop in `dispatch` leaves the instructions from here on to the outer loop in `run`.
     Scalar {
         op: ScalarOp,
         fast_math: FastMath,
@@ -177,14 +211,28 @@ pub(crate) enum Instr {
         from: Reg,
         take: bool,
     },
+    /// As `MoveArray` with `take`, for a vector. The old one stays in `from`, where its memory is used again.
+    SwapVectors {
+        to: Reg,
+        from: Reg,
+    },
+    /// Frees a tensor that is not read again.
+    Release(Reg),
     /// Records for coverage that the block was entered.
     RecordBlock(BlockId),
+    /// `site` and the operand of `Return` are indices into `Function::lists`.
+    Call {
+        callee: u32,
+        site: u32,
+    },
+    Return(u32),
+    /// Runs the op from the plan with this index, or else from the IR.
+    Planned(u32),
+    // The inner loop in `dispatch` leaves the instructions from here on to the outer loop in `run`.
     /// Saves the number of live stack buffers in a register.
     OpenScope(Reg),
     /// Releases the stack buffers that were allocated since the matching `OpenScope`.
     CloseScope(Reg),
-    Call(u32),
-    Return,
     /// Ends a region that an op runs as a subroutine.
     Leave,
     /// Suspends the work item at a barrier, shuffle or GPU reduction, until the others arrive.

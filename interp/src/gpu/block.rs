@@ -12,23 +12,22 @@ use loopcheck_ir::{OpId, OpKind};
 use super::{WorkItem, id_at};
 use crate::Ub;
 use crate::code::Instr;
-use crate::dispatch::dispatch;
 use crate::fault::{Fallible, unsupported};
-use crate::machine::{Frame, Machine};
+use crate::machine::{Frame, Frames, Machine};
 use crate::memory::Memory;
 use crate::run::Exit;
 
 /// The call stack of a suspended work item.
 pub(super) struct Stack<'p> {
-    pub frame: Frame<'p>,
-    callers: Vec<Frame<'p>>,
+    pub frame: Box<Frame<'p>>,
+    callers: Frames<'p>,
 }
 
 impl Stack<'_> {
     fn is_at_same_place(&self, other: &Self) -> bool {
         std::ptr::eq(self.frame.function, other.frame.function)
             && self.frame.pc == other.frame.pc
-            && self.callers.iter().map(Frame::op).eq(other.callers.iter().map(Frame::op))
+            && self.callers.iter().map(|it| it.op()).eq(other.callers.iter().map(|it| it.op()))
     }
 }
 
@@ -42,7 +41,7 @@ pub(super) enum State<'p> {
 pub(super) struct Block<'p> {
     first: WorkItem,
     /// The frame that contains the launch. Each work item starts with a copy of it.
-    host: Frame<'p>,
+    host: Box<Frame<'p>>,
     /// How many callers belong to the host.
     base: usize,
     pub items: Vec<State<'p>>,
@@ -146,11 +145,11 @@ impl<'p, M: Memory> Machine<'p, M> {
             }
         };
         self.memory.order().map_or(Ok(()), |order| order.resume(item))?;
-        // The inner loop can often run from one barrier to the next by itself. It does not need the item's stack to be
-        // installed in the machine, which saves two swaps.
-        let frame = &mut stack.frame;
-        let ran = if fresh { Ok(()) } else { dispatch(frame, &mut self.memory, &mut self.progress.fuel) };
-        let exit = match frame.function.instrs[frame.pc] {
+        // The inner loop can often run from one barrier to the next by itself. For that it needs only the item's frame.
+        std::mem::swap(&mut self.frame, &mut stack.frame);
+        let ran = if fresh { Ok(()) } else { self.dispatch(None) };
+        std::mem::swap(&mut self.frame, &mut stack.frame);
+        let exit = match stack.frame.function.instrs[stack.frame.pc] {
             Instr::Wait if !fresh && ran.is_ok() => Exit::Waiting,
             _ => self.as_item(block, item, &mut stack, |machine| {
                 ran?;

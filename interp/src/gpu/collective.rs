@@ -84,7 +84,8 @@ impl<'p, M: Memory> Machine<'p, M> {
             let value = values.get(source as usize);
             machine.set_scalar(results[1], Scalar::bool(value.is_some()));
             let Some(value) = value else {
-                let poison = machine.filled(module.type_of(results[0]).shape().unwrap_or(&[]), Scalar::POISON)?;
+                let ty = module.type_of(results[0]);
+                let poison = machine.filled(ty.shape().unwrap_or(&[]), ScalarType::stored(ty), Scalar::POISON)?;
                 return machine.set_array(results[0], poison);
             };
             machine.set(results[0], value.clone());
@@ -145,7 +146,7 @@ impl<'p, M: Memory> Machine<'p, M> {
             let combiner = match (kind, module.entry_block(op, 0)) {
                 (Some(kind), _) => Combiner::KindInAnyOrder(kind, ScalarType::within(element)?),
                 (None, Some(region)) => {
-                    machine.progress.float_order_is_free |= element.float_kind().is_some();
+                    machine.progress.arithmetic.float_order_is_free |= element.float_kind().is_some();
                     Combiner::Region(region)
                 }
                 (None, None) => return Err(unsupported(format!("this reduction of {element}"))),

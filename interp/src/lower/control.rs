@@ -9,9 +9,13 @@ use smallvec::SmallVec;
 use super::{Lowerer, LoweringMode};
 use crate::Scalar;
 use crate::attributes::unsupported_attribute;
-use crate::code::{Binary, Counter, Instr, Loop, Pc, Reg, RegClass};
+use crate::code::{Binary, Counter, Instr, Loop, LoopPlans, Paths, Pc, Reg, RegClass};
+use crate::nest::inner_loop;
 use crate::promises::has_promises;
 use crate::scalar::ScalarType;
+
+/// An innermost loop with fewer iterations goes one at a time, because the setup would cost more than it saves.
+const LEAST_BATCHED_TRIPS: u32 = 16;
 
 type Jumps = SmallVec<[Pc; 2]>;
 
@@ -24,6 +28,7 @@ impl Lowerer<'_, '_> {
     fn block(&mut self, block: BlockId) -> Option<OpId> {
         let module = self.module;
         self.assign(module.arguments(block));
+        self.plan_releases(module.arguments(block));
         for op in module.ops(block) {
             let kind = module.kind(op);
             self.op = op;
@@ -126,9 +131,11 @@ impl Lowerer<'_, '_> {
         let enter = self.emit(Instr::Enter { bounds, lower, counter, exit: 0 });
         self.record_block_entry(block);
         let is_plain = matches!(counter, Counter { width: 64, unsigned: false });
-        if is_plain && self.mode != LoweringMode::General && module.ops(block).all(|op| module.regions(op).is_empty()) {
-            self.emit(Instr::Strips { bounds, number: self.function.strips.len() as u32 });
-            self.function.strips.push(Default::default());
+        let is_innermost = module.ops(block).all(|op| module.regions(op).is_empty());
+        if is_plain && self.code.paths != Paths::Plain && (is_innermost || inner_loop(module, op).is_some()) {
+            let least = if is_innermost && self.code.paths == Paths::Fastest { LEAST_BATCHED_TRIPS.ilog2() } else { 0 };
+            self.emit(Instr::Batch { bounds, number: self.function.loops.len() as u32, least: least as u8 });
+            self.function.loops.push(LoopPlans { is_innermost, ..LoopPlans::default() });
         }
         let body = self.here();
         self.scoped(op, |lowerer| {
@@ -271,10 +278,10 @@ impl Lowerer<'_, '_> {
             OpKind::Call => {
                 let callee = self.code.symbols.resolve_attr(op, "callee");
                 let Some(&number) = callee.and_then(|callee| self.code.numbers.get(&callee)) else { return false };
-                self.assign(operands);
-                self.assign(module.results(op));
+                let site = self.list(operands);
+                self.list(module.results(op));
                 self.function.callees.push(number);
-                self.emit(Instr::Call(number));
+                self.emit(Instr::Call { callee: number, site });
             }
             OpKind::GpuBarrier | OpKind::GpuShuffle | OpKind::GpuAllReduce | OpKind::GpuSubgroupReduce => {
                 self.general(op, Instr::Wait);

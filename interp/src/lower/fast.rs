@@ -2,12 +2,12 @@
 
 use loopcheck_ir::dialect::affine::{AffineAccess, Applied};
 use loopcheck_ir::dialect::arith::{Cast, FloatBinary, IntBinary, IntPredicate};
-use loopcheck_ir::{Attr, FloatKind, OpId, OpKind};
+use loopcheck_ir::{Attr, FloatKind, OpId, OpKind, ValueId};
 use smallvec::SmallVec;
 
-use super::{Lowerer, LoweringMode};
+use super::{Lowerer, is_supported};
 use crate::Scalar;
-use crate::code::{Binary, Instr, Reg, Subscript};
+use crate::code::{Binary, Instr, Paths, Reg, Subscript};
 use crate::scalar::int::IntFlags;
 use crate::scalar::{FastMath, ScalarOp, ScalarType};
 
@@ -46,7 +46,7 @@ impl Lowerer<'_, '_> {
     /// Lowers `op` if it is a constant or an elementwise op on scalars, and returns whether it was.
     pub(super) fn scalar_op(&mut self, op: OpId) -> bool {
         let module = self.module;
-        let &[result] = module.results(op) else { return false };
+        let &[result, ..] = module.results(op) else { return false };
         let Some(num) = ScalarType::of(module.type_of(result)) else { return false };
         match module.kind(op) {
             OpKind::AffineLoad | OpKind::MemRefLoad | OpKind::AffineApply => return false,
@@ -69,16 +69,28 @@ impl Lowerer<'_, '_> {
             _ => {}
         }
         let Some(scalar_op) = ScalarOp::of(module, op, 0) else { return false };
+        self.scalar_result(op, scalar_op, result);
+        // The extended sums and products have a second result.
+        if let Some((&second, scalar_op)) =
+            module.results(op).get(1).and_then(|it| Some((it, ScalarOp::of(module, op, 1)?)))
+        {
+            self.scalar_result(op, scalar_op, second);
+        }
+        true
+    }
+
+    fn scalar_result(&mut self, op: OpId, scalar_op: ScalarOp, result: ValueId) {
+        let module = self.module;
         let to = self.reg(result);
         let mut operands = [to; 3];
         for (reg, &operand) in operands.iter_mut().zip(module.operands(op)) {
             *reg = self.reg(operand);
         }
         let fast_math = FastMath::of(module, op);
+        let drops_residues = self.ints_have_residues && scalar_op.floats().0.is_none();
         let special = specialise(scalar_op, to, operands)
-            .filter(|_| self.mode != LoweringMode::General && fast_math == FastMath::NONE);
+            .filter(|_| self.code.paths != Paths::Plain && !drops_residues && fast_math == FastMath::NONE);
         self.emit(special.unwrap_or(Instr::Scalar { op: scalar_op, fast_math, to, operands }));
-        true
     }
 
     /// Lowers `op` if it is an affine computation or an access that has its own instruction, and returns whether it
@@ -94,8 +106,33 @@ impl Lowerer<'_, '_> {
             }
             OpKind::AffineLoad | OpKind::MemRefLoad => self.access(op, false),
             OpKind::AffineStore | OpKind::MemRefStore => self.access(op, true),
+            OpKind::TensorExtract | OpKind::TensorInsert => self.element(op),
             _ => false,
         }
+    }
+
+    fn element(&mut self, op: OpId) -> bool {
+        let (module, operands) = (self.module, self.module.operands(op));
+        let position = usize::from(module.kind(op) == OpKind::TensorInsert);
+        let ty = module.type_of(operands[position]);
+        let Some(rank) = ty.rank().and_then(|rank| u8::try_from(rank).ok()).filter(|_| is_supported(ty)) else {
+            return false;
+        };
+        let (first, to, tensor) =
+            (self.function.subscripts.len() as u32, self.reg(module.result(op)), self.reg(operands[position]));
+        for &subscript in &operands[position + 1..] {
+            let reg = self.reg(subscript);
+            self.function.subscripts.push(Subscript { reg, plus: 0 });
+        }
+        if position == 0 {
+            self.emit(Instr::Extract { to, tensor, first, rank });
+            return true;
+        }
+        // An insert that has to copy its tensor runs from the IR.
+        let (from, is_last_use) = (self.reg(operands[0]), self.code.is_last_use(operands[1], op));
+        self.code.last_uses[op.index()] = u32::from(is_last_use) << 1;
+        self.emit(if is_last_use { Instr::Insert { to, tensor, from, first, rank } } else { Instr::General });
+        true
     }
 
     fn access(&mut self, op: OpId, is_store: bool) -> bool {

@@ -4,16 +4,21 @@
 //! because fuzz cases run so briefly that analysis would cost more than it saves.
 
 mod affine;
+mod branches;
 mod control;
 mod fast;
+mod last_use;
 
+use loopcheck_ir::dialect::arith::Cast;
 use loopcheck_ir::{BlockId, Module, OpId, OpKind, SymbolTable, Type, ValueId};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::Scalar;
-use crate::code::{Code, Function, Instr, Pc, Reg, RegClass};
+use crate::code::{Code, Function, Instr, Passed, Paths, Pc, Reg, RegClass};
 use crate::gpu::is_async;
-use crate::scalar::ScalarType;
+use crate::planned::is_planned;
+use crate::scalar::{ScalarOp, ScalarType};
 
 /// Which instructions the lowering may use.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,15 +26,16 @@ pub(crate) enum LoweringMode {
     Fast,
     /// As `Fast`, and also records each block that is entered.
     Coverage,
-    /// Uses no specialised scalar or access instructions, because those do not compute residues.
-    General,
+    /// For a run with exact floats. It leaves out the instructions that drop residues.
+    Exact,
 }
 
 const UNASSIGNED: Reg = Reg::MAX;
 
-pub(crate) fn lower(module: &Module, mode: LoweringMode) -> Code<'_> {
+pub(crate) fn lower(module: &Module, mode: LoweringMode, paths: Paths) -> Code<'_> {
     let mut code = Code {
         module,
+        paths,
         symbols: SymbolTable::new(module),
         functions: Vec::new(),
         numbers: Default::default(),
@@ -38,9 +44,10 @@ pub(crate) fn lower(module: &Module, mode: LoweringMode) -> Code<'_> {
         registers: vec![UNASSIGNED; module.value_capacity()],
         entries: vec![0; module.block_capacity()],
         positions: vec![0; module.op_capacity()],
+        last_uses: vec![0; module.op_capacity()],
     };
     let mut functions = Vec::new();
-    let mut has_alloca = false;
+    let (mut has_alloca, mut ints_have_residues) = (false, false);
     let mut position = 0;
     module.walk(module.root(), &mut |op| {
         code.positions[op.index()] = position;
@@ -50,6 +57,11 @@ pub(crate) fn lower(module: &Module, mode: LoweringMode) -> Code<'_> {
             OpKind::Func | OpKind::GpuFunc | OpKind::OmpDeclareReduction => functions.push((op, position)),
             OpKind::MemRefGlobal => code.globals.push(op),
             OpKind::MemRefAlloca => has_alloca = true,
+            OpKind::Cast(Cast::FPToSI | Cast::FPToUI | Cast::Bitcast)
+            | OpKind::TensorBitcast
+            | OpKind::VectorBitcast => {
+                ints_have_residues = mode == LoweringMode::Exact;
+            }
             _ if is_async(module, op) => code.has_async_ops = true,
             _ => {}
         }
@@ -57,12 +69,22 @@ pub(crate) fn lower(module: &Module, mode: LoweringMode) -> Code<'_> {
     code.numbers.extend(functions.iter().map(|&(op, _)| op).zip(0..));
     for (number, &(op, start)) in functions.iter().enumerate() {
         let ops = functions.get(number + 1).map_or(position, |&(_, next)| next) - start;
-        let mut function = Function::default();
+        let mut function = Function { number: number as u32, ..Function::default() };
         function.instrs.reserve(2 * ops as usize);
         function.origins.reserve(2 * ops as usize);
         function.scalars.reserve(2 * ops as usize);
-        let mut lowerer =
-            Lowerer { module, code: &mut code, mode, has_alloca, function, function_op: op, op, jumps: Vec::new() };
+        let mut lowerer = Lowerer {
+            module,
+            code: &mut code,
+            mode,
+            has_alloca,
+            ints_have_residues,
+            function,
+            function_op: op,
+            op,
+            jumps: Vec::new(),
+            releases: FxHashMap::default(),
+        };
         lowerer.subroutines(op);
         let function = lowerer.finish();
         code.functions.push(function);
@@ -75,12 +97,16 @@ struct Lowerer<'a, 'm> {
     code: &'a mut Code<'m>,
     mode: LoweringMode,
     has_alloca: bool,
+    /// Whether an integer may have been computed from a float in a run with exact floats.
+    ints_have_residues: bool,
     function: Function,
     function_op: OpId,
     /// The op whose instructions are being emitted.
     op: OpId,
     /// Jumps to blocks, whose entries may not be known yet.
     jumps: Vec<(Pc, BlockId)>,
+    /// The tensors to free after each op that is still to be lowered.
+    releases: FxHashMap<OpId, SmallVec<[ValueId; 2]>>,
 }
 
 /// Whether the interpreter can compute with values of type `ty`.
@@ -105,6 +131,12 @@ impl Lowerer<'_, '_> {
         for (jump, block) in std::mem::take(&mut self.jumps) {
             self.patch_jump(jump, self.code.entries[block.index()]);
         }
+        if self.code.paths != Paths::Plain {
+            branches::join_branches(&mut self.function.instrs);
+        }
+        let parameters =
+            self.module.entry_block(self.function_op, 0).map_or(&[][..], |block| self.module.arguments(block));
+        self.function.parameters = parameters.iter().map(|&parameter| self.reg(parameter)).collect();
         self.function
     }
 
@@ -169,11 +201,13 @@ impl Lowerer<'_, '_> {
     fn moves(&mut self, to: &[ValueId], from: &[ValueId]) {
         let module = self.module;
         let mut pending = SmallVec::<[(RegClass, Reg, Reg, bool); 4]>::new();
+        let mut has_tensors = false;
         for (&target, &source) in to.iter().zip(from) {
             let class = RegClass::of(module.type_of(source));
             let take = class == RegClass::Array && self.code.is_last_use(source, self.op);
             let (to, from) = (self.reg(target), self.reg(source));
             pending.extend((to != from).then_some((class, to, from, take)));
+            has_tensors |= module.type_of(source).as_tensor().is_some();
         }
         for index in 0..pending.len() {
             let (class, _, from, take) = pending[index];
@@ -183,8 +217,12 @@ impl Lowerer<'_, '_> {
                 (pending[index].2, pending[index].3) = (saved, true);
             }
         }
-        for (class, to, from, take) in pending {
-            self.emit_move(class, to, from, take);
+        for &(class, to, from, take) in &pending {
+            let is_written = pending.iter().any(|&(other, target, ..)| (other, target) == (class, from));
+            match class == RegClass::Array && take && !has_tensors && !is_written {
+                true => _ = self.emit(Instr::SwapVectors { to, from }),
+                false => self.emit_move(class, to, from, take),
+            }
         }
     }
 
@@ -199,11 +237,46 @@ impl Lowerer<'_, '_> {
     /// Lowers an op that is not the terminator of a structured region.
     fn op(&mut self, op: OpId) {
         self.op = op;
-        let lowered =
-            self.scalar_op(op) || (self.mode != LoweringMode::General && self.fast_op(op)) || self.control_op(op);
-        if !lowered {
-            self.general(op, Instr::General);
+        let is_plain = self.code.paths == Paths::Plain;
+        if !(self.scalar_op(op) || (!is_plain && self.fast_op(op)) || self.control_op(op)) {
+            let has_plan = !is_plain && is_planned(self.module.kind(op));
+            let instr = if has_plan { self.new_plan() } else { Instr::General };
+            self.general(op, instr);
         }
+        self.plan_releases(self.module.results(op));
+        for tensor in (!self.releases.is_empty()).then(|| self.releases.remove(&op)).flatten().into_iter().flatten() {
+            let reg = self.reg(tensor);
+            self.emit(Instr::Release(reg));
+        }
+    }
+
+    fn new_plan(&mut self) -> Instr {
+        self.function.plans.push(Default::default());
+        Instr::Planned(self.function.plans.len() as u32 - 1)
+    }
+
+    /// Notes after which op each tensor among `values` can be freed.
+    fn plan_releases(&mut self, values: &[ValueId]) {
+        for &value in values.iter().filter(|&&value| matches!(self.module.type_of(value), Type::Tensor(_))) {
+            if let Some(last) = self.code.end_of_life(value) {
+                self.releases.entry(last).or_default().push(value);
+            }
+        }
+    }
+
+    /// Adds a list of the values that the current op passes or receives, and returns its index.
+    fn list(&mut self, values: &[ValueId]) -> u32 {
+        let passed = |&value: &ValueId| {
+            let class = RegClass::of(self.module.type_of(value));
+            Passed {
+                class,
+                reg: self.reg(value),
+                take: class == RegClass::Array && self.code.is_last_use(value, self.op),
+            }
+        };
+        let list = values.iter().map(passed).collect();
+        self.function.lists.push(list);
+        self.function.lists.len() as u32 - 1
     }
 
     /// Emits `instr`, which runs `op` from the IR, and the op's regions as subroutines.
@@ -231,6 +304,15 @@ impl Lowerer<'_, '_> {
             OpKind::LinalgIndex => self.function.has_linalg_index = true,
             _ => {}
         }
+        // An op can update an operand only to make it a result, and no elementwise op does that.
+        let updates = |&result: &ValueId| RegClass::of(module.type_of(result)) == RegClass::Array;
+        if module.results(op).iter().any(updates) && ScalarOp::of(module, op, 0).is_none() {
+            for (position, &operand) in module.operands(op).iter().enumerate().take(u32::BITS as usize) {
+                let is_last =
+                    RegClass::of(module.type_of(operand)) == RegClass::Array && self.code.is_last_use(operand, op);
+                self.code.last_uses[op.index()] |= u32::from(is_last) << position;
+            }
+        }
         let supported = values().all(|&value| is_supported(module.type_of(value)));
         self.emit(if supported { instr } else { Instr::UnsupportedType });
         if !module.regions(op).is_empty() {
@@ -247,8 +329,8 @@ impl Lowerer<'_, '_> {
             self.op = op;
             self.region(region, &mut |lowerer, terminator| match terminator {
                 Some(terminator) if module.kind(terminator) == OpKind::Return => {
-                    lowerer.assign(module.operands(terminator));
-                    lowerer.emit(Instr::Return);
+                    let results = lowerer.list(module.operands(terminator));
+                    lowerer.emit(Instr::Return(results));
                 }
                 Some(terminator) => {
                     lowerer.assign(module.operands(terminator));
@@ -258,23 +340,5 @@ impl Lowerer<'_, '_> {
                 None => _ = lowerer.emit(Instr::Leave),
             });
         }
-    }
-}
-
-impl Code<'_> {
-    /// Whether nothing reads `value` after `user` has, until it is defined again.
-    pub fn is_last_use(&self, value: ValueId, user: OpId) -> bool {
-        let module = self.module;
-        let Some(block) = module.defining_block(value).filter(|&block| module.parent_block(user) == Some(block)) else {
-            return false;
-        };
-        // The arguments of a kernel are set once, and then read by all its threads.
-        let is_kernel = module.block_owner(block).is_some_and(|op| module.kind(op) == OpKind::GpuFunc);
-        if is_kernel && module.defining_op(value).is_none() {
-            return false;
-        }
-        let position = self.positions[user.index()];
-        module.block_region(block).is_some_and(|region| module.blocks(region).len() == 1)
-            && module.uses(value).filter(|(other, _)| self.positions[other.index()] >= position).count() == 1
     }
 }

@@ -1,18 +1,17 @@
 //! The memory of the reference interpreter.
 //!
 //! It runs parallel work sequentially and detects data races: `order` says which earlier accesses are concurrent with
-//! the current one, and `shadow` remembers each cell's accesses. It finds a race whatever the schedule, but only among
+//! the current one, and `history` remembers each cell's accesses. It finds a race whatever the schedule, but only among
 //! the accesses that this input causes.
 
 use loopcheck_ir::dialect::arith::AtomicKind;
 
-use super::bits::Bits;
-use super::shadow::{Earlier, Shadow};
+use super::history::{Earlier, History};
 use super::{Allocation, Conflict, Contention, Handle, Memory, Mode, Order, Table, View};
 use crate::Scalar;
+use crate::dense::DenseArray;
 use crate::fault::{Fallible, Fault, FaultKind};
 use crate::machine::Machine;
-use crate::value::UNINITIALISED;
 
 #[derive(Default)]
 pub(super) struct Cells {
@@ -20,26 +19,31 @@ pub(super) struct Cells {
     pub load_key: u32,
     /// As `load_key`, for stores.
     pub store_key: u32,
-    pub bits: Bits,
-    pub flags: Vec<u8>,
-    pub shadow: Shadow,
-    /// What the tags hold besides their flags. It is empty until a scalar with a residue is stored.
-    residues: Vec<u64>,
+    pub data: DenseArray,
+    pub history: History,
 }
 
+/// A buffer of fewer cells is not worth the packing of its timestamps.
+const MIN_PACKED_CELLS: usize = 1 << 12;
+
+/// Whether storing `new` over `old` changes what a concurrent task could read.
+#[inline(always)]
+pub(super) fn changes(old: Scalar, new: Scalar) -> bool {
+    (old.bits, old.flags()) != (new.bits, new.flags())
+}
+
+// These are not inlined, so that the inner loop stays small for sequential code.
 impl Cells {
-    fn get(&self, cell: usize) -> Scalar {
-        let residue = self.residues.get(cell).copied().unwrap_or(0);
-        Scalar { bits: self.bits.get(cell), tag: residue << 8 | u64::from(self.flags[cell]) }
+    #[inline(never)]
+    fn record_read(&mut self, cell: usize, order: &Order) -> Option<()> {
+        self.history.read(cell, order).ok()
     }
 
-    fn set(&mut self, cell: usize, value: Scalar) {
-        self.bits.set(cell, value.bits);
-        self.flags[cell] = value.flags();
-        if value.tag >> 8 != 0 || !self.residues.is_empty() {
-            self.residues.resize(self.flags.len(), 0);
-            self.residues[cell] = value.tag >> 8;
-        }
+    #[inline(never)]
+    fn record_write(&mut self, cell: usize, value: Scalar, order: &Order) -> Option<()> {
+        let is_benign_race = self.history.write(cell, changes(self.data.try_get(cell)?, value), order).ok()?;
+        // The first benign race is left to the slow path, which issues the warning with its location.
+        (!is_benign_race || order.benign_race).then_some(())
     }
 }
 
@@ -61,26 +65,19 @@ fn race(buffer: Handle, cell: usize, later_writes: bool) -> impl FnOnce(Earlier)
 }
 
 impl Memory for Checked {
-    fn allocate(&mut self, allocation: Allocation, contents: Option<&[Scalar]>) -> Handle {
-        let flags = match contents {
-            Some(contents) => contents.iter().map(|scalar| scalar.flags()).collect(),
-            None => vec![UNINITIALISED; allocation.cells],
-        };
-        let bits = Bits::new(allocation.element, allocation.cells, contents);
-        let shadow = Shadow::new(allocation.cells, bits.words().is_none());
-        let with_residues = contents.filter(|contents| contents.iter().any(|scalar| scalar.tag >> 8 != 0));
-        let residues = with_residues.map_or(Vec::new(), |all| all.iter().map(|scalar| scalar.tag >> 8).collect());
-        let cells = Cells { bits, flags, shadow, residues, ..Cells::default() };
+    fn allocate(&mut self, allocation: Allocation, data: DenseArray) -> Handle {
+        let history = History::new(allocation.cells, allocation.cells >= MIN_PACKED_CELLS && data.scalar_size() <= 2);
         let constant = allocation.is_read_only;
-        self.table.insert(allocation, |key| Cells { load_key: key, store_key: if constant { 0 } else { key }, ..cells })
+        let store_key = |key| if constant { 0 } else { key };
+        self.table.insert(allocation, |key| Cells { load_key: key, store_key: store_key(key), data, history })
     }
 
     fn release(&mut self, buffer: Handle) -> Fallible {
         let cells = self.table.cells(buffer);
         // Releasing a buffer counts as a write to every cell, so it races with any concurrent access.
-        if self.order.is_parallel() && !cells.shadow.is_empty() {
-            for cell in 0..cells.flags.len() {
-                cells.shadow.check_write(cell, true, &self.order).map_err(race(buffer, cell, true))?;
+        if self.order.is_parallel() && !cells.history.is_empty() {
+            for cell in 0..cells.data.len() {
+                cells.history.check_write(cell, true, &self.order).map_err(race(buffer, cell, true))?;
             }
         }
         self.table.remove(buffer);
@@ -94,19 +91,19 @@ impl Memory for Checked {
     fn load(&mut self, buffer: Handle, cell: usize, mode: Mode) -> Fallible<Scalar> {
         let cells = self.table.cells(buffer);
         if self.order.is_parallel() && mode == Mode::Plain {
-            cells.shadow.read(cell, &self.order).map_err(race(buffer, cell, false))?;
+            cells.history.read(cell, &self.order).map_err(race(buffer, cell, false))?;
         }
-        Ok(cells.get(cell))
+        Ok(cells.data.get(cell))
     }
 
     fn store(&mut self, buffer: Handle, cell: usize, value: Scalar, mode: Mode) -> Fallible {
         let cells = self.table.cells(buffer);
         if self.order.is_parallel() && mode == Mode::Plain {
-            let changes = (cells.bits.get(cell), cells.flags[cell]) != (value.bits, value.flags());
-            let benign = cells.shadow.write(cell, changes, &self.order).map_err(race(buffer, cell, true))?;
+            let changes = changes(cells.data.get(cell), value);
+            let benign = cells.history.write(cell, changes, &self.order).map_err(race(buffer, cell, true))?;
             self.order.benign_race |= benign;
         }
-        cells.set(cell, value);
+        cells.data.set(cell, value);
         Ok(())
     }
 
@@ -116,11 +113,11 @@ impl Memory for Checked {
         if cells.load_key != view.key {
             return None;
         }
-        let flags = *cells.flags.get(cell)?;
+        let value = cells.data.try_get(cell)?;
         if self.order.is_parallel() {
-            cells.shadow.read(cell, &self.order).ok()?;
+            cells.record_read(cell, &self.order)?;
         }
-        Some(Scalar { tag: flags.into(), bits: cells.bits.get(cell) })
+        Some(value)
     }
 
     #[inline(always)]
@@ -129,25 +126,14 @@ impl Memory for Checked {
         if cells.store_key != view.key {
             return None;
         }
-        let flags = cells.flags.get_mut(cell)?;
         if self.order.is_parallel() {
-            let changes = (cells.bits.get(cell), *flags) != (value.bits, value.flags());
-            // The first benign race is left to the slow path, which issues the warning with its location.
-            if cells.shadow.write(cell, changes, &self.order).ok()? && !self.order.benign_race {
-                return None;
-            }
+            cells.record_write(cell, value, &self.order)?;
         }
-        *flags = value.flags();
-        cells.bits.set(cell, value.bits);
-        Some(())
+        cells.data.try_set(cell, value)
     }
 
     fn snapshot(&self, buffer: Handle) -> Vec<Scalar> {
-        let cells = &self.table.slots[buffer.slot as usize].cells;
-        if let Some(words) = cells.bits.words().filter(|_| cells.residues.is_empty()) {
-            return words.iter().zip(&cells.flags).map(|(&bits, &flags)| Scalar { bits, tag: flags.into() }).collect();
-        }
-        (0..cells.flags.len()).map(|cell| cells.get(cell)).collect()
+        self.table.slots[buffer.slot as usize].cells.data.to_vec()
     }
 
     fn disable_fast_path(&mut self, buffer: Handle) {
@@ -163,7 +149,7 @@ impl Memory for Checked {
     ) -> Fallible<T> {
         let Self { table, order } = &mut machine.memory;
         let contention = match order.is_parallel() {
-            true => table.cells(buffer).shadow.atomic(cell, kind, order).map_err(race(buffer, cell, true))?,
+            true => table.cells(buffer).history.atomic(cell, kind, order).map_err(race(buffer, cell, true))?,
             false => Contention::Alone,
         };
         update(machine, contention)

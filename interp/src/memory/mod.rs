@@ -4,11 +4,11 @@
 //! The rayon backend uses [`Shared`] memory, which several threads can access. A *cell* is the storage for one scalar
 //! in a buffer.
 
-mod bits;
 mod buffer;
+mod bulk;
 mod checked;
+mod history;
 mod order;
-mod shadow;
 mod shared;
 mod strided;
 mod timestamps;
@@ -24,10 +24,10 @@ pub(crate) use self::order::{Order, Timestamp};
 pub(crate) use self::shared::Shared;
 pub(crate) use self::strided::StridedRange;
 pub(crate) use self::transfers::{Place, Transfer, Transfers};
-pub(crate) use self::view::{Packing, View};
+pub(crate) use self::view::{Dimension, MAX_RANK, Packing, View};
+use crate::dense::DenseArray;
 use crate::fault::Fallible;
 use crate::machine::Machine;
-
 use crate::{Scalar, Ub};
 
 /// Whether race detection sees an access.
@@ -50,8 +50,8 @@ pub(crate) enum Contention {
 /// The storage and the scheduling of a backend. Callers must check `cell` against [`Allocation::cells`], except for the
 /// two `try_` methods, which check it themselves.
 pub(crate) trait Memory: Sized {
-    /// `contents` has a scalar for each cell; without it, all are uninitialised.
-    fn allocate(&mut self, allocation: Allocation, contents: Option<&[Scalar]>) -> Handle;
+    /// `contents` has a scalar for each cell.
+    fn allocate(&mut self, allocation: Allocation, contents: DenseArray) -> Handle;
 
     fn release(&mut self, buffer: Handle) -> Fallible;
 
@@ -95,8 +95,8 @@ pub(crate) trait Memory: Sized {
     /// The happens-before order, if this memory detects races.
     fn order(&mut self) -> Option<&mut Order>;
 
-    /// Returns `Some` for the reference's memory. Only that runs loops in strips, so the rayon backend also checks that
-    /// code.
+    /// Returns `Some` for the reference's memory. Only that accesses many cells at once, so the rayon backend also checks
+    /// that code.
     fn as_checked(&mut self) -> Option<&mut Checked>;
 }
 

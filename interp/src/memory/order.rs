@@ -12,7 +12,7 @@ use loopcheck_ir::dialect::gpu::SUBGROUP_SIZE;
 use crate::Resource;
 use crate::fault::Fallible;
 
-/// A time on the clock. Times are even, so that `shadow` can use the low bit as a flag. Time 0 precedes everything.
+/// A time on the clock. Times are even, so that `history` can use the low bit as a flag. Time 0 precedes everything.
 pub(crate) type Timestamp = u32;
 
 /// A running parallel loop. Its earlier iterations have the times in `start..task`, and the current one began at

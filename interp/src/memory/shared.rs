@@ -12,6 +12,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use super::{Allocation, Checked, Contention, Handle, Memory, Mode, Order, Table, View};
 use crate::Scalar;
+use crate::dense::DenseArray;
 use crate::fault::{Fallible, unsupported};
 use crate::machine::Machine;
 
@@ -67,10 +68,8 @@ impl Shared {
 }
 
 impl Memory for Shared {
-    fn allocate(&mut self, allocation: Allocation, contents: Option<&[Scalar]>) -> Handle {
-        let initial = |cell: usize| contents.map_or(Scalar::UNINITIALISED, |contents| contents[cell]);
-        let cells = (0..allocation.cells).map(initial).map(|s| Cell { bits: s.bits.into(), flags: s.flags().into() });
-        let cells = cells.collect();
+    fn allocate(&mut self, allocation: Allocation, contents: DenseArray) -> Handle {
+        let cells = contents.iter().map(|it| Cell { bits: it.bits.into(), flags: it.flags().into() }).collect();
         self.table.insert(allocation, |_| cells)
     }
 

@@ -3,7 +3,9 @@
 //! Checking is separate from accessing. A strip runs all its checks first, so that it can give up before it has stored
 //! anything.
 
+use super::checked::changes;
 use super::{Checked, View};
+use crate::Scalar;
 
 /// The cells `first`, `first + stride`, and so on, of one buffer.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -60,33 +62,23 @@ impl Checked {
         self.table.slots.get(range.slot as usize).map(|slot| &slot.cells).is_some_and(|cells| {
             range.key == if is_store { cells.store_key } else { cells.load_key }
                 && low >= 0
-                && (high as usize) < cells.flags.len()
+                && (high as usize) < cells.data.len()
         })
     }
 
     /// Checks that no cell has a flag such as poison and that loading them is not a race, and records the loads.
     pub fn check_loads(&mut self, range: StridedRange, length: usize) -> Option<()> {
         let cells = &mut self.table.slots[range.slot as usize].cells;
-        let flags = match range.stride {
-            0 => cells.flags[range.cell(0)],
-            1 => cells.flags[range.cell(0)..][..length].iter().fold(0, |all, flags| all | flags),
-            _ => range.cells(length).fold(0, |all, cell| all | cells.flags[cell]),
-        };
-        (flags == 0).then_some(())?;
+        (cells.data.flags_along(range.cell(0), range.stride, length) == 0).then_some(())?;
         match range.stride {
             _ if !self.order.is_parallel() => Some(()),
-            0 | 1 => cells.shadow.read_all(range.cell(0)..range.cell(length - 1) + 1, &self.order).ok(),
-            _ => range.cells(length).try_for_each(|cell| cells.shadow.read(cell, &self.order).ok()),
+            0 | 1 => cells.history.read_all(range.cell(0)..range.cell(length - 1) + 1, &self.order).ok(),
+            _ => range.cells(length).try_for_each(|cell| cells.history.read(cell, &self.order).ok()),
         }
     }
 
     pub fn load_range(&self, range: StridedRange, values: &mut [u64]) {
-        let bits = &self.table.slots[range.slot as usize].cells.bits;
-        match (range.stride, bits.words()) {
-            (0, _) => values.fill(bits.get(range.cell(0))),
-            (1, Some(words)) => values.copy_from_slice(&words[range.cell(0)..][..values.len()]),
-            _ => range.cells(values.len()).zip(values).for_each(|(cell, value)| *value = bits.get(cell)),
-        }
+        self.table.slots[range.slot as usize].cells.data.bits_along(range.cell(0), range.stride, values);
     }
 
     /// Checks that storing to the cells is not a race, not even a benign one.
@@ -94,8 +86,8 @@ impl Checked {
         if !self.order.is_parallel() {
             return Some(());
         }
-        let shadow = &self.table.slots[range.slot as usize].cells.shadow;
-        range.cells(length).all(|cell| shadow.check_write(cell, true, &self.order).is_ok()).then_some(())
+        let history = &self.table.slots[range.slot as usize].cells.history;
+        range.cells(length).all(|cell| history.check_write(cell, true, &self.order).is_ok()).then_some(())
     }
 
     pub fn store_range(&mut self, range: StridedRange, values: &[u64]) {
@@ -105,23 +97,21 @@ impl Checked {
                 .enumerate()
                 .for_each(|(number, &value)| self.store_checked_cell(&range, number, value));
         }
-        let (cells, span) = (&mut self.table.slots[range.slot as usize].cells, range.cell(0)..range.cell(values.len()));
-        cells.bits.set_all(span.start, values);
-        cells.flags[span].fill(0);
+        self.table.slots[range.slot as usize].cells.data.set_bits_from(range.cell(0), values);
     }
 
     #[inline(always)]
     pub fn load_checked_cell(&self, range: &StridedRange, number: usize) -> u64 {
-        self.table.slots[range.slot as usize].cells.bits.get(range.cell(number))
+        self.table.slots[range.slot as usize].cells.data.get(range.cell(number)).bits
     }
 
     #[inline(always)]
     pub fn store_checked_cell(&mut self, range: &StridedRange, number: usize, value: u64) {
         let (cells, cell) = (&mut self.table.slots[range.slot as usize].cells, range.cell(number));
+        let value = Scalar::from_bits(value);
         if self.order.is_parallel() {
-            cells.shadow.record_write(cell, (cells.bits.get(cell), cells.flags[cell]) != (value, 0), &self.order);
+            cells.history.record_write(cell, changes(cells.data.get(cell), value), &self.order);
         }
-        cells.bits.set(cell, value);
-        cells.flags[cell] = 0;
+        cells.data.set(cell, value);
     }
 }

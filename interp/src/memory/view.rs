@@ -5,7 +5,7 @@ use crate::fault::{Fallible, unsupported};
 use crate::scalar::ScalarType;
 use crate::shape::Dims;
 
-const MAX_RANK: usize = 8;
+pub(crate) const MAX_RANK: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
 pub(crate) struct Dimension {

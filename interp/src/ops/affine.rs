@@ -34,7 +34,7 @@ impl<M: Memory> Machine<'_, M> {
             return Ok(());
         }
         // This only applies the limits on fuel and memory to the set below.
-        self.buffer_for(shape)?;
+        self.charge_array(shape).map(|count| self.note_one_at_a_time(count))?;
         let mut addresses = FxHashSet::default();
         for_each_index(shape, |index| {
             let leaf =
@@ -52,7 +52,7 @@ impl<M: Memory> Machine<'_, M> {
             .try_fold(first, |best, expr| int_binary(pick, 64, IntFlags::NONE, best, self.evaluate(expr, applied)?))
     }
 
-    pub(super) fn subscripts(&self, applied: Applied) -> Fallible<Dims> {
+    pub fn subscripts(&self, applied: Applied) -> Fallible<Dims> {
         applied.map.results.iter().map(|expr| self.evaluate(expr, applied)?.defined_int("a subscript")).collect()
     }
 

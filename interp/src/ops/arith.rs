@@ -1,76 +1,25 @@
 //! Runs constants, selects, assertions, and elementwise ops on vectors and tensors. What an elementwise op computes is
 //! defined in `scalar`.
 
-use std::sync::Arc;
-
-use loopcheck_ir::dialect::arith::FloatBinary;
 use loopcheck_ir::{Attr, DYNAMIC, DenseElements, OpId, Type};
+use triomphe::Arc;
 
 use crate::code::RegClass;
+use crate::dense::DenseArray;
 use crate::fault::{Fallible, unsupported};
 use crate::machine::Machine;
 use crate::memory::{Handle, Memory, View};
 use crate::registers::Object;
-use crate::scalar::float::{float_binary, is_exactly_specified, with_other_last_digits};
-use crate::scalar::{FastMath, ScalarOp, ScalarType, exact, sign};
+use crate::scalar::{FastMath, ScalarOp, ScalarType};
 use crate::shape::{Elements, require_shape};
-use crate::value::POISON;
 use crate::{Scalar, Ub, Unspecified};
 
-impl<M: Memory> Machine<'_, M> {
-    /// Applies `op` with its fastmath flags. It also records if another implementation may legally give a different
-    /// result, such as the other sign of zero.
-    pub fn apply(&mut self, op: ScalarOp, fast_math: FastMath, operands: [Scalar; 3]) -> Fallible<Scalar> {
-        use FloatBinary::{Atan2, MaxNumF, MinNumF, PowF};
-        let mut result = op.apply(operands)?;
-        let mut frees_zero = fast_math.has(FastMath::NO_SIGNED_ZEROS);
-        let is_approximate = match op {
-            ScalarOp::Float(MinNumF | MaxNumF, kind) => {
-                let [a, b, _] = operands;
-                frees_zero |= a.bits != b.bits && kind.to_f64(a.bits) == kind.to_f64(b.bits);
-                false
-            }
-            ScalarOp::Float(PowF | Atan2, _) | ScalarOp::FPowI(_) => true,
-            ScalarOp::FloatUnary(unary, _) => !is_exactly_specified(unary),
-            _ => false,
-        };
-        if is_approximate {
-            self.progress.used_approximate_function = true;
-            if let Some((direction, kind)) = self.options.last_digits.zip(op.floats().1) {
-                result = with_other_last_digits(result, kind, direction);
-            }
-        }
-        self.progress.zero_sign_is_free |= frees_zero;
-        if fast_math != FastMath::NONE {
-            self.progress.rounding_is_free |= fast_math.has(FastMath::ANY_ROUNDING);
-            let (inputs, output) = op.floats();
-            let inputs = inputs
-                .into_iter()
-                .flat_map(|(kind, count)| operands[..count].iter().map(move |input| kind.to_f64(input.bits)));
-            let excluded = |value: f64| {
-                (value.is_nan() && fast_math.has(FastMath::NO_NANS))
-                    || (value.is_infinite() && fast_math.has(FastMath::NO_INFINITIES))
-            };
-            if inputs.chain(output.map(|kind| kind.to_f64(result.bits))).any(excluded) {
-                result = result.with_flags(POISON);
-            }
-        }
-        if !self.options.exact_floats {
-            return Ok(result);
-        }
-        // `nsz` also lets the op take either sign for a zero operand.
-        let free = |input: Scalar| match op.floats().0 {
-            Some((kind, _)) if frees_zero && kind.to_f64(input.bits) == 0.0 => sign::unspecified(input),
-            _ => input,
-        };
-        if sign::is_exposed(op, operands.map(free), result) {
-            self.note_unspecified(Unspecified::FloatBits);
-        }
-        let result = exact::propagate(op, operands, result);
-        self.progress.rounding.record(op, operands, result);
-        Ok(sign::propagate(op, operands, result, frees_zero))
-    }
+/// The first `count` elements of an attribute.
+pub(crate) fn dense_array(dense: &DenseElements, count: usize) -> DenseArray {
+    DenseArray::from_fn(ScalarType::stored(dense.ty), count, |position| Scalar::from_bits(dense.at(position)))
+}
 
+impl<M: Memory> Machine<'_, M> {
     /// Records that the bits of `value` are regrouped, after which an unspecified sign cannot be followed.
     #[inline]
     pub fn note_bits_read(&mut self, value: Scalar) {
@@ -82,18 +31,11 @@ impl<M: Memory> Machine<'_, M> {
     /// As [`Self::note_bits_read`]. The residue of `value` cannot be followed either.
     pub fn note_bits_regrouped(&mut self, value: Scalar, num: ScalarType) {
         self.note_bits_read(value);
-        self.progress.rounding.note_lost_residue(value, num);
+        self.progress.arithmetic.rounding.note_lost_residue(value, num);
     }
 
-    #[inline(always)]
     pub fn combine(&mut self, op: ScalarOp, lhs: Scalar, rhs: Scalar) -> Fallible<Scalar> {
-        match op {
-            // Contractions spend most of their time in these two ops, which have nothing to record.
-            ScalarOp::Float(binary @ (FloatBinary::AddF | FloatBinary::MulF), kind) if !self.options.exact_floats => {
-                Ok(float_binary(binary, kind, lhs, rhs))
-            }
-            _ => self.apply(op, FastMath::NONE, [lhs, rhs, rhs]),
-        }
+        self.progress.arithmetic.apply(op, FastMath::NONE, [lhs, rhs, rhs])
     }
 
     pub(super) fn elementwise(&mut self, op: OpId) -> Fallible {
@@ -105,12 +47,10 @@ impl<M: Memory> Machine<'_, M> {
         for (number, &result) in module.results(op).iter().enumerate() {
             let scalar_op = ScalarOp::of(module, op, number);
             let scalar_op = scalar_op.ok_or_else(|| unsupported(format!("this form of {}", module.kind(op).name())))?;
-            let mut data = self.buffer_for(shape)?;
-            for lane in 0..operands[0].data.len() {
-                let lanes = [0, 1, 2].map(|at| operands[at.min(operands.len() - 1)].data[lane]);
-                data.push(self.apply(scalar_op, fast_math, lanes)?);
-            }
-            self.set_array(result, Elements { shape: shape.clone(), data })?;
+            let mut lanes = self.array_to_set(shape, ScalarType::stored(module.type_of(result)))?;
+            let operands = [0, 1, 2].map(|at| &operands[at.min(operands.len() - 1)].data);
+            lanes.data.map(&mut self.progress.arithmetic, (scalar_op, fast_math), operands)?;
+            self.set_array(result, lanes)?;
         }
         Ok(())
     }
@@ -129,18 +69,15 @@ impl<M: Memory> Machine<'_, M> {
             let Object::Array(array) = &mut chosen else {
                 return Err(condition.undefined_use_fault("the choice of a memref"));
             };
-            Arc::make_mut(array).data.iter_mut().for_each(|lane| *lane = lane.with_flags(condition.flags()));
+            Arc::make_mut(array).data.update(|lane| lane.with_flags(condition.flags()));
         }
         self.set(module.result(op), chosen);
         Ok(())
     }
 
     pub fn dense_elements(&mut self, dense: &DenseElements) -> Fallible<Elements> {
-        let mut elements = self.filled(dense.ty.shape().unwrap_or(&[]), Scalar::POISON)?;
-        for (position, element) in elements.data.iter_mut().enumerate() {
-            *element = Scalar::from_bits(dense.at(position));
-        }
-        Ok(elements)
+        let shape = dense.ty.shape().unwrap_or(&[]);
+        Ok(Elements::new(shape, dense_array(dense, self.charge_array(shape)?)))
     }
 
     /// Runs a tensor or vector constant. Scalar constants are placed in the frame by the lowering.
@@ -160,7 +97,9 @@ impl<M: Memory> Machine<'_, M> {
             (_, shape) if shape.is_none_or(|shape| shape.contains(&DYNAMIC)) => {
                 return Err(unsupported(format!("an undefined value of type {ty}, whose shape is not known")));
             }
-            (RegClass::Array, _) => Object::Array(self.filled(self.result_shape(op), value)?.into()),
+            (RegClass::Array, _) => {
+                Object::Array(self.filled(self.result_shape(op), self.result_num(op), value)?.into())
+            }
             (RegClass::View, _) => {
                 Object::View(View::default().reshaped(0, self.result_shape(op), self.result_shape(op))?.into())
             }

@@ -74,7 +74,7 @@ impl<M: Memory> Machine<'_, M> {
         let kind = recognise_combiner(module, body, current, |other| !module.defined_inside(other, op));
         self.update_atomically(op, module.operands(op), kind, |machine, old, contention| {
             let rounds = matches!(kind, Some(AtomicKind::AddF | AtomicKind::MulF));
-            machine.progress.float_order_is_free |= rounds && contention != Contention::Alone;
+            machine.progress.arithmetic.float_order_is_free |= rounds && contention != Contention::Alone;
             machine.compute(body, [old])
         })
     }

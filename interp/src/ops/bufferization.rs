@@ -4,7 +4,7 @@
 
 use loopcheck_ir::{OpId, Type};
 
-use crate::access::Shaped;
+use crate::arrays::Shaped;
 use crate::fault::Fallible;
 use crate::machine::Machine;
 use crate::memory::{Memory, Origin};
@@ -24,12 +24,9 @@ impl<M: Memory> Machine<'_, M> {
     /// `bufferization.to_buffer` and `bufferization.clone`.
     pub(super) fn copy_to_new_buffer(&mut self, op: OpId) -> Fallible {
         let (source, result) = (self.shaped(self.module.operands(op)[0]), self.module.result(op));
-        let data = match &source {
-            Shaped::Buffer(view) => self.load_all(view)?,
-            Shaped::Tensor(elements) => elements.data.clone(),
-        };
-        self.charge(data.len())?;
-        let view = self.allocate(self.module.type_of(result), &source.shape(), Origin::Heap(result), Some(&data))?;
+        let data = self.read_all(&source)?;
+        self.charge_at_once(data.len())?;
+        let view = self.allocate(self.module.type_of(result), &source.shape(), Origin::Heap(result), Some(data))?;
         self.share(view.buffer, Sharing::default());
         if let Shaped::Buffer(original) = &source {
             self.share(original.buffer, Sharing::default());

@@ -51,7 +51,7 @@ impl<M: Memory> Machine<'_, M> {
             (source, destination, self.next_end(rest)?, elements, (*rest).try_into().ok())
         };
         let elements = self.scalar(elements).defined_int("the number of elements")?;
-        self.buffer_for(&[elements])?;
+        self.charge_array(&[elements]).map(|count| self.note_one_at_a_time(count))?;
         let stride = stride.map(|stride: [ValueId; 2]| self.defined_ints(&stride, "the stride")).transpose()?;
         require(
             stride.as_ref().is_none_or(|stride| stride[1] > 0 && elements % stride[1] == 0),

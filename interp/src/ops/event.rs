@@ -9,15 +9,15 @@ use std::hash::{BuildHasher, Hash};
 use loopcheck_ir::{Attr, DYNAMIC, Module, OpId, OpKind, Type, ValueId};
 
 use crate::Unsupported;
-use crate::access::Shaped;
 use crate::code::RegClass;
+use crate::dense::DenseArray;
 use crate::fault::{Fallible, FaultKind, unsupported};
 use crate::format::format_scalar;
 use crate::lower::is_supported;
 use crate::machine::Machine;
 use crate::memory::{Memory, Origin};
 use crate::scalar::{ScalarType, exact};
-use crate::shape::{Dims, Elements, element_count};
+use crate::shape::{Dims, Elements};
 use crate::{EventOrder, Printed, Scalar};
 
 /// The most values that are recorded for one operand. A larger operand is split into this many chunks, and each is
@@ -93,8 +93,9 @@ impl<M: Memory> Machine<'_, M> {
         }
         self.record(")\n".into(), Type::Index, Vec::new())?;
 
-        let cells = |key: u64, ty: Type, count: usize| -> Vec<Scalar> {
-            (0..count).map(|cell| pseudo_random(hash((key, cell % PERIOD)), ty.scalar()).with_flags(flags)).collect()
+        let cells = |key: u64, ty: Type, count: usize| {
+            let cell = |cell: usize| pseudo_random(hash((key, cell % PERIOD)), ty.scalar()).with_flags(flags);
+            DenseArray::from_fn(ScalarType::stored(ty), count, cell)
         };
         for (position, &operand) in module.operands(op).iter().enumerate() {
             let ty = module.type_of(operand);
@@ -115,9 +116,9 @@ impl<M: Memory> Machine<'_, M> {
                 self.store_all(&view, &cells(key, ty, PERIOD))?;
                 self.set_view(result, view)?;
             } else {
-                let mut data = self.buffer_for(&shape)?;
-                data.extend(cells(key, ty, element_count(&shape)?));
-                self.set_array(result, Elements { shape, data })?;
+                let count = self.charge_array(&shape)?;
+                self.note_one_at_a_time(count);
+                self.set_array(result, Elements { shape, data: cells(key, ty, count) })?;
             }
         }
         Ok(())
@@ -130,8 +131,7 @@ impl<M: Memory> Machine<'_, M> {
         let element = ty.scalar();
         let mut cells = match &source {
             _ if !is_ordered && matches!(ty, Type::MemRef(_) | Type::Tensor(_)) => Vec::new(),
-            Shaped::Buffer(view) => self.load_all(view)?,
-            Shaped::Tensor(elements) => elements.data.clone(),
+            _ => self.read_all(&source)?.to_vec(),
         };
         if let Some(num) = ScalarType::of(element) {
             cells.iter_mut().for_each(|cell| *cell = self.export_scalar(*cell, num));

@@ -3,12 +3,12 @@
 //!
 //! If the iterations of its `parallel` loops might conflict, they run as concurrent tasks instead, to find the race.
 
-use loopcheck_ir::{AffineExpr, AffineMap, OpId, OpKind};
+use loopcheck_ir::{AffineExpr, AffineMap, OpId};
 
 use super::affine::evaluate;
-use super::linalg_maps::indexing_maps;
-use super::linalg_races::{TensorWriters, may_conflict, only_combines, parallel_loops};
-use crate::access::{Shaped, lane_shape};
+use super::linalg_maps::Structured;
+use super::linalg_races::{TensorWriters, may_conflict, only_combines};
+use crate::arrays::Shaped;
 use crate::fault::{Fallible, unsupported};
 use crate::machine::Machine;
 use crate::memory::Memory;
@@ -51,40 +51,39 @@ impl<M: Memory> Machine<'_, M> {
     pub(super) fn linalg(&mut self, op: OpId) -> Fallible {
         let (module, values) = (self.module, self.module.operands(op));
         let refusal = || unsupported(format!("this form of {}", module.kind(op).name()));
-        let maps = indexing_maps(module, op)
-            .filter(|maps| maps.len() == values.len() && !maps.is_empty())
-            .ok_or_else(refusal)?;
-        let payload = module.entry_block(op, 0).ok_or_else(refusal)?;
-        let inputs = match module.kind(op) {
-            OpKind::LinalgReduce => values.len() / 2,
-            OpKind::LinalgMap | OpKind::LinalgTranspose | OpKind::LinalgBroadcast => values.len() - 1,
-            _ => module.segment(op, 0).len(),
-        };
+        let structured = Structured::of(module, op).ok_or_else(refusal)?;
+        let Structured { ref maps, payload, inputs, .. } = structured;
         let mut operands = Vec::new();
-        for (position, (&value, map)) in values.iter().zip(&maps).enumerate() {
-            let operand = if position < inputs { self.shaped(value) } else { self.shaped_to_update(value, op)? };
-            let well_formed =
-                map.symbols == 0 && map.dims == maps[0].dims && map.results.len() == operand.shape().len();
-            if !well_formed || !lane_shape(module.type_of(value)).is_empty() {
+        for (position, (&value, map)) in values.iter().zip(maps).enumerate() {
+            let is_updated = position >= inputs && module.type_of(value).as_tensor().is_some();
+            operands.push(if is_updated { Shaped::Tensor(self.take_array(op, position)) } else { self.shaped(value) });
+            if map.results.len() != operands[position].shape().len() {
                 return Err(refusal());
             }
-            operands.push(operand);
         }
-        let arguments = module.arguments(payload);
-        // An operand whose block argument is unused is not read.
-        let read: Vec<usize> =
-            (0..arguments.len().min(values.len())).filter(|&at| module.is_used(arguments[at])).collect();
+        let (arguments, read) = (module.arguments(payload), Vec::from_iter(structured.read(module)));
         let outer_point = std::mem::take(&mut self.linalg_point);
-        let space = iteration_space(&maps, &operands)?;
+        let space = iteration_space(maps, &operands)?;
+        let points = element_count(&space).unwrap_or(usize::MAX);
         // Fuel for all accesses is charged up front, so that an op that could not finish stops at once.
-        self.charge(element_count(&space).unwrap_or(usize::MAX).saturating_mul(read.len() + values.len() - inputs))?;
+        self.charge(points.saturating_mul(structured.accesses_per_point(module)))?;
+        for output in &operands[inputs..] {
+            // The accesses pay for the copy of a shared tensor, unless they write only a part of it.
+            if let Shaped::Tensor(tensor) = output
+                && !tensor.is_unique()
+                && tensor.data.len() > points
+            {
+                self.charge_copy(tensor.data.len())?;
+            }
+        }
         let scratch = &mut Dims::from_elem(0, maps.iter().map(|map| map.results.len()).max().unwrap_or(0))[..];
-        let parallel = parallel_loops(module, op, &maps[inputs..], &space);
+        let parallel =
+            Vec::from_iter((0..space.len()).filter(|&at| points > 0 && space[at] > 1 && structured.is_parallel(at)));
         let sequential = space.iter().filter(|&&size| size > 1).count() - parallel.len();
         if sequential > 1 && !space.contains(&0) && !only_combines(module, payload, inputs) {
             self.note_unspecified(Unspecified::ReductionOrder);
         }
-        let is_checked = may_conflict(module, payload, &maps, &operands, inputs, &parallel);
+        let is_checked = may_conflict(module, payload, maps, &operands, inputs, &parallel);
         let mut writers = is_checked.then(|| TensorWriters::new(op, &operands, inputs));
         let mut run_point = |machine: &mut Self, point: &[i64], task: usize| {
             if machine.frame.function.has_linalg_index {

@@ -4,41 +4,18 @@
 //! buffers, and [`TensorWriters`] those on tensors.
 
 use loopcheck_ir::dialect::arith::AtomicKind;
-use loopcheck_ir::{AffineExpr, AffineMap, Attr, BlockId, Module, OpId, OpKind};
-use smallvec::SmallVec;
+use loopcheck_ir::{AffineExpr, AffineMap, BlockId, Module, OpId};
 
-use crate::access::Shaped;
+use crate::arrays::Shaped;
 use crate::fault::Fallible;
 use crate::machine::Machine;
-use crate::memory::{Memory, View};
+use crate::memory::Memory;
 use crate::parallel::is_pure;
-use crate::shape::Elements;
+use crate::shape::{Elements, has_distinct_positions};
 use crate::{Race, RaceEnd, Scalar, Stop};
 
-/// The positions of the parallel loops that have several iterations. In a named op, a loop is parallel if it indexes an
-/// output.
-pub(super) fn parallel_loops(module: &Module, op: OpId, outputs: &[AffineMap], space: &[i64]) -> SmallVec<[usize; 8]> {
-    let declared = module.attr(op, "iterator_types").and_then(Attr::as_array);
-    let is_parallel = |at: usize| match declared.filter(|_| module.kind(op) == OpKind::LinalgGeneric) {
-        Some(iterators) => iterators[at].as_keyword() == Some("parallel"),
-        None => outputs.iter().any(|map| is_indexed_by(map, at)),
-    };
-    (0..space.len()).filter(|&at| space[at] > 1 && !space.contains(&0) && is_parallel(at)).collect()
-}
-
-fn is_indexed_by(map: &AffineMap, position: usize) -> bool {
+pub(super) fn is_indexed_by(map: &AffineMap, position: usize) -> bool {
     map.results.contains(&AffineExpr::Dim(position as u32))
-}
-
-/// Whether the strides show that no two indices share a cell.
-fn has_distinct_cells(view: &View) -> bool {
-    let spanning = view.dims().iter().filter(|dimension| dimension.size > 1);
-    let mut dimensions: SmallVec<[_; 8]> = spanning.map(|it| (it.stride.unsigned_abs(), it.size as u64)).collect();
-    dimensions.sort_unstable();
-    let extend = |reach: u64, (stride, size): (u64, u64)| {
-        (stride > reach).then(|| reach.saturating_add(stride.saturating_mul(size - 1)))
-    };
-    dimensions.into_iter().try_fold(0, extend).is_some()
 }
 
 /// Whether two iterations that differ in a `parallel` loop might touch one element, and one of them write it.
@@ -56,7 +33,8 @@ pub(super) fn may_conflict(
             Shaped::Buffer(other) => other.buffer == view.buffer && (other, map) != (view, &maps[output]),
             Shaped::Tensor(_) => false,
         };
-        !has_distinct_cells(view) || operands.iter().zip(maps).any(aliases)
+        !has_distinct_positions(view.dims().iter().map(|it| (it.size, it.stride)))
+            || operands.iter().zip(maps).any(aliases)
     };
     let repeats = |output: usize| !parallel.iter().all(|&at| is_indexed_by(&maps[output], at));
     !parallel.is_empty()
@@ -64,7 +42,7 @@ pub(super) fn may_conflict(
 }
 
 /// Whether the payload only combines each output with another value, by an op that is associative and commutative.
-pub(super) fn only_combines(module: &Module, payload: BlockId, inputs: usize) -> bool {
+pub(crate) fn only_combines(module: &Module, payload: BlockId, inputs: usize) -> bool {
     let yielded = module.operands(module.last_op(payload).expect("a verified payload has a terminator"));
     let is_used_once = |value| module.uses(value).count() == 1;
     module.arguments(payload)[inputs..].iter().zip(yielded).all(|(&output, &new)| {
@@ -104,7 +82,7 @@ impl TensorWriters {
         task: usize,
     ) -> Fallible {
         let (module, position) = (machine.module, tensor.position(index)?);
-        let old = tensor.data[position];
+        let old = tensor.data.get(position);
         let changes = (old.bits, old.flags()) != (value.bits, value.flags());
         let is_read = module.is_used(module.arguments(module.body(self.op))[operand]);
         match &mut self.writers[operand][position] {

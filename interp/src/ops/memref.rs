@@ -9,7 +9,7 @@ use crate::fault::{Fallible, unsupported};
 use crate::machine::Machine;
 use crate::memory::{Memory, Origin, View};
 use crate::scalar::ScalarType;
-use crate::shape::{Dims, Elements, for_each_index, require_shape};
+use crate::shape::{Dims, for_each_index, require_shape};
 
 impl<M: Memory> Machine<'_, M> {
     pub(super) fn alloc(&mut self, op: OpId) -> Fallible {
@@ -92,7 +92,11 @@ impl<M: Memory> Machine<'_, M> {
     pub(super) fn dim(&mut self, op: OpId) -> Fallible {
         let operands = self.module.operands(op);
         let dimension = self.scalar(operands[1]).defined_int("the dimension")?;
-        let size = self.shaped(operands[0]).shape().get(dimension as usize).copied();
+        let (reg, at) = (self.reg(operands[0]), dimension as usize);
+        let size = match self.module.kind(op) {
+            OpKind::MemRefDim => self.frame.views[reg as usize].dims().get(at).map(|dimension| dimension.size),
+            _ => self.frame.array(reg).shape.get(at).copied(),
+        };
         self.set_index(op, size.ok_or(Ub::BadDimension(dimension))?)
     }
 
@@ -131,17 +135,19 @@ impl<M: Memory> Machine<'_, M> {
             return Err(unsupported("a vector access of higher rank than its memref"));
         }
         let stored = is_store.then(|| self.array(value));
-        let mut data = self.buffer_for(shape)?;
-        let mut next = stored.iter().flat_map(|stored| &stored.data);
+        let (mut loaded, mut position) = (self.array_to_set(shape, ScalarType::stored(module.type_of(value)))?, 0);
         for_each_index(spanned, |step| {
             let mut at = Dims::from_slice(index);
             at.iter_mut().rev().zip(step.iter().rev()).for_each(|(at, &step)| *at = at.saturating_add(step));
-            (0..view.packing().lanes as usize).try_for_each(|lane| match next.next() {
-                Some(&scalar) => self.store(&view, &at, lane, scalar),
-                None => self.load(&view, &at, lane).map(|scalar| data.push(scalar)),
+            (0..view.packing().lanes as usize).try_for_each(|lane| {
+                position += 1;
+                match &stored {
+                    Some(stored) => self.store(&view, &at, lane, stored.data.get(position - 1)),
+                    None => self.load(&view, &at, lane).map(|scalar| loaded.data.set(position - 1, scalar)),
+                }
             })
         })?;
-        if is_store { Ok(()) } else { self.set_array(value, Elements { shape: shape.into(), data }) }
+        if is_store { Ok(()) } else { self.set_array(value, loaded) }
     }
 
     /// The buffer that `pointer` points to. Every pointer comes from an `llvm.alloca`, and no supported op offsets one,
@@ -184,8 +190,8 @@ impl<M: Memory> Machine<'_, M> {
 
     pub fn overlap(&mut self, first: &View, second: &View) -> Fallible<bool> {
         let (mut cells, mut shared) = (FxHashSet::default(), false);
-        self.buffer_for(&first.sizes())?;
-        self.buffer_for(&second.sizes())?;
+        let count = self.charge_array(&first.sizes())? + self.charge_array(&second.sizes())?;
+        self.note_one_at_a_time(count);
         for_each_cell(first, |cell| {
             cells.insert(cell);
             Ok(())

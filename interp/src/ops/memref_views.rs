@@ -139,6 +139,9 @@ impl<M: Memory> Machine<'_, M> {
         };
         let offset = along(&window.offsets).into_iter().fold(source.offset, i64::wrapping_add);
         let strides = along(&window.strides);
+        if self.result_shape(op).len() == strides.len() {
+            return self.set_view(result, source.reshaped(offset, &window.sizes, &strides)?);
+        }
         let sizes = Slice::of(self.module, op).sizes;
         let kept = kept_dimensions(&sizes, &strides, self.module.type_of(result));
         let select = |all: &[i64]| -> Dims { kept.iter().map(|&dimension| all[dimension]).collect() };
@@ -204,7 +207,7 @@ impl<M: Memory> Machine<'_, M> {
     pub(super) fn memref_reshape(&mut self, op: OpId) -> Fallible {
         let source = self.strided_source(op)?;
         let sizes = self.load_all(&self.view(self.module.operands(op)[1]))?;
-        let shape: Dims = sizes.into_iter().map(|size| size.defined_int("a size")).collect::<Fallible<_>>()?;
+        let shape: Dims = sizes.iter().map(|size| size.defined_int("a size")).collect::<Fallible<_>>()?;
         if element_count(&shape)? != element_count(&source.sizes())? {
             return Err(Ub::ShapeMismatch(source.sizes().to_vec(), shape.to_vec()).into());
         }

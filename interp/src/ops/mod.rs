@@ -14,19 +14,26 @@ mod linalg_races;
 mod memref;
 mod memref_views;
 mod print;
+mod rearrange;
 mod tensor;
 mod tosa;
 mod vector;
 mod vector_memory;
 mod vector_reduce;
 
-use loopcheck_ir::dialect::{Mixed, Slice};
+use loopcheck_ir::dialect::Mixed;
 use loopcheck_ir::{Attr, DYNAMIC, OpId, OpKind, ValueId};
 
+pub(crate) use self::arith::dense_array;
+pub(crate) use self::linalg_maps::Structured;
+pub(crate) use self::linalg_races::only_combines;
+pub(crate) use self::rearrange::Rearrangement;
+pub(crate) use self::vector_reduce::{combining_kind, promotion};
 use crate::Unsupported;
 use crate::fault::{Fallible, unsupported};
 use crate::machine::Machine;
 use crate::memory::Memory;
+use crate::scalar::ScalarType;
 use crate::shape::{Dims, Window};
 use crate::{Scalar, Ub};
 
@@ -43,6 +50,7 @@ pub fn has_semantics(kind: OpKind) -> bool {
 }
 
 impl<M: Memory> Machine<'_, M> {
+    #[inline(never)]
     pub fn execute(&mut self, op: OpId) -> Fallible {
         use OpKind::*;
         let kind = self.module.kind(op);
@@ -106,9 +114,9 @@ impl<M: Memory> Machine<'_, M> {
             TensorPad => self.pad(op),
             TensorGenerate => self.generate(op),
             TensorFromElements | VectorFromElements => self.build_from_elements(op),
-            TensorSplat | VectorSplat => self.splat(op),
+            TensorSplat => self.splat(op),
             TensorCast => self.set_array(self.module.result(op), self.array(self.module.operands(op)[0])),
-            TensorReshape | TensorCollapseShape | TensorExpandShape | VectorShapeCast => self.reshape(op),
+            TensorReshape | TensorCollapseShape | TensorExpandShape => self.reshape(op),
             TensorConcat => self.concat(op),
             TensorGather => self.tensor_gather(op),
             TensorScatter => self.tensor_scatter(op),
@@ -119,14 +127,18 @@ impl<M: Memory> Machine<'_, M> {
             BufferizationDealloc => self.conditional_dealloc(op),
 
             VectorPrint => self.print(op),
-            VectorBroadcast => self.broadcast(op),
-            VectorExtract | VectorExtractElement | SpirvCompositeExtract => self.vector_extract(op),
-            VectorInsert | VectorInsertElement => self.vector_insert(op),
-            VectorExtractStridedSlice => self.extract_strided_slice(op),
-            VectorInsertStridedSlice => self.insert_strided_slice(op),
+            VectorBroadcast
+            | VectorSplat
+            | VectorTranspose
+            | VectorShapeCast
+            | VectorExtract
+            | VectorInsert
+            | VectorExtractStridedSlice
+            | VectorInsertStridedSlice => self.decode_and_rearrange(op),
+            VectorExtractElement | SpirvCompositeExtract => self.vector_extract(op),
+            VectorInsertElement => self.vector_insert(op),
             VectorToElements => self.split_into_elements(op),
             VectorBitcast => self.vector_bitcast(op),
-            VectorTranspose => self.vector_transpose(op),
             VectorShuffle => self.shuffle(op),
             VectorInterleave => self.interleave(op),
             VectorDeinterleave => self.deinterleave(op),
@@ -230,17 +242,33 @@ impl<M: Memory> Machine<'_, M> {
     }
 
     pub fn window(&self, op: OpId) -> Fallible<Window> {
-        let slice = Slice::of(self.module, op);
+        let literals = |name| self.module.attr(op, name).and_then(Attr::as_int_array).unwrap_or(&[]);
+        let lists = [literals("static_offsets"), literals("static_sizes"), literals("static_strides")];
+        // The dynamic entries are the last operands, in the order of the lists.
+        let count = lists.iter().copied().flatten().filter(|&&entry| entry == DYNAMIC).count();
+        let mut dynamic = self.module.operands(op)[self.module.operands(op).len() - count..].iter();
+        let mut evaluate = |list: &[i64], role| {
+            let mut values = Dims::from_slice(list);
+            for (value, &operand) in values.iter_mut().filter(|value| **value == DYNAMIC).zip(&mut dynamic) {
+                *value = self.scalar(operand).defined_int(role)?;
+            }
+            Fallible::Ok(values)
+        };
+        let [offsets, sizes, strides] = lists;
         Ok(Window {
-            offsets: self.mixed(&slice.offsets, "an offset")?,
-            sizes: self.mixed(&slice.sizes, "a size")?,
-            strides: self.mixed(&slice.strides, "a stride")?,
+            offsets: evaluate(offsets, "an offset")?,
+            sizes: evaluate(sizes, "a size")?,
+            strides: evaluate(strides, "a stride")?,
         })
     }
 
     /// The shape in the type of the first result. It is empty for a scalar.
     fn result_shape(&self, op: OpId) -> &'static [i64] {
         self.module.type_of(self.module.result(op)).shape().unwrap_or(&[])
+    }
+
+    fn result_num(&self, op: OpId) -> ScalarType {
+        ScalarType::stored(self.module.type_of(self.module.results(op)[0]))
     }
 
     /// The shape of the first result, with one of `sizes` for each dynamic dimension.
@@ -252,7 +280,7 @@ impl<M: Memory> Machine<'_, M> {
 
     /// Sets the result, a vector, lane by lane.
     fn lanewise(&mut self, op: OpId, lane: impl FnMut(&mut Self, &[i64]) -> Fallible<Scalar>) -> Fallible {
-        let result = self.tabulate(self.result_shape(op), lane)?;
+        let result = self.tabulate(self.result_shape(op), self.result_num(op), lane)?;
         self.set_array(self.module.result(op), result)
     }
 }

@@ -7,7 +7,7 @@ use std::fmt::Write;
 use loopcheck_ir::{Attr, OpId, Type, ValueId};
 
 use crate::Unsupported;
-use crate::access::Shaped;
+use crate::arrays::Shaped;
 use crate::fault::{Fallible, unsupported};
 use crate::format::{format_scalar, general, scientific};
 use crate::lower::is_supported;
@@ -115,11 +115,11 @@ impl<M: Memory> Machine<'_, M> {
         write_nested(
             &mut text,
             shape,
-            &mut lanes.data.iter().map(|&lane| format_scalar(lane, ty.element())),
+            &mut lanes.data.iter().map(|lane| format_scalar(lane, ty.element())),
             &VECTOR,
             0,
         );
-        self.emit(text + end, ty.element(), lanes.data.clone())
+        self.emit(text + end, ty.element(), lanes.data.to_vec())
     }
 
     /// Runs a call of a function that has no body: a printing function, or else an event.
@@ -157,9 +157,9 @@ impl<M: Memory> Machine<'_, M> {
         let shape = source.shape();
         let (offset, strides, data) = match &source {
             Shaped::Buffer(view) if shape_only => (view.offset, view.strides(), Vec::new()),
-            Shaped::Buffer(view) => (view.offset, view.strides(), self.load_all(view)?),
+            Shaped::Buffer(view) => (view.offset, view.strides(), self.load_all(view)?.to_vec()),
             Shaped::Tensor(elements) => {
-                (0, row_major_strides(&shape), if shape_only { Vec::new() } else { elements.data.clone() })
+                (0, row_major_strides(&shape), if shape_only { Vec::new() } else { elements.data.to_vec() })
             }
         };
         let (rank, sizes, strides) = (shape.len(), list(&shape), list(&strides));

@@ -1,10 +1,12 @@
 //! Runs the `tensor` dialect, and the `vector` ops that have the same meaning as one of its ops.
 
 use loopcheck_ir::dialect::Mixed;
-use loopcheck_ir::{BlockId, DYNAMIC, OpId, OpKind};
+use loopcheck_ir::{Attr, DYNAMIC, OpId, OpKind};
 use rustc_hash::FxHashSet;
+use triomphe::Arc;
 
 use super::memref_views::group_lengths;
+use crate::dense::{DenseArray, Walk};
 use crate::fault::{Fallible, require, unsupported};
 use crate::machine::Machine;
 use crate::memory::Memory;
@@ -20,7 +22,7 @@ impl<M: Memory> Machine<'_, M> {
             return self.set_array(result, self.array(copied));
         }
         let sizes = if module.kind(op) == OpKind::TensorEmpty { module.operands(op) } else { module.segment(op, 0) };
-        let empty = self.filled(&self.result_sizes(op, sizes)?, Scalar::UNINITIALISED)?;
+        let empty = self.filled(&self.result_sizes(op, sizes)?, self.result_num(op), Scalar::UNINITIALISED)?;
         let hints = self.defined_ints(module.segment(op, 2), "the size hint")?;
         require(
             hints.iter().all(|hint| (1..=empty.data.len() as i64).contains(hint)),
@@ -38,28 +40,24 @@ impl<M: Memory> Machine<'_, M> {
 
     pub(super) fn tensor_insert(&mut self, op: OpId) -> Fallible {
         let operands = self.module.operands(op);
-        let mut tensor = self.elements_to_update(operands[1], op)?;
-        tensor.set(&self.defined_ints(&operands[2..], "a subscript")?, self.scalar(operands[0]))?;
+        let mut tensor = self.array_to_update(op, 1)?;
+        Arc::make_mut(&mut tensor).set(&self.defined_ints(&operands[2..], "a subscript")?, self.scalar(operands[0]))?;
         self.set_array(self.module.result(op), tensor)
     }
 
-    pub(super) fn extract_window(&mut self, source: &Elements, window: &Window) -> Fallible<Vec<Scalar>> {
-        let mut data = self.buffer_for(&window.sizes)?;
-        window.for_each_position(&source.shape, |position| {
-            data.push(source.data[position]);
-            Ok(())
-        })?;
+    fn extract_window(&mut self, source: &Elements, window: &Window) -> Fallible<DenseArray> {
+        let count = self.charge_array(&window.sizes)?;
+        let ((first, walk), mut data) = (window.walk(&source.shape)?, DenseArray::zeros(source.data.num(), count));
+        data.copy(0, &source.data, first, &walk);
         Ok(data)
     }
 
-    pub(super) fn insert_window(&mut self, source: &Elements, destination: &mut Elements, window: &Window) -> Fallible {
+    fn insert_window(&mut self, source: &Elements, destination: &mut Elements, window: &Window) -> Fallible {
         window.require_filled_by(source)?;
-        self.charge(source.data.len())?;
-        let mut next = source.data.iter();
-        window.for_each_position(&destination.shape, |position| {
-            destination.data[position] = *next.next().expect("same count");
-            Ok(())
-        })
+        self.charge_at_once(source.data.len())?;
+        let (first, walk) = window.walk(&destination.shape)?;
+        destination.data.copy(first, &source.data, 0, &walk.reversed());
+        Ok(())
     }
 
     pub(super) fn extract_slice(&mut self, op: OpId) -> Fallible {
@@ -67,7 +65,7 @@ impl<M: Memory> Machine<'_, M> {
         let data = self.extract_window(&source, &window)?;
         // A rank-reducing slice drops only sizes that are the literal 1, so the dynamic sizes of the slice and of the
         // result correspond in order.
-        let literal = self.ints(op, "static_sizes");
+        let literal = self.module.attr(op, "static_sizes").and_then(Attr::as_int_array).unwrap_or(&[]);
         let mut dynamic =
             literal.iter().zip(&window.sizes).filter(|&(&size, _)| size == DYNAMIC).map(|(_, &size)| size);
         let shape: Dims = self
@@ -83,26 +81,26 @@ impl<M: Memory> Machine<'_, M> {
     pub(super) fn insert_slice(&mut self, op: OpId) -> Fallible {
         let operands = self.module.operands(op);
         let (source, window) = (self.array(operands[0]), self.window(op)?);
-        let mut destination = self.elements_to_update(operands[1], op)?;
-        self.insert_window(&source, &mut destination, &window)?;
+        let mut destination = self.array_to_update(op, 1)?;
+        self.insert_window(&source, Arc::make_mut(&mut destination), &window)?;
         self.set_array(self.module.result(op), destination)
     }
 
-    /// As [`Self::tabulate`], for elements that `body` computes in an unspecified order. Its effects may race.
+    /// As [`Self::tabulate`], for elements that the body of `op` computes in an unspecified order. Its effects may race.
     fn tabulate_in_any_order(
         &mut self,
-        body: BlockId,
+        op: OpId,
         shape: &[i64],
         mut element: impl FnMut(&mut Self, &[i64]) -> Fallible<Scalar>,
     ) -> Fallible<Elements> {
-        if is_pure(self.module, body) {
-            return self.tabulate(shape, element);
+        if is_pure(self.module, self.module.body(op)) {
+            return self.tabulate(shape, self.result_num(op), element);
         }
-        let mut data = self.buffer_for(shape)?;
+        let mut array = self.array_to_set(shape, self.result_num(op))?;
         self.for_each_task_in_order(element_count(shape)?, |machine, position| {
-            element(machine, &index_at(shape, position)).map(|scalar| data.push(scalar))
+            element(machine, &index_at(shape, position)).map(|scalar| array.data.set(position, scalar))
         })?;
-        Ok(Elements { shape: shape.into(), data })
+        Ok(array)
     }
 
     pub(super) fn pad(&mut self, op: OpId) -> Fallible {
@@ -113,10 +111,22 @@ impl<M: Memory> Machine<'_, M> {
         require(low.iter().chain(&high).all(|&amount| amount >= 0), "the padding is negative")?;
         let shape: Dims =
             (0..low.len()).map(|at| low[at].saturating_add(source.shape[at]).saturating_add(high[at])).collect();
+        let (body, count) = (module.body(op), element_count(&shape).unwrap_or(0));
+        let terminator = module.last_op(body).filter(|&last| module.first_op(body) == Some(last));
+        // A body that only yields a value from outside need not run for each element.
+        if let Some(&[value]) = terminator.map(|terminator| module.operands(terminator))
+            && !module.defined_inside(value, op)
+            && count > source.data.len()
+        {
+            let padding = self.compute(body, [])?;
+            let mut padded = self.filled(&shape, self.result_num(op), padding)?;
+            self.insert_window(&source, &mut padded, &Window::contiguous(&low, &source.shape))?;
+            return self.set_array(module.result(op), padded);
+        }
         let mut next = source.data.iter();
-        let padded = self.tabulate_in_any_order(module.body(op), &shape, |machine, index| {
+        let padded = self.tabulate_in_any_order(op, &shape, |machine, index| {
             if (0..index.len()).all(|at| (0..source.shape[at]).contains(&(index[at] - low[at]))) {
-                return Ok(*next.next().expect("as many as the source has"));
+                return Ok(next.next().expect("as many as the source has"));
             }
             machine.compute(module.body(op), index.iter().copied().map(Scalar::index))
         })?;
@@ -126,7 +136,7 @@ impl<M: Memory> Machine<'_, M> {
     pub(super) fn generate(&mut self, op: OpId) -> Fallible {
         let module = self.module;
         let shape = self.result_sizes(op, module.operands(op))?;
-        let tensor = self.tabulate_in_any_order(module.body(op), &shape, |machine, index| {
+        let tensor = self.tabulate_in_any_order(op, &shape, |machine, index| {
             machine.compute(module.body(op), index.iter().copied().map(Scalar::index))
         })?;
         self.set_array(module.result(op), tensor)
@@ -134,13 +144,15 @@ impl<M: Memory> Machine<'_, M> {
 
     /// Runs `tensor.from_elements` or `vector.from_elements`.
     pub(super) fn build_from_elements(&mut self, op: OpId) -> Fallible {
-        let data = self.module.operands(op).iter().map(|&operand| self.scalar(operand)).collect();
+        let operands = self.module.operands(op);
+        let data = DenseArray::from_fn(self.result_num(op), operands.len(), |at| self.scalar(operands[at]));
         self.set_array(self.module.result(op), Elements { shape: self.result_shape(op).into(), data })
     }
 
     pub(super) fn splat(&mut self, op: OpId) -> Fallible {
         let operands = self.module.operands(op);
-        let splat = self.filled(&self.result_sizes(op, &operands[1..])?, self.scalar(operands[0]))?;
+        let splat =
+            self.filled(&self.result_sizes(op, &operands[1..])?, self.result_num(op), self.scalar(operands[0]))?;
         self.set_array(self.module.result(op), splat)
     }
 
@@ -165,8 +177,9 @@ impl<M: Memory> Machine<'_, M> {
         if element_count(&shape)? != element_count(&from)? {
             return Err(Ub::ShapeMismatch(from.to_vec(), shape.to_vec()).into());
         }
-        let data = self.elements_to_update(operands[0], op)?.data;
-        self.set_array(module.result(op), Elements { shape, data })
+        let mut array = self.array_to_update(op, 0)?;
+        Arc::make_mut(&mut array).shape = shape;
+        self.set_array(module.result(op), array)
     }
 
     pub(super) fn concat(&mut self, op: OpId) -> Fallible {
@@ -176,7 +189,7 @@ impl<M: Memory> Machine<'_, M> {
         shape[along] = DYNAMIC;
         parts.iter().try_for_each(|part| require_shape(&part.shape, &shape))?;
         shape[along] = parts.iter().fold(0, |size, part| size.saturating_add(part.shape[along]));
-        let mut whole = self.filled(&shape, Scalar::POISON)?;
+        let mut whole = self.filled(&shape, self.result_num(op), Scalar::default())?;
         let mut offsets = Dims::from_elem(0, shape.len());
         for part in parts {
             self.insert_window(&part, &mut whole, &Window::contiguous(&offsets, &part.shape))?;
@@ -203,7 +216,7 @@ impl<M: Memory> Machine<'_, M> {
             }
             Ok(window)
         };
-        coordinates.data.chunks(dimensions.len()).map(window).collect()
+        coordinates.data.to_vec().chunks(dimensions.len()).map(window).collect()
     }
 
     pub(super) fn tensor_gather(&mut self, op: OpId) -> Fallible {
@@ -220,17 +233,18 @@ impl<M: Memory> Machine<'_, M> {
         for (dimension, &size) in (0..).zip(&source.shape) {
             shape.extend(if dimensions.contains(&dimension) { keeps_rank.then_some(1) } else { Some(size) });
         }
-        let mut data = self.buffer_for(&shape)?;
-        for window in windows {
-            data.extend(self.extract_window(&source, &window)?);
+        let mut gathered = self.array_to_set(&shape, self.result_num(op))?;
+        for (number, window) in windows.iter().enumerate() {
+            let part = self.extract_window(&source, window)?;
+            gathered.data.copy(number * part.len(), &part, 0, &Walk::consecutive(part.len()));
         }
-        self.set_array(self.module.result(op), Elements { shape, data })
+        self.set_array(self.module.result(op), gathered)
     }
 
     pub(super) fn tensor_scatter(&mut self, op: OpId) -> Fallible {
         let operands = self.module.operands(op);
         let (source, coordinates) = (self.array(operands[0]), self.array(operands[2]));
-        let mut destination = self.elements_to_update(operands[1], op)?;
+        let mut destination = Arc::unwrap_or_clone(self.array_to_update(op, 1)?);
         let (mut written, mut next) = (vec![false; destination.data.len()], source.data.iter());
         let mismatch = || Ub::ShapeMismatch(source.shape.to_vec(), coordinates.shape.to_vec());
         for window in self.coordinate_windows(&coordinates, &self.ints(op, "scatter_dims"), &destination.shape)? {
@@ -239,7 +253,7 @@ impl<M: Memory> Machine<'_, M> {
                     !std::mem::replace(&mut written[position], true),
                     "the coordinates of a scatter are not unique",
                 )?;
-                destination.data[position] = *next.next().ok_or_else(mismatch)?;
+                destination.data.set(position, next.next().ok_or_else(mismatch)?);
                 Ok(())
             })?;
         }

@@ -51,13 +51,13 @@ impl<M: Memory> Machine<'_, M> {
         // not.
         if source.shape.is_empty() || declared == Some(&1) {
             let mut source = (*source).clone();
-            self.note_zero_sign_of_sums(kind, num, &mut source);
+            source.data.update(|sum| self.note_zero_sign_of_sum(kind, num, sum));
             return self.set_array(result, source);
         }
         let mut shape = source.shape.clone();
         let length = std::mem::replace(shape.get_mut(axis as usize).ok_or(Ub::BadDimension(axis))?, 1);
         self.charge(element_count(&source.shape)?)?;
-        let mut reduced = self.tabulate(&shape, |machine, index| {
+        let mut reduced = self.tabulate(&shape, num, |machine, index| {
             let (mut at, mut total) = (Dims::from_slice(index), wide.identity(kind));
             for step in 0..length {
                 at[axis as usize] = step;
@@ -66,7 +66,7 @@ impl<M: Memory> Machine<'_, M> {
             }
             convert(machine, Cast::TruncF, wide, num, total)
         })?;
-        self.note_zero_sign_of_sums(kind, num, &mut reduced);
+        reduced.data.update(|sum| self.note_zero_sign_of_sum(kind, num, sum));
         self.set_array(result, reduced)
     }
 }

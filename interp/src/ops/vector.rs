@@ -4,25 +4,19 @@
 use loopcheck_ir::dialect::Mixed;
 use loopcheck_ir::dialect::arith::Cast;
 use loopcheck_ir::{OpId, OpKind, ValueId};
+use triomphe::Arc;
 
 use crate::Scalar;
+use crate::dense::{DenseArray, Walk};
 use crate::fault::{Fallible, unsupported};
 use crate::machine::Machine;
 use crate::memory::Memory;
 use crate::scalar::cast::Conversion;
 use crate::scalar::int::select;
 use crate::scalar::{ScalarOp, ScalarType};
-use crate::shape::{Dims, Elements, Window, element_count};
+use crate::shape::{Dims, Elements, element_count, row_major_strides};
 
 impl<M: Memory> Machine<'_, M> {
-    pub(super) fn broadcast(&mut self, op: OpId) -> Fallible {
-        let source = self.array(self.module.operands(op)[0]);
-        self.lanewise(op, |_, index| {
-            let trailing = index[index.len() - source.shape.len()..].iter().zip(&source.shape);
-            source.get(&trailing.map(|(&at, &size)| at.min(size - 1)).collect::<Dims>())
-        })
-    }
-
     /// The lanes of a vector of shape `shape` that an extract or insert names; `None` if they are out of range.
     fn lanes_at(&self, op: OpId, dynamic: &[ValueId], shape: &[i64]) -> Fallible<Option<std::ops::Range<usize>>> {
         let position = match self.module.kind(op) {
@@ -44,45 +38,39 @@ impl<M: Memory> Machine<'_, M> {
 
     pub(super) fn vector_extract(&mut self, op: OpId) -> Fallible {
         let operands = self.module.operands(op);
-        let source = self.array(operands[0]);
-        let mut part = self.filled(self.result_shape(op), Scalar::POISON)?;
-        if let Some(lanes) = self.lanes_at(op, &operands[1..], &source.shape)? {
-            part.data.iter_mut().zip(&source.data[lanes]).for_each(|(to, from)| *to = *from);
+        let (source, result) = (self.array(operands[0]), self.module.result(op));
+        let count = self.charge_array(self.result_shape(op))?;
+        let lanes = self.lanes_at(op, &operands[1..], &source.shape)?.unwrap_or_default();
+        let lane = |at: usize| if at < lanes.len() { source.data.get(lanes.start + at) } else { Scalar::POISON };
+        if self.module.type_of(result).is_scalar() {
+            self.set_scalar(result, lane(0));
+            return Ok(());
         }
-        self.set_array(self.module.result(op), part)
+        self.set_array(
+            result,
+            Elements::new(self.result_shape(op), DenseArray::from_fn(source.data.num(), count, lane)),
+        )
     }
 
     pub(super) fn vector_insert(&mut self, op: OpId) -> Fallible {
         let operands = self.module.operands(op);
-        let (part, mut whole) = (self.array(operands[0]), self.elements_to_update(operands[1], op)?);
+        let (part, mut array) = (self.array(operands[0]), self.array_to_update(op, 1)?);
+        let whole = Arc::make_mut(&mut array);
         match self.lanes_at(op, &operands[2..], &whole.shape)? {
-            Some(lanes) => whole.data[lanes].iter_mut().zip(&part.data).for_each(|(to, from)| *to = *from),
+            Some(lanes) => lanes.zip(part.data.iter()).for_each(|(position, lane)| whole.data.set(position, lane)),
             None => whole.data.fill(Scalar::POISON),
         }
-        self.set_array(self.module.result(op), whole)
-    }
-
-    pub(super) fn extract_strided_slice(&mut self, op: OpId) -> Fallible {
-        let (source, shape) = (self.array(self.module.operands(op)[0]), self.result_shape(op));
-        let mut offsets = self.ints(op, "offsets");
-        offsets.resize(shape.len(), 0);
-        let data = self.extract_window(&source, &Window::contiguous(&offsets, shape))?;
-        self.set_array(self.module.result(op), Elements { shape: shape.into(), data })
-    }
-
-    pub(super) fn insert_strided_slice(&mut self, op: OpId) -> Fallible {
-        let operands = self.module.operands(op);
-        let (part, mut whole) = (self.array(operands[0]), self.elements_to_update(operands[1], op)?);
-        let mut sizes = Dims::from_elem(1, whole.shape.len() - part.shape.len());
-        sizes.extend_from_slice(&part.shape);
-        self.insert_window(&part, &mut whole, &Window::contiguous(&self.ints(op, "offsets"), &sizes))?;
-        self.set_array(self.module.result(op), whole)
+        self.set_array(self.module.result(op), array)
     }
 
     /// `vector.to_elements`.
     pub(super) fn split_into_elements(&mut self, op: OpId) -> Fallible {
         let source = self.array(self.module.operands(op)[0]);
-        self.module.results(op).iter().zip(&source.data).for_each(|(&result, &lane)| self.set_scalar(result, lane));
+        self.module
+            .results(op)
+            .iter()
+            .zip(source.data.iter())
+            .for_each(|(&result, lane)| self.set_scalar(result, lane));
         Ok(())
     }
 
@@ -97,12 +85,12 @@ impl<M: Memory> Machine<'_, M> {
             return self
                 .lanewise(op, |machine, index| source.get(index).and_then(|lane| machine.combine(cast, lane, lane)));
         }
-        source.data.iter().for_each(|&lane| self.note_bits_regrouped(lane, from));
+        source.data.iter().for_each(|lane| self.note_bits_regrouped(lane, from));
         let mut next_bit = 0;
         self.lanewise(op, |_, _| {
             let (mut bits, mut flags) = (0, 0);
             for bit in 0..to.width() {
-                let lane = source.data[next_bit / from_width];
+                let lane = source.data.get(next_bit / from_width);
                 bits |= (lane.bits >> (next_bit % from_width) & 1) << bit;
                 flags |= lane.flags();
                 next_bit += 1;
@@ -111,56 +99,60 @@ impl<M: Memory> Machine<'_, M> {
         })
     }
 
-    pub(super) fn vector_transpose(&mut self, op: OpId) -> Fallible {
-        let (source, permutation) = (self.array(self.module.operands(op)[0]), self.ints(op, "permutation"));
-        let mut from = source.shape.clone();
-        self.lanewise(op, |_, index| {
-            permutation.iter().zip(index).for_each(|(&dimension, &at)| from[dimension as usize] = at);
-            source.get(&from)
-        })
-    }
-
     pub(super) fn shuffle(&mut self, op: OpId) -> Fallible {
         let operands = self.module.operands(op);
         let (first, second, shape) = (self.array(operands[0]), self.array(operands[1]), self.result_shape(op));
-        let (both, row) = ([&*first.data, &*second.data].concat(), element_count(&shape[1..])?);
-        let mut data = self.buffer_for(shape)?;
-        for choice in self.ints(op, "mask") {
-            match usize::try_from(choice) {
-                Ok(choice) => data.extend(&both[choice * row..][..row]),
-                Err(_) => data.resize(data.len() + row, Scalar::POISON),
-            }
+        let (row, choices) = (element_count(&shape[1..])?, self.ints(op, "mask"));
+        let mut result = self.array_to_set(shape, self.result_num(op))?;
+        for (start, choice) in (0..).step_by(row.max(1)).zip(choices) {
+            let lane = |at: usize| match usize::try_from(choice).map(|choice| choice * row + at) {
+                Ok(at) => first.data.try_get(at).unwrap_or_else(|| second.data.get(at - first.data.len())),
+                Err(_) => Scalar::POISON,
+            };
+            (0..row).for_each(|at| result.data.set(start + at, lane(at)));
         }
-        self.set_array(self.module.result(op), Elements { shape: shape.into(), data })
+        self.set_array(self.module.result(op), result)
     }
 
     pub(super) fn interleave(&mut self, op: OpId) -> Fallible {
-        let operands = self.module.operands(op);
-        let (even, odd) = (self.array(operands[0]), self.array(operands[1]));
-        let data = even.data.iter().zip(&odd.data).flat_map(|(&even, &odd)| [even, odd]).collect();
-        self.set_array(self.module.result(op), Elements { shape: self.result_shape(op).into(), data })
+        let sides = [0, 1].map(|at| self.array(self.module.operands(op)[at]));
+        let data =
+            DenseArray::from_fn(self.result_num(op), 2 * sides[0].data.len(), |at| sides[at % 2].data.get(at / 2));
+        self.set_array(self.module.result(op), Elements::new(self.result_shape(op), data))
     }
 
     pub(super) fn deinterleave(&mut self, op: OpId) -> Fallible {
         let source = self.array(self.module.operands(op)[0]);
         self.module.results(op).iter().enumerate().try_for_each(|(parity, &result)| {
-            let data = source.data.iter().skip(parity).step_by(2).copied().collect();
-            self.set_array(result, Elements { shape: self.result_shape(op).into(), data })
+            let data =
+                DenseArray::from_fn(self.result_num(op), source.data.len() / 2, |at| source.data.get(2 * at + parity));
+            self.set_array(result, Elements::new(self.result_shape(op), data))
         })
     }
 
     pub(super) fn create_mask(&mut self, op: OpId) -> Fallible {
-        let bounds: Vec<Scalar> = match self.module.kind(op) {
-            OpKind::VectorConstantMask => self.ints(op, "mask_dim_sizes").into_iter().map(Scalar::index).collect(),
-            _ => self.module.operands(op).iter().map(|&bound| self.scalar(bound)).collect(),
-        };
-        let flags = bounds.iter().fold(0, |flags, bound| flags | bound.flags());
-        self.lanewise(op, |_, index| {
-            // A mask of rank 0 has one bound but no index, so it is treated as having index 0.
-            let inside =
-                bounds.iter().enumerate().all(|(at, bound)| index.get(at).copied().unwrap_or(0) < bound.signed());
-            Ok(Scalar::bool(inside).with_flags(flags))
-        })
+        let (module, shape) = (self.module, self.result_shape(op));
+        let (mut sizes, mut flags) = (Dims::new(), 0);
+        match module.kind(op) {
+            OpKind::VectorConstantMask => sizes.extend(self.ints(op, "mask_dim_sizes")),
+            _ => module.operands(op).iter().map(|&bound| self.scalar(bound)).for_each(|bound| {
+                sizes.push(bound.signed());
+                flags |= bound.flags();
+            }),
+        }
+        // A mask of rank 0 has one bound, as if it had one dimension of size 1.
+        let (count, reg) = (self.charge_array(shape)?, self.reg(module.result(op)));
+        let whole = if shape.is_empty() { &[1] } else { shape };
+        sizes.iter_mut().zip(whole).for_each(|(size, &whole)| *size = whole.min(*size));
+        let (mut mask, is_full) = (self.frame.take_to_overwrite(reg, shape, ScalarType::Int(1)), *sizes == *whole);
+        mask.data.reset(count);
+        mask.data.fill(Scalar::bool(is_full).with_flags(flags));
+        if !is_full {
+            let set = Scalar::bool(true).with_flags(flags);
+            Walk::gather(&sizes, &row_major_strides(whole)).for_each(0, 0, |_, lane| mask.data.set(lane, set));
+        }
+        self.frame.arrays[reg as usize] = Some(mask.shareable());
+        Ok(())
     }
 
     /// Runs `vector.mask`. The masked op takes the mask out of `Machine::mask`.
@@ -174,8 +166,14 @@ impl<M: Memory> Machine<'_, M> {
             return Err(unsupported(format!("vector.mask around {}", module.kind(masked).name())));
         }
         self.mask = None;
-        let yielded = self.take_all(module.operands(terminator), terminator);
-        self.set_all(module.results(op), yielded);
+        for (&result, &yielded) in module.results(op).iter().zip(module.operands(terminator)) {
+            self.set(result, self.get(yielded));
+            // A tensor that stayed in the register could not be updated in place.
+            if module.type_of(yielded).as_tensor().is_some() && module.defined_inside(yielded, op) {
+                let reg = self.reg(yielded);
+                self.frame.arrays[reg as usize] = None;
+            }
+        }
         let Some(&pass_through) = operands.get(1) else { return Ok(()) };
         let (active, inactive) = (self.array(module.result(op)), self.array(pass_through));
         self.lanewise(op, |_, index| Ok(select(mask.get(index)?, active.get(index)?, inactive.get(index)?)))

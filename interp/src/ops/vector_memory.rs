@@ -1,13 +1,13 @@
 //! Runs vector transfers, and masked loads and stores. A lane that is masked off does not access memory, so it cannot
 //! be out of bounds.
 
-use std::sync::Arc;
-
 use loopcheck_ir::{AffineExpr, Attr, OpId, OpKind, ValueId};
 use rustc_hash::FxHashSet;
+use triomphe::Arc;
 
 use crate::Unspecified;
-use crate::access::{Shaped, lane_shape};
+use crate::access::lane_shape;
+use crate::arrays::Shaped;
 use crate::fault::{Fallible, require, unsupported};
 use crate::machine::Machine;
 use crate::memory::Memory;
@@ -36,7 +36,7 @@ impl Transfer {
     fn source_index(&mut self, index: &[i64]) -> Fallible<Option<&[i64]>> {
         if let Some(mask) = &self.mask {
             let position = mask.position_of(self.mask_order.iter().map(|&dimension| index[dimension]))?;
-            if mask.data[position].defined_int("the mask")? == 0 {
+            if mask.data.get(position).defined_int("the mask")? == 0 {
                 return Ok(None);
             }
         }
@@ -95,28 +95,30 @@ impl<M: Memory> Machine<'_, M> {
         let source = module.operands(op)[0];
         let mut transfer = self.transfer(op, source, result, 1)?;
         let (source, padding) = (self.shaped(source), self.array(module.segment(op, 2)[0]));
-        let mut data = self.buffer_for(self.result_shape(op))?;
+        let (mut vector, mut first) = (self.array_to_set(self.result_shape(op), self.result_num(op))?, 0);
         let lanes = transfer.lanes_per_element;
-        for_each_index(transfer.shape, |index| match transfer.source_index(index)? {
-            Some(at) => (0..lanes).try_for_each(|lane| self.read(&source, at, lane).map(|value| data.push(value))),
-            None => {
-                data.extend(padding.data.iter().cycle().take(lanes));
-                Ok(())
+        for_each_index(transfer.shape, |index| {
+            let at = transfer.source_index(index)?;
+            for lane in 0..lanes {
+                let padded = || Ok(padding.data.get(lane % padding.data.len()));
+                vector.data.set(first + lane, at.map_or_else(padded, |at| self.read(&source, at, lane))?);
             }
+            first += lanes;
+            Ok(())
         })?;
-        self.set_array(result, Elements { shape: self.result_shape(op).into(), data })
+        self.set_array(result, vector)
     }
 
     pub(super) fn transfer_write(&mut self, op: OpId) -> Fallible {
         let operands = self.module.operands(op);
         let mut transfer = self.transfer(op, operands[1], operands[0], 2)?;
-        let (vector, mut destination) = (self.array(operands[0]), self.shaped_to_update(operands[1], op)?);
+        let (vector, mut destination) = (self.array(operands[0]), self.shaped_to_update(op, 1)?);
         self.charge(vector.data.len())?;
-        let mut elements = vector.data.chunks(transfer.lanes_per_element);
+        let (lanes, mut end) = (transfer.lanes_per_element, 0);
         for_each_index(transfer.shape, |index| {
-            let element = elements.next().expect("as many as the shape has");
+            end += lanes;
             let Some(at) = transfer.source_index(index)? else { return Ok(()) };
-            element.iter().enumerate().try_for_each(|(lane, &value)| self.write(&mut destination, at, lane, value))
+            (0..lanes).try_for_each(|lane| self.write(&mut destination, at, lane, vector.data.get(end - lanes + lane)))
         })?;
         self.set_updated(op, [destination])
     }
@@ -149,7 +151,7 @@ impl<M: Memory> Machine<'_, M> {
                 return Ok(());
             }
             let steps: Dims = match &offsets {
-                Some(offsets) => [offsets.data[lane - 1].defined_int("an offset")?][..].into(),
+                Some(offsets) => [offsets.data.get(lane - 1).defined_int("an offset")?][..].into(),
                 None if packed => [active][..].into(),
                 None => index.into(),
             };
@@ -195,7 +197,7 @@ impl<M: Memory> Machine<'_, M> {
         let operands = self.module.operands(op);
         let (source, mut result) = (self.shaped(operands[0]), (*self.array(operands[operands.len() - 1])).clone());
         self.for_each_active_lane(op, |machine, lane, index| {
-            result.data[lane] = machine.read(&source, index, 0)?;
+            result.data.set(lane, machine.read(&source, index, 0)?);
             Ok(())
         })?;
         self.set_array(self.module.result(op), result)
@@ -205,7 +207,7 @@ impl<M: Memory> Machine<'_, M> {
         let operands = self.module.operands(op);
         let (mut destination, vector) = (self.shaped(operands[0]), self.array(operands[operands.len() - 1]));
         self.for_each_active_lane(op, |machine, lane, index| {
-            machine.write(&mut destination, index, 0, vector.data[lane])
+            machine.write(&mut destination, index, 0, vector.data.get(lane))
         })?;
         self.set_updated(op, [destination])
     }

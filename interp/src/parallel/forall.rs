@@ -4,10 +4,9 @@
 //! that is inserted twice becomes poison. Extracting an element that another iteration inserts is a race, but only
 //! extracts that are directly in the loop body are checked.
 
-use std::sync::Arc;
-
 use loopcheck_ir::dialect::scf::ScfForall;
 use loopcheck_ir::{OpId, OpKind};
+use triomphe::Arc;
 
 use super::Space;
 use crate::fault::{Fallible, unsupported};
@@ -44,43 +43,36 @@ impl<M: Memory> Machine<'_, M> {
             ops.filter_map(|inner| machine.shared_access(forall, inner).transpose()).collect::<Fallible<Vec<_>>>()
         })?;
         for (output, initial) in initial.into_iter().enumerate() {
-            let accesses = || {
-                accesses.iter().enumerate().flat_map(|(number, all)| {
-                    all.iter()
-                        .filter(|shared_access| shared_access.output == output)
-                        .map(move |shared_access| (number, shared_access))
-                })
-            };
+            let of_output = |(number, all): (usize, &'_ Vec<SharedAccess>)| (0..all.len()).map(move |at| (number, at));
+            let ours =
+                accesses.iter().enumerate().flat_map(of_output).map(|(number, at)| (number, &accesses[number][at]));
+            let ours: Vec<_> = ours.filter(|(_, access)| access.output == output).collect();
             let mut result = Arc::unwrap_or_clone(initial);
-            let mut writers: Vec<Option<(usize, OpId)>> = vec![None; result.data.len()];
-            for (number, shared_access) in accesses() {
-                let Some(source) = &shared_access.source else { continue };
-                let mut next = source.data.iter();
-                shared_access.window.for_each_position(&result.shape, |position| {
-                    let value = *next.next().expect("a source that fills the window");
-                    result.data[position] = if writers[position].replace((number, shared_access.op)).is_some() {
-                        Scalar::POISON
-                    } else {
-                        value
-                    };
-                    Ok(())
-                })?;
-            }
-            for (number, shared_access) in accesses().filter(|(_, shared_access)| shared_access.source.is_none()) {
-                shared_access.window.for_each_position(&result.shape, |position| match writers[position] {
-                    Some(writer) if writer.0 != number => {
-                        let [earlier, later] =
-                            [(writer, true), ((number, shared_access.op), false)].map(|((number, op), is_write)| {
-                                self.set_point(forall.ivs(module), &space, number);
-                                RaceEnd { site: self.site_at(op), is_write }
-                            });
-                        let (buffer, index) = (
-                            self.buffer_name_of_value(forall.shared_outs(module)[output]),
-                            index_at(&result.shape, position).to_vec(),
-                        );
-                        Err(Stop::Race(Box::new(Race { buffer, index, earlier, later })).into())
+            // For each element, 0 or one more than the position in `ours` of its last insert.
+            let mut writers = vec![0u32; result.data.len()];
+            for (writer, (_, access)) in (1..).zip(&ours) {
+                let Some(source) = &access.source else { continue };
+                let (first, walk) = access.window.walk(&result.shape)?;
+                let walk = walk.reversed();
+                result.data.copy(first, &source.data, 0, &walk);
+                walk.for_each(first, 0, |position, _| {
+                    if std::mem::replace(&mut writers[position], writer) != 0 {
+                        result.data.set(position, Scalar::POISON);
                     }
-                    _ => Ok(()),
+                });
+            }
+            for &(number, access) in ours.iter().filter(|(_, access)| access.source.is_none()) {
+                access.window.for_each_position(&result.shape, |position| {
+                    let writer = writers[position].checked_sub(1).map(|at| ours[at as usize]);
+                    let Some(writer) = writer.filter(|writer| writer.0 != number) else { return Ok(()) };
+                    let [earlier, later] =
+                        [(writer, true), ((number, access), false)].map(|((number, access), is_write)| {
+                            self.set_point(forall.ivs(module), &space, number);
+                            RaceEnd { site: self.site_at(access.op), is_write }
+                        });
+                    let buffer = self.buffer_name_of_value(forall.shared_outs(module)[output]);
+                    let index = index_at(&result.shape, position).to_vec();
+                    Err(Stop::Race(Box::new(Race { buffer, index, earlier, later })).into())
                 })?;
             }
             self.set_array(module.results(op)[output], result)?;
@@ -98,7 +90,7 @@ impl<M: Memory> Machine<'_, M> {
                 let output = output(1).ok_or_else(|| unsupported("a parallel insert into anything but shared_outs"))?;
                 let (window, source) = (self.window(op)?, self.array(operands[0]));
                 window.require_filled_by(&source)?;
-                self.charge(source.data.len())?;
+                self.charge_at_once(source.data.len())?;
                 Some(SharedAccess { op, output, window, source: Some(source) })
             }
             (OpKind::TensorExtractSlice, Some(output)) => {

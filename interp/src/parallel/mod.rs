@@ -62,7 +62,7 @@ impl<'p, M: Memory> Machine<'p, M> {
         task: impl Fn(&mut Self, usize) -> Fallible<T> + Sync,
         take: impl FnMut(&mut Self, T) -> Fallible,
     ) -> Fallible {
-        if count as u64 > self.progress.fuel.max(0) as u64 {
+        if count as u64 > self.progress.fuel.left.max(0) as u64 {
             return Err(Resource::Fuel.into());
         }
         let outer = self.begin_unordered();
@@ -151,7 +151,7 @@ impl<'p, M: Memory> Machine<'p, M> {
         for (kind, &result) in parallel.reductions(module).into_iter().zip(module.results(op)) {
             let ty = module.type_of(result);
             let num = ScalarType::within(ty)?;
-            let identity = self.filled(ty.shape().unwrap_or(&[]), num.identity(kind))?;
+            let identity = self.filled(ty.shape().unwrap_or(&[]), num, num.identity(kind))?;
             self.set_array(result, identity)?;
             reductions.push(Reduction::new(module, Combiner::Kind(kind, num), self.get(result)));
         }

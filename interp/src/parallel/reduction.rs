@@ -4,10 +4,9 @@
 //! products count as known, because the oracle allows for their rounding. Any other combiner is run in four orders, and
 //! a result that differs is marked order-dependent. This can miss a combiner whose four orders agree on this input.
 
-use std::sync::Arc;
-
 use loopcheck_ir::dialect::arith::{AtomicKind, IntPredicate};
 use loopcheck_ir::{BlockId, Effects, Module, OpId, OpKind, ValueId};
+use triomphe::Arc;
 
 use crate::Scalar;
 use crate::fault::{Fallible, unsupported};
@@ -109,15 +108,15 @@ pub(crate) fn is_pure(module: &Module, block: BlockId) -> bool {
 
 /// Marks as order-dependent the elements in which `result` differs from `other`, the result of another order.
 pub(super) fn mark_differences(result: &mut Object, other: &Object) {
-    let mark = |lane: &mut Scalar, other: &Scalar| {
-        if (lane.bits, lane.is_poison()) != (other.bits, other.is_poison()) {
-            *lane = lane.with_flags(ORDER_DEPENDENT);
-        }
+    let marked = |lane: Scalar, other: Scalar| {
+        let differs = (lane.bits, lane.is_poison()) != (other.bits, other.is_poison());
+        if differs { lane.with_flags(ORDER_DEPENDENT) } else { lane }
     };
     match (result, other) {
-        (Object::Scalar(lane), Object::Scalar(other)) => mark(lane, other),
+        (Object::Scalar(lane), Object::Scalar(other)) => *lane = marked(*lane, *other),
         (Object::Array(lanes), Object::Array(other)) => {
-            Arc::make_mut(lanes).data.iter_mut().zip(&other.data).for_each(|(lane, other)| mark(lane, other))
+            let mut others = other.data.iter();
+            Arc::make_mut(lanes).data.update(|lane| others.next().map_or(lane, |other| marked(lane, other)));
         }
         _ => {}
     }
@@ -126,7 +125,7 @@ pub(super) fn mark_differences(result: &mut Object, other: &Object) {
 impl<M: Memory> Machine<'_, M> {
     pub fn combine_in_any_order(&mut self, op: ScalarOp, lhs: Scalar, rhs: Scalar) -> Fallible<Scalar> {
         if let ScalarOp::Float(binary, kind) = op {
-            self.progress.float_order_is_free |= was_rounded(binary, kind, lhs, rhs);
+            self.progress.arithmetic.float_order_is_free |= was_rounded(binary, kind, lhs, rhs);
         }
         self.combine(op, lhs, rhs)
     }
@@ -146,8 +145,9 @@ impl<M: Memory> Machine<'_, M> {
             }
             (_, Object::Scalar(lhs), Object::Scalar(rhs)) => lane(lhs, rhs).map(Object::Scalar),
             (_, Object::Array(mut lhs), Object::Array(rhs)) => {
-                for (total, &next) in Arc::make_mut(&mut lhs).data.iter_mut().zip(&rhs.data) {
-                    *total = lane(*total, next)?;
+                let totals = &mut Arc::make_mut(&mut lhs).data;
+                for (position, next) in (0..totals.len()).zip(rhs.data.iter()) {
+                    totals.set(position, lane(totals.get(position), next)?);
                 }
                 Ok(Object::Array(lhs))
             }

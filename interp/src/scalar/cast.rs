@@ -31,6 +31,7 @@ pub(crate) struct Conversion {
 }
 
 impl Conversion {
+    #[inline(always)]
     pub fn new(op: Cast, from: ScalarType, to: ScalarType) -> Self {
         Self { op, from, to, flags: IntFlags::NONE, rounding: Rounding::NearestEven }
     }
@@ -40,6 +41,7 @@ impl Conversion {
         !matches!(self.op, Cast::ExtUI | Cast::IndexCastUI | Cast::UIToFP | Cast::FPToUI)
     }
 
+    #[inline(always)]
     pub fn apply(self, operand: Scalar) -> Scalar {
         let (from_width, to_width) = (self.from.width(), self.to.width());
         let integer = if self.is_signed() { i128::from(operand.signed()) } else { operand.unsigned(from_width).into() };
@@ -69,6 +71,7 @@ impl Conversion {
 
 /// Converts `integer` to an `f64` that rounds to `kind` as the integer itself would. Bits beyond the 53rd are folded
 /// into one sticky bit, which avoids double rounding.
+#[inline(always)]
 fn widen_for_rounding(integer: i128, kind: FloatKind) -> f64 {
     let magnitude = integer.unsigned_abs() as u64;
     let sticky = match magnitude {

@@ -11,6 +11,7 @@
 //! preparation.
 
 use std::hash::{BuildHasher, Hash};
+use std::sync::LazyLock;
 
 use loopcheck_ir::FloatKind;
 use loopcheck_ir::dialect::arith::{Cast, FloatBinary};
@@ -27,12 +28,24 @@ pub(crate) fn is_finite(residue: u64) -> bool {
     residue < PRIME
 }
 
-fn multiply(a: u64, b: u64) -> u64 {
-    (u128::from(a) * u128::from(b) % u128::from(PRIME)) as u64
+/// Reduces a number below twice the prime.
+#[inline(always)]
+fn reduce(number: u64) -> u64 {
+    number.min(number.wrapping_sub(PRIME))
 }
 
+/// Since 2^55 leaves 55, the high bits of a product can be folded into the low ones without a division.
+#[inline(always)]
+fn multiply(a: u64, b: u64) -> u64 {
+    const LOW: u64 = (1 << 55) - 1;
+    let product = u128::from(a) * u128::from(b);
+    let folded = (product >> 55) as u64 * 55 + (product as u64 & LOW);
+    reduce((folded >> 55) * 55 + (folded & LOW))
+}
+
+#[inline(always)]
 fn negate(a: u64) -> u64 {
-    (PRIME - a) % PRIME
+    reduce(PRIME - a)
 }
 
 fn power(base: u64, exponent: u64) -> u64 {
@@ -48,10 +61,14 @@ fn of_value(value: f64) -> u64 {
     if !value.is_finite() {
         return PRIME + if value.is_nan() { 0 } else { 1 + u64::from(value > 0.0) };
     }
-    let (fraction, exponent) = libm::frexp(value.abs());
-    let (mantissa, exponent) = (libm::ldexp(fraction, 53) as u64, exponent - 53);
-    let base = if exponent < 0 { PRIME.div_ceil(2) } else { 2 };
-    let magnitude = multiply(mantissa, power(base, exponent.unsigned_abs().into()));
+    // For each exponent field of an `f64`, the residue of the unit in the last place.
+    static UNITS: LazyLock<Vec<u64>> = LazyLock::new(|| {
+        let smallest = power(PRIME.div_ceil(2), 1074);
+        let normal = std::iter::successors(Some(smallest), |&unit| Some(multiply(unit, 2)));
+        [smallest].into_iter().chain(normal).take(2047).collect()
+    });
+    let (exponent, fraction) = (value.abs().to_bits() >> 52, value.to_bits() & ((1 << 52) - 1));
+    let magnitude = multiply(fraction | u64::from(exponent != 0) << 52, UNITS[exponent as usize]);
     if value < 0.0 { negate(magnitude) } else { magnitude }
 }
 
@@ -69,6 +86,7 @@ fn signed_residue(float: Scalar, kind: FloatKind) -> u64 {
     }
 }
 
+#[inline(always)]
 fn with_residue(scalar: Scalar, residue: u64) -> Scalar {
     Scalar { bits: scalar.bits, tag: (residue + 1) << 8 | scalar.tag & UNSPECIFIED_SIGN | u64::from(scalar.flags()) }
 }
@@ -88,6 +106,27 @@ pub(crate) fn summarise(digest: Scalar, cells: &[Scalar]) -> Scalar {
     }
     let identity = |cell: &Scalar| if cell.residue() == 0 { cell.bits } else { cell.residue() };
     with_residue(digest, cells.iter().fold(0, |all, cell| hash((all, identity(cell)))))
+}
+
+/// The common case of [`propagate`]: a sum or product of finite floats with specified signs, which is not NaN. There is
+/// then nothing else to record.
+#[inline(always)]
+pub(crate) fn of_ordinary_floats(op: ScalarOp, [a, b, c]: [Scalar; 3], result: Scalar) -> Option<Scalar> {
+    use FloatBinary::{AddF, MulF, SubF};
+    let (ScalarOp::Float(AddF | SubF | MulF, kind) | ScalarOp::Fma(kind)) = op else { return None };
+    // The bit for an unspecified sign makes the number too large for a finite residue.
+    let ordinary = |float: Scalar| {
+        let residue = (float.tag >> 8).checked_sub(1).unwrap_or_else(|| of_value(kind.to_f64(float.bits)));
+        is_finite(residue).then_some(residue)
+    };
+    let (a, b) = (ordinary(a)?, ordinary(b)?);
+    let residue = match op {
+        ScalarOp::Float(AddF, _) => reduce(a + b),
+        ScalarOp::Float(SubF, _) => reduce(a + negate(b)),
+        ScalarOp::Float(..) => multiply(a, b),
+        _ => reduce(multiply(a, b) + ordinary(c)?),
+    };
+    (!kind.to_f64(result.bits).is_nan()).then(|| with_residue(result, residue))
 }
 
 /// Returns `result` with the residue that follows from applying `op` to `operands`.
@@ -155,9 +194,18 @@ mod tests {
     use super::*;
 
     #[test]
+    fn products_are_those_of_a_division() {
+        let ends = [0, 1, 2, 55, 1 << 27, 1 << 54, PRIME / 3, PRIME - 56, PRIME - 2, PRIME - 1];
+        for (a, b) in ends.into_iter().flat_map(|a| ends.map(|b| (a, b))) {
+            assert_eq!(u128::from(multiply(a, b)), u128::from(a) * u128::from(b) % u128::from(PRIME));
+        }
+    }
+
+    #[test]
     fn residues_of_exact_results_follow_from_their_operands() {
         assert_eq!((of_value(0.75) + of_value(-2.5)) % PRIME, of_value(-1.75));
         assert_eq!(multiply(of_value(0.375), of_value(2f64.powi(80))), of_value(3.0 * 2f64.powi(77)));
+        assert_eq!(multiply(of_value(f64::from_bits(3)), of_value(2f64.powi(1000))), of_value(3.0 * 2f64.powi(-74)));
         assert_eq!(multiply(of_value(12.0), power(of_value(3.0), PRIME - 2)), 4);
     }
 }

@@ -40,6 +40,7 @@ pub(crate) fn float_binary(op: FloatBinary, kind: FloatKind, lhs: Scalar, rhs: S
     Scalar::from_bits(bits).with_flags(lhs.flags() | rhs.flags())
 }
 
+#[inline(always)]
 pub(crate) fn float_unary(op: FloatUnary, kind: FloatKind, operand: Scalar) -> Scalar {
     use FloatUnary::*;
     let rounded = |function: fn(f64) -> f64| kind.round(function(kind.to_f64(operand.bits)));
@@ -102,6 +103,7 @@ pub(crate) fn classify(class: FloatClass, kind: FloatKind, operand: Scalar) -> S
     Scalar::bool(holds).with_flags(operand.flags())
 }
 
+#[inline(always)]
 pub(crate) fn compare_floats(predicate: FloatPredicate, kind: FloatKind, lhs: Scalar, rhs: Scalar) -> Scalar {
     use FloatPredicate::*;
     use std::cmp::Ordering::{Equal, Greater, Less};
@@ -117,27 +119,26 @@ pub(crate) fn compare_floats(predicate: FloatPredicate, kind: FloatKind, lhs: Sc
 }
 
 /// `a * b + c`, rounded once.
+#[inline(always)]
 pub(crate) fn fused_multiply_add(kind: FloatKind, [a, b, c]: [Scalar; 3]) -> Scalar {
-    let [x, y, z] = [a, b, c].map(|operand| kind.to_f64(operand.bits));
+    let (x, y, z) = (kind.to_f64(a.bits), kind.to_f64(b.bits), kind.to_f64(c.bits));
     let result = if kind == FloatKind::F64 { libm::fma(x, y, z) } else { sum_rounded_to_odd(x * y, z) };
     Scalar::float(result, kind).with_flags(a.flags() | b.flags() | c.flags())
 }
 
 /// The sum, rounded to odd: an inexact result gets an odd last bit. Rounding it again to a narrower type then equals
 /// rounding once.
+#[inline(always)]
 fn sum_rounded_to_odd(a: f64, b: f64) -> f64 {
-    let sum = a + b;
-    let error = rounding_error(a, b);
-    if !sum.is_finite() || error == 0.0 || sum.to_bits() & 1 == 1 {
-        sum
-    } else if error > 0.0 {
-        sum.next_up()
-    } else {
-        sum.next_down()
-    }
+    let (sum, error) = (a + b, rounding_error(a, b));
+    // The error of an infinite sum is NaN. There are no branches here, so that a loop of these can be vectorised.
+    let is_inexact = u64::from(error.abs() > 0.0);
+    let overshoots = (sum.to_bits() ^ error.to_bits()) >> 63 & is_inexact;
+    f64::from_bits((sum.to_bits() - overshoots) | is_inexact)
 }
 
 /// The rounding error of the `f64` sum of `a` and `b`, by Knuth's two-sum.
+#[inline(always)]
 fn rounding_error(a: f64, b: f64) -> f64 {
     let sum = a + b;
     let b_share = sum - a;

@@ -124,18 +124,13 @@ pub(crate) fn int_unary(op: IntUnary, width: u32, operand: Scalar) -> Scalar {
 /// Compares two integers. Sign extension also preserves unsigned order, so the width is not needed.
 #[inline(always)]
 pub(crate) fn compare_ints(predicate: IntPredicate, lhs: Scalar, rhs: Scalar) -> Scalar {
-    let holds = match predicate {
-        IntPredicate::Eq => lhs.bits == rhs.bits,
-        IntPredicate::Ne => lhs.bits != rhs.bits,
-        IntPredicate::Slt => lhs.signed() < rhs.signed(),
-        IntPredicate::Sle => lhs.signed() <= rhs.signed(),
-        IntPredicate::Sgt => lhs.signed() > rhs.signed(),
-        IntPredicate::Sge => lhs.signed() >= rhs.signed(),
-        IntPredicate::Ult => lhs.bits < rhs.bits,
-        IntPredicate::Ule => lhs.bits <= rhs.bits,
-        IntPredicate::Ugt => lhs.bits > rhs.bits,
-        IntPredicate::Uge => lhs.bits >= rhs.bits,
-    };
+    use IntPredicate::*;
+    // There is no branch here, since the inner loop does not know the predicate in advance.
+    let flip = u64::from(matches!(predicate, Slt | Sle | Sgt | Sge)) << 63;
+    let (a, b) = (lhs.bits ^ flip, rhs.bits ^ flip);
+    let holds = (a < b) & matches!(predicate, Ne | Slt | Sle | Ult | Ule)
+        | (a == b) & matches!(predicate, Eq | Sle | Sge | Ule | Uge)
+        | (a > b) & matches!(predicate, Ne | Sgt | Sge | Ugt | Uge);
     Scalar::bool(holds).with_flags(lhs.flags() | rhs.flags())
 }
 

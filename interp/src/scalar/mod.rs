@@ -12,7 +12,7 @@ pub(crate) mod sign;
 use loopcheck_ir::dialect::arith::{AtomicKind, Cast, FloatBinary, FloatPredicate, IntBinary, IntPredicate};
 use loopcheck_ir::dialect::math::{FloatClass, FloatUnary, IntUnary};
 use loopcheck_ir::dialect::spirv::SpirvBinary;
-use loopcheck_ir::{Attr, FloatKind, Module, OpId, OpKind, Type};
+use loopcheck_ir::{AffineOp, Attr, FloatKind, Module, OpId, OpKind, Type};
 
 use self::cast::{Conversion, Rounding};
 use self::int::IntFlags;
@@ -27,6 +27,13 @@ pub(crate) enum ScalarType {
 }
 
 impl ScalarType {
+    pub const INDEX: Self = Self::Int(64);
+
+    /// How the scalars within `ty` are stored. One of an unsupported type can only be passed on, and takes a word.
+    pub fn stored(ty: Type) -> Self {
+        Self::of(ty.scalar()).unwrap_or(Self::INDEX)
+    }
+
     #[inline]
     pub fn of(ty: Type) -> Option<Self> {
         match ty {
@@ -40,6 +47,7 @@ impl ScalarType {
         Self::of(ty.scalar()).ok_or_else(|| unsupported(format!("the type {ty}")))
     }
 
+    #[inline(always)]
     pub fn width(self) -> u32 {
         match self {
             Self::Int(width) => width.into(),
@@ -91,6 +99,7 @@ pub(crate) enum ScalarOp {
     FPowI(FloatKind),
     ClampF(FloatKind),
     Cast(Conversion),
+    Affine(AffineOp),
 }
 
 /// A pattern for every kind of op that is not a [`ScalarOp`].
@@ -222,7 +231,14 @@ impl ScalarOp {
     }
 
     /// Applies the op. If it takes fewer than three operands, the rest are ignored.
+    #[inline(never)]
     pub fn apply(self, operands: [Scalar; 3]) -> Fallible<Scalar> {
+        self.apply_inline(operands)
+    }
+
+    /// As [`Self::apply`]. Where the op is a constant, the compiler keeps only its own arm.
+    #[inline(always)]
+    pub fn apply_inline(self, operands: [Scalar; 3]) -> Fallible<Scalar> {
         let [a, b, c] = operands;
         Ok(match self {
             Self::Int(op, width, flags) => int::int_binary(op, width.into(), flags, a, b)?,
@@ -245,11 +261,13 @@ impl ScalarOp {
                 float::float_binary(FloatBinary::MaximumF, kind, capped, b).with_flags(int::poison_if(is_empty))
             }
             Self::Cast(conversion) => conversion.apply(a),
+            Self::Affine(op) => int::affine_binary(op, a, b)?,
         })
     }
 
     /// Returns the type and the number of the op's leading float operands, and the type of its result if that is a
     /// float.
+    #[inline(always)]
     pub fn floats(self) -> (Option<(FloatKind, usize)>, Option<FloatKind>) {
         let kind = |num| if let ScalarType::Float(kind) = num { Some(kind) } else { None };
         match self {

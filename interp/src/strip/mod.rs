@@ -1,4 +1,4 @@
-//! Runs a long innermost loop faster by strip-mining it.
+//! Runs a long innermost loop faster by strip-mining it. Unlike a nest, it may have dependences between iterations.
 //!
 //! A *strip* is a batch of up to 128 consecutive iterations, and a *lane* is one iteration in it. Each value of the
 //! loop body has a *column* with one entry for each lane. Where dependences allow it, an instruction runs on a whole
@@ -29,9 +29,6 @@ use crate::Scalar;
 use crate::code::Loop;
 use crate::machine::Frame;
 use crate::memory::{Checked, StridedRange};
-
-/// Loops with fewer iterations do not run in strips, because the setup would cost more than it saves.
-pub(crate) const MIN_TRIPS: u64 = 16;
 
 thread_local! {
     static COLUMNS: RefCell<Columns> = RefCell::new(Columns::new());

@@ -1,5 +1,7 @@
 //! Seeded property tests of the semantics.
 
+mod nests;
+mod paths;
 mod scalars;
 mod strips;
 

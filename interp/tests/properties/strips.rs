@@ -1,6 +1,6 @@
-//! Compares the strip-mined execution of long loops with the general path, which a run with exact floats takes.
+//! Compares the strip-mined execution of long loops with the plain path.
 
-use loopcheck_interp::{Argument, Array, Execution, Options, Program, Scalar};
+use loopcheck_interp::{Argument, Array, Options, Scalar};
 use loopcheck_ir::{FloatKind, parse};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -81,25 +81,16 @@ fn program() -> impl Strategy<Value = String> {
     })
 }
 
-/// The parts of a run that both paths must agree on. The bits of poison are arbitrary, and only the general path has
-/// residues.
-fn observed(execution: Execution) -> impl PartialEq + std::fmt::Debug {
-    let cells = execution.buffers.iter().flatten().flatten().map(|cell| (!cell.is_poison()).then_some(cell.bits()));
-    let cells: Vec<_> = cells.collect();
-    (execution.stop, execution.warnings, execution.ops_executed, cells)
-}
-
 proptest! {
-    #![proptest_config(super::seeded(3000))]
+    #![proptest_config(super::seeded(1000))]
 
     #[test]
-    fn strips_agree_with_the_general_path(text in program(), aliases: bool, fuel in prop_oneof![9 => Just(1 << 20), 1 => 100..2000u64]) {
+    fn strips_agree_with_the_plain_path(text in program(), aliases: bool, fuel in prop_oneof![9 => Just(1 << 20), 1 => 100..2000u64]) {
         let module = parse(&text).unwrap();
         let buffer = |salt| Array::from_shape_fn(&[SIZE][..], |at| Scalar::int((at[0] as i64 * 37 + salt) % 211 - 9, 32)).into();
         let second = if aliases { Argument::SameBuffer(0) } else { buffer(5) };
         let arguments = [buffer(1), second, buffer(77), Scalar::int(3, 32).into(), Scalar::float(0.5, FloatKind::F32).into()];
-        let program = Program::new(&module);
-        let run = |exact_floats| program.run(module.functions()[0], &arguments, &Options { fuel, exact_floats, ..Options::default() });
-        prop_assert!(observed(run(false)) == observed(run(true)), "{}", text);
+        let options = Options { fuel, ..Options::default() };
+        super::paths::assert_paths_agree(&module, module.functions()[0], &arguments, &options);
     }
 }

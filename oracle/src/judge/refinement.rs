@@ -151,7 +151,7 @@ impl Pair<'_> {
         let options = exact.options;
         match &after.stop {
             // With less than its allowance, the target has only met the user's limit.
-            Some(Stop::OutOf(Resource::Fuel, _)) if options.fuel >= self.allowance(before) => {
+            Some(Stop::OutOf(Resource::Fuel, _)) if options.fuel.min(options.max_effort) >= self.allowance(before) => {
                 return Some(Outcome::EndlessTarget { fuel: options.fuel, source_ops: before.ops_executed });
             }
             Some(stop) => return Some(Outcome::TargetStopped(stop.clone())),

@@ -1,4 +1,4 @@
-//! Shadow memory for race detection: the timestamps of the accesses to each cell during parallel work.
+//! What race detection remembers: the timestamps of the accesses to each cell during parallel work.
 //!
 //! As in the SP-bags algorithm, one read per cell is enough. The stored read is replaced only by a read that happens
 //! after it, and any later access that is concurrent with the old read is concurrent with the new one too. That
@@ -30,7 +30,7 @@ pub(super) struct Earlier {
 }
 
 #[derive(Default)]
-pub(super) struct Shadow {
+pub(super) struct History {
     cells: usize,
     writes: Timestamps,
     reads: Timestamps,
@@ -44,7 +44,7 @@ fn ordered(order: &Order, time: Timestamp, writes: bool) -> Result<(), Earlier> 
     if order.is_concurrent(time) { Err(Earlier { time: time & !OVERWRITTEN, writes }) } else { Ok(()) }
 }
 
-impl Shadow {
+impl History {
     pub fn new(cells: usize, packs: bool) -> Self {
         Self { cells, writes: Timestamps::new(cells, packs), reads: Timestamps::new(cells, packs), extra: Vec::new() }
     }
