@@ -2,23 +2,36 @@
 
 mod measure;
 mod programs;
+mod residues;
 
 use std::fs;
+use std::path::PathBuf;
 
 use measure::Bench;
 
 const UPSTREAM: &str = "mlir-opt-22 --mlir-disable-threading";
-const TO_LLVM: &str =
-    "--lower-affine --convert-scf-to-cf --convert-vector-to-llvm --convert-to-llvm --reconcile-unrealized-casts";
+const TO_LLVM: &str = "--one-shot-bufferize=bufferize-function-boundaries --convert-linalg-to-loops --scf-forall-to-for \
+    --convert-vector-to-scf --expand-strided-metadata --lower-affine --convert-scf-to-cf --convert-vector-to-llvm \
+    --convert-to-llvm --reconcile-unrealized-casts";
 const RUNNER: &str =
     "mlir-runner-22 -O0 --entry-point-result=void --shared-libs=/usr/lib/llvm-22/lib/libmlir_c_runner_utils.so.22.1";
 const MEGABYTE: f64 = 1e6;
 
+/// The name and the text of each program in `corpus/bench`.
+fn kernels(bench: &Bench) -> Vec<(String, String)> {
+    let paths = fs::read_dir(bench.root.join("corpus/bench")).expect("the corpus").flatten().map(|entry| entry.path());
+    let read = |path: PathBuf| {
+        let name = path.file_name()?.to_str()?.strip_suffix(".mlir")?.to_owned();
+        Some((name, fs::read_to_string(&path).expect("a program of the corpus")))
+    };
+    let mut kernels: Vec<_> = paths.filter_map(read).collect();
+    kernels.sort();
+    kernels
+}
+
 /// Native code runs 20 times as long, and what compiling it takes is subtracted.
-fn interpreter(bench: &mut Bench, name: &str) -> Option<()> {
-    let text =
-        fs::read_to_string(bench.root.join(format!("corpus/bench/{name}.mlir"))).expect("a program of the corpus");
-    bench.write("ours.mlir", &text);
+fn interpreter(bench: &mut Bench, name: &str, text: &str) -> Option<()> {
+    bench.write("ours.mlir", text);
     let ours = bench.time(&format!("interpreter {name}/loopcheck"), "loopcheck run ours.mlir")?;
     let (before, rest) = text.split_once("%reps = arith.constant ").expect("a count of repetitions");
     let (count, after) = rest.split_once(' ').expect("its type");
@@ -95,6 +108,21 @@ fn memory(bench: &mut Bench, name: &str, is_parallel: bool, width: usize) -> Opt
     Some(())
 }
 
+fn tensor_memory(bench: &mut Bench) -> Option<()> {
+    const ELEMENTS: usize = 10_000_000;
+    bench.write("layers.mlir", programs::layers(ELEMENTS, 20));
+    let peak = bench.time("memory/f32 tensors", "loopcheck run layers.mlir")?.peak_bytes;
+    let data = (3 * ELEMENTS * size_of::<f32>()) as f64;
+    bench.row(
+        "Peak memory, 20 ops on `f32` tensors",
+        peak / MEGABYTE,
+        "the three that are live",
+        data / MEGABYTE,
+        "MB",
+    );
+    Some(())
+}
+
 fn campaign_memory(bench: &mut Bench) -> Option<()> {
     let fuzz = |cases| format!("loopcheck fuzz --seed 1 --jobs 1 --backend interp --cases {cases}");
     let short = bench.time("memory/campaign", &fuzz(1000))?.peak_bytes;
@@ -120,6 +148,7 @@ fn main() {
         memory(bench, "sequential", false, width);
         memory(bench, "in a parallel loop", true, width);
     }
+    tensor_memory(bench);
     campaign_memory(bench);
     memory_growth(bench, "many chunks", |bench, scale| {
         bench.write("scaled.mlir", programs::chunks(1000 * scale));
@@ -134,9 +163,8 @@ fn main() {
         bench.write("scaled.npy", programs::npy(900_000 * scale));
         "check scaled.mlir --arg 0=scaled.npy --passes lower-affine"
     });
-    for name in ["gemm", "parallel", "stencil"] {
-        interpreter(bench, name);
-    }
+    let kernels = kernels(bench);
+    kernels.iter().for_each(|(name, text)| _ = interpreter(bench, name, text));
     campaign(bench, "case in process", "--passes affine-loop-tile{tile-size=3}");
     campaign(bench, "case through the tool", "-- mlir-opt-22 --affine-loop-tile=tile-size=3");
     two_cores(
@@ -159,5 +187,7 @@ fn main() {
     let check = "check scaled.mlir --passes lower-affine";
     growth(bench, "Checking many chunks", check, |scale| programs::chunks(1000 * scale));
     growth(bench, "Checking many globals", check, |scale| programs::globals(2000 * scale));
+    // Last, since it makes this process large.
+    residues::compare(bench, &kernels);
     bench.print_table();
 }

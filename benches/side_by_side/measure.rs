@@ -72,6 +72,23 @@ impl Bench {
         }))
     }
 
+    /// The least time of `work` in this process, in seconds.
+    pub fn in_process(&mut self, name: &str, work: impl Fn()) -> Option<f64> {
+        let (group, side) = name.split_once('/').expect("GROUP/SIDE");
+        let mut least: Option<Duration> = None;
+        self.criterion.benchmark_group(group).sampling_mode(SamplingMode::Flat).sample_size(10).bench_function(
+            side,
+            |bencher| {
+                bencher.iter(|| {
+                    let started = Instant::now();
+                    work();
+                    least = least.into_iter().chain([started.elapsed()]).min();
+                });
+            },
+        );
+        least.map(|time| time.as_secs_f64())
+    }
+
     /// Each sample runs every line once, so a slow spell of the host falls on all of them alike.
     fn rounds<const N: usize>(&mut self, name: &str, samples: usize, lines: [&str; N]) -> Vec<[Cost; N]> {
         let (mut criterion, mut rounds) = (std::mem::take(&mut self.criterion), Vec::new());

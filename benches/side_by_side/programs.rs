@@ -50,6 +50,26 @@ pub fn sweep(rows: usize, is_parallel: bool, repeats: usize) -> String {
     )
 }
 
+/// A chain of `ops` sums, each of the last result and the first tensor.
+pub fn layers(elements: usize, ops: usize) -> String {
+    let ty = format!("tensor<{elements}xf32>");
+    let layer = |number: usize| {
+        format!(
+            "  %empty{number} = tensor.empty() : {ty}
+  %t{} = linalg.add ins(%t0, %t{number} : {ty}, {ty}) outs(%empty{number} : {ty}) -> {ty}\n",
+            number + 1
+        )
+    };
+    format!(
+        "func.func @main() {{
+  %one = arith.constant 1.0 : f32
+  %t0 = tensor.splat %one : {ty}
+{}  return
+}}\n",
+        (0..ops).map(layer).collect::<String>()
+    )
+}
+
 /// 1,024 cells each add up a neighbour, 2,000 times over: as one block with barriers, or as loops.
 pub fn neighbours(is_block: bool) -> String {
     let step = |from: &str, to: &str| {
