@@ -4,6 +4,8 @@
 //! removes the choice between ops. Any other instruction, and any access that fails its quick check, is left to the
 //! outer loop in `run`.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use loopcheck_ir::FloatKind::{F32, F64};
 use loopcheck_ir::dialect::arith::FloatBinary::{AddF, MulF};
 use loopcheck_ir::dialect::arith::{FloatBinary, IntBinary, IntPredicate};
@@ -57,7 +59,12 @@ impl Counter {
 }
 
 /// Runs until an instruction fails or needs the outer loop, and leaves `frame.pc` at that instruction.
-pub(crate) fn dispatch<M: Memory>(frame: &mut Frame, memory: &mut M, fuel_left: &mut i64) -> Fallible {
+pub(crate) fn dispatch<M: Memory>(
+    frame: &mut Frame,
+    memory: &mut M,
+    fuel_left: &mut i64,
+    cancelled: &AtomicBool,
+) -> Fallible {
     let (instrs, subscripts) = (&frame.function.instrs[..], &frame.function.subscripts[..]);
     let (scalars, views) = (&mut frame.scalars[..], &frame.views[..]);
     let (mut pc, mut fuel) = (frame.pc, *fuel_left);
@@ -103,6 +110,9 @@ pub(crate) fn dispatch<M: Memory>(frame: &mut Frame, memory: &mut M, fuel_left: 
                 fuel -= i64::from($cost);
                 if fuel < 0 {
                     break Err(Resource::Fuel.into());
+                }
+                if cancelled.load(Ordering::Relaxed) {
+                    break Err(Resource::Time.into());
                 }
             }};
         }

@@ -1,6 +1,7 @@
 //! The options of a run, and its observable outcome.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use loopcheck_ir::Type;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -33,6 +34,15 @@ pub struct Options {
     /// Moves the last digits of the results of functions such as `math.exp`, as another implementation might: 0 up, 1
     /// down, and any other number either way. This shows how much an output depends on those digits.
     pub last_digits: Option<u64>,
+    /// Soon after another thread sets this, the run stops as out of [`Resource::Time`](crate::Resource::Time).
+    pub cancelled: Option<Arc<AtomicBool>>,
+}
+
+impl Options {
+    pub(crate) fn cancelled(&self) -> &AtomicBool {
+        static NEVER: AtomicBool = AtomicBool::new(false);
+        self.cancelled.as_deref().unwrap_or(&NEVER)
+    }
 }
 
 /// The contents of globals, by name.
@@ -82,6 +92,7 @@ impl Default for Options {
             globals: None,
             tracks_heap: false,
             last_digits: None,
+            cancelled: None,
         }
     }
 }

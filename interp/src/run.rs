@@ -4,6 +4,8 @@
 //! calls, returns, accesses that need a full check, and ops that run from the IR. It also enforces the limits on
 //! fuel, memory and depth, and gives each fault its location.
 
+use std::sync::atomic::Ordering;
+
 use loopcheck_ir::{BlockId, OpId};
 
 use crate::attributes::require_supported_attributes;
@@ -30,7 +32,8 @@ impl<'p, M: Memory> Machine<'p, M> {
     /// Runs until the frame that has `base` callers leaves its region or returns, or until a work item has to wait.
     pub fn run(&mut self, base: usize) -> Fallible<Exit> {
         loop {
-            match dispatch(&mut self.frame, &mut self.memory, &mut self.progress.fuel).and_then(|()| self.step(base)) {
+            let ran = dispatch(&mut self.frame, &mut self.memory, &mut self.progress.fuel, self.options.cancelled());
+            match ran.and_then(|()| self.step(base)) {
                 Ok(Some(exit)) => return Ok(exit),
                 Ok(None) => {}
                 Err(fault) => return Err(self.locate(fault)),
@@ -74,7 +77,7 @@ impl<'p, M: Memory> Machine<'p, M> {
                     function.strips[number as usize].get_or_init(|| Strip::of(function, start, bounds.iv).map(Box::new))
                 };
                 if let Some((memory, Some(strip))) = self.memory.as_checked().map(|memory| (memory, strip())) {
-                    strip.run(bounds, &mut self.frame, memory, &mut self.progress.fuel);
+                    strip.run(bounds, &mut self.frame, memory, &mut self.progress.fuel, self.options.cancelled());
                 }
             }
             Instr::RecordBlock(block) => self.record_block(block),
@@ -200,6 +203,9 @@ impl<'p, M: Memory> Machine<'p, M> {
         self.progress.fuel = self.progress.fuel.saturating_sub_unsigned(work as u64);
         if self.progress.fuel < 0 {
             return Err(Resource::Fuel.into());
+        }
+        if self.options.cancelled().load(Ordering::Relaxed) {
+            return Err(Resource::Time.into());
         }
         self.progress.slow_steps += work as u64;
         Ok(())

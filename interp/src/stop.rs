@@ -39,6 +39,8 @@ pub enum Resource {
     Fuel,
     Memory,
     CallDepth,
+    /// The run was [cancelled](crate::Options::cancelled).
+    Time,
 }
 
 #[derive(Clone, PartialEq, Debug)]

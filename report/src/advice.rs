@@ -40,6 +40,7 @@ impl Arguments {
             (Resource::Memory, false) => "raise --max-memory",
             (Resource::CallDepth, true) => "raise --max-call-depth, or give a smaller input with --arg",
             (Resource::CallDepth, false) => "raise --max-call-depth",
+            (Resource::Time, _) => "raise --time",
         }
     }
 }

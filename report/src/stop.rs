@@ -186,6 +186,7 @@ pub(crate) fn diagnostic(stop: &Stop) -> Diagnostic {
         Stop::OutOf(Resource::Fuel, location) => Diagnostic::error(*location, "out of fuel"),
         Stop::OutOf(Resource::Memory, location) => Diagnostic::error(*location, "over the limit on memory"),
         Stop::OutOf(Resource::CallDepth, location) => Diagnostic::error(*location, "over the limit on call depth"),
+        Stop::OutOf(Resource::Time, location) => Diagnostic::error(*location, "out of time"),
         Stop::Device => Diagnostic::error(Location::UNKNOWN, "the GPU gave no result"),
     }
 }

@@ -149,7 +149,11 @@ impl<'p, M: Memory> Machine<'p, M> {
         // The inner loop can often run from one barrier to the next by itself. It does not need the item's stack to be
         // installed in the machine, which saves two swaps.
         let frame = &mut stack.frame;
-        let ran = if fresh { Ok(()) } else { dispatch(frame, &mut self.memory, &mut self.progress.fuel) };
+        let ran = if fresh {
+            Ok(())
+        } else {
+            dispatch(frame, &mut self.memory, &mut self.progress.fuel, self.options.cancelled())
+        };
         let exit = match frame.function.instrs[frame.pc] {
             Instr::Wait if !fresh && ran.is_ok() => Exit::Waiting,
             _ => self.as_item(block, item, &mut stack, |machine| {

@@ -18,6 +18,7 @@ mod schedule;
 mod steps;
 
 use std::cell::RefCell;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use smallvec::SmallVec;
 
@@ -57,11 +58,12 @@ impl Strip {
     /// Runs as many iterations as it safely can, and advances the frame past them. It never runs the last one, which
     /// has to check the induction variable for overflow. Both before and after the call, the fuel for the frame's
     /// current iteration has been charged.
-    pub fn run(&self, bounds: Loop, frame: &mut Frame, memory: &mut Checked, fuel: &mut i64) {
+    pub fn run(&self, bounds: Loop, frame: &mut Frame, memory: &mut Checked, fuel: &mut i64, cancelled: &AtomicBool) {
         let [first, upper, step] =
             [bounds.iv, bounds.upper, bounds.step].map(|reg| frame.scalars[reg as usize].signed());
         let trips = ((upper.abs_diff(first) - 1) / step as u64).min(*fuel as u64 / u64::from(bounds.cost)) as i64;
-        let done = COLUMNS.with_borrow_mut(|columns| self.run_trips(frame, memory, columns, [first, step, trips]));
+        let done =
+            COLUMNS.with_borrow_mut(|columns| self.run_trips(frame, memory, columns, [first, step, trips], cancelled));
         let done = done.unwrap_or(0);
         frame.scalars[bounds.iv as usize] = Scalar::index(first.wrapping_add(done.wrapping_mul(step)));
         *fuel -= done * i64::from(bounds.cost);
@@ -73,6 +75,7 @@ impl Strip {
         memory: &mut Checked,
         columns: &mut Columns,
         [first, step, trips]: [i64; 3],
+        cancelled: &AtomicBool,
     ) -> Option<i64> {
         let iv = |trip: i64| first.wrapping_add(trip.wrapping_mul(step)) as u64;
         let plain = |reg| Some(frame.scalars[reg as usize]).filter(|value| value.tag == 0).map(Scalar::bits);
@@ -95,7 +98,7 @@ impl Strip {
         let schedule = if *cached_roles == roles { cached_schedule.as_ref()? } else { &self.schedule(&roles)? };
 
         let mut done = 0;
-        while done < trips {
+        while done < trips && !cancelled.load(Ordering::Relaxed) {
             let lanes = LANES.min((trips - done) as usize);
             if self.uses_iv {
                 (done..).zip(&mut columns[Self::IV][..lanes]).for_each(|(trip, lane)| *lane = iv(trip));
