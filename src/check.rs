@@ -2,15 +2,16 @@
 
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use loopcheck_api::driver::lit::Features;
 use loopcheck_api::oracle::{Class, Subject};
 use loopcheck_api::{CheckPlan, CheckRequest, Context, Entry, Error, Options, Usage};
-use loopcheck_report::check::{Junit, Listing};
+use loopcheck_report::check::{Junit, Listing, Progress};
 
 use crate::exit::Exit;
 use crate::interrupt;
-use crate::options::{self, InputFlags, LimitOptions, OracleOptions, SubjectOptions};
+use crate::options::{self, InputFlags, LimitOptions, OracleOptions, SubjectOptions, duration};
 
 /// Check that passes keep the meaning of your files
 #[derive(clap::Args)]
@@ -44,7 +45,10 @@ pub struct Check {
     /// Make it a finding when the target does not free a buffer that the source frees
     #[arg(long)]
     leaks: bool,
-    /// How many files to check at once [default: one for each core]
+    /// Stop after this long, keep the results so far, and name what was not checked
+    #[arg(long, value_parser = duration)]
+    time: Option<Duration>,
+    /// How many cores to keep busy [default: all]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZero<usize>>,
     #[command(flatten)]
@@ -107,21 +111,22 @@ impl Check {
             ..self.oracle.added_to(limits)
         })?;
         interrupt::exit_on_signal(&context)?;
+        let _timer = self.time.map(|time| context.limit_checking_time(time)).transpose()?;
         let request = self.request(&context)?;
         let (mut listing, mut worst) = (Listing::new(self.json), None);
         let mut junit = self.junit.as_deref().map(|path| Junit::new(path, self.allow_inconclusive)).transpose()?;
-        context.check(&self.files, &request, |file, entries| {
-            entries.iter().try_for_each(|entry| {
-                worst = worst.max(match entry {
-                    Entry::Function(it) if it.class == Class::Inconclusive && self.allow_inconclusive => None,
-                    Entry::Function(it) => Some(it.class.into()),
-                    Entry::Error(_) => Some(Exit::Error),
-                    Entry::Skipped { .. } | Entry::Warning(..) => None,
-                });
-                junit.iter_mut().for_each(|junit| junit.add(file, entry));
-                listing.show(file, entry)
-            })
+        let progress = Progress::start();
+        context.check(&self.files, &request, &|so_far| progress.update(so_far), |file, entry| {
+            worst = worst.max(match &entry {
+                Entry::Function(it) if it.class == Class::Inconclusive && self.allow_inconclusive => None,
+                Entry::Function(it) => Some(it.class.into()),
+                Entry::Error(_) => Some(Exit::Error),
+                Entry::Skipped { .. } | Entry::Warning(..) => None,
+            });
+            junit.iter_mut().for_each(|junit| junit.add(file, &entry));
+            progress.print_above(|| listing.show(file, &entry))
         })?;
+        drop(progress);
         listing.finish()?;
         junit.map_or(Ok(()), Junit::write)?;
         // A run that judged nothing must not look like a success.

@@ -2,14 +2,15 @@
 
 use std::num::NonZeroUsize;
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
+use std::thread;
 use std::time::Duration;
 
 use loopcheck_campaign::{Predicate, Reduction, Renderer, Replayer};
 use loopcheck_driver::{Children, Script, Tool, ToolLimits};
 use loopcheck_ir::DEFAULT_MAX_NESTING;
-use loopcheck_oracle::{Backend, Backends, FixedArgument, InputError, InputOptions, Oracle, Subject};
+use loopcheck_oracle::{Backend, Backends, FixedArgument, InputError, InputOptions, Jobs, Oracle, Subject};
 
 use crate::{Error, Source};
 
@@ -34,6 +35,12 @@ pub struct Options {
     pub jobs: Option<NonZeroUsize>,
 }
 
+impl Options {
+    fn job_count(&self) -> usize {
+        self.jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+    }
+}
+
 impl Default for Options {
     fn default() -> Self {
         Self {
@@ -53,6 +60,8 @@ impl Default for Options {
 pub struct Context {
     pub(crate) options: Options,
     pub(crate) oracle: Oracle,
+    /// The cores of `check`. A campaign has threads of its own, so `oracle` uses none of these.
+    pub(crate) check_jobs: Jobs,
     pub(crate) renderer: Arc<dyn Renderer>,
     pub(crate) interrupter: Interrupter,
 }
@@ -93,8 +102,10 @@ impl Context {
             strict_float: options.strict_float,
             unordered_events: options.unordered_events,
             inputs: options.inputs.clone(),
+            jobs: Jobs::default(),
         };
-        Ok(Self { options, oracle, renderer, interrupter: Interrupter::default() })
+        let check_jobs = Jobs::new(options.job_count());
+        Ok(Self { options, oracle, check_jobs, renderer, interrupter: Interrupter::default() })
     }
 
     pub fn interrupter(&self) -> Interrupter {
@@ -105,8 +116,23 @@ impl Context {
         self.interrupter.is_interrupted.load(Ordering::SeqCst)
     }
 
+    /// After `time`, unless the result has been dropped, ends the runs and tools of [`Self::check`] for good. All that
+    /// has no verdict by then is `out-of-time`.
+    pub fn limit_checking_time(&self, time: Duration) -> Result<impl Sized + use<>, Error> {
+        let (jobs, children) = (self.check_jobs.clone(), self.interrupter.children.clone());
+        let (guard, dropped) = mpsc::channel::<()>();
+        thread::Builder::new().spawn(move || {
+            if dropped.recv_timeout(time) == Err(mpsc::RecvTimeoutError::Timeout) {
+                // The jobs come first, so that the end of a tool is not taken for its own fault.
+                jobs.cancel();
+                children.end_time();
+            }
+        })?;
+        Ok(guard)
+    }
+
     pub(crate) fn jobs(&self) -> usize {
-        self.options.jobs.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+        self.options.job_count()
     }
 
     fn tool_limits(&self) -> ToolLimits {

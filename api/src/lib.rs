@@ -13,7 +13,7 @@ pub mod gpu;
 mod run;
 mod source;
 
-pub use check::{CheckPlan, CheckRequest, Entry, FunctionResult, Skip};
+pub use check::{CheckPlan, CheckProgress, CheckRequest, Entry, FunctionResult, Skip};
 pub use context::{Context, Interrupter, Options};
 pub use error::{Error, Usage};
 pub use fuzz::{CaseCounts, FuzzRequest, ReadyCampaign, Tested};

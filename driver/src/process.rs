@@ -4,6 +4,7 @@
 
 use std::io::{self, Read, Write};
 use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
@@ -42,11 +43,23 @@ pub(crate) struct Finished {
 
 /// The ids of the child processes that are running. Clones share one list, so another thread can end them.
 #[derive(Clone, Default, Debug)]
-pub struct Children(Arc<Mutex<Vec<u32>>>);
+pub struct Children {
+    running: Arc<Mutex<Vec<u32>>>,
+    is_out_of_time: Arc<AtomicBool>,
+}
 
 impl Children {
     fn lock(&self) -> MutexGuard<'_, Vec<u32>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.running.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Makes each run time out, now and in the future. The caller must not blame a tool for that.
+    pub fn end_time(&self) {
+        self.is_out_of_time.store(true, Ordering::SeqCst);
+    }
+
+    fn is_out_of_time(&self) -> bool {
+        self.is_out_of_time.load(Ordering::SeqCst)
     }
 
     /// Kills each child with its process group. No new child starts until the result is dropped.
@@ -121,6 +134,9 @@ fn forward(
 }
 
 pub(crate) fn run(command: &mut Command, input: Vec<u8>, limits: Limits, children: &Children) -> io::Result<Finished> {
+    if children.is_out_of_time() {
+        return Ok(Finished { end: End::TimedOut, stdout: String::new(), stderr: String::new() });
+    }
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(command, 0);
     let child = {
@@ -171,7 +187,10 @@ pub(crate) fn run(command: &mut Command, input: Vec<u8>, limits: Limits, childre
         }
         if streams[0].len() + streams[1].len() > limits.bytes {
             break End::TooMuchOutput;
-        } else if last_output.elapsed() > limits.silence || started.elapsed() > limits.total {
+        } else if last_output.elapsed() > limits.silence
+            || started.elapsed() > limits.total
+            || children.is_out_of_time()
+        {
             break End::TimedOut;
         } else if last_measured.elapsed() >= POLL {
             last_measured = Instant::now();

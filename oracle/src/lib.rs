@@ -15,6 +15,7 @@ pub mod explain;
 mod externals;
 mod globals;
 mod inputs;
+mod jobs;
 mod judge;
 mod outcome;
 mod side;
@@ -29,6 +30,7 @@ pub use inputs::{
     ArgumentError, FixedArgument, InputError, InputOptions, NamedArgument, NpyError, Number, RegionRole, SyntaxError,
     Unreached,
 };
+pub use jobs::{Jobs, STACK_BYTES};
 pub use judge::{Inputs, Oracle};
 pub use outcome::{
     BackendMismatch, Call, FloatDoubt, Judgement, Leak, Outcome, Setup, TransformFailure, Undecided, WhichSide,

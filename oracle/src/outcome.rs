@@ -42,6 +42,8 @@ pub enum Outcome {
     },
     NoTarget(TransformFailure),
     Undecided(Undecided),
+    /// The work was [cancelled](crate::Jobs::cancel) before there was a verdict.
+    OutOfTime,
 }
 
 /// What the source frees and the target does not.
@@ -146,6 +148,7 @@ impl Outcome {
             Self::EndlessTarget { .. } => Verdict::Timeout,
             Self::BackendMismatch { .. } => Verdict::BackendMismatch,
             Self::NoTarget(failure) => failure.verdict(),
+            Self::OutOfTime => Verdict::OutOfTime,
         }
     }
 
@@ -241,6 +244,12 @@ impl Judgement {
 
     pub fn verdict(&self) -> Verdict {
         self.outcome.verdict()
+    }
+
+    /// What is left of a judgement that was cancelled: only how far it got.
+    pub(crate) fn cut_short(&self) -> Self {
+        let Self { changed, inputs_tried, inputs_defined, .. } = *self;
+        Self { changed, inputs_tried, inputs_defined, ..Self::of(Outcome::OutOfTime) }
     }
 
     /// Records that the passes left the function alone. Then only UB in it, or a finding, is still worth reporting.

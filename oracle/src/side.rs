@@ -1,7 +1,6 @@
 //! One side of a comparison: a module that is ready to run, and the pairing of its functions with the other side's.
 
-use std::cell::OnceCell;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use loopcheck_interp::{Execution, Global, GlobalValues, Input, Options, Parallelism, Program, expected_alignment};
 use loopcheck_ir::dialect::func::Func;
@@ -14,7 +13,7 @@ use crate::globals::{self, Declared, Globals};
 
 /// Hides the lifetime of a [`Side`]. That lifetime is invariant, so two sides that do not live equally long could not
 /// otherwise have one type.
-pub(crate) trait Runner {
+pub(crate) trait Runner: Sync {
     fn run(&self, function: Func, input: &Input, options: &Options) -> Execution;
     fn run_covering(&self, function: Func, input: &Input, options: &Options) -> Execution;
     fn run_on(
@@ -107,11 +106,11 @@ pub(crate) fn is_public(module: &Module, symbol: OpId) -> bool {
 
 pub struct Side<'m> {
     pub(crate) module: &'m Module,
-    program: OnceCell<Program<'m>>,
-    symbols: OnceCell<SymbolTable<'m>>,
-    externals: OnceCell<Externals>,
-    globals: OnceCell<Globals>,
-    alignment: OnceCell<u64>,
+    program: OnceLock<Program<'m>>,
+    symbols: OnceLock<SymbolTable<'m>>,
+    externals: OnceLock<Externals>,
+    globals: OnceLock<Globals>,
+    alignment: OnceLock<u64>,
     /// For a source, the names of its ops that the tool has not registered. `None` if there is no tool to ask.
     pub(crate) unregistered: Option<FxHashSet<String>>,
 }
@@ -120,11 +119,11 @@ impl<'m> Side<'m> {
     pub fn new(module: &'m Module) -> Self {
         Self {
             module,
-            program: OnceCell::new(),
-            symbols: OnceCell::new(),
-            externals: OnceCell::new(),
-            globals: OnceCell::new(),
-            alignment: OnceCell::new(),
+            program: OnceLock::new(),
+            symbols: OnceLock::new(),
+            externals: OnceLock::new(),
+            globals: OnceLock::new(),
+            alignment: OnceLock::new(),
             unregistered: None,
         }
     }

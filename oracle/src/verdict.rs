@@ -59,6 +59,8 @@ verdicts! {
     OutOfFuel "out-of-fuel" Inconclusive,
     /// The tool declined the input.
     Rejected "rejected" Inconclusive,
+    /// The time for the whole check ended first.
+    OutOfTime "out-of-time" Inconclusive,
 }
 
 impl Verdict {

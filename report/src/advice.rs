@@ -120,6 +120,7 @@ pub(crate) fn advice(checked: &Checked) -> Option<&'static str> {
             Some(LOWER_OR_REPORT)
         }
         Outcome::Undecided(reason) => for_undecided(reason, arguments),
+        Outcome::OutOfTime => Some(arguments.for_limit(Resource::Time)),
         Outcome::Agrees
         | Outcome::Unchanged
         | Outcome::Reassociated(_)

@@ -149,6 +149,7 @@ impl Describe for Outcome {
             }
             Self::NoTarget(failure) => failure.describe(),
             Self::Undecided(reason) => reason.describe(),
+            Self::OutOfTime => "--time ended before there was a verdict".into(),
         }
     }
 }

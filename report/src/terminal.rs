@@ -2,12 +2,26 @@
 
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
+use indicatif::{ProgressBar, ProgressStyle};
 use loopcheck_api::ir::Diagnostic;
 use loopcheck_api::oracle::Class;
 use loopcheck_api::{Error, Source, Text};
+
+pub(crate) const BAR_STEPS: u64 = 1000;
+
+/// A bar on standard error, which is hidden unless that is a terminal.
+pub(crate) fn progress_bar() -> ProgressBar {
+    let style = ProgressStyle::with_template("{bar:24} {elapsed:>3}  {wide_msg}").expect("a valid template");
+    let bar = ProgressBar::new(BAR_STEPS).with_style(style);
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(Duration::from_millis(250));
+    }
+    bar
+}
 
 /// `text` in the colour of `class`. The colour is dropped on the way to anything but a terminal.
 pub(crate) fn paint(class: Class, text: impl std::fmt::Display) -> String {

@@ -1,187 +1,220 @@
 //! Checks each chunk of one file under each of its subjects.
 
+use std::iter::repeat_n;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
 
 use loopcheck_driver::ToolError;
-use loopcheck_driver::lit::{Chunk, RunLine, RunLines, SPLIT_MARKER};
+use loopcheck_driver::lit::{Chunk, SPLIT_MARKER};
 use loopcheck_ir::Module;
 use loopcheck_ir::dialect::func::Func;
-use loopcheck_oracle::{Check, Checked, Judgement, Subject, Undecided, functions_to_check};
+use loopcheck_oracle::{
+    Check, CheckError, Checked, Judgement, Oracle, Outcome, Subject, Undecided, functions_to_check,
+};
 
 use super::lowering::folding_passes;
+use super::output::Output;
+use super::subjects::{FileSubject, Subjects};
 use super::{CheckPlan, CheckRequest, Entry, FunctionResult, Skip};
 use crate::context::Context;
 use crate::error::Error;
 use crate::source::{Source, Text};
 
-pub(super) fn check_file(context: &Context, request: &CheckRequest, path: &Path, name: &str, text: &str) -> Vec<Entry> {
-    let mut file = FileCheck { context, request, name, subjects: Vec::new(), entries: Vec::new() };
-    let marker = file.choose_subjects(text, path);
-    match &request.plan {
-        CheckPlan::Against(target) => match context.paired_chunks(text, target) {
-            Ok(pairs) => file.check(pairs.into_iter().map(|(source, target)| (source, Some(target))).collect()),
-            Err(error) => file.fail(error),
-        },
-        _ if file.subjects.is_empty() => {}
-        _ => {
-            let chunks = context.chunks(text, marker.as_deref().unwrap_or(SPLIT_MARKER));
-            file.check(chunks.into_iter().map(|chunk| (chunk, None)).collect());
-        }
-    }
-    file.entries
+pub(super) fn check_file(context: &Context, oracle: &Oracle, request: &CheckRequest, path: &Path, output: Output) {
+    let file = FileCheck { context, oracle, request, name: &path.display().to_string() };
+    file.catching_panics(output, |output| file.check(path, output));
 }
-
-/// The flags that a RUN line gave, if the subject came from one.
-type RunFlags = Option<Vec<String>>;
 
 struct FileCheck<'a> {
     context: &'a Context,
+    oracle: &'a Oracle,
     request: &'a CheckRequest,
     name: &'a str,
-    subjects: Vec<(Subject, RunFlags)>,
-    entries: Vec<Entry>,
+}
+
+/// A chunk that has been parsed.
+struct Parsed {
+    source: Source,
+    line: usize,
+    functions: Vec<Func>,
 }
 
 impl FileCheck<'_> {
-    fn skip(&mut self, line: Option<usize>, reason: Skip) {
-        self.entries.push(Entry::Skipped { line, reason });
+    fn error(&self, error: impl Into<Error>) -> Entry {
+        Entry::Error(Error::InFile(self.name.into(), error.into().into()))
     }
 
-    fn fail(&mut self, error: impl Into<Error>) {
-        self.entries.push(Entry::Error(Error::InFile(self.name.into(), error.into().into())));
+    /// A bug of ours in one part of a file must not cost the results of all the others.
+    fn catching_panics<T>(&self, mut output: Output, work: impl FnOnce(&mut Output) -> T) -> Option<T> {
+        catch_unwind(AssertUnwindSafe(|| work(&mut output))).inspect_err(|_| output.send(self.error(Error::Bug))).ok()
     }
 
-    /// Returns the marker between chunks, if a RUN line names one.
-    fn choose_subjects(&mut self, text: &str, path: &Path) -> Option<String> {
-        if let CheckPlan::Subject(subject) = &self.request.plan {
-            self.subjects.push((subject.clone(), None));
-        }
-        let CheckPlan::RunLines(tool, features) = &self.request.plan else { return None };
-        let RunLines { commands, split_marker } = RunLines::read(text, path, tool, features);
-        if commands.is_empty() {
-            self.skip(None, Skip::NoRunLine);
-        }
-        for RunLine { line, flags } in commands {
-            match flags {
-                Ok(flags) => {
-                    let tool = tool.with_flags([tool.flags(), &flags].concat());
-                    self.subjects.push((Subject::Tool(tool), Some(flags)));
-                }
-                Err(reason) => self.skip(Some(line), Skip::RunLine(reason)),
+    /// `None` if the time ended before `work` did. A tool in it may then have been ended too, and its answer be wrong.
+    fn in_time<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
+        let has_time = || !self.oracle.jobs.is_cancelled();
+        has_time().then(work).filter(|_| has_time())
+    }
+
+    fn check(&self, path: &Path, output: &mut Output) {
+        let read = || {
+            let text = self.context.read_text(path, self.request.tool())?;
+            Ok((Subjects::of(&self.request.plan, &text, path), text))
+        };
+        let (Subjects { all: subjects, skipped, split_marker }, text) = match self.in_time(read) {
+            Some(Ok(read)) => read,
+            Some(Err(error)) => return output.send(Entry::Error(error)),
+            None => return output.send(self.without_source(1, Outcome::OutOfTime)),
+        };
+        skipped.into_iter().for_each(|entry| output.send(entry));
+        let chunks: Vec<_> = match &self.request.plan {
+            CheckPlan::Against(target) => match self.context.paired_chunks(&text, target) {
+                Ok(pairs) => pairs.into_iter().map(|(source, target)| (source, Some(target))).collect(),
+                Err(error) => return output.send(self.error(error)),
+            },
+            _ if subjects.is_empty() => return,
+            _ => {
+                let chunks = self.context.chunks(&text, split_marker.as_deref().unwrap_or(SPLIT_MARKER));
+                chunks.into_iter().map(|chunk| (chunk, None)).collect()
             }
-        }
-        split_marker
-    }
-
-    /// Checks each chunk, against its target if it comes with one.
-    fn check(&mut self, chunks: Vec<(Chunk, Option<Chunk>)>) {
-        let (context, name, request) = (self.context, self.name, self.request);
-        let (mut has_entry, mut no_entry, earlier_entries) = (false, None, self.entries.len());
-        for &(chunk, target) in &chunks {
-            if chunk.expects_errors() {
-                self.skip(Some(chunk.line), Skip::ExpectsErrors);
-                continue;
-            }
-            match context.parse_with_tool(name, chunk, request.tool()) {
-                Ok(Ok(source)) => match functions_to_check(&source.module, request.entry.as_deref()) {
-                    Ok(functions) => {
-                        has_entry = true;
-                        self.chunk(&source, target, functions, chunk.line, chunks.len() > 1);
-                    }
-                    Err(error) => no_entry = Some(error),
-                },
-                Ok(Err(failure)) => {
-                    let text = Arc::new(Text { is_converted: true, ..Text::new(name, String::new()) });
-                    let checked = Checked::new(None, Judgement::of(Undecided::UnreadableSource(failure)));
-                    self.add(&Source { text, module: Module::new() }, chunk.line, &None, &[], vec![checked]);
-                }
-                Err(error @ Error::Invalid { .. }) => self.entries.push(Entry::Error(error)),
-                Err(error) => self.fail(error),
-            }
-        }
-        if let Some(error) = no_entry.filter(|_| !has_entry && self.entries.len() == earlier_entries) {
-            self.fail(error);
+        };
+        let lacks_entry = self.oracle.jobs.map(output.split(repeat_n(None, chunks.len())), |position, output| {
+            let check = |output: &mut Output| self.chunk(chunks[position], chunks.len() > 1, &subjects, output);
+            self.catching_panics(output, check)?.err()
+        });
+        if let Some(error) = lacks_entry.into_iter().collect::<Option<Vec<_>>>().and_then(|mut errors| errors.pop()) {
+            output.send(self.error(error));
         }
     }
 
+    /// Checks a chunk, against its target if it comes with one. The error says that it lacks the function to run.
     fn chunk(
-        &mut self,
-        source: &Source,
-        target: Option<Chunk>,
-        functions: Vec<Func>,
-        line: usize,
+        &self,
+        (chunk, target): (Chunk, Option<Chunk>),
         is_one_of_several: bool,
+        subjects: &[FileSubject],
+        output: &mut Output,
+    ) -> Result<(), CheckError> {
+        let line = chunk.line;
+        let parse = || self.context.parse_with_tool(self.name, chunk, self.request.tool());
+        if chunk.expects_errors() {
+            output.send(Entry::Skipped { line: Some(line), reason: Skip::ExpectsErrors });
+            return Ok(());
+        }
+        match self.in_time(parse) {
+            Some(Ok(Ok(source))) => {
+                let functions = functions_to_check(&source.module, self.request.entry.as_deref())?;
+                self.parsed(&Parsed { source, line, functions }, target, is_one_of_several, subjects, output);
+            }
+            Some(Ok(Err(failure))) => output.send(self.without_source(line, Undecided::UnreadableSource(failure))),
+            Some(Err(error @ Error::Invalid { .. })) => output.send(Entry::Error(error)),
+            Some(Err(error)) => output.send(self.error(error)),
+            None => output.send(self.without_source(line, Outcome::OutOfTime)),
+        }
+        Ok(())
+    }
+
+    fn parsed(
+        &self,
+        parsed: &Parsed,
+        target: Option<Chunk>,
+        is_one_of_several: bool,
+        subjects: &[FileSubject],
+        output: &mut Output,
     ) {
-        let (oracle, module) = (&self.context.oracle, &source.module);
+        let Parsed { source, line, functions } = parsed;
         if functions.is_empty() && is_one_of_several {
-            return self.skip(Some(line), Skip::NoFunction);
+            return output.send(Entry::Skipped { line: Some(*line), reason: Skip::NoFunction });
         }
-        if let Err(error) = oracle.inputs.validate(module, &functions, !is_one_of_several) {
-            return self.fail(error);
+        if let Err(error) = self.oracle.inputs.validate(&source.module, functions, !is_one_of_several) {
+            return output.send(self.error(error));
         }
-        self.entries.extend(module.warnings.iter().map(|it| Entry::Warning(source.text.clone(), it.clone())));
+        let warn = |Source { text, module }: &Source| {
+            module.warnings.iter().for_each(|it| output.send(Entry::Warning(text.clone(), it.clone())));
+        };
+        warn(source);
         if let (CheckPlan::Against(file), Some(target)) = (&self.request.plan, target) {
             let target = match self.context.parse_chunk(&file.name, target) {
                 Ok(target) => target,
-                Err(error) => return self.entries.push(Entry::Error(error)),
+                Err(error) => return output.send(Entry::Error(error)),
             };
-            self.entries
-                .extend(target.module.warnings.iter().map(|it| Entry::Warning(target.text.clone(), it.clone())));
-            return self.add(source, line, &None, &[], oracle.check_pair(module, &target.module, functions));
+            warn(&target);
+            let deliver = self.sender(parsed, &None, Vec::new(), output);
+            return self.oracle.check_pair_in_order(&source.module, &target.module, functions.clone(), deliver);
         }
-        for (subject, flags) in std::mem::take(&mut self.subjects) {
-            // A subject whose flags are at fault is left out for the chunks that follow.
-            match self.under(subject, source, &functions) {
-                Ok((subject, checked)) => {
-                    let folding = self.request.lowering.as_ref().map(|lowering| folding_passes(lowering, &subject));
-                    self.add(source, line, &flags, &folding.unwrap_or_default(), checked);
-                    self.subjects.push((subject, flags));
+        self.oracle.jobs.map(output.split((0..subjects.len()).map(Some)), |number, output| {
+            let subject = &subjects[number];
+            // A subject whose flags are at fault is left out for the chunks that follow, even if they have begun.
+            self.catching_panics(output, |output| {
+                if !subject.has_failed_before(*line)
+                    && let Err(error) = self.under(subject, parsed, output)
+                {
+                    subject.note_failure(*line);
+                    output.send(self.error(error));
+                    output.leave_out_later_parts(number);
                 }
-                Err(error) => self.fail(error),
+            })
+        });
+    }
+
+    /// Checks a chunk under one subject, with its passes nested if they need that.
+    fn under(&self, subject: &FileSubject, parsed: &Parsed, output: &mut Output) -> Result<(), ToolError> {
+        let (oracle, lowering, flags) = (self.oracle, self.request.lowering.as_ref(), &subject.flags);
+        let mut run = |subject: &Subject| {
+            let folding = lowering.map(|lowering| folding_passes(lowering, subject)).unwrap_or_default();
+            let (mut send, mut has_sent) = (self.sender(parsed, flags, folding, output), false);
+            let ended =
+                Check { oracle, subject, lowering }.run(parsed.source.as_file(), parsed.functions.clone(), |it| {
+                    has_sent = true;
+                    send(it);
+                });
+            (ended, has_sent)
+        };
+        let (first, is_nested) = subject.current();
+        match run(first) {
+            // Once the time has ended, any subject serves to name the functions that were not checked.
+            (Err(ToolError::Flags { .. }), false) if !is_nested => {
+                run(self.in_time(|| subject.nested()).unwrap_or(Ok(first))?).0
             }
+            (ended, _) => ended,
         }
     }
 
-    /// Checks `functions` under one subject. The subject comes back with its passes nested, if they needed that.
-    fn under(
+    /// Sends the results of one chunk.
+    fn sender(
         &self,
-        mut subject: Subject,
-        source: &Source,
-        functions: &[Func],
-    ) -> Result<(Subject, Vec<Checked>), ToolError> {
-        let (oracle, lowering) = (&self.context.oracle, self.request.lowering.as_ref());
-        let run = |subject: &Subject| Check { oracle, subject, lowering }.run(source.as_file(), functions.into());
-        let mut checked = run(&subject);
-        if let (Err(ToolError::Flags { .. }), Subject::Tool(tool)) = (&checked, &subject) {
-            subject = Subject::Tool(tool.nested()?);
-            checked = run(&subject);
+        parsed: &Parsed,
+        flags: &Option<Vec<String>>,
+        folding_passes: Vec<String>,
+        output: &mut Output,
+    ) -> impl FnMut(Checked) + Send {
+        let mut left = parsed.functions.len();
+        move |checked| {
+            let result = self.result(&parsed.source, parsed.line, checked);
+            let (flags, folding_passes) = (flags.clone(), folding_passes.clone());
+            output.send(Entry::Function(Box::new(FunctionResult { flags, folding_passes, ..result })));
+            output.advance(left);
+            left = left.saturating_sub(1);
         }
-        let mut checked = checked?;
-        Check { oracle, subject: &subject, lowering }.blame_passes(source.as_file(), &mut checked);
-        Ok((subject, checked))
     }
 
-    fn add(
-        &mut self,
-        Source { text, module }: &Source,
-        chunk_line: usize,
-        flags: &RunFlags,
-        folding: &[String],
-        all: Vec<Checked>,
-    ) {
-        for checked in all {
-            let own_line =
-                checked.function.filter(|_| !text.is_converted).map(|it| module.location(it.0).line as usize);
-            self.entries.push(Entry::Function(Box::new(FunctionResult {
-                name: checked.function.map(|function| function.name(module).into()),
-                line: own_line.unwrap_or(chunk_line),
-                flags: flags.clone(),
-                folding_passes: folding.into(),
-                class: self.context.oracle.class(checked.judgement.verdict()),
-                checked,
-                text: text.clone(),
-            })));
+    /// The one result of a file or a chunk whose functions are not known.
+    fn without_source(&self, line: usize, outcome: impl Into<Outcome>) -> Entry {
+        let text = Arc::new(Text { is_converted: true, ..Text::new(self.name, String::new()) });
+        let checked = Checked::new(None, Judgement::of(outcome));
+        Entry::Function(Box::new(self.result(&Source { text, module: Module::new() }, line, checked)))
+    }
+
+    fn result(&self, Source { text, module }: &Source, chunk_line: usize, checked: Checked) -> FunctionResult {
+        let own_line = checked.function.filter(|_| !text.is_converted).map(|it| module.location(it.0).line as usize);
+        FunctionResult {
+            name: checked.function.map(|function| function.name(module).into()),
+            line: own_line.unwrap_or(chunk_line),
+            flags: None,
+            folding_passes: Vec::new(),
+            class: self.oracle.class(checked.judgement.verdict()),
+            checked,
+            text: text.clone(),
         }
     }
 }

@@ -3,28 +3,25 @@
 mod chunks;
 mod file;
 mod lowering;
+mod output;
 mod results;
+mod subjects;
 
-use std::collections::BTreeMap;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::{io, thread};
 
 use loopcheck_driver::Tool;
 use loopcheck_driver::files::mlir_files;
 use loopcheck_driver::lit::Features;
-use loopcheck_oracle::Subject;
+use loopcheck_oracle::{STACK_BYTES, Subject};
 
 use self::file::check_file;
-pub use self::results::{Entry, FunctionResult, Skip};
+use self::output::{Output, Tally};
+pub use self::results::{CheckProgress, Entry, FunctionResult, Skip};
 use crate::context::Context;
 use crate::error::Error;
 use crate::source::Text;
-
-/// Parsing, printing and lowering recurse over regions. Only the pages in use take memory.
-const STACK_BYTES: usize = 256 << 20;
 
 /// Where the targets come from.
 pub enum CheckPlan {
@@ -54,15 +51,16 @@ impl CheckRequest {
 }
 
 impl Context {
-    /// Checks the files at `paths` on several threads. It delivers the name and the entries of each file in order,
-    /// until `deliver` fails.
+    /// Checks the files at `paths` on several threads. It delivers each entry with the name of its file, as soon as that
+    /// entry and all before it are known, until `deliver` fails. Any thread may call `on_progress`.
     pub fn check(
         &self,
         paths: &[PathBuf],
         request: &CheckRequest,
-        mut deliver: impl FnMut(&str, Vec<Entry>) -> Result<(), Error>,
+        on_progress: &(dyn Fn(&CheckProgress) + Sync),
+        mut deliver: impl FnMut(&str, Entry) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let (mut files, next) = (Vec::new(), AtomicUsize::new(0));
+        let mut files = Vec::new();
         for path in paths {
             let unreadable =
                 |error: io::Error| Error::Read { path: path.clone(), error: error.into(), can_raise_limit: false };
@@ -71,42 +69,27 @@ impl Context {
             for file in found {
                 match file {
                     Ok(file) => files.push(file),
-                    Err(error) => deliver(&path.display().to_string(), vec![Entry::Error(error)])?,
+                    Err(error) => deliver(&path.display().to_string(), Entry::Error(error))?,
                 }
             }
         }
-        thread::scope(|scope| {
-            let (sender, receiver) = mpsc::channel();
-            for _ in 0..self.jobs().min(files.len()) {
-                let (sender, files, next) = (sender.clone(), &files, &next);
-                thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || {
-                    let numbers = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-                    numbers
-                        .take_while(|&number| number < files.len())
-                        .try_for_each(|number| sender.send((number, self.check_path(&files[number], request))).ok())
-                })?;
+        let (oracle, tally) = (self.oracle.with_jobs(&self.check_jobs), Tally::new(files.len(), on_progress));
+        let (outputs, inboxes): (Vec<_>, Vec<_>) = files.iter().map(|_| Output::of_file(&tally)).unzip();
+        let is_abandoned = AtomicBool::new(false);
+        let check = |position: usize, output| {
+            if !is_abandoned.load(Ordering::Relaxed) {
+                check_file(self, &oracle, request, &files[position], output);
+                tally.update(|progress| progress.files_done += 1);
             }
-            drop(sender);
-            let (mut waiting, mut delivered) = (BTreeMap::new(), 0);
-            for (number, entries) in receiver {
-                waiting.insert(number, entries);
-                while let Some(entries) = waiting.remove(&delivered) {
-                    deliver(&files[delivered].display().to_string(), entries)?;
-                    delivered += 1;
-                }
-            }
-            Ok(())
-        })
-    }
-
-    /// A bug of ours in one file must not cost the results of all the others, so a panic is caught.
-    fn check_path(&self, path: &Path, request: &CheckRequest) -> Vec<Entry> {
-        let name = path.display().to_string();
-        let check = || match self.read_text(path, request.tool()) {
-            Ok(text) => check_file(self, request, path, &name, &text),
-            Err(error) => vec![Entry::Error(error)],
         };
-        catch_unwind(AssertUnwindSafe(check))
-            .unwrap_or_else(|_| vec![Entry::Error(Error::InFile(name, Error::Bug.into()))])
+        thread::scope(|scope| {
+            thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, || oracle.jobs.map(outputs, check))?;
+            let delivered = files.iter().zip(inboxes).try_for_each(|(path, inbox)| {
+                let name = path.display().to_string();
+                inbox.read(&mut |entry| deliver(&name, entry))
+            });
+            is_abandoned.store(true, Ordering::Relaxed);
+            delivered
+        })
     }
 }

@@ -21,6 +21,16 @@ pub enum Entry {
     Error(Error),
 }
 
+/// How far a check has got. It includes the results that wait for earlier ones.
+#[derive(Clone, Copy, Default)]
+pub struct CheckProgress {
+    pub files: usize,
+    pub files_done: usize,
+    pub results: usize,
+    /// From 0 to 1. Files count alike, and so do the chunks of one file and the functions of one chunk.
+    pub share: f64,
+}
+
 pub enum Skip {
     RunLine(NotRun),
     NoRunLine,

@@ -18,6 +18,7 @@ const LARGE: i64 = 4096;
 const SMALLER: [i64; 4] = [1, 2, 1, 1];
 
 /// Gives values to some extents.
+#[derive(Clone)]
 pub(super) struct Boundary(Vec<(Extent, i64)>);
 
 /// The most promising first: two whole tiles and a remainder, on one extent at a time.

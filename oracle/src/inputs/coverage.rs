@@ -30,6 +30,7 @@ pub struct Unreached {
 }
 
 /// A block that some input should enter.
+#[derive(Clone)]
 struct Goal {
     block: BlockId,
     owner: OpId,
@@ -43,6 +44,7 @@ struct Goal {
     is_seen: bool,
 }
 
+#[derive(Clone)]
 pub(crate) struct Coverage<'m> {
     module: &'m Module,
     goals: Vec<Goal>,

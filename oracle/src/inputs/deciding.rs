@@ -9,7 +9,7 @@ use loopcheck_ir::Type;
 /// Every cell of an array up to this size gets its turn. In a larger one, the ends and some others do.
 const SWEPT_CELLS: usize = 32;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Contrast {
     /// The cell is above all others, which differ among themselves.
     Highest,
@@ -18,7 +18,7 @@ pub(super) enum Contrast {
     Among(i64, i64),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct DecidingCell {
     pub argument: usize,
     /// In row-major order.

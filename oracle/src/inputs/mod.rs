@@ -22,7 +22,7 @@ use self::fixed::Given;
 pub use self::fixed::{ArgumentError, FixedArgument, SyntaxError};
 pub use self::npy::{NpyError, Number};
 pub(crate) use self::random::Random;
-pub(crate) use self::search::{Search, Stage, Trial};
+pub(crate) use self::search::{RunsAhead, Search, Stage, Trial};
 
 /// Why no input can be made for a function.
 #[derive(Clone, Debug)]

@@ -34,7 +34,7 @@ pub(super) const EXTREMES: [Style; 3] = [Style::Lowest, Style::Highest, Style::N
 const LARGEST_VARIED_SIZE: i64 = 1024;
 
 /// How cells and scalars get their values.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(super) enum Filling {
     Styled(Style),
     Mixed {
@@ -48,7 +48,7 @@ pub(super) enum Filling {
     Deciding(DecidingCell),
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(super) struct Recipe {
     /// By argument; only those of integer type use theirs.
     pub integers: Vec<i64>,

@@ -6,13 +6,14 @@ use loopcheck_ir::{DYNAMIC, Type};
 /// The cells of one input in all. Sizes that are static may go past it, up to the interpreter's limit.
 const MAX_GROWN_CELLS: usize = 1 << 20;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Size {
     value: usize,
     is_free: bool,
 }
 
 /// By argument, with the dimensions of a memref's vector elements last. Empty for a scalar.
+#[derive(Clone, PartialEq)]
 pub(super) struct Sizes(Vec<Vec<Size>>);
 
 impl Sizes {

@@ -74,7 +74,7 @@ impl<'a> Comparison<'a> {
             let failure = pair.failed_refinement(&trial.input, &trial.execution, &after, &options);
             failure.is_none_or(|it| it.verdict().class() == Class::Clean)
         });
-        let inputs = agreeing.map(|trial| (trial.input, trial.seed)).collect();
+        let inputs = agreeing.map(|trial| (Arc::unwrap_or_clone(trial.input), trial.seed)).collect();
         Callee { pair, inputs }
     }
 

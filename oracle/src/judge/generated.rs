@@ -1,13 +1,15 @@
 //! Compares the two sides on the inputs that a [`Search`] chooses.
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::thread;
 
 use loopcheck_interp::{Execution, Input, Options, Stop};
 
 use super::Comparison;
 use super::refinement::is_failed_assertion;
 use crate::difference::Mismatch;
-use crate::inputs::{Search, Stage, Trial};
+use crate::inputs::{RunsAhead, Search, Stage, Trial};
 use crate::outcome::{Outcome, Setup, Undecided};
 use crate::side::Side;
 use crate::verdict::{Class, Verdict};
@@ -56,21 +58,32 @@ impl<'a> Comparison<'a> {
                 Err(error) => return self.judgement.outcome = Undecided::NoInput(error).into(),
             };
         // Another order of evaluation may also give another zero, so this waits until it is known whether there is one.
-        let mut other_zero = None;
-        while let Some(trial) = search.next() {
-            let is_exhausted = !is_changed && self.judgement.inputs_defined > 0 && trial.stage > Stage::Patterns;
-            if is_exhausted || self.try_trial(&mut search, trial, &mut other_zero).is_break() {
-                break;
+        let (mut other_zero, jobs) = (None, &self.oracle.jobs);
+        search.jobs = jobs.clone();
+        thread::scope(|scope| {
+            let mut ahead = RunsAhead::new(scope, jobs, self.options.fuel);
+            while let Some(trial) = search.next_trial(Some(&mut ahead)) {
+                let counts = (self.judgement.inputs_tried, self.judgement.inputs_defined);
+                let is_exhausted = !is_changed && self.judgement.inputs_defined > 0 && trial.stage > Stage::Patterns;
+                let is_over =
+                    is_exhausted || self.try_trial(&mut search, &mut ahead, trial, &mut other_zero).is_break();
+                if jobs.is_cancelled() {
+                    (self.judgement.inputs_tried, self.judgement.inputs_defined) = counts;
+                    break;
+                }
+                if is_over || !is_changed && self.other_backends.is_empty() && self.judgement.inputs_defined > 0 {
+                    break;
+                }
             }
-            if !is_changed && self.other_backends.is_empty() && self.judgement.inputs_defined > 0 {
-                break;
-            }
-        }
+        });
         if let Some((outcome, input, setup)) = other_zero.filter(|_| !self.is_reassociated) {
             _ = self.record_with(outcome, &input, setup);
         }
         (self.pair.source.globals, self.pair.target.globals) = (None, None);
-        if self.judgement.inputs_defined == 0 || self.judgement.verdict().class() == Class::Finding {
+        if self.judgement.inputs_defined == 0
+            || self.judgement.verdict().class() == Class::Finding
+            || jobs.is_cancelled()
+        {
             return;
         }
         if is_changed {
@@ -88,8 +101,9 @@ impl<'a> Comparison<'a> {
     fn try_trial(
         &mut self,
         search: &mut Search,
+        ahead: &mut RunsAhead,
         Trial { input, globals, seed, stage, execution: before }: Trial,
-        other_zero: &mut Option<(Outcome, Input, Setup)>,
+        other_zero: &mut Option<(Outcome, Arc<Input>, Setup)>,
     ) -> ControlFlow<()> {
         self.options.seed = seed;
         (self.pair.source.globals, self.pair.target.globals) = (globals.clone(), globals);
@@ -107,7 +121,8 @@ impl<'a> Comparison<'a> {
         if is_special {
             options.fuel = options.fuel.min(before.ops_executed.saturating_mul(SLOWDOWN) + SPARE_FUEL);
         }
-        let after = self.judgement.changed.then(|| self.run_covering(&input, &options));
+        let run_target = || ahead.run_of_target(options.fuel).unwrap_or_else(|| self.run_covering(&input, &options));
+        let after = self.judgement.changed.then(run_target);
         if let Some(after) = &after {
             let failure = self.pair.failed_refinement(&input, &before, after, &options);
             let exact_effort =

@@ -11,6 +11,7 @@ mod refinement;
 mod sensitivity;
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use loopcheck_interp::{Execution, Input, Options, Stop};
 use loopcheck_ir::Module;
@@ -21,6 +22,7 @@ use self::refinement::{Pair, is_failed_assertion};
 use crate::backend::{Backend, Backends, Executor};
 use crate::events;
 use crate::inputs::{InputError, InputOptions, Search};
+use crate::jobs::Jobs;
 use crate::outcome::{Judgement, Outcome, Setup, Undecided};
 use crate::side::{Entry, Side, signatures_match};
 use crate::verdict::{Class, Verdict};
@@ -35,6 +37,8 @@ pub struct Oracle {
     /// Whether events may come in another order in the target.
     pub unordered_events: bool,
     pub inputs: InputOptions,
+    /// The cores that a check may use. [`Self::with_jobs`] sets them.
+    pub jobs: Jobs,
 }
 
 #[derive(Clone, Copy)]
@@ -65,6 +69,12 @@ fn is_comparable(source: &Side, function: Func, target: &Side, transformed: Func
 }
 
 impl Oracle {
+    /// The same rules, for checks that use the cores of `jobs` and end when those are cancelled.
+    pub fn with_jobs(&self, jobs: &Jobs) -> Self {
+        let limits = Options { cancelled: jobs.cancelled(), ..self.limits.clone() };
+        Self { limits, jobs: jobs.clone(), ..self.clone() }
+    }
+
     pub fn class(&self, verdict: Verdict) -> Class {
         verdict.class_under(self.strict_float)
     }
@@ -86,7 +96,7 @@ impl Oracle {
         let first = trials.next().expect("a search has a first trial");
         let defined = if first.execution.stop.is_some() { trials.find(|it| it.execution.stop.is_none()) } else { None };
         let best = defined.unwrap_or(first);
-        Ok((best.input, best.execution.stop.is_none()))
+        Ok((Arc::unwrap_or_clone(best.input), best.execution.stop.is_none()))
     }
 
     /// Judges `function` of `source` against the function of that name in `target`.
@@ -99,6 +109,9 @@ impl Oracle {
             return incomparable(Undecided::ChangedSignature);
         }
         let changed = !source.is_same(function.0, target, transformed.0);
+        if self.jobs.is_cancelled() {
+            return Judgement { changed, ..Judgement::of(Outcome::OutOfTime) };
+        }
         let original = Entry::new(source, function);
         let mut comparison = Comparison {
             oracle: self,
@@ -123,7 +136,8 @@ impl Oracle {
                 comparison.try_generated(source, target);
             }
         }
-        comparison.finish()
+        // A run that was cancelled may have looked like anything, from an input to drop to a fault of the target.
+        if self.jobs.is_cancelled() { comparison.judgement.cut_short() } else { comparison.finish() }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Decides whether the target's run on one input refines the source's, and tells rounding from a wrong result.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use loopcheck_interp::{Execution, Input, Options, Resource, Stop, Ub};
 use loopcheck_ir::Effects;
@@ -20,6 +20,9 @@ const LEAST_TARGET_FUEL: u64 = 20_000_000;
 /// A target that maps loops to a GPU gets this many times as much, since most threads of a large block may do nothing.
 const IDLE_THREADS: u64 = 16;
 
+/// From this many ops of the source on, a run with exact floats is worth a thread.
+const COSTLY_EXACT_OPS: u64 = 50_000;
+
 /// One function on both sides.
 #[derive(Clone)]
 pub(super) struct Pair<'a> {
@@ -36,8 +39,8 @@ struct ExactRuns<'a> {
     input: &'a Input,
     /// Those of the target's first run.
     options: &'a Options,
-    before: OnceCell<Execution>,
-    after: OnceCell<Execution>,
+    before: OnceLock<Execution>,
+    after: OnceLock<Execution>,
 }
 
 impl ExactRuns<'_> {
@@ -99,7 +102,7 @@ impl Pair<'_> {
         after: &Execution,
         options: &Options,
     ) -> Option<Outcome> {
-        let exact = ExactRuns { pair: self, input, options, before: OnceCell::new(), after: OnceCell::new() };
+        let exact = ExactRuns { pair: self, input, options, before: OnceLock::new(), after: OnceLock::new() };
         let outcome = match &before.stop {
             Some(assertion) => self.lost_assertion(assertion, after)?,
             None => self.first_failure(before, after, &exact).or_else(|| self.leak(before, after))?,
@@ -161,6 +164,9 @@ impl Pair<'_> {
             Refinement::Fails(it) if matches!(it.mismatch, Mismatch::Value { .. }) && has_floats(&self.source) => it,
             decided => return outcome_of(decided),
         };
+        if before.ops_executed >= COSTLY_EXACT_OPS {
+            self.oracle.jobs.map(vec![ExactRuns::before, ExactRuns::after], |_, run| _ = run(exact));
+        }
         self.compare_exactly(exact).map_or_else(|doubt| Some(Undecided::Floats(first, doubt).into()), outcome_of)
     }
 

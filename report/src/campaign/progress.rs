@@ -3,18 +3,15 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
-use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::ProgressBar;
 use loopcheck_api::ReadyCampaign;
 use loopcheck_api::campaign::{Corpus, Summary};
 use loopcheck_api::oracle::Class;
 
 use crate::Describe;
-use crate::terminal::{paint, say, warn};
+use crate::terminal::{BAR_STEPS, paint, progress_bar, say, warn};
 use crate::words::{counted, percent};
-
-const BAR_STEPS: u64 = 1000;
 
 pub fn show_corpus(corpus: &Corpus, path: &Path) {
     say(&format!("mutating {} from {}", counted(corpus.functions(), "function"), path.display()));
@@ -44,12 +41,7 @@ impl Progress {
             say("an earlier version began this campaign: its findings and counts stay, and further cases come \
                  from this version's generator");
         }
-        let style = ProgressStyle::with_template("{bar:24} {elapsed:>3}  {wide_msg}").expect("a valid template");
-        let bar = ProgressBar::new(BAR_STEPS).with_style(style);
-        if !bar.is_hidden() {
-            bar.enable_steady_tick(Duration::from_millis(250));
-        }
-        Self { bar, folder, announced: Mutex::default() }
+        Self { bar: progress_bar(), folder, announced: Mutex::default() }
     }
 
     /// `share` is the part of the work that is done.

@@ -6,10 +6,18 @@ use loopcheck_api::oracle::{Class, Verdict};
 use loopcheck_api::{Entry, Error, FunctionResult};
 
 use super::json;
-use super::remarks::remarks;
+use super::remarks::{flags, remarks};
 use crate::terminal::{emit, emit_line, paint, printable, say, show_diagnostic, warn};
 use crate::words::counted;
 use crate::{Describe, show_error, stop};
+
+fn how_far(result: &FunctionResult) -> String {
+    let state = match result.checked.judgement.inputs_tried {
+        0 => "not checked".into(),
+        tried => format!("cut short after {}", counted(tried, "input")),
+    };
+    state + &flags(result).map(|flags| printable(&format!("; flags: {flags}"))).unwrap_or_default()
+}
 
 #[derive(Default)]
 pub struct Listing {
@@ -64,6 +72,10 @@ impl Listing {
             return emit(&format!("{}\n", json::object(file, result)));
         }
         let mut text = format!("{} {place}", paint(class, format!("{verdict:12}")));
+        if verdict == Verdict::OutOfTime {
+            // There may be thousands of these, so each gets one line, and the help comes once at the end.
+            return emit_line(&format!("{text} ({})", how_far(result)));
+        }
         if verdict == Verdict::Agrees {
             let backends: Vec<_> = judgement.backends.iter().map(|backend| backend.name()).collect();
             text += &format!(" ({} on {}", counted(judgement.inputs_defined, "input"), backends.join(", "));
@@ -81,6 +93,9 @@ impl Listing {
     }
 
     pub fn finish(self) -> Result<(), Error> {
+        if self.verdicts.keys().any(|&(_, verdict)| verdict == Verdict::OutOfTime) {
+            warn("--time ended before all was checked; raise it to get the missing verdicts");
+        }
         let functions: usize = self.verdicts.values().sum();
         if functions == 1 && self.passed_over + self.errors == 0 || functions + self.passed_over == 0 {
             return Ok(());

@@ -4,8 +4,10 @@ mod json;
 mod junit;
 mod listing;
 mod lowering;
+mod progress;
 mod remarks;
 mod skips;
 
 pub use junit::Junit;
 pub use listing::Listing;
+pub use progress::Progress;

@@ -2,6 +2,8 @@
 //!
 //! Each stage has a budget of [effort](Execution::effort), so a cheap function gets hundreds of inputs and a costly one a few.
 
+mod ahead;
+mod attempt;
 mod stages;
 
 use std::collections::VecDeque;
@@ -11,6 +13,9 @@ use loopcheck_interp::{Execution, GlobalValues, Input, Options, Stop, Ub};
 use loopcheck_ir::dialect::func::Func;
 use rustc_hash::FxHashMap;
 
+use self::ahead::Cost;
+pub(crate) use self::ahead::RunsAhead;
+use self::attempt::{Attempt, Generated};
 pub(crate) use self::stages::Stage;
 use super::boundaries::Boundary;
 use super::constants::{Constants, Mentioned};
@@ -20,6 +25,7 @@ use super::recipe::{Filling, Recipe, STYLES};
 use super::sizes::Sizes;
 use super::{InputError, InputOptions};
 use crate::globals::shared_globals;
+use crate::jobs::Jobs;
 use crate::side::{Entry, Side};
 
 /// The effort of starting a run, and that of making, passing and comparing one cell.
@@ -34,7 +40,7 @@ const SPARE_FUEL_OF_VALUES: u64 = 50_000;
 
 /// One input, with the source's run on it.
 pub(crate) struct Trial {
-    pub input: Input,
+    pub input: Arc<Input>,
     pub globals: Option<Arc<GlobalValues>>,
     /// For [`Options::seed`].
     pub seed: u64,
@@ -43,17 +49,21 @@ pub(crate) struct Trial {
 }
 
 /// A recipe on which the source ran to its end.
+#[derive(Clone)]
 struct Defined {
     recipe: Recipe,
     ops: u64,
 }
 
+#[derive(Clone)]
 pub(crate) struct Search<'a> {
     source: Entry<'a>,
     target: Option<Entry<'a>>,
-    parameters: Parameters,
-    constants: Constants,
+    parameters: Arc<Parameters>,
+    constants: Arc<Constants>,
     options: Options,
+    /// The cores for the runs that go into planning a stage.
+    pub jobs: Jobs,
     pub source_coverage: Coverage<'a>,
     pub target_coverage: Option<Coverage<'a>>,
     stage: Stage,
@@ -74,6 +84,7 @@ pub(crate) struct Search<'a> {
     met_unsupported: bool,
     tried: u64,
     spent: u64,
+    cost: Cost,
     /// `tried` and `spent` when the stage began.
     stage_start: (u64, u64),
 }
@@ -108,7 +119,8 @@ impl<'a> Search<'a> {
         Ok(Self {
             source: Entry::new(source, function),
             target: target.map(|(side, function)| Entry::new(side, function)),
-            constants: Constants::of(&Mentioned::of(source.module, &symbols), &in_target.unwrap_or_default()),
+            constants: Constants::of(&Mentioned::of(source.module, &symbols), &in_target.unwrap_or_default()).into(),
+            jobs: Jobs::default(),
             options: options.clone(),
             source_coverage: Coverage::new(source.module, &symbols),
             target_coverage: other.map(|(side, symbols)| Coverage::with_repeats(side.module, &symbols)),
@@ -120,12 +132,13 @@ impl<'a> Search<'a> {
             defined: Vec::new(),
             too_large: FxHashMap::default(),
             overruns: vec![0; parameters.types.len()],
-            parameters,
+            parameters: Arc::new(parameters),
             has_events: false,
             is_any_defined: false,
             met_unsupported: false,
             tried: 0,
             spent: 0,
+            cost: Cost::default(),
             stage_start: (0, 0),
         })
     }
@@ -133,37 +146,68 @@ impl<'a> Search<'a> {
     /// Learns from the target's run on the latest trial. `other_effort` went into comparing the two.
     pub fn note_target(&mut self, execution: &Execution, other_effort: u64) {
         self.spent += execution.effort + other_effort + RUN_EFFORT;
+        (self.cost.target_effort, self.cost.comparison_effort) = (execution.effort + RUN_EFFORT, other_effort);
+        self.cost.most_target_ops = self.cost.most_target_ops.max(Some(execution.ops_executed));
         if self.target_coverage.as_mut().is_some_and(|coverage| coverage.add(execution)) {
             self.parents.extend(self.latest.take());
         }
     }
 
-    /// Runs the source, and repeats the run with other sizes for as long as those may make it defined. Leaves the sizes
-    /// of the last run in `recipe`.
-    fn attempt(&mut self, recipe: &mut Recipe) -> Trial {
-        let mut sizes = self.parameters.sizes(&recipe.sizes, recipe.seed);
-        let mut options = Options { seed: recipe.seed, ..self.options.clone() };
-        if let (Stage::Values, Some(most)) = (self.stage, self.defined.iter().map(|it| it.ops).max()) {
-            options.fuel = options.fuel.min(2 * most + SPARE_FUEL_OF_VALUES);
+    /// The next input, with the source's run on it. `ahead` may have made that run already.
+    pub fn next_trial(&mut self, ahead: Option<&mut RunsAhead<'_, 'a>>) -> Option<Trial> {
+        let (mut attempt, boundary) = self.next_attempt()?;
+        let trial = self.attempt(&mut attempt, ahead);
+        self.latest = None;
+        let recipe = if trial.execution.stop.is_none() { attempt.defined_recipe() } else { attempt.recipe };
+        self.learn(recipe, boundary, &trial.execution);
+        Some(trial)
+    }
+
+    fn next_attempt(&mut self) -> Option<(Attempt, Option<Boundary>)> {
+        while self.stage != Stage::Done {
+            let Some((recipe, boundary)) = self.next_recipe() else {
+                // The function cannot be cleared, and no pattern got past what is unsupported to show a fault.
+                let is_hopeless = self.stage >= Stage::Patterns && self.met_unsupported && !self.is_any_defined;
+                self.begin(if is_hopeless { Stage::Done } else { self.stage.next() });
+                continue;
+            };
+            let (sizes, mut fuel) = (self.parameters.sizes(&recipe.sizes, recipe.seed), self.options.fuel);
+            if let (Stage::Values, Some(most)) = (self.stage, self.defined.iter().map(|it| it.ops).max()) {
+                fuel = fuel.min(2 * most + SPARE_FUEL_OF_VALUES);
+            }
+            return Some((Attempt { recipe, sizes, fuel }, boundary));
         }
+        None
+    }
+
+    fn run_source(&self, attempt: &Attempt) -> (Generated, Execution) {
+        let input = attempt.input(&self.parameters, &self.constants);
+        let execution = attempt.run(&self.source, &input, &self.options, attempt.fuel);
+        (input, execution)
+    }
+
+    /// Runs the source, and repeats the run with other sizes for as long as those may make it defined.
+    fn attempt(&mut self, attempt: &mut Attempt, mut ahead: Option<&mut RunsAhead<'_, 'a>>) -> Trial {
+        let seed = attempt.recipe.seed;
         // Shapes that do not match are mended in two ways: all alike, or one argument at a time.
         let adjust = |sizes: &mut Sizes, ub: &Ub| match ub {
-            Ub::ShapeMismatch(found, expected) if recipe.seed % 2 == 1 && sizes.fit(found, expected) => true,
+            Ub::ShapeMismatch(found, expected) if seed % 2 == 1 && sizes.fit(found, expected) => true,
             // A failed assertion is worth comparing in itself.
             Ub::AssertionFailed(_) => false,
             _ => sizes.adjust(ub),
         };
         let mut attempts_left = 8 + 8 * self.parameters.types.len();
         loop {
-            let (input, globals) = self.parameters.input(recipe, &sizes, &self.constants);
-            options.globals.clone_from(&globals);
-            let execution = self.source.program.run_covering(self.source.function, &input, &options);
-            let cost = execution.ops_executed + sizes.cells() as u64;
-            self.spent += execution.effort + sizes.cells() as u64 * CELL_EFFORT + RUN_EFFORT;
+            let ((input, globals), execution) = match &mut ahead {
+                Some(ahead) => ahead.run_source(self, attempt),
+                None => self.run_source(attempt),
+            };
+            let cells = attempt.sizes.cells() as u64;
+            let (cost, effort) = (execution.ops_executed + cells, execution.effort + cells * CELL_EFFORT + RUN_EFFORT);
+            self.spent += effort;
             attempts_left -= 1;
-            let starts = sizes.dynamic();
             match &execution.stop {
-                Some(Stop::Ub(report)) if attempts_left > 0 && adjust(&mut sizes, &report.ub) => continue,
+                Some(Stop::Ub(report)) if attempts_left > 0 && adjust(&mut attempt.sizes, &report.ub) => continue,
                 // Later trials only vary the first, and a huge bound among them must not take long.
                 None if !self.is_any_defined => self.options.fuel = self.options.fuel.min(cost * 8 + SPARE_FUEL),
                 Some(Stop::OutOf(..)) if self.stage <= Stage::Patterns && !self.is_any_defined => {
@@ -171,10 +215,10 @@ impl<'a> Search<'a> {
                 }
                 _ => {}
             }
-            if starts.len() == recipe.sizes.len() && execution.stop.is_none() {
-                recipe.sizes = starts;
+            if execution.stop.is_none() {
+                (self.cost.source_ops, self.cost.source_effort) = (execution.ops_executed, effort);
             }
-            return Trial { input, globals, seed: recipe.seed, stage: self.stage, execution };
+            return Trial { input, globals, seed, stage: self.stage, execution };
         }
     }
 
@@ -216,18 +260,6 @@ impl Iterator for Search<'_> {
     type Item = Trial;
 
     fn next(&mut self) -> Option<Trial> {
-        while self.stage != Stage::Done {
-            let Some((mut recipe, boundary)) = self.next_recipe() else {
-                // The function cannot be cleared, and no pattern got past what is unsupported to show a fault.
-                let is_hopeless = self.stage >= Stage::Patterns && self.met_unsupported && !self.is_any_defined;
-                self.begin(if is_hopeless { Stage::Done } else { self.stage.next() });
-                continue;
-            };
-            let trial = self.attempt(&mut recipe);
-            self.latest = None;
-            self.learn(recipe, boundary, &trial.execution);
-            return Some(trial);
-        }
-        None
+        self.next_trial(None)
     }
 }

@@ -12,6 +12,7 @@ use crate::inputs::mixture::Floats;
 use crate::inputs::parameters::is_array;
 use crate::inputs::random::Random;
 use crate::inputs::recipe::{EXTREMES, Filling, Recipe, STYLES};
+use crate::jobs::Jobs;
 
 /// The number of patterns for a function whose control flow may depend on its arguments.
 const PATTERN_TRIALS: u64 = 32;
@@ -126,7 +127,9 @@ impl Search<'_> {
         let has_buffers = self.parameters.free.iter().any(|&at| self.parameters.types[at].as_memref().is_some());
         let Some(target) = self.target.as_ref().filter(|_| is_affordable && has_buffers) else { return Vec::new() };
         let Some((input, options)) = self.first_defined() else { return Vec::new() };
-        let [ours, theirs] = [&self.source, target].map(|it| it.program.cells_read(it.function, &input, &options));
+        let jobs = if self.cost.is_high() { &self.jobs } else { &Jobs::default() };
+        let reads = jobs.map(vec![&self.source, target], |_, it| it.program.cells_read(it.function, &input, &options));
+        let (ours, theirs) = (&reads[0], &reads[1]);
         let mut unread = Vec::new();
         for (position, argument) in input.iter().enumerate().filter(|(at, _)| self.parameters.free.contains(at)) {
             // With gaps in its layout, the cells of an allocation are not those of the argument.
