@@ -110,6 +110,10 @@ impl Jobs {
         self.0.as_ref().map(|shared| shared.cancelled.clone())
     }
 
+    pub(crate) fn has_several(&self) -> bool {
+        self.0.as_ref().is_some_and(|shared| shared.has_several)
+    }
+
     pub(crate) fn idle_cores(&self) -> usize {
         self.0.as_ref().map_or(0, |shared| shared.cores().idle)
     }

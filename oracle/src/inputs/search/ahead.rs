@@ -16,6 +16,9 @@ use crate::side::Entry;
 /// An input that takes less effort than this on both sides is not worth a thread, which takes some 100 µs.
 const COSTLY_EFFORT: u64 = 2_000_000;
 
+/// The first input gets a second thread only if the source takes more ops than this, or the input has as many cells.
+const SHORT_RUN: u64 = 100_000;
+
 const MOST_INPUTS_AHEAD: usize = 32;
 
 /// The inputs ahead may hold the limit on memory divided by this, since both sides also keep a result for each cell.
@@ -77,8 +80,14 @@ impl<'scope, 'env> RunsAhead<'scope, 'env> {
         let is_costly = search.cost.is_high();
         let current = match self.upcoming.iter().position(|it| it.attempt == *attempt) {
             Some(position) => self.upcoming.remove(position),
+            None if search.target.is_some() && is_costly => self.start(search, attempt, false),
             // Before the first input the cost is unknown, and many a costly function has no other.
-            None if search.target.is_some() && (is_costly || search.tried == 0) => self.start(search, attempt, false),
+            None if search.target.is_some() && search.tried == 0 && self.jobs.has_several() => {
+                match search.run_source_if_short(attempt) {
+                    Some(ran) => return ran,
+                    None => self.start(search, attempt, false),
+                }
+            }
             None => {
                 self.upcoming.clear();
                 return search.run_source(attempt);
@@ -99,18 +108,14 @@ impl<'scope, 'env> RunsAhead<'scope, 'env> {
         (input, execution)
     }
 
-    /// The target's run on the latest input, if one was made that is the same as a run with `fuel` would be.
+    /// The target's run on the latest input, if one was made that is the same as a run with `fuel` would be. A run that
+    /// reaches its end does not depend on how much fuel it has left.
     pub fn run_of_target(&mut self, fuel: u64) -> Option<Execution> {
         let TargetRun { task, fuel: given } = self.target.take()?;
         if given / FUEL_FACTOR > fuel && task.is_running() {
             return None;
         }
-        task.join().filter(|run| match &run.stop {
-            _ if given == fuel => true,
-            None => run.ops_executed <= fuel,
-            Some(Stop::OutOf(Resource::Fuel, _)) => false,
-            Some(_) => given < fuel,
-        })
+        task.join().filter(|run| given == fuel || run.stop.is_none() && run.ops_executed <= fuel)
     }
 
     /// The cores that this function has or could have, or 0 if that is only the one of this thread.
@@ -143,6 +148,19 @@ impl<'scope, 'env> RunsAhead<'scope, 'env> {
 }
 
 impl Search<'_> {
+    fn run_source_if_short(&self, attempt: &Attempt) -> Option<(Generated, Execution)> {
+        let input =
+            (attempt.sizes.cells() as u64 <= SHORT_RUN).then(|| attempt.input(&self.parameters, &self.constants))?;
+        let run = |fuel| attempt.run(&self.source, &input, &self.options, fuel);
+        let execution = match run(attempt.fuel.min(SHORT_RUN)) {
+            Execution { stop: Some(Stop::OutOf(Resource::Fuel, _)), .. } => return None,
+            // The fuel may have chosen a faster or slower path to this stop, and that would show in the effort.
+            Execution { stop: Some(_), .. } => run(attempt.fuel),
+            finished => finished,
+        };
+        Some((input, execution))
+    }
+
     /// The first attempts on the next `count` inputs after `current`, if each of them goes as the last defined one did.
     fn forecast(&self, current: &Attempt, count: usize) -> Vec<Attempt> {
         if count == 0 {
