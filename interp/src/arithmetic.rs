@@ -74,7 +74,7 @@ impl Arithmetic {
     /// Whether `op` makes or reads residues in this run, even if its operands have none.
     #[inline(always)]
     pub fn has_residues(&self, op: ScalarOp) -> bool {
-        self.is_exact && op.floats().0.is_some()
+        self.is_exact && op.floats() != (None, None)
     }
 
     /// Applies `op` with its fastmath flags.

@@ -4,6 +4,8 @@
 //! removes the choice between ops. Any other instruction, and any access that fails its quick check, is left to the
 //! outer loop in `run`.
 
+use std::sync::atomic::Ordering;
+
 use loopcheck_ir::FloatKind::{F32, F64};
 use loopcheck_ir::dialect::arith::FloatBinary::{AddF, MulF};
 use loopcheck_ir::dialect::arith::{FloatBinary, IntBinary, IntPredicate};
@@ -89,6 +91,7 @@ impl<M: Memory> Machine<'_, M> {
 fn dispatch<M: Memory, S: Shadow>(machine: &mut Machine<M>, base: Option<usize>) -> Fallible {
     let (mut pc, mut fuel) = (machine.frame.pc, machine.progress.fuel.left);
     let (mut instrs, mut scalars) = (&machine.frame.function.instrs[..], &mut machine.frame.scalars[..]);
+    let cancelled = machine.options.cancelled();
 
     let outcome = loop {
         // Runs a method of the machine, which may change the frame, and then goes on `$step` after the frame's `pc`.
@@ -160,6 +163,9 @@ fn dispatch<M: Memory, S: Shadow>(machine: &mut Machine<M>, base: Option<usize>)
                 if fuel < 0 {
                     break Err(Resource::Fuel.into());
                 }
+                if cancelled.load(Ordering::Relaxed) {
+                    break Err(Resource::Time.into());
+                }
             }};
         }
         macro_rules! jump {
@@ -176,7 +182,7 @@ fn dispatch<M: Memory, S: Shadow>(machine: &mut Machine<M>, base: Option<usize>)
                 if fuel < i64::from(cost) {
                     jump!(to - u32::from(cost != 0))
                 }
-                fuel -= i64::from(cost);
+                charge!(cost);
                 jump!(to)
             }};
         }

@@ -108,8 +108,7 @@ impl<M: Memory> Machine<'_, M> {
         let (scalars, num) = (array.as_standard_layout(), ScalarType::stored(ty));
         let mut data = DenseArray::of(num, scalars.as_slice().expect("a standard layout"));
         if self.options.exact_floats {
-            // Otherwise each op that reads a float would work out its residue again.
-            data.update(|scalar| exact::make_explicit(scalar, num));
+            data.make_residues_explicit();
         }
         data
     }

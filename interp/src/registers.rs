@@ -100,10 +100,12 @@ impl<M: Memory> Machine<'_, M> {
     #[inline]
     pub fn array_to_update(&mut self, op: OpId, position: usize) -> Fallible<Arc<Elements>> {
         let array = self.take_array(op, position);
-        if !array.is_unique() && array.data.len() > FREE_COPY {
-            self.charge_copy(array.data.len())?;
-        }
-        Ok(array)
+        self.charge_update(&array).map(|()| array)
+    }
+
+    #[inline]
+    pub fn charge_update(&mut self, array: &Arc<Elements>) -> Fallible {
+        if array.is_unique() || array.data.len() <= FREE_COPY { Ok(()) } else { self.charge_copy(array.data.len()) }
     }
 
     pub fn charge_copy(&mut self, elements: usize) -> Fallible {

@@ -4,6 +4,8 @@
 //! batches of iterations, accesses that need a full check, and ops that run from the IR. It also enforces the limits on
 //! fuel, memory and depth, and gives each fault its location.
 
+use std::sync::atomic::Ordering;
+
 use loopcheck_ir::{BlockId, OpId};
 
 use crate::attributes::require_supported_attributes;
@@ -77,7 +79,7 @@ impl<'p, M: Memory> Machine<'p, M> {
             && let Some(strip) = plans.strip.get_or_init(|| Strip::of(function, pc + 1, bounds.iv).map(Box::new))
             && let Some(memory) = self.memory.as_checked().filter(|_| !self.options.exact_floats)
         {
-            strip.run(bounds, &mut self.frame, memory, &mut self.progress.fuel.left);
+            strip.run(bounds, &mut self.frame, memory, &mut self.progress.fuel.left, self.options.cancelled());
         }
     }
 
@@ -180,7 +182,7 @@ impl<'p, M: Memory> Machine<'p, M> {
     pub fn charge(&mut self, elements: usize) -> Fallible {
         self.progress.fuel.spend(elements as u64)?;
         self.progress.extra_effort += elements as u64 * SLOW_EFFORT;
-        Ok(())
+        if self.options.cancelled().load(Ordering::Relaxed) { Err(Resource::Time.into()) } else { Ok(()) }
     }
 
     /// Charges fuel for elements that an op handles at once.

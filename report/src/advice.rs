@@ -40,6 +40,7 @@ impl Arguments {
             (Resource::Memory, false) => "raise --max-memory",
             (Resource::CallDepth, true) => "raise --max-call-depth, or give a smaller input with --arg",
             (Resource::CallDepth, false) => "raise --max-call-depth",
+            (Resource::Time, _) => "raise --time",
         }
     }
 }
@@ -119,6 +120,7 @@ pub(crate) fn advice(checked: &Checked) -> Option<&'static str> {
             Some(LOWER_OR_REPORT)
         }
         Outcome::Undecided(reason) => for_undecided(reason, arguments),
+        Outcome::OutOfTime => Some(arguments.for_limit(Resource::Time)),
         Outcome::Agrees
         | Outcome::Unchanged
         | Outcome::Reassociated(_)

@@ -10,6 +10,7 @@ use crate::Scalar;
 use crate::memory::View;
 use crate::nest::Nest;
 use crate::planned::Plan;
+use crate::scalar::{ScalarType, exact};
 use crate::strip::Strip;
 
 /// Which paths a program may take. Each gives the same results, and tests compare them.
@@ -105,6 +106,8 @@ impl Function {
 pub(crate) struct Code<'m> {
     pub module: &'m Module,
     pub paths: Paths,
+    /// Whether this is for runs with exact floats.
+    pub is_exact: bool,
     pub symbols: SymbolTable<'m>,
     pub functions: Vec<Function>,
     /// The index in `functions` of each function with a body, and of each `omp.declare_reduction`.
@@ -123,6 +126,12 @@ pub(crate) struct Code<'m> {
 }
 
 impl Code<'_> {
+    /// The scalar of a constant. For runs with exact floats, its residue is worked out here and not at each use.
+    pub fn constant(&self, bits: u64, num: ScalarType) -> Scalar {
+        let scalar = Scalar::from_bits(bits);
+        if self.is_exact { exact::make_explicit(scalar, num) } else { scalar }
+    }
+
     pub fn function(&self, op: OpId) -> Option<&Function> {
         self.numbers.get(&op).map(|&number| &self.functions[number as usize])
     }

@@ -9,7 +9,7 @@ use loopcheck_ir::dialect::math::FloatUnary;
 
 use super::DenseArray;
 use crate::Scalar;
-use crate::arithmetic::{Arithmetic, Residue, Shadow};
+use crate::arithmetic::Arithmetic;
 use crate::fault::Fallible;
 use crate::scalar::cast::Conversion;
 use crate::scalar::int::IntFlags;
@@ -164,67 +164,6 @@ pub(crate) fn has_kernel(op: ScalarOp, fast_math: FastMath, num: ScalarType) -> 
     fast_math == FastMath::NONE && run_kernel(op, num, &mut [], [&[]; 3])
 }
 
-/// Expands `$kernel!(lane type, op)` for the float ops in which a run with exact floats spends most of its time.
-macro_rules! with_field_op {
-    ($op:expr, $kernel:ident) => {
-        match $op {
-            ScalarOp::Float(FloatBinary::AddF, F32) => $kernel!(u32, ScalarOp::Float(FloatBinary::AddF, F32)),
-            ScalarOp::Float(FloatBinary::MulF, F32) => $kernel!(u32, ScalarOp::Float(FloatBinary::MulF, F32)),
-            ScalarOp::Float(FloatBinary::AddF, F64) => $kernel!(u64, ScalarOp::Float(FloatBinary::AddF, F64)),
-            ScalarOp::Float(FloatBinary::MulF, F64) => $kernel!(u64, ScalarOp::Float(FloatBinary::MulF, F64)),
-            _ => false,
-        }
-    };
-}
-
-/// The scalars of an array without flags.
-#[inline(always)]
-fn with_residues<T: Lane>(array: &DenseArray) -> impl Fn(usize) -> Scalar {
-    let (bytes, residues) = (T::of(&array.bytes), &array.residues[..]);
-    move |lane| Scalar { tag: residues.get(lane).map_or(0, |residue| residue << 8), ..T::read(bytes[lane]) }
-}
-
-#[inline(always)]
-fn apply_with_residue(arithmetic: &mut Arithmetic, op: ScalarOp, a: Scalar, b: Scalar) -> Scalar {
-    let plain = op.apply_inline([a.bits, b.bits, b.bits].map(Scalar::from_bits)).unwrap_or(Scalar::POISON);
-    Residue::follow(arithmetic, op, [a, b, b], plain)
-}
-
-#[inline(never)]
-fn map_residues<T: Lane>(
-    arithmetic: &mut Arithmetic,
-    to: &mut DenseArray,
-    [a, b]: [&DenseArray; 2],
-    op: impl Fn() -> ScalarOp,
-) -> bool {
-    to.residues.resize(to.len(), 0);
-    let (a, b) = (with_residues::<T>(a), with_residues::<T>(b));
-    for (lane, (bytes, residue)) in T::of_mut(&mut to.bytes).iter_mut().zip(&mut to.residues).enumerate() {
-        let result = apply_with_residue(arithmetic, op(), a(lane), b(lane));
-        (*bytes, *residue) = (T::write(result), result.tag >> 8);
-    }
-    true
-}
-
-#[inline(never)]
-fn fold_residues<T: Lane>(
-    arithmetic: &mut Arithmetic,
-    totals: &mut DenseArray,
-    terms: &DenseArray,
-    op: impl Fn() -> ScalarOp,
-) -> bool {
-    let (width, term) = (totals.len(), with_residues::<T>(terms));
-    totals.residues.resize(width, 0);
-    for row in (0..terms.len()).step_by(width) {
-        for (lane, (bytes, residue)) in T::of_mut(&mut totals.bytes).iter_mut().zip(&mut totals.residues).enumerate() {
-            let total = Scalar { tag: *residue << 8, ..T::read(*bytes) };
-            let result = apply_with_residue(arithmetic, op(), total, term(row + lane));
-            (*bytes, *residue) = (T::write(result), result.tag >> 8);
-        }
-    }
-    true
-}
-
 impl DenseArray {
     /// Becomes the result of `op` on each lane of `operands`, which are equally long. An op with fewer than three
     /// operands repeats its last.
@@ -232,33 +171,25 @@ impl DenseArray {
     pub fn map(&mut self, arithmetic: &mut Arithmetic, op: (ScalarOp, FastMath), operands: [&Self; 3]) -> Fallible {
         let [a, b, c] = operands;
         self.reset(a.len());
-        let is_plain = !(a.has_tags() || b.has_tags() || c.has_tags() || arithmetic.has_residues(op.0));
-        if is_plain
+        let (has_residues, is_plain) = (arithmetic.has_residues(op.0), !(a.has_tags() || b.has_tags() || c.has_tags()));
+        if (is_plain || has_residues)
             && arithmetic.uses_kernels
             && op.1 == FastMath::NONE
             && run_kernel(op.0, c.num, &mut self.bytes, [&a.bytes, &b.bytes, &c.bytes])
+            && (!has_residues || self.map_residues(op.0, operands))
         {
             return Ok(());
         }
-        self.map_with_tags(arithmetic, op, operands)
+        self.map_one_at_a_time(arithmetic, op, operands)
     }
 
     #[inline(never)]
-    fn map_with_tags(
+    fn map_one_at_a_time(
         &mut self,
         arithmetic: &mut Arithmetic,
         (op, fast_math): (ScalarOp, FastMath),
         [a, b, c]: [&Self; 3],
     ) -> Fallible {
-        macro_rules! kernel {
-            ($lane:ty, $op:expr) => {
-                map_residues::<$lane>(arithmetic, self, [a, b], || $op)
-            };
-        }
-        let is_plain = arithmetic.uses_kernels && a.flagged | b.flagged == 0 && fast_math == FastMath::NONE;
-        if is_plain && arithmetic.has_residues(op) && with_field_op!(op, kernel) {
-            return Ok(());
-        }
         for lane in 0..self.len() {
             self.set(lane, arithmetic.apply(op, fast_math, [a.get(lane), b.get(lane), c.get(lane)])?);
         }
@@ -289,24 +220,22 @@ impl DenseArray {
         is_first: bool,
         terms: &Self,
     ) -> Fallible {
-        macro_rules! plain {
-            ($lane:ty, $op:expr) => {
-                fold::<$lane>(&mut self.bytes, &terms.bytes, || $op)
-            };
-        }
-        macro_rules! exact {
-            ($lane:ty, $op:expr) => {
-                fold_residues::<$lane>(arithmetic, self, terms, || $op)
-            };
-        }
+        let fold_bits = |totals: &mut [u8]| {
+            macro_rules! kernel {
+                ($lane:ty, $op:expr) => {
+                    fold::<$lane>(totals, &terms.bytes, || $op)
+                };
+            }
+            with_binary!(op, kernel)
+        };
         let commutes = !matches!(
             op,
             ScalarOp::Int(IntBinary::SubI, ..) | ScalarOp::Float(FloatBinary::SubF | FloatBinary::DivF, _)
         );
-        if arithmetic.uses_kernels && self.flagged | terms.flagged == 0 && fast_math == FastMath::NONE {
+        if arithmetic.uses_kernels && fast_math == FastMath::NONE && (is_first || commutes) {
             let is_done = match arithmetic.has_residues(op) {
-                true => with_field_op!(op, exact),
-                false => (is_first || commutes) && !self.has_tags() && !terms.has_tags() && with_binary!(op, plain),
+                true => self.fold_residues(op, terms, fold_bits),
+                false => !self.has_tags() && !terms.has_tags() && fold_bits(&mut self.bytes),
             };
             if is_done {
                 return Ok(());

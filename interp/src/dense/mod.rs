@@ -4,6 +4,7 @@
 //! kept apart and take no memory until a scalar has one.
 
 mod kernels;
+mod residues;
 mod walk;
 
 pub(crate) use self::kernels::has_kernel;

@@ -58,7 +58,7 @@ impl Lowerer<'_, '_> {
                 let value = match (module.attr(op, "value"), num) {
                     (Some(&Attr::Int(value, _)), ScalarType::Int(width)) => Scalar::int(value, width.into()),
                     (Some(&Attr::Float(bits, kind)), ScalarType::Float(wanted)) if kind == wanted => {
-                        Scalar::from_bits(bits)
+                        self.code.constant(bits, num)
                     }
                     _ => return false,
                 };

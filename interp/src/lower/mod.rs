@@ -36,6 +36,7 @@ pub(crate) fn lower(module: &Module, mode: LoweringMode, paths: Paths) -> Code<'
     let mut code = Code {
         module,
         paths,
+        is_exact: mode == LoweringMode::Exact,
         symbols: SymbolTable::new(module),
         functions: Vec::new(),
         numbers: Default::default(),

@@ -30,7 +30,7 @@ pub(super) type Terms = SmallVec<[Term; 4]>;
 
 pub(super) struct Builder<'c> {
     pub module: &'c Module,
-    code: &'c Code<'c>,
+    pub code: &'c Code<'c>,
     /// The op that the nest stands for.
     op: OpId,
     pub nest: Nest,

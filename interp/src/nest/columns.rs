@@ -1,5 +1,7 @@
 //! Computes the outputs of a nest, tile by tile. It only reads the run's registers and memory.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use super::form::{ColumnId, Nest, Operand, Source};
 use super::places::{Linear, PerLoop, Places};
 use super::tiling::{Tile, Tiling};
@@ -16,6 +18,7 @@ pub(super) struct Inputs<'a> {
     pub frame: &'a Frame<'a>,
     /// A nest without buffers needs none.
     pub memory: Option<&'a Checked>,
+    pub cancelled: &'a AtomicBool,
 }
 
 pub(super) struct Columns {
@@ -80,7 +83,7 @@ impl Columns {
         Self { columns: (0..nest.columns.len()).map(empty).collect(), results }
     }
 
-    /// Fills [`Self::results`]. Returns `None` if any point has UB.
+    /// Fills [`Self::results`]. Returns `None` if any point has UB, or if the run is cancelled.
     pub fn compute(&mut self, inputs: &Inputs, tiling: &Tiling, arithmetic: &mut Arithmetic) -> Option<()> {
         let (nest, sizes, width) = (inputs.nest, inputs.places.sizes(), tiling.parallel.points());
         let (mut point, row) = (PerLoop::default(), Walk::consecutive(width));
@@ -93,6 +96,7 @@ impl Columns {
                 }
             }
             loop {
+                (!inputs.cancelled.load(Ordering::Relaxed)).then_some(())?;
                 let is_partial = tiling.reductions.is_partial(&point, sizes);
                 let tile = if is_partial { tiling.partial.as_ref()? } else { &tiling.full };
                 self.run_tile(inputs, tile, &point[..sizes.len()], tiling.folds, arithmetic)?;

@@ -9,7 +9,6 @@ use loopcheck_ir::{AffineOp, Attr, Module, OpId, OpKind, Type, ValueId};
 
 use super::builder::{Builder, MAX_OPS, Term, Terms};
 use super::form::{AccessId, Extent, Index, IndexId, Nest, Operand, Source};
-use crate::Scalar;
 use crate::code::{Code, Loop};
 use crate::lower::is_supported;
 use crate::planned::Lanes;
@@ -168,7 +167,13 @@ impl LoopBuilder<'_> {
             Constant => {
                 let dense = module.attr(op, "value").and_then(Attr::as_dense)?;
                 let bits = Some(dense.at(0)).filter(|&first| (1..count as usize).all(|at| dense.at(at) == first))?;
-                self.builder.read((Operand::Constant(Scalar::from_bits(bits)), ScalarType::of(ty.element())?), &[])
+                self.builder.read(
+                    (
+                        Operand::Constant(self.builder.code.constant(bits, ScalarType::stored(ty))),
+                        ScalarType::of(ty.element())?,
+                    ),
+                    &[],
+                )
             }
             _ => {
                 let terms = operands.iter().map(|&operand| self.term(operand)).collect::<Option<Terms>>()?;

@@ -111,7 +111,8 @@ impl<M: Memory> Machine<'_, M> {
         if nest.has_buffers() {
             nest.check_buffers(places, tiling, &self.frame, memory.as_mut()?)?;
         }
-        let inputs = Inputs { nest, places, frame: &self.frame, memory: memory.as_deref() };
+        let inputs =
+            Inputs { nest, places, frame: &self.frame, memory: memory.as_deref(), cancelled: self.options.cancelled() };
         columns.compute(&inputs, tiling, &mut self.progress.arithmetic)?;
 
         *skips = 0;

@@ -4,7 +4,7 @@
 use loopcheck_ir::{Attr, DYNAMIC, DenseElements, OpId, Type};
 use triomphe::Arc;
 
-use crate::code::RegClass;
+use crate::code::{Code, RegClass};
 use crate::dense::DenseArray;
 use crate::fault::{Fallible, unsupported};
 use crate::machine::Machine;
@@ -15,8 +15,9 @@ use crate::shape::{Elements, require_shape};
 use crate::{Scalar, Ub, Unspecified};
 
 /// The first `count` elements of an attribute.
-pub(crate) fn dense_array(dense: &DenseElements, count: usize) -> DenseArray {
-    DenseArray::from_fn(ScalarType::stored(dense.ty), count, |position| Scalar::from_bits(dense.at(position)))
+pub(crate) fn dense_array(code: &Code, dense: &DenseElements, count: usize) -> DenseArray {
+    let num = ScalarType::stored(dense.ty);
+    DenseArray::from_fn(num, count, |position| code.constant(dense.at(position), num))
 }
 
 impl<M: Memory> Machine<'_, M> {
@@ -77,7 +78,7 @@ impl<M: Memory> Machine<'_, M> {
 
     pub fn dense_elements(&mut self, dense: &DenseElements) -> Fallible<Elements> {
         let shape = dense.ty.shape().unwrap_or(&[]);
-        Ok(Elements::new(shape, dense_array(dense, self.charge_array(shape)?)))
+        Ok(Elements::new(shape, dense_array(self.code, dense, self.charge_array(shape)?)))
     }
 
     /// Runs a tensor or vector constant. Scalar constants are placed in the frame by the lowering.

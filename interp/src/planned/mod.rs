@@ -144,7 +144,7 @@ impl Plan {
                     .shape()
                     .filter(|_| RegClass::of(module.type_of(result)) == RegClass::Array)?;
                 let count = element_count(shape).ok().filter(|&count| count <= KEPT_CONSTANT)?;
-                Some(Self::Constant { to: reg(result), shape, lanes: dense_array(dense, count) })
+                Some(Self::Constant { to: reg(result), shape, lanes: dense_array(code, dense, count) })
             }
             _ if is_nest(kind) => Nest::of_op(code, op).map(Self::Nest),
             _ if Rearrangement::describes(kind) => Rearrangement::of(code, op).map(Self::Rearrangement),
@@ -162,7 +162,10 @@ impl<M: Memory> Machine<'_, M> {
             match function.plans[number as usize].get_or_init(|| Plan::of(self.code, op).map(Box::new)).as_deref() {
                 Some(Plan::Elementwise(plan)) => self.run_elementwise(plan)?,
                 Some(Plan::Rearrangement(rearrangement)) => return self.rearrange(op, rearrangement),
-                Some(Plan::Transfer(transfer)) => self.run_transfer(op, transfer).is_some(),
+                Some(Plan::Transfer(transfer)) => match self.run_transfer(op, transfer) {
+                    Some(()) => return self.progress.fuel.check(),
+                    None => false,
+                },
                 Some(Plan::Constant { to, shape, lanes }) => {
                     self.charge_elements(lanes.len())?;
                     let mut array = self.frame.take_to_overwrite(*to, shape, lanes.num());

@@ -73,7 +73,7 @@ impl Transfer {
 }
 
 impl<M: Memory> Machine<'_, M> {
-    /// If this returns `None`, nothing has been written.
+    /// If this returns `None`, nothing has been written. Otherwise it has spent fuel, perhaps more than was left.
     #[inline(always)]
     pub(super) fn run_transfer(&mut self, op: OpId, transfer: &Transfer) -> Option<()> {
         match transfer.shape.len() {
@@ -89,18 +89,18 @@ impl<M: Memory> Machine<'_, M> {
         let Transfer { lanes, count, .. } = transfer;
         let rank = if RANK == MAX_RANK { transfer.shape.len() } else { RANK };
         let (mut of_tensor, mut start) = (None, [0; MAX_RANK]);
-        let (mut first, dimensions, copied) = if transfer.is_buffer {
+        let (mut first, dimensions) = if transfer.is_buffer {
             let view = &self.frame.views[transfer.array as usize];
-            (view.offset, view.dims(), 0)
+            (view.offset, view.dims())
         } else {
             let (tensor, mut stride) = (self.frame.array(transfer.array), 1);
             let dimensions = &mut of_tensor.insert([Dimension::default(); MAX_RANK])[..tensor.shape.len()];
             for (dimension, &size) in dimensions.iter_mut().zip(&tensor.shape).rev() {
                 (*dimension, stride) = (Dimension { size, stride }, stride * size);
             }
-            (0, &*dimensions, tensor.data.len() / 8)
+            (0, &*dimensions)
         };
-        (self.progress.fuel.left >= (count + copied) as i64 && *count <= self.max_array_elements()).then_some(())?;
+        (*count <= self.max_array_elements()).then_some(())?;
         match &transfer.start {
             Some(regs) => start.iter_mut().zip(regs).try_for_each(|(at, &reg)| {
                 Some(self.frame.scalars[reg as usize]).filter(|it| it.tag == 0).map(|it| *at = it.signed())
@@ -176,7 +176,9 @@ impl<M: Memory> Machine<'_, M> {
             return self.memory.as_checked()?.try_write(view, &cells, first, &vector.data, walk);
         }
         let result = self.reg(*self.module.results(op).first()?);
-        let mut tensor = self.array_to_update(op, 1).expect("the fuel for a copy is there");
+        let mut tensor = self.take_array(op, 1);
+        // The caller checks the fuel.
+        _ = self.charge_update(&tensor);
         Arc::make_mut(&mut tensor).data.copy(first, &self.frame.array(transfer.vector).data, 0, walk);
         self.frame.arrays[result as usize] = Some(tensor);
         Some(())

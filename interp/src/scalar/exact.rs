@@ -21,7 +21,7 @@ use super::{ScalarOp, ScalarType};
 use crate::Scalar;
 use crate::value::UNSPECIFIED_SIGN;
 
-const PRIME: u64 = (1 << 55) - 55;
+pub(crate) const PRIME: u64 = (1 << 55) - 55;
 
 /// Infinities and NaN have no residue. They are represented by the numbers from `PRIME` up.
 pub(crate) fn is_finite(residue: u64) -> bool {
@@ -31,7 +31,9 @@ pub(crate) fn is_finite(residue: u64) -> bool {
 /// Reduces a number below twice the prime.
 #[inline(always)]
 fn reduce(number: u64) -> u64 {
-    number.min(number.wrapping_sub(PRIME))
+    // This has no comparison, so that a loop of sums can be vectorised.
+    let less = number.wrapping_sub(PRIME);
+    less.wrapping_add(PRIME & (less >> 63).wrapping_neg())
 }
 
 /// Since 2^55 leaves 55, the high bits of a product can be folded into the low ones without a division.
@@ -108,6 +110,17 @@ pub(crate) fn summarise(digest: Scalar, cells: &[Scalar]) -> Scalar {
     with_residue(digest, cells.iter().fold(0, |all, cell| hash((all, identity(cell)))))
 }
 
+/// The residue of a sum, a difference, a product or a fused multiply-add of finite floats.
+#[inline(always)]
+pub(crate) fn in_field(op: ScalarOp, [a, b, c]: [u64; 3]) -> u64 {
+    match op {
+        ScalarOp::Float(FloatBinary::AddF, _) => reduce(a + b),
+        ScalarOp::Float(FloatBinary::SubF, _) => reduce(a + negate(b)),
+        ScalarOp::Float(..) => multiply(a, b),
+        _ => reduce(multiply(a, b) + c),
+    }
+}
+
 /// The common case of [`propagate`]: a sum or product of finite floats with specified signs, which is not NaN. There is
 /// then nothing else to record.
 #[inline(always)]
@@ -120,12 +133,7 @@ pub(crate) fn of_ordinary_floats(op: ScalarOp, [a, b, c]: [Scalar; 3], result: S
         is_finite(residue).then_some(residue)
     };
     let (a, b) = (ordinary(a)?, ordinary(b)?);
-    let residue = match op {
-        ScalarOp::Float(AddF, _) => reduce(a + b),
-        ScalarOp::Float(SubF, _) => reduce(a + negate(b)),
-        ScalarOp::Float(..) => multiply(a, b),
-        _ => reduce(multiply(a, b) + ordinary(c)?),
-    };
+    let residue = in_field(op, [a, b, if matches!(op, ScalarOp::Fma(_)) { ordinary(c)? } else { 0 }]);
     (!kind.to_f64(result.bits).is_nan()).then(|| with_residue(result, residue))
 }
 
@@ -135,18 +143,16 @@ pub(crate) fn propagate(op: ScalarOp, operands: [Scalar; 3], result: Scalar) -> 
     let [lhs, rhs, _] = operands;
     // An integer is identified by its bits, unless it was computed from a float and so has a residue.
     let identity = |int: Scalar| if int.residue() == 0 { (false, int.bits) } else { (true, int.residue()) };
-    let in_field = |kind: FloatKind, arity: usize, function: &dyn Fn([u64; 3]) -> u64| {
+    let if_finite = |kind: FloatKind, arity: usize, function: &dyn Fn([u64; 3]) -> u64| {
         let residues = std::array::from_fn(|at| if at < arity { residue(operands[at], kind) } else { 0 });
         if residues.into_iter().all(is_finite) { with_residue(result, function(residues)) } else { result }
     };
     match op {
-        ScalarOp::Float(AddF, kind) => in_field(kind, 2, &|[a, b, _]| (a + b) % PRIME),
-        ScalarOp::Float(SubF, kind) => in_field(kind, 2, &|[a, b, _]| (a + negate(b)) % PRIME),
-        ScalarOp::Float(MulF, kind) => in_field(kind, 2, &|[a, b, _]| multiply(a, b)),
+        ScalarOp::Float(AddF | SubF | MulF, kind) => if_finite(kind, 2, &|residues| in_field(op, residues)),
         ScalarOp::Float(DivF, kind) if residue(rhs, kind) == 0 => result,
-        ScalarOp::Float(DivF, kind) => in_field(kind, 2, &|[a, b, _]| multiply(a, power(b, PRIME - 2))),
-        ScalarOp::Fma(kind) => in_field(kind, 3, &|[a, b, c]| (multiply(a, b) + c) % PRIME),
-        ScalarOp::FloatUnary(FloatUnary::NegF, kind) => in_field(kind, 1, &|[a, ..]| negate(a)),
+        ScalarOp::Float(DivF, kind) => if_finite(kind, 2, &|[a, b, _]| multiply(a, power(b, PRIME - 2))),
+        ScalarOp::Fma(kind) => if_finite(kind, 3, &|residues| in_field(op, residues)),
+        ScalarOp::FloatUnary(FloatUnary::NegF, kind) => if_finite(kind, 1, &|[a, ..]| negate(a)),
         ScalarOp::Float(MinimumF | MaximumF | MinNumF | MaxNumF, kind) => {
             // If both operands have the result's bits, taking the larger residue keeps the op commutative.
             let chosen = [lhs, rhs].into_iter().filter(|operand| operand.bits == result.bits);
@@ -179,7 +185,7 @@ pub(crate) fn propagate(op: ScalarOp, operands: [Scalar; 3], result: Scalar) -> 
             (_, ScalarType::Float(kind)) => {
                 with_residue(result, hash((cast.op, cast.to, cast.rounding as u8, residue(lhs, kind))))
             }
-            (_, ScalarType::Int(_)) if lhs.residue() == 0 => result,
+            (_, ScalarType::Int(_)) if lhs.residue() == 0 => make_explicit(result, cast.to),
             (_, ScalarType::Int(_)) => with_residue(result, hash((cast.op, cast.to, lhs.residue()))),
         },
         ScalarOp::Int(op, ..) if lhs.residue() | rhs.residue() != 0 => {
