@@ -158,6 +158,10 @@ impl Crate {
                 self.modules[id].visit_item(item);
                 continue;
             };
+            // A file that is included by its path belongs to another crate, and is checked there.
+            if child.attrs.iter().any(|attr| attr.path().is_ident("path")) {
+                continue;
+            }
             let name = syn::ext::IdentExt::unraw(&child.ident).to_string();
             let folder = folder.join(name);
             let child_id = match &child.content {

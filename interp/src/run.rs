@@ -60,6 +60,11 @@ impl<'p, M: Memory> Machine<'p, M> {
         Ok(None)
     }
 
+    /// Whether to plan a nest for a loop that is about to execute at least `ops`.
+    pub fn is_worth_planning(&self, ops: u64) -> bool {
+        self.progress.fuel.ops_executed().saturating_add(ops) >= LEAST_OPS_FOR_NESTS || self.code.paths == Paths::Eager
+    }
+
     /// Runs a loop that has just been entered as a nest, or else as many of its iterations as it can in strips.
     #[inline(never)]
     fn run_batch(&mut self, bounds: Loop, number: u32) {
@@ -67,9 +72,8 @@ impl<'p, M: Memory> Machine<'p, M> {
         let plans = &function.loops[number as usize];
         let distance =
             self.frame.scalars[bounds.upper as usize].bits.wrapping_sub(self.frame.scalars[bounds.iv as usize].bits);
-        let is_long = self.progress.fuel.ops_executed().saturating_add(distance) >= LEAST_OPS_FOR_NESTS;
-        if (is_long || self.code.paths == Paths::Eager)
-            && let Some(nest) = plans.nest.get_or_init(|| Nest::of_loop(self.code, op, bounds).map(Box::new))
+        if self.is_worth_planning(distance)
+            && let Some(nest) = plans.nest.get_or_init(|| Nest::of_loop(self.code, op, Some(bounds)).map(Box::new))
             && self.run_nest(op, nest, bounds.cost.into()).is_some()
         {
             let exit = |instr: &Instr| if let Instr::Enter { exit, .. } = *instr { Some(exit as usize) } else { None };

@@ -63,6 +63,8 @@ pub(crate) struct Function {
     pub views: u32,
     pub arrays: u32,
     pub loops: Vec<LoopPlans>,
+    /// The nest of each parallel loop without results.
+    pub parallel_nests: FxHashMap<OpId, OnceLock<Option<Box<Nest>>>>,
     pub plans: Vec<OnceLock<Option<Box<Plan>>>>,
     /// The operands of each return. A call has two lists: its arguments, and then its results.
     pub lists: Vec<Box<[Passed]>>,

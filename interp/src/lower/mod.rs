@@ -300,6 +300,9 @@ impl Lowerer<'_, '_> {
             }
             OpKind::AffineParallel | OpKind::ScfParallel | OpKind::ScfForall | OpKind::OmpWsloop => {
                 self.function.has_parallel_loop = true;
+                if module.results(op).is_empty() && self.code.paths != Paths::Plain {
+                    self.function.parallel_nests.insert(op, Default::default());
+                }
             }
             OpKind::GpuLaunch | OpKind::GpuLaunchFunc => self.function.has_launch = true,
             OpKind::LinalgIndex => self.function.has_linalg_index = true,

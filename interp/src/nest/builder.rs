@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use super::form::{
     Access, AccessId, Column, ColumnId, Extent, Index, IndexId, Level, MAX_LOOPS, Nest, Operand, Output, Source,
 };
+use crate::Scalar;
 use crate::attributes::unsupported_attribute;
 use crate::code::{Code, Reg, RegClass};
 use crate::dense::has_kernel;
@@ -242,6 +243,7 @@ impl<'c> Builder<'c> {
         ScalarType::of(ty)?;
         let term = match module.kind(op) {
             OpKind::Constant | OpKind::IndexConstant => return self.operand(results[0]).map(drop),
+            OpKind::UbPoison => self.read((Operand::Constant(Scalar::POISON), ScalarType::of(ty)?), &[]),
             OpKind::AffineApply | OpKind::AffineMax => {
                 self.min_or_max(Applied::of(module, op, "map", 0), IntBinary::MaxSI)?
             }
@@ -274,6 +276,7 @@ impl<'c> Builder<'c> {
 
     pub fn finish(self) -> Option<Nest> {
         let mut nest = self.nest;
+        (!nest.has_parallel_loop || nest.outputs.iter().all(|output| output.result.is_none())).then_some(())?;
         // For each column, whether it depends on a total.
         let mut depends = Vec::with_capacity(nest.columns.len());
         for column in &nest.columns {

@@ -100,7 +100,7 @@ pub(super) struct Level {
     pub fuel: u64,
     /// Whether the op promises that the iterations write different elements. Otherwise the strides decide.
     pub must_be_parallel: bool,
-    /// The body, if this is a `for` loop.
+    /// The body of the loop op, if this is its last induction variable.
     pub body: Option<BlockId>,
 }
 
@@ -120,6 +120,8 @@ pub(crate) struct Nest {
     pub(super) payload: Option<BlockId>,
     /// Whether the op leaves the order among its sequential loops open, and the result may depend on it.
     pub(super) order_may_matter: bool,
+    /// Whether a parallel loop op is among the loops. It has no race if the nest can run, so none is looked for.
+    pub(super) has_parallel_loop: bool,
     /// Whether each output only combines its total with a value that depends on no total, by one binary op.
     pub(super) only_folds: bool,
     /// The number of columns that are computed one scalar at a time.

@@ -1,66 +1,68 @@
-//! Describes `for` loops as a nest.
+//! Describes `for` loops, and parallel loops without results, as a nest.
 //!
 //! Each loop but the innermost must end with the next, and their bounds must not depend on each other. Vectors of one
 //! shape may stand beside the scalars: their lanes become further loops inside the others.
 
-use loopcheck_ir::dialect::affine::AffineFor;
-use loopcheck_ir::dialect::arith::IntBinary;
-use loopcheck_ir::{AffineOp, Attr, Module, OpId, OpKind, Type, ValueId};
+use loopcheck_ir::{AffineOp, Attr, OpId, OpKind, Type, ValueId};
 
+use super::bounds::{inner_loop, is_parallel_loop, variables};
 use super::builder::{Builder, MAX_OPS, Term, Terms};
-use super::form::{AccessId, Extent, Index, IndexId, Nest, Operand, Source};
+use super::form::{AccessId, Extent, Index, Nest, Operand, Source};
 use crate::code::{Code, Loop};
 use crate::lower::is_supported;
 use crate::planned::Lanes;
 use crate::scalar::{ScalarOp, ScalarType};
-
-/// The loop with which the body of `op` ends, if there is one.
-pub(crate) fn inner_loop(module: &Module, op: OpId) -> Option<OpId> {
-    let last = module.previous_op(module.last_op(module.body(op))?)?;
-    matches!(module.kind(last), OpKind::AffineFor | OpKind::ScfFor).then_some(last)
-}
 
 struct LoopBuilder<'c> {
     builder: Builder<'c>,
     /// The shape of all vectors, and the counters of the loops over their lanes.
     shape: Option<&'static [i64]>,
     lanes: Terms,
-    /// The number of `for` loops.
+    /// The number of levels that stand for induction variables.
     depth: usize,
     /// What is loaded outside the innermost loop. A store there would make the load differ from those of the nest.
     outer_loads: Vec<AccessId>,
 }
 
 impl Nest {
-    /// The nest that starts with the loop `op`, which has just been entered with `bounds`.
-    pub fn of_loop(code: &Code, op: OpId, bounds: Loop) -> Option<Self> {
+    /// The nest that starts with the loop `op`. A `for` loop has just been entered with `bounds`.
+    pub fn of_loop(code: &Code, op: OpId, bounds: Option<Loop>) -> Option<Self> {
         let loops: Vec<OpId> = std::iter::successors(Some(op), |&op| inner_loop(code.module, op)).collect();
-        let builder = Builder::new(code, op);
-        let mut nest =
-            LoopBuilder { builder, shape: None, lanes: Terms::new(), depth: loops.len(), outer_loads: Vec::new() };
+        let mut builder = Builder::new(code, op);
+        // The extents are filled in later. These levels must exist before those of the lanes.
+        for &op in &loops {
+            let (is_parallel, ivs) = (is_parallel_loop(code.module.kind(op)), variables(code.module, op).0);
+            (!ivs.is_empty()).then_some(())?;
+            ivs.iter().try_for_each(|_| builder.level(Extent::Index(0), is_parallel).map(drop))?;
+            builder.nest.has_parallel_loop |= is_parallel;
+        }
+        let depth = builder.nest.levels.len();
+        let mut nest = LoopBuilder { builder, shape: None, lanes: Terms::new(), depth, outer_loads: Vec::new() };
         nest.loops(&loops, bounds)?;
         nest.builder.finish()
     }
 }
 
 impl LoopBuilder<'_> {
-    fn loops(&mut self, loops: &[OpId], first: Loop) -> Option<()> {
+    fn loops(&mut self, loops: &[OpId], mut entered: Option<Loop>) -> Option<()> {
         let module = self.builder.module;
-        // The extents are filled in below. The levels must exist before those of the lanes.
-        loops.iter().try_for_each(|_| self.builder.level(Extent::Index(0), false).map(drop))?;
-        let (mut totals, mut room) = (Vec::new(), MAX_OPS);
-        for (level, &op) in loops.iter().enumerate() {
-            let [lower, upper, step] = match level {
-                0 => [first.iv, first.upper, first.step].map(|reg| self.builder.index(Index::Register(reg))),
-                _ => self.bounds(op)?,
+        let (mut totals, mut room, mut levels) = (Vec::new(), MAX_OPS, 0);
+        for (number, &op) in loops.iter().enumerate() {
+            let bounds = match entered.take() {
+                Some(it) => vec![[it.iv, it.upper, it.step].map(|reg| self.builder.index(Index::Register(reg)))],
+                None => self.builder.bounds(op)?,
             };
-            let (body, inner) = (module.body(op), loops.get(level + 1).copied());
-            let (&iv, iter_args) = module.arguments(body).split_first()?;
-            (module.type_of(iv) == Type::Index).then_some(())?;
-            let counter = self.builder.index(Index::InductionVariable { level, lower, step });
-            self.builder.terms.insert(iv, Term::Index(counter));
-            let known = &mut self.builder.nest.levels[level];
-            (known.extent, known.body) = (Extent::Trips { lower, upper, step }, Some(body));
+            let (body, inner, (ivs, iter_args)) =
+                (module.body(op), loops.get(number + 1).copied(), variables(module, op));
+            for (level, (&iv, [lower, upper, step])) in (levels..).zip(ivs.iter().zip(bounds)) {
+                (module.type_of(iv) == Type::Index).then_some(())?;
+                let counter = self.builder.index(Index::InductionVariable { level, lower, step });
+                self.builder.terms.insert(iv, Term::Index(counter));
+                self.builder.nest.levels[level].extent = Extent::Trips { lower, upper, step };
+            }
+            levels += ivs.len();
+            let level = levels - 1;
+            self.builder.nest.levels[level].body = Some(body);
             let terminator = module.last_op(body)?;
             match inner {
                 // The carried values must pass straight into the inner loop, and its results straight out.
@@ -85,20 +87,6 @@ impl LoopBuilder<'_> {
             self.builder.output(access, Some(total), value, Some(result));
         }
         Some(())
-    }
-
-    fn bounds(&mut self, op: OpId) -> Option<[IndexId; 3]> {
-        let (module, builder) = (self.builder.module, &mut self.builder);
-        let bounds: Terms = match AffineFor::of(module, op) {
-            Some(view) => Terms::from_slice(&[
-                builder.min_or_max(view.lower_bound(module), IntBinary::MaxSI)?,
-                builder.min_or_max(view.upper_bound(module), IntBinary::MinSI)?,
-                Term::Index(builder.index(Index::Constant(view.step(module)))),
-            ]),
-            None if module.attr(op, "unsignedCmp").is_some() => return None,
-            None => builder.all_terms(&module.operands(op)[..3])?,
-        };
-        Some([builder.invariant(bounds[0])?, builder.invariant(bounds[1])?, builder.invariant(bounds[2])?])
     }
 
     /// The access and the column of each carried value. It starts in the register of the outermost loop's result.

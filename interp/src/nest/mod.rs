@@ -1,9 +1,10 @@
-//! Runs a nest of loops many points at a time. Structured ops and perfectly nested `for` loops share this form.
+//! Runs a nest of loops many points at a time. Structured ops and perfectly nested loops share this form.
 //!
 //! All subscripts are checked once, before the first point. Each value of the body then gets a *column* with a scalar
 //! for each point of a tile, and each op of the body runs on whole columns. The outputs are stored only when all points
 //! are done. So a nest reports no errors: if anything is wrong, the plain path runs from the start and reports it.
 
+mod bounds;
 mod buffers;
 mod builder;
 mod columns;
@@ -16,10 +17,10 @@ mod tiling;
 use loopcheck_ir::OpId;
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::bounds::inner_loop;
 use self::columns::{Columns, Inputs};
 pub(crate) use self::form::Nest;
 use self::form::Operand;
-pub(crate) use self::loops::inner_loop;
 use self::places::Places;
 use self::tiling::Tiling;
 use crate::code::Paths;
@@ -57,7 +58,7 @@ pub(crate) type Workspaces = FxHashMap<OpId, Option<Box<Workspace>>>;
 
 impl Nest {
     fn is_of_loops(&self) -> bool {
-        self.levels.first().is_some_and(|level| level.body.is_some())
+        self.levels.iter().any(|level| level.body.is_some())
     }
 
     /// The number of points, and the fuel that the plain path takes.
@@ -109,6 +110,8 @@ impl<M: Memory> Machine<'_, M> {
         (!(is_optional && is_narrow) && self.can_hold_results(nest, tiling)).then_some(())?;
         let mut memory = self.memory.as_checked();
         if nest.has_buffers() {
+            // Inside other parallel work, the history of each cell would have to name the task that accessed it.
+            (!nest.has_parallel_loop || !memory.as_ref()?.is_parallel()).then_some(())?;
             nest.check_buffers(places, tiling, &self.frame, memory.as_mut()?)?;
         }
         let inputs =
@@ -169,8 +172,12 @@ impl<M: Memory> Machine<'_, M> {
         if reached.is_empty() {
             return;
         }
+        let mut is_repeated = false;
         for (level, &size) in nest.levels.iter().zip(sizes) {
-            level.body.into_iter().for_each(|body| reached[body.index()].enter(size > 1));
+            is_repeated |= size > 1;
+            if let Some(known) = level.body.map(|body| &mut reached[body.index()]) {
+                known.enter(if level.must_be_parallel { is_repeated || *known != Reach::Never } else { size > 1 });
+            }
         }
         if let Some(payload) = nest.payload.map(|payload| &mut reached[payload.index()]) {
             payload.enter(points > 1 || *payload != Reach::Never);

@@ -17,6 +17,7 @@ pub(crate) use self::reduction::{Combiner, captured_values, is_pure, recognise_c
 use crate::fault::{Fallible, unsupported};
 use crate::machine::Machine;
 use crate::memory::{Memory, Order};
+use crate::nest::Nest;
 use crate::registers::{Object, Objects};
 use crate::scalar::ScalarType;
 use crate::shape::{Dims, element_count, index_at};
@@ -116,6 +117,15 @@ impl<'p, M: Memory> Machine<'p, M> {
         ivs.iter().zip(space.point(number)).for_each(|(&iv, at)| self.set_scalar(iv, Scalar::index(at)));
     }
 
+    /// Runs the parallel loop at the frame's `pc` as a nest, if it has one and `count` iterations make that worth trying.
+    fn run_parallel_nest(&mut self, count: usize) -> Option<()> {
+        let (function, op) = (self.frame.function, self.frame.op());
+        // A parallel loop is not tried again part-way, so it is taken to have another as long inside it.
+        self.is_worth_planning((count as u64).saturating_pow(2)).then_some(())?;
+        let nest = function.parallel_nests.get(&op)?.get_or_init(|| Nest::of_loop(self.code, op, None).map(Box::new));
+        self.run_nest(op, nest.as_ref()?, 0)
+    }
+
     /// Runs `body` at each point, and adds each operand of its terminator to its reduction.
     fn run_reducing(&mut self, body: BlockId, space: &Space, reductions: &mut [Reduction]) -> Fallible {
         let module = self.module;
@@ -125,6 +135,9 @@ impl<'p, M: Memory> Machine<'p, M> {
             machine.run_region(body).map(drop)
         };
         if yielded.is_empty() {
+            if self.run_parallel_nest(space.count).is_some() {
+                return Ok(());
+            }
             return self.for_each_task(space.count, run, |_, ()| Ok(()));
         }
         let kept = reductions.iter().filter(|reduction| reduction.keeps_values).count();

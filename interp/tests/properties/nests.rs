@@ -1,4 +1,4 @@
-//! Compares nests with the plain path. One random computation is written as `for` loops, as loops over vectors, or as a
+//! Compares nests with the plain path. One random computation is written as `for` loops, as a parallel loop, over vectors, or as a
 //! `linalg.generic`, with sizes that need several tiles, and operands that may alias or be out of bounds.
 
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -76,6 +76,8 @@ enum Form {
     /// The result is carried through all loops, and stored after them.
     Carried,
     Vectors,
+    /// The loops `%i` and `%j` are one parallel loop.
+    Parallel,
     GenericOnBuffers,
     GenericOnTensors,
 }
@@ -139,10 +141,14 @@ impl Computation {
             );
         }
         let old = if self.payload(&ty).contains("%x2") { load(2) } else { String::new() };
+        let (outer, end) = match self.form {
+            Form::Parallel => (format!("affine.parallel (%i, %j) = (0, 0) to ({i}, {j}) {{"), "}"),
+            _ => (format!("affine.for %i = 0 to {i} {{ affine.for %j = 0 to {j} step {step} {{"), "} }"),
+        };
         format!(
-            "affine.for %i = 0 to {i} {{ affine.for %j = 0 to {j} step {step} {{ affine.for %k = 0 to {k} {{
+            "{outer} affine.for %k = 0 to {k} {{
                {body} {old} {} affine.{kind}store %new, {output}[{place}] : {types}
-             }} }} }}",
+             }} {end}",
             self.payload(&ty)
         )
     }
@@ -223,7 +229,7 @@ fn computation() -> impl Strategy<Value = Computation> {
         "affine.parallel (%p) = (0) to (2)",
     ];
     (
-        select(&[Loops, Loops, Carried, Vectors, GenericOnBuffers, GenericOnTensors][..]),
+        select(&[Loops, Loops, Carried, Vectors, Parallel, GenericOnBuffers, GenericOnTensors][..]),
         select(&["f32", "f32", "f64", "f16", "i32", "i64", "i8", "i13"][..]),
         select(SIZES),
         [operand(&["%A"]), operand(&["%A", "%B", "%B", "%C"]), operand(&["%C"])],

@@ -17,6 +17,9 @@ use crate::verdict::{Class, Verdict};
 /// An unchanged function runs only to see whether it is defined, which is not worth more ops than this.
 const UNCHANGED_FUEL: u64 = 20_000_000;
 
+/// Past this many ops of the source, other backends take only the first defined input.
+const MOST_OPS_ON_OTHER_BACKENDS: u64 = 50_000_000;
+
 /// The effort of each op in a run with exact floats.
 const EXACT_SLOWDOWN: u64 = 10;
 
@@ -141,8 +144,9 @@ impl<'a> Comparison<'a> {
             }
             self.note_warnings(after);
         }
-        // Other backends are slow to start, so they take only the first inputs.
-        if before.stop.is_none() && (stage <= Stage::Patterns || self.judgement.inputs_defined == 1) {
+        // Other backends are slow to start and slower on large kernels, so they take only the first inputs.
+        let is_early = stage <= Stage::Patterns && before.ops_executed <= MOST_OPS_ON_OTHER_BACKENDS;
+        if before.stop.is_none() && (is_early || self.judgement.inputs_defined == 1) {
             self.run_other_backends(&input, after.as_ref().unwrap_or(&before), &options)?;
         }
         ControlFlow::Continue(())
