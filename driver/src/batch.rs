@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use loopcheck_ir::Module;
 
-use crate::tool::{Reply, Request, Tool};
+use crate::tool::{Errors, Reply, Request, Tool};
 use crate::{Crash, Termination, ToolError, ToolFailure, UnrepeatedCrash, stderr};
 
 /// A failing batch of at most this many programs is not bisected, but goes as chunks.
@@ -29,7 +29,12 @@ const MARKER: &str = "// loopcheck: next chunk";
 const MARKER_PADDING: usize = 17_000;
 
 /// Takes the result for a range of programs: one module with the targets of all, or what went wrong.
-type Deliver<'a> = dyn FnMut(Range<usize>, Result<&Module, &ToolFailure>) + 'a;
+pub(crate) type Deliver<'a> = dyn FnMut(Range<usize>, Result<&Module, &ToolFailure>) + 'a;
+
+pub(crate) struct Tried {
+    pub replies: Vec<(Reply, Errors)>,
+    pub crashes: Vec<UnrepeatedCrash>,
+}
 
 struct Suspect {
     programs: Range<usize>,
@@ -75,6 +80,34 @@ impl Tool {
         batch.one_by_one(0..programs.len())?;
         batch.unrepeated_crashes()
     }
+
+    /// The replies to a prefix of `texts`, which each hold many programs. No failure is looked into.
+    pub(crate) fn try_each(&self, texts: &[String], is_wanted: &dyn Fn() -> bool) -> Result<Tried, ToolError> {
+        let (rest, ignore) = (Vec::from_iter(texts.iter().map(String::as_str)), &mut |_, _: Result<&_, &_>| ());
+        let (mut batch, mut replies) = (Batch::new(self, texts, is_wanted, ignore), Vec::new());
+        while replies.len() < texts.len() && (replies.is_empty() || is_wanted()) {
+            replies.extend(batch.in_chunks(Request::TransformBatch, &rest[replies.len()..], replies.len())?);
+        }
+        for (at, (reply, _)) in replies.iter().enumerate() {
+            if let Reply::Failed(failure) = reply {
+                batch.hand_over(at..at + 1, Err(failure));
+            }
+        }
+        batch.delivered = replies.len();
+        Ok(Tried { replies, crashes: batch.unrepeated_crashes()? })
+    }
+
+    /// Runs `text` again if the tool was killed before it had said where it crashed.
+    pub(crate) fn described(&self, crash: Crash, text: &str, programs: usize) -> Result<Crash, ToolError> {
+        if crash.termination.is_none()
+            && self.diagnoses_failures
+            && let Reply::Failed(ToolFailure::Crashed(again)) =
+                self.ask(Request::TransformBatch, text, programs.max(1))?
+        {
+            return Ok(again);
+        }
+        Ok(crash)
+    }
 }
 
 /// The result of giving a range of programs to the tool as one module.
@@ -96,9 +129,7 @@ impl<'a, 'd> Batch<'a, 'd> {
     }
 
     fn hand_over(&mut self, range: Range<usize>, result: Result<&Module, &ToolFailure>) {
-        use ToolFailure::{Crashed, FailsVerifier, OverLimit, UnreadableOutput};
-        // A pass that corrupts memory may crash among other programs, and leave invalid IR or hang when it has only one.
-        if matches!(result, Err(Crashed(_) | FailsVerifier(_) | UnreadableOutput(_) | OverLimit(_))) {
+        if result.is_err_and(ToolFailure::may_explain_a_crash) {
             self.crashes.retain(|it| !it.programs.contains(&range.start));
         }
         self.delivered = range.end;
@@ -115,14 +146,8 @@ impl<'a, 'd> Batch<'a, 'd> {
     fn unrepeated_crashes(self) -> Result<Vec<UnrepeatedCrash>, ToolError> {
         let describe = |Suspect { programs, mut crash, is_split }| {
             let text = self.programs[programs.clone()].join(if is_split { SEPARATOR } else { "" });
-            // The tool was killed before it had said where it crashed.
-            if crash.termination.is_none()
-                && !is_split
-                && self.tool.diagnoses_failures
-                && let Reply::Failed(ToolFailure::Crashed(again)) =
-                    self.tool.ask(Request::TransformBatch, &text, programs.len().max(1))?
-            {
-                crash = again;
+            if !is_split {
+                crash = self.tool.described(crash, &text, programs.len())?;
             }
             let flags = self.tool.flags().iter().cloned().chain(is_split.then(|| SPLIT.into())).collect();
             Ok(UnrepeatedCrash { crash, flags, text, programs })
@@ -176,7 +201,8 @@ impl<'a, 'd> Batch<'a, 'd> {
                 // Only the transformation may stop early. The later requests diagnose its failures, and each needs a reply.
                 let is_needed = |replies: &Vec<_>| request != Request::Transform || replies.is_empty();
                 while replies.len() < texts.len() && (is_needed(&replies) || (self.is_wanted)()) {
-                    replies.extend(self.in_chunks(request, &texts[replies.len()..], range.start + replies.len())?);
+                    let more = self.in_chunks(request, &texts[replies.len()..], range.start + replies.len())?;
+                    replies.extend(more.into_iter().map(|(reply, _)| reply));
                 }
                 Ok(replies)
             })?;
@@ -190,9 +216,9 @@ impl<'a, 'd> Batch<'a, 'd> {
 
     /// The replies to the first of `texts` and to as many more as one process gets through. In a request to transform,
     /// `first` is the position of the first text among the programs.
-    fn in_chunks(&mut self, request: Request, texts: &[&str], first: usize) -> Result<Vec<Reply>, ToolError> {
+    fn in_chunks(&mut self, request: Request, texts: &[&str], first: usize) -> Result<Vec<(Reply, Errors)>, ToolError> {
         if !self.can_split || texts.len() == 1 {
-            return Ok(vec![self.tool.ask(request, texts[0], 1)?]);
+            return Ok(vec![self.tool.ask_with_errors(request, texts[0], 1)?]);
         }
         let mut command = self.tool.command(request);
         command.arg(SPLIT).arg(format!("--output-split-marker={MARKER}{:MARKER_PADDING$}", ""));
@@ -200,34 +226,39 @@ impl<'a, 'd> Batch<'a, 'd> {
         let silence = self.tool.limits.time / 4;
         // An empty chunk goes first. If no marker follows even that, this tool does not show how far it got.
         let input = [&[""], texts].concat().join(SEPARATOR);
-        let finished = self.tool.run(&mut command, input, silence, texts.len() as u32)?;
+        let finished = self.tool.for_request(request).run(&mut command, input, silence, texts.len() as u32)?;
         let abnormal_end = stderr::abnormal_end(&finished);
         let mut outputs: Vec<&str> = finished.stdout.split(MARKER).skip(1).take(texts.len()).collect();
         if outputs.is_empty() || outputs.len() == 1 && abnormal_end.is_none() {
             self.can_split = false;
             // An exit code alone may be how a wrapper refuses the flags that were added here.
-            if let (Request::Transform, Some(ToolFailure::Crashed(crash))) = (request, abnormal_end)
+            if let (Request::Transform | Request::TransformBatch, Some(ToolFailure::Crashed(crash))) =
+                (request, abnormal_end)
                 && !matches!(crash.termination, Some(Termination::ExitCode(_)))
             {
                 self.crashes.push(Suspect { programs: first..first + texts.len(), crash, is_split: true });
             }
-            return Ok(vec![self.tool.ask(request, texts[0], 1)?]);
+            return Ok(vec![self.tool.ask_with_errors(request, texts[0], 1)?]);
         }
         if abnormal_end.is_some() || outputs.len() < texts.len() {
             outputs.pop();
         }
-        let errors: Vec<_> = stderr::errors(&finished.stderr).collect();
+        let all_errors = stderr::placed_errors(&finished.stderr);
         let mut first_line = 3;
         let reply = |(output, text): (&&str, &&str)| {
             // The range starts at the separator before the chunk, since MLIR 19 places its errors there.
             let lines = first_line - 1..first_line + text.matches('\n').count() + 1;
             first_line = lines.end + 1;
-            if !output.trim().is_empty() {
-                return Reply::Output(output.trim().into());
+            // Trimming the marker's padding one space at a time would take longer than parsing the output.
+            let output = output.split_once('\n').map_or("", |(_, rest)| rest).trim();
+            if !output.is_empty() {
+                return (Reply::Output(output.into()), Errors::new());
             }
-            let error = errors.iter().find(|(line, _)| line.is_some_and(|line| lines.contains(&line)));
-            Reply::Failed(ToolFailure::Rejected(error.map(|(_, message)| message.clone())))
+            let own = all_errors.iter().filter(|(line, _)| lines.contains(line));
+            let errors: Errors = own.map(|(line, message)| (line - lines.start, message.clone())).collect();
+            (Reply::Failed(ToolFailure::Rejected(errors.first().map(|(_, message)| message.clone()))), errors)
         };
-        Ok(outputs.iter().zip(texts).map(reply).chain(abnormal_end.map(Reply::Failed)).collect())
+        let last = abnormal_end.map(|failure| (Reply::Failed(failure), Errors::new()));
+        Ok(outputs.iter().zip(texts).map(reply).chain(last).collect())
     }
 }

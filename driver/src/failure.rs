@@ -34,6 +34,14 @@ pub enum ToolFailure {
     UnknownSyntax(String),
 }
 
+impl ToolFailure {
+    /// Whether a program that fails like this by itself may have crashed the tool among others. A pass that corrupts
+    /// memory may leave invalid IR or hang when it has only one program.
+    pub(crate) fn may_explain_a_crash(&self) -> bool {
+        matches!(self, Self::Crashed(_) | Self::FailsVerifier(_) | Self::UnreadableOutput(_) | Self::OverLimit(_))
+    }
+}
+
 /// A crash that did not come again when its input, or the programs in it, ran once more.
 #[derive(Clone, Debug)]
 pub struct UnrepeatedCrash {

@@ -11,15 +11,18 @@ pub mod files;
 pub mod flags;
 mod help;
 pub mod lit;
+mod part;
 mod probe;
 mod process;
 mod script;
+mod shared;
 mod stderr;
 mod tool;
 mod unsafe_flags;
 
 pub use failure::{Crash, Termination, ToolError, ToolFailure, ToolLimit, UnrepeatedCrash};
 pub use help::PassListing;
+pub use part::{Part, script_of, steps_of};
 pub use process::Children;
 pub use script::Script;
 pub use tool::{Tool, ToolLimits};

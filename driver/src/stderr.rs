@@ -53,6 +53,11 @@ pub(crate) fn errors(stderr: &str) -> impl Iterator<Item = (Option<usize>, Strin
     })
 }
 
+/// The errors that name a line of the input.
+pub(crate) fn placed_errors(stderr: &str) -> Vec<(usize, String)> {
+    errors(stderr).filter_map(|(line, message)| Some((line?, message))).collect()
+}
+
 /// The first error, or else the first line with any text.
 pub(crate) fn first_error(stderr: &str) -> Option<String> {
     let any_line = || stderr.lines().find(|line| !line.trim().is_empty()).map(shortened);

@@ -58,6 +58,8 @@ pub struct Tool {
     release: Option<Release>,
     /// Whether further runs are spent on finding out why a run gave no target.
     pub(crate) diagnoses_failures: bool,
+    /// Whether a tool that crashes is left to print its stack.
+    names_frames: bool,
     has_assertions: bool,
     pub(crate) learned: Arc<Learned>,
 }
@@ -88,6 +90,9 @@ pub(crate) enum Reply {
     Failed(ToolFailure),
 }
 
+/// The line of the input and the message of each error.
+pub(crate) type Errors = Vec<(usize, String)>;
+
 type Transformed = Result<Module, ToolFailure>;
 
 impl Tool {
@@ -101,6 +106,7 @@ impl Tool {
             version: None,
             release: None,
             diagnoses_failures: true,
+            names_frames: true,
             has_assertions: false,
             learned: Arc::default(),
         };
@@ -151,7 +157,22 @@ impl Tool {
 
     /// The same tool, for a caller that only wants targets. It is faster, but the kind of a failure may be wrong.
     pub fn without_diagnosis(&self) -> Self {
+        Self { diagnoses_failures: false, names_frames: false, ..self.clone() }
+    }
+
+    /// The same tool, for a caller that tells crashes apart and no other failures.
+    pub fn for_crashes_only(&self) -> Self {
         Self { diagnoses_failures: false, ..self.clone() }
+    }
+
+    /// The same tool, for a caller that does not care where it crashes.
+    pub fn without_frames(&self) -> Self {
+        Self { names_frames: false, ..self.clone() }
+    }
+
+    /// Only the end of a run without the verifier counts: whether the tool still rejects the input.
+    pub(crate) fn for_request(&self, request: Request) -> Self {
+        if request == Request::TransformUnverified { self.without_frames() } else { self.clone() }
     }
 
     /// How to print a module for this tool.
@@ -187,7 +208,7 @@ impl Tool {
 
     /// Whether the user's own command fails on `text`, or prints something that the tool cannot read.
     pub fn fails_as_typed(&self, text: &str) -> Result<bool, ToolError> {
-        let finished = self.run_as_typed(text)?;
+        let finished = self.without_frames().run_as_typed(text)?;
         Ok(finished.end != End::Exit(0)
             || finished.stdout.trim().is_empty()
             || !matches!(self.ask(Request::Reread, &finished.stdout, 1)?, Reply::Output(_)))
@@ -245,7 +266,7 @@ impl Tool {
             total: silence.saturating_mul(programs),
             bytes: self.limits.output_bytes.saturating_add(OUTPUT_GROWTH * input.len()),
             memory: self.limits.memory_bytes,
-            stop_phrase: (!self.diagnoses_failures).then_some(stderr::BEFORE_FRAMES),
+            stop_phrase: (!self.names_frames).then_some(stderr::BEFORE_FRAMES),
         };
         let cannot_start = |reason| ToolError::Start { tool: self.program.clone(), reason };
         let finished =
@@ -259,28 +280,39 @@ impl Tool {
 
     /// Runs the tool once, on a text that holds `programs` programs.
     pub(crate) fn ask(&self, request: Request, text: impl AsRef<[u8]>, programs: usize) -> Result<Reply, ToolError> {
+        Ok(self.ask_with_errors(request, text, programs)?.0)
+    }
+
+    /// As [`Self::ask`]. There are errors only if the tool rejects the text.
+    pub(crate) fn ask_with_errors(
+        &self,
+        request: Request,
+        text: impl AsRef<[u8]>,
+        programs: usize,
+    ) -> Result<(Reply, Errors), ToolError> {
         let allowed = self.limits.time.saturating_add(self.limits.time / 2000 * (programs as u32 - 1));
-        let finished = self.run(&mut self.command(request), text.as_ref(), allowed, 1)?;
+        let finished = self.for_request(request).run(&mut self.command(request), text.as_ref(), allowed, 1)?;
         if let Some(failure) = stderr::abnormal_end(&finished) {
-            return Ok(Reply::Failed(failure));
+            return Ok((Reply::Failed(failure), Errors::new()));
         }
         if !finished.stdout.trim().is_empty() && finished.end == End::Exit(0) {
-            return Ok(Reply::Output(finished.stdout));
+            return Ok((Reply::Output(finished.stdout), Errors::new()));
         }
         if stderr::asks_to_allow_unregistered_ops(&finished.stderr)
             && !self.flags.iter().any(|it| it == ALLOW_UNREGISTERED)
         {
             let allowing = self.with_flags([&self.flags[..], &[ALLOW_UNREGISTERED.into()]].concat());
-            return allowing.ask(request, text.as_ref(), programs);
+            return allowing.ask_with_errors(request, text.as_ref(), programs);
         }
-        match stderr::flags_error(&self.program, &finished.stderr) {
-            Some(error) => Err(error),
+        let failure = match stderr::flags_error(&self.program, &finished.stderr) {
+            Some(error) => return Err(error),
             // A wrapper that ends in a pipe hides the exit code, but not the error.
             None if finished.end != End::Exit(0) || stderr::errors(&finished.stderr).next().is_some() => {
-                Ok(Reply::Failed(ToolFailure::Rejected(stderr::first_error(&finished.stderr))))
+                ToolFailure::Rejected(stderr::first_error(&finished.stderr))
             }
-            None => Ok(Reply::Failed(ToolFailure::NoOutput)),
-        }
+            None => ToolFailure::NoOutput,
+        };
+        Ok((Reply::Failed(failure), stderr::placed_errors(&finished.stderr)))
     }
 
     /// The target or the failure for each text. `ask_each` puts one request to the tool for each of several texts.
