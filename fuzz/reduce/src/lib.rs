@@ -14,5 +14,5 @@ mod slice;
 
 pub use case::TestCase;
 pub use edits::Stage;
-pub use search::{Candidate, Search};
+pub use search::{Candidate, Judging, Search};
 pub use slice::{Observed, slice};

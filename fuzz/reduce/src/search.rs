@@ -25,6 +25,22 @@ const OPS_PER_ROUND: u64 = 1500;
 /// later ones simplify.
 const ENOUGH_OF_A_STAGE: usize = 6;
 
+/// Where each kept edit costs a process, this many edits in a row are also tried together. That saved a quarter of the
+/// time on five crashes of MLIR 22.
+const EDITS_TOGETHER: usize = 4;
+
+/// How the caller judges a round, which decides what is best put into one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Judging {
+    /// Each candidate costs the same, and the first one that fails ends the round.
+    OneByOne,
+    /// A round costs far more than a candidate. So one that combines edits also tries single edits of its last
+    /// candidate, which mostly keeps the failure.
+    AllAtOnce,
+    /// Candidates are cheap until one fails, which ends the round. So the simplest go first, and some combine edits.
+    UntilOneFails,
+}
+
 pub struct Candidate {
     pub case: TestCase,
     cost: Cost,
@@ -48,6 +64,7 @@ pub struct Search<F> {
     /// The programs that were the best before, from the original on.
     pub history: Vec<(TestCase, F)>,
     pub rounds: usize,
+    pub judging: Judging,
     /// Edits of later stages are not made.
     last_stage: Stage,
     max_candidates: usize,
@@ -55,8 +72,8 @@ pub struct Search<F> {
     requirements: Option<Requirements>,
     /// The edits that kept the failure when each was applied alone to an earlier best.
     promising: VecDeque<Edit>,
-    /// Whether each candidate of the current round was made from the one before it.
-    is_cumulative: bool,
+    /// How many of the first candidates of the current round were each made from the one before it.
+    cumulative: usize,
     failed_edits: FxHashSet<u64>,
     failed_programs: FxHashSet<u64>,
     /// Whether the best program has changed since `failed_edits` was last cleared.
@@ -104,6 +121,10 @@ fn gaps_in_schedules(module: &Module) -> usize {
         .count()
 }
 
+fn is_mostly_erased(module: &Module) -> bool {
+    module.op_capacity() as u64 > 200 + 4 * count_ops(module)
+}
+
 fn fingerprint(case: &TestCase) -> u64 {
     let bits = |argument: &Argument| match argument {
         Argument::Value(Value::Scalar(scalar)) => vec![scalar.bits()],
@@ -147,11 +168,12 @@ impl<F> Search<F> {
             failure,
             history: Vec::new(),
             rounds: 0,
+            judging: Judging::OneByOne,
             last_stage,
             max_candidates,
             requirements,
             promising: VecDeque::new(),
-            is_cumulative: false,
+            cumulative: 0,
             failed_edits: FxHashSet::default(),
             failed_programs: FxHashSet::default(),
             has_improved: false,
@@ -189,7 +211,7 @@ impl<F> Search<F> {
 
     /// The candidates of the next round. There are none when the search is over.
     pub fn candidates(&mut self) -> Vec<Candidate> {
-        let size = (OPS_PER_ROUND / count_ops(&self.best.module).max(1)).clamp(1, self.max_candidates as u64) as usize;
+        let size = self.round_size(&self.best);
         let mut round: Vec<Candidate> = Vec::new();
         while round.len() < size
             && let Some(edit) = self.promising.pop_front()
@@ -197,34 +219,68 @@ impl<F> Search<F> {
             let combined = self.candidate(edit, round.last());
             round.extend(combined);
         }
-        self.is_cumulative = !round.is_empty();
-        if round.is_empty() {
-            round = self.single_edits(size);
+        self.cumulative = round.len();
+        if let Some(last) = round.last() {
+            // A program that has shrunk a lot is compacted first, since each candidate is a copy of it.
+            if self.judging == Judging::AllAtOnce && self.promising.is_empty() && !is_mostly_erased(&last.case.module) {
+                self.failed_edits.remove(&last.edit.key);
+                let ahead = self.single_edits(Some(last));
+                round.extend(ahead);
+            }
+            return round;
         }
+        self.compact();
+        round = self.single_edits(None);
         if round.is_empty() && std::mem::take(&mut self.has_improved) {
             self.failed_edits.clear();
-            round = self.single_edits(size);
+            round = self.single_edits(None);
+        }
+        if self.judging == Judging::UntilOneFails {
+            let combined: Vec<_> = round.chunks(EDITS_TOGETHER).flat_map(|edits| self.combinations(edits)).collect();
+            round.extend(combined);
+            let mut seen = FxHashSet::default();
+            round.retain(|it| seen.insert(it.fingerprint));
+            round.sort_by_key(|it| it.cost);
         }
         round
     }
 
-    fn single_edits(&mut self, size: usize) -> Vec<Candidate> {
-        if self.best.module.op_capacity() as u64 > 200 + 4 * count_ops(&self.best.module) {
-            let before = self.best.module.op_capacity();
+    /// The first of `candidates` with the edit of the second, then with that of the third too, and so on.
+    fn combinations(&mut self, candidates: &[Candidate]) -> Vec<Candidate> {
+        let mut combined = Vec::new();
+        for other in &candidates[1..] {
+            let next = self.candidate(other.edit.clone(), combined.last().or(candidates.first()));
+            combined.extend(next);
+        }
+        combined
+    }
+
+    fn round_size(&self, case: &TestCase) -> usize {
+        (OPS_PER_ROUND / count_ops(&case.module).max(1)).clamp(1, self.max_candidates as u64) as usize
+    }
+
+    fn compact(&mut self) {
+        let before = self.best.module.op_capacity();
+        if is_mostly_erased(&self.best.module) {
             self.best.compact();
             if self.best.module.op_capacity() < before {
                 self.failed_edits.clear();
             }
         }
+    }
+
+    /// Candidates that are each one edit away from `base`, or else from the best program.
+    fn single_edits(&mut self, base: Option<&Candidate>) -> Vec<Candidate> {
+        let size = self.round_size(base.map_or(&self.best, |it| &it.case));
         let mut round: Vec<Candidate> = Vec::new();
         for stage in Stage::ALL {
             if stage > self.last_stage || round.len() >= ENOUGH_OF_A_STAGE.min(size) {
                 break;
             }
-            for edit in stage.edits(&self.best) {
+            for edit in stage.edits(base.map_or(&self.best, |it| &it.case)) {
                 if round.len() < size && self.failed_edits.insert(edit.key) {
                     let is_new = |new: &Candidate| round.iter().all(|old| old.fingerprint != new.fingerprint);
-                    let candidate = self.candidate(edit, None).filter(is_new);
+                    let candidate = self.candidate(edit, base).filter(is_new);
                     round.extend(candidate);
                 }
             }
@@ -233,8 +289,23 @@ impl<F> Search<F> {
     }
 
     /// Takes the results for a prefix of `round`: how each candidate failed, or `None` where one did not.
-    pub fn learn(&mut self, mut round: Vec<Candidate>, failures: Vec<Option<F>>) {
+    pub fn learn(&mut self, mut round: Vec<Candidate>, mut failures: Vec<Option<F>>) {
         self.rounds += 1;
+        if self.cumulative == 0 {
+            return self.learn_from(round, failures, false);
+        }
+        let (ahead, failures_ahead) =
+            (round.split_off(self.cumulative), failures.split_off(self.cumulative.min(failures.len())));
+        let has_kept_failure = matches!(failures.get(self.cumulative - 1), Some(Some(_)));
+        self.learn_from(round, failures, true);
+        if has_kept_failure && !ahead.is_empty() {
+            self.learn_from(ahead, failures_ahead, false);
+        } else {
+            ahead.iter().for_each(|it| _ = self.failed_edits.remove(&it.edit.key));
+        }
+    }
+
+    fn learn_from(&mut self, mut round: Vec<Candidate>, failures: Vec<Option<F>>, is_cumulative: bool) {
         let mut untried = round.split_off(failures.len());
         let mut failing = Vec::new();
         for (candidate, failure) in round.into_iter().zip(failures) {
@@ -242,14 +313,14 @@ impl<F> Search<F> {
                 Some(failure) => failing.push((candidate, failure)),
                 None => {
                     self.failed_programs.insert(candidate.fingerprint);
-                    untried.extend(self.is_cumulative.then_some(candidate));
+                    untried.extend(is_cumulative.then_some(candidate));
                 }
             }
         }
         failing.sort_by_key(|(candidate, _)| candidate.cost);
         let mut failing = failing.into_iter();
         let simplest = failing.next();
-        if self.is_cumulative {
+        if is_cumulative {
             // The edit that came next after the best candidate lost the failure. Those after it are tried again.
             untried.retain(|it| simplest.as_ref().is_none_or(|(best, _)| it.cost < best.cost));
             untried.sort_by_key(|it| it.cost);
@@ -264,5 +335,42 @@ impl<F> Search<F> {
         let earlier = std::mem::replace(&mut self.best, candidate.case);
         self.history.push((earlier, std::mem::replace(&mut self.failure, failure)));
         (self.cost, self.has_improved) = (candidate.cost, true);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The rounds that it takes to reduce a program to its three ops `math.ctlz`, and the result.
+    fn reduced(judging: Judging, stops_at_failure: bool) -> (usize, String) {
+        let chain = |at: usize| {
+            let op = if at % 5 == 2 { "math.ctlz" } else { "math.ctpop" };
+            format!("%a{at} = arith.muli %x, %k : i32\n%b{at} = {op} %a{at} : i32\nvector.print %b{at} : i32\n")
+        };
+        let chains: String = (0..15).map(chain).collect();
+        let program = format!("func.func @f(%x: i32) {{\n%k = arith.constant 77 : i32\n{chains}return\n}}");
+        let case = TestCase::of(&loopcheck_ir::parse(&program).unwrap());
+        let mut search = Search { judging, ..Search::new(case, (), &Options::default(), 32, Stage::Inputs) };
+        let text = |case: &TestCase| print(&case.module, &PrintOptions::default());
+        while let Some(round) = Some(search.candidates()).filter(|round| !round.is_empty()) {
+            let fails = |it: &Candidate| (text(&it.case).matches("math.ctlz").count() == 3).then_some(());
+            let mut failures: Vec<_> = round.iter().map(fails).collect();
+            if let Some(first) = failures.iter().position(Option::is_some).filter(|_| stops_at_failure) {
+                failures.truncate(first + 1);
+            }
+            search.learn(round, failures);
+        }
+        (search.rounds, text(&search.best))
+    }
+
+    #[test]
+    fn rounds_that_suit_the_caller_are_fewer_and_remove_all_that_is_not_needed() {
+        for (judging, stops_at_failure) in [(Judging::AllAtOnce, false), (Judging::UntilOneFails, true)] {
+            let (plain, suited) = (reduced(Judging::OneByOne, stops_at_failure), reduced(judging, stops_at_failure));
+            let is_gone = |op: &str| !suited.1.contains(op);
+            assert!(["math.ctpop", "arith.muli", "vector.print"].into_iter().all(is_gone), "{}", suited.1);
+            assert!(suited.0 < plain.0, "{plain:?} {suited:?}");
+        }
     }
 }

@@ -15,6 +15,7 @@ mod signature;
 mod values;
 
 use std::hash::{BuildHasher, Hash};
+use std::rc::Rc;
 
 use loopcheck_ir::program::program_ops;
 use loopcheck_ir::{Module, OpId, OpKind, verify};
@@ -41,10 +42,11 @@ pub enum Stage {
 
 type Change = dyn Fn(&mut TestCase) -> Option<()>;
 
+#[derive(Clone)]
 pub struct Edit {
     /// Identifies the edit from one round to the next, so that one which failed is not tried again.
     pub(crate) key: u64,
-    change: Box<Change>,
+    change: Rc<Change>,
     /// Whether the ops that the edit leaves without uses are erased too.
     erases_unused: bool,
 }
@@ -64,7 +66,7 @@ struct Edits(Vec<Edit>);
 
 impl Edits {
     fn add(&mut self, key: impl Hash, change: impl Fn(&mut TestCase) -> Option<()> + 'static) {
-        self.0.push(Edit { key: FxBuildHasher.hash_one(key), change: Box::new(change), erases_unused: true });
+        self.0.push(Edit { key: FxBuildHasher.hash_one(key), change: Rc::new(change), erases_unused: true });
     }
 
     /// Adds an edit that applies for as long as `op` is in the program.
