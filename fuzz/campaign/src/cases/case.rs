@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use loopcheck_driver::ToolError;
+use loopcheck_driver::{Part, ToolError, script_of};
 use loopcheck_generate::{Choices, Generated, Script};
 use loopcheck_interp::Input;
 use loopcheck_ir::dialect::func::Func;
@@ -22,27 +22,38 @@ pub struct Case<'c> {
     pub(crate) script: Option<Script>,
 }
 
-/// A module whose entry point runs each script on the function that it belongs to, and on no other.
-fn script_module<'a>(scripts: impl Iterator<Item = (&'a str, &'a Script)>) -> String {
-    let mut text = String::new();
-    for (position, (function, script)) in scripts.enumerate() {
-        let (op, body) = (&script.op, script.text());
-        let body: String = body.lines().map(|line| format!("        {}\n", line.trim_end())).collect();
-        text += &format!(
-            "      %f{position} = transform.structured.match ops{{[\"func.func\"]}} attributes {{sym_name = \"{function}\"}} \
-             in %root : (!transform.any_op) -> !transform.any_op\n      \
-             transform.sequence %f{position} : !transform.any_op failures(suppress) attributes {{{UNDER_TEST} = \"{op}\"}} {{\n      \
-             ^bb0(%function: !transform.any_op):\n{body}      }}\n"
-        );
-    }
-    if text.is_empty() {
-        return text;
-    }
+/// The line that makes the handle of this number for `function`.
+fn function_handle(number: u64, function: &str) -> String {
     format!(
-        "module attributes {{transform.with_named_sequence}} {{\n    \
-         transform.named_sequence @__transform_main(%root: !transform.any_op {{transform.readonly}}) {{\n\
-         {text}      transform.yield\n    }}\n}}\n"
+        "%f{number} = transform.structured.match ops{{[\"func.func\"]}} attributes {{sym_name = \"{function}\"}} \
+         in %root : (!transform.any_op) -> !transform.any_op"
     )
+}
+
+/// The transform ops that run `script` on `function`, and on no other. `number` must be unique in a module.
+fn steps(number: u64, function: &str, script: &Script) -> String {
+    let (op, handle) = (&script.op, function_handle(number, function));
+    let body: String = script.text().lines().map(|line| format!("        {}\n", line.trim_end())).collect();
+    format!(
+        "      {handle}\n      \
+         transform.sequence %f{number} : !transform.any_op failures(suppress) attributes {{{UNDER_TEST} = \"{op}\"}} {{\n      \
+         ^bb0(%function: !transform.any_op):\n{body}      }}\n"
+    )
+}
+
+/// The steps of one case's script, with another name for its function and another number. `None` if they are not
+/// known to leave the rest of the module alone.
+pub(crate) fn renamed_steps(steps: &str, function: &str, new_name: &str, number: usize) -> Option<String> {
+    let rest = steps.trim_start().strip_prefix(&function_handle(0, function))?;
+    let body = rest.trim_start().strip_prefix("transform.sequence %f0 ")?;
+    let handle = function_handle(number as u64, new_name);
+    let reaches_further = ["%root", "%f0", "@"].iter().any(|it| body.contains(it));
+    (!reaches_further).then(|| format!("{handle}\ntransform.sequence %f{number} {body}"))
+}
+
+/// A module whose entry point runs each script on the function that it belongs to.
+fn script_module<'a>(scripts: impl Iterator<Item = (&'a str, &'a Script)>) -> String {
+    script_of(&(0..).zip(scripts).map(|(at, (function, script))| steps(at, function, script)).collect::<String>())
 }
 
 pub(super) fn add_scripts<'a>(module: &mut Module, scripts: impl Iterator<Item = (Func, &'a Script)>) {
@@ -72,6 +83,12 @@ impl Case<'_> {
         print_top_level(&self.module, options) + &script_module(script.into_iter())
     }
 
+    /// The same, for a module that it shares with cases of other numbers.
+    pub(crate) fn part(&self, script: Option<&Script>, options: &PrintOptions) -> Part {
+        let steps = script.map(|script| steps(self.number, self.entry().name(&self.module), script));
+        Part { ops: print_top_level(&self.module, options), steps: steps.unwrap_or_default() }
+    }
+
     pub(crate) fn judge(&self, oracle: &Oracle, target: &Side) -> Judgement {
         let inputs = Inputs::Given(&self.program.inputs, Some(self.number));
         oracle.judge(&Side::new(&self.module), target, self.entry(), inputs)
@@ -94,5 +111,21 @@ impl Case<'_> {
         add_scripts(&mut module, script.map(|script| (self.entry(), script)).into_iter());
         let input = input.unwrap_or_else(|| self.program.inputs[0].clone());
         TestCase { module, entry: Some(self.entry()), input, passes: subject.passes() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn steps_are_renamed_only_if_they_stay_within_their_function() {
+        let script = |line: &str| Script::of_lines("transform.print", line).unwrap();
+        let own = script("transform.print %function : !transform.any_op");
+        let renamed = renamed_steps(&steps(0, "f", &own), "f", "g", 5).unwrap();
+        assert!(renamed.split_whitespace().eq(steps(5, "g", &own).split_whitespace()), "{renamed}");
+        assert_eq!(renamed_steps(&steps(0, "helper", &own), "f", "g", 5), None);
+        let whole = script("transform.print %root : !transform.any_op");
+        assert_eq!(renamed_steps(&steps(0, "f", &whole), "f", "g", 5), None);
     }
 }

@@ -20,6 +20,7 @@ use loopcheck_oracle::Subject;
 
 pub use self::case::Case;
 use self::case::add_scripts;
+pub(crate) use self::case::renamed_steps;
 pub use self::corpus::{Corpus, SkipReason, Skipped};
 pub(crate) use self::recipe::Recipe;
 pub(crate) use self::survey::BLOCK;
@@ -110,6 +111,13 @@ impl Cases {
             Plan::Fixed(recipe) => Some(Cow::Borrowed(recipe)),
             Plan::Survey(survey) => Some(Cow::Owned(survey.recipe(self.seed, number))),
         }
+    }
+
+    /// Whether the cases of these numbers, which belong to one lane of a survey, can go to the tool in one run.
+    pub(crate) fn share_a_recipe(&self, first: u64, second: u64) -> bool {
+        let Plan::Survey(survey) = &self.plan else { return false };
+        let command = |number| survey.recipe(self.seed, number).subject.run_line();
+        survey.row(first).is_some() && command(first) == command(second)
     }
 
     fn add_to<'r>(

@@ -3,15 +3,16 @@
 mod file;
 mod reproducer;
 mod runner;
+mod sharing;
 mod shrink;
 
 use loopcheck_driver::ToolError;
-use loopcheck_oracle::{Oracle, Verdict};
+use loopcheck_oracle::{Oracle, Subject, Verdict};
 use loopcheck_reduce::Stage;
 
 pub use self::file::{Predicate, ReduceError, Reduction};
 use self::reproducer::Reproducer;
-use self::runner::Runner;
+use self::runner::{HANGING, Runner};
 use self::shrink::Shrinking;
 pub(crate) use self::shrink::{Failing, differing_output};
 use crate::renderer::Renderer;
@@ -28,6 +29,13 @@ impl<'a> Samples<'a> {
         Self { runner: Runner::new(oracle), renderer }
     }
 
+    /// Takes a tool to hang on a candidate much sooner. Results may then depend on the machine, as they do anyway where
+    /// time is the limit.
+    pub fn in_a_hurry(mut self) -> Self {
+        self.runner.round_limit = 2 * HANGING;
+        self
+    }
+
     fn reproducer(&self, origin: Origin) -> Reproducer<'_> {
         Reproducer { runner: &self.runner, renderer: self.renderer, origin }
     }
@@ -38,8 +46,13 @@ impl<'a> Samples<'a> {
 
     /// A finding that stands in for the reduced one until there is time. Confirming a hang takes too long for that.
     pub fn provisional(&self, failing: &Failing, origin: Origin) -> Result<Finding, ToolError> {
-        match failing.outcome.verdict() {
-            Verdict::Timeout => Ok(self.reproducer(origin).unconfirmed(failing)),
+        match &failing.subject {
+            _ if failing.outcome.verdict() == Verdict::Timeout => Ok(self.reproducer(origin).unconfirmed(failing)),
+            // With a `@main`, a program that crashed the tool may hang it or fill its memory in run after run.
+            Subject::Tool(tool) => {
+                let subject = Subject::Tool(tool.with_time_limit(2 * HANGING));
+                self.unreduced(&Failing { subject, ..failing.clone() }, origin)
+            }
             _ => self.unreduced(failing, origin),
         }
     }

@@ -5,15 +5,17 @@ use std::slice;
 use std::time::Duration;
 
 use loopcheck_driver::{Tool, ToolError, ToolFailure};
-use loopcheck_ir::program::{extract_function, print_top_level, rename_symbols};
+use loopcheck_ir::program::extract_function;
 use loopcheck_ir::{Module, print};
 use loopcheck_oracle::explain::{Effect, explain};
 use loopcheck_oracle::{Inputs, Oracle, Outcome, Side, Subject, TransformFailure, Undecided, Verdict};
 use loopcheck_reduce::TestCase;
 
+use super::sharing;
+
 /// A candidate is small, so a tool that takes longer than this on it is taken to hang. The result of a reduction is
 /// confirmed under the full limit.
-const HANGING: Duration = Duration::from_secs(2);
+pub(super) const HANGING: Duration = Duration::from_secs(2);
 
 /// How candidates are given to a tool. The faster ways come first.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,6 +30,8 @@ pub(super) struct Runner {
     /// The same oracle with no backend but the reference. The others matter only for a `backend-mismatch`.
     reference: Oracle,
     pub packing: Packing,
+    /// The longest that a tool may take for a round of candidates, if that is less than its own limit.
+    pub round_limit: Duration,
 }
 
 /// A candidate, and the failure that it must show.
@@ -46,7 +50,7 @@ pub(super) fn text(subject: &Subject, case: &TestCase) -> String {
 }
 
 /// Whether only a run of the target can show this failure.
-fn needs_run(wanted: &Outcome) -> bool {
+pub(super) fn needs_run(wanted: &Outcome) -> bool {
     !wanted.verdict().ends_the_process() && wanted.verdict() != Verdict::InvalidIr
 }
 
@@ -54,7 +58,7 @@ impl Runner {
     pub fn new(oracle: &Oracle) -> Self {
         let reference =
             Oracle { limits: oracle.limits.clone(), strict_float: oracle.strict_float, ..Oracle::default() };
-        Self { oracle: oracle.clone(), reference, packing: Packing::OneModule }
+        Self { oracle: oracle.clone(), reference, packing: Packing::OneModule, round_limit: Duration::MAX }
     }
 
     /// `wanted` is the failure that is looked for, if one is.
@@ -119,17 +123,13 @@ impl Runner {
     /// Answers a prefix of `questions`, which must not be empty. If a crash or a hang is wanted, the first one ends it.
     pub fn ask_batch(&self, tool: &Tool, questions: &[Question]) -> Result<Vec<Option<Outcome>>, ToolError> {
         let all_need_runs = questions.iter().all(|it| needs_run(it.wanted));
-        let is_one_module = self.packing == Packing::OneModule
-            && all_need_runs
-            && questions.iter().all(|it| it.case.can_share_a_module());
-        let rename = |(position, question): (usize, &Question)| {
-            let mut renamed = question.case.clone();
-            rename_symbols(&mut renamed.module, |name| is_one_module.then(|| format!("{name}_{position}")));
-            renamed
+        let shared = (self.packing == Packing::OneModule && all_need_runs).then(|| sharing::parts(tool, questions));
+        let (renamed, parts) = shared.flatten().unzip();
+        let cases: Vec<_> = match &renamed {
+            Some(renamed) => renamed.iter().collect(),
+            None => questions.iter().map(|it| it.case).collect(),
         };
-        let cases: Vec<_> = questions.iter().enumerate().map(rename).collect();
-        let printer = if is_one_module { print_top_level } else { print };
-        let texts: Vec<_> = cases.iter().map(|case| printer(&case.module, &tool.print_options())).collect();
+        let texts = || Vec::from_iter(cases.iter().map(|case| print(&case.module, &tool.print_options())));
         let mut answers = Vec::new();
         let deliver = &mut |positions: std::ops::Range<usize>, result: Result<&Module, &ToolFailure>| {
             let target = result.map(Side::new);
@@ -144,11 +144,17 @@ impl Runner {
         let wanted = questions[0].wanted.verdict();
         let may_go_on = Cell::new(true);
         let is_wanted = &|| may_go_on.replace(!wanted.ends_the_process());
-        match wanted {
-            _ if is_one_module => tool.without_diagnosis().transform_all(&texts, is_wanted, deliver)?,
-            _ if all_need_runs => tool.without_diagnosis().transform_each(&texts, is_wanted, deliver)?,
-            Verdict::Timeout => tool.with_time_limit(HANGING).transform_each(&texts, is_wanted, deliver)?,
-            _ => tool.transform_each(&texts, is_wanted, deliver)?,
+        match parts {
+            Some(parts) => tool.without_diagnosis().transform_parts(&parts, is_wanted, deliver)?,
+            None if all_need_runs => tool.without_diagnosis().transform_each(&texts(), is_wanted, deliver)?,
+            None if wanted == Verdict::Timeout => {
+                tool.with_time_limit(HANGING).transform_each(&texts(), is_wanted, deliver)?
+            }
+            None if wanted == Verdict::Crash => tool.for_crashes_only().transform_each(&texts(), is_wanted, deliver)?,
+            None if questions.iter().all(|it| sharing::is_verifier_error(it.wanted)) => {
+                tool.without_frames().transform_each(&texts(), is_wanted, deliver)?
+            }
+            None => tool.transform_each(&texts(), is_wanted, deliver)?,
         };
         Ok(answers)
     }

@@ -4,11 +4,12 @@ use std::borrow::Cow;
 use std::cell::Cell;
 use std::collections::BTreeMap;
 
-use loopcheck_driver::ToolError;
+use loopcheck_driver::{Tool, ToolError};
 use loopcheck_oracle::{Outcome, Output, Subject, Verdict};
-use loopcheck_reduce::{Candidate, Observed, Search, Stage, TestCase};
+use loopcheck_reduce::{Candidate, Judging, Observed, Search, Stage, TestCase};
 
-use super::runner::{Question, Runner};
+use super::runner::{Packing, Question, Runner, needs_run, text};
+use super::sharing::{ask_verifier, can_share_a_module, is_verifier_error};
 use crate::catalogue::{blamed_pass, trusts_caller};
 
 /// The candidates of one round for a tool that takes batches. More would mostly edit ops that an earlier one removes.
@@ -16,6 +17,9 @@ const BATCH_CANDIDATES: usize = 32;
 
 /// The candidates of any other round, which ends at the first one that fails.
 pub(super) const SINGLE_CANDIDATES: usize = 4;
+
+/// A search for invalid IR stops putting its candidates into one module when that has been in vain this often.
+const MAX_SHARED_IN_VAIN: usize = 3;
 
 /// A test case, the subject that it fails under, and how it fails.
 #[derive(Clone)]
@@ -37,6 +41,9 @@ pub(crate) fn differing_output(outcome: &Outcome) -> Option<Observed> {
     }
 }
 
+/// The position of a search among those that run side by side, and of a candidate in its round.
+type Place = (usize, usize);
+
 /// The reduction of one failing test case.
 pub(super) struct Shrinking {
     /// The subject of the original test case. A candidate may have simpler passes.
@@ -46,6 +53,7 @@ pub(super) struct Shrinking {
     /// one would blame the pass for what the reducer did.
     keeps_dependences: bool,
     pub other_crashes: Cell<usize>,
+    shared_in_vain: Cell<usize>,
 }
 
 impl Shrinking {
@@ -81,6 +89,21 @@ impl Shrinking {
         self.search = runner.search(&self.subject, case, self.search.failure.clone(), last_stage);
     }
 
+    /// Whether `case` is sure to fail as the best one does, since they differ only in an input that the tool never sees.
+    fn fails_like_best(&self, case: &TestCase) -> bool {
+        let (best, subject) = (&self.search.best, &self.subject);
+        !needs_run(&self.search.failure) && case.passes == best.passes && text(subject, case) == text(subject, best)
+    }
+
+    /// Whether the verifier's errors in a module with the best program may tell if `case` fails.
+    fn may_ask_verifier(&self, case: &TestCase) -> bool {
+        let Search { best, failure, .. } = &self.search;
+        is_verifier_error(failure)
+            && self.shared_in_vain.get() < MAX_SHARED_IN_VAIN
+            && case.passes == best.passes
+            && can_share_a_module(case)
+    }
+
     /// Asks about the candidates one at a time, until one fails.
     fn ask_each(&self, runner: &Runner, round: &[Candidate]) -> Result<Vec<Option<Outcome>>, ToolError> {
         let mut answers = Vec::new();
@@ -102,8 +125,14 @@ fn without_flags_error<T>(result: Result<T, ToolError>) -> Result<Option<T>, Too
 
 impl Runner {
     fn search(&self, subject: &Subject, case: TestCase, outcome: Outcome, last_stage: Stage) -> Search<Outcome> {
-        let candidates = if self.batching_tool(subject).is_some() { BATCH_CANDIDATES } else { SINGLE_CANDIDATES };
-        Search::new(case, outcome, &self.oracle.limits, candidates, last_stage)
+        let (candidates, judging) = match self.batching_tool(subject) {
+            None => (SINGLE_CANDIDATES, Judging::OneByOne),
+            Some(_) if outcome.verdict().ends_the_process() => (BATCH_CANDIDATES, Judging::UntilOneFails),
+            Some(_) => (BATCH_CANDIDATES, Judging::AllAtOnce),
+        };
+        let mut search = Search::new(case, outcome, &self.oracle.limits, candidates, last_stage);
+        search.judging = judging;
+        search
     }
 
     /// Runs each pass of a pipeline alone, on the output of the passes before it, and gives the first one that fails.
@@ -138,7 +167,33 @@ impl Runner {
         if let Some(observed) = differing_output(&search.failure).filter(|_| last_stage > Stage::Symbols) {
             search.try_slice_first(observed);
         }
-        Ok(Shrinking { subject, search, keeps_dependences, other_crashes: Cell::new(0) })
+        Ok(Shrinking { subject, search, keeps_dependences, other_crashes: Cell::new(0), shared_in_vain: Cell::new(0) })
+    }
+
+    /// The answers for those of `places` that one run of the tool's verifier settles.
+    fn answers_of_verifier(
+        &self,
+        tool: &Tool,
+        all: &[Shrinking],
+        rounds: &[Vec<Candidate>],
+        places: &[Place],
+    ) -> Result<Vec<(Place, Option<Outcome>)>, ToolError> {
+        let case = |(owner, at): Place| &rounds[owner][at].case;
+        let fits = |&place: &Place| self.packing == Packing::OneModule && all[place.0].may_ask_verifier(case(place));
+        let places: Vec<_> = places.iter().copied().filter(fits).collect();
+        let by_search: Vec<_> = places.chunk_by(|a, b| a.0 == b.0).collect();
+        let questions = |places: &&[Place]| {
+            let shrinking = &all[places[0].0];
+            let cases = places.iter().map(|&place| case(place)).chain([&shrinking.search.best]);
+            cases.map(|case| shrinking.question(case)).collect()
+        };
+        let replies = without_flags_error(ask_verifier(tool, &Vec::from_iter(by_search.iter().map(questions))))?;
+        let mut answers = Vec::new();
+        for (places, reply) in by_search.into_iter().zip(replies.unwrap_or_default()) {
+            all[places[0].0].shared_in_vain.update(|count| count + usize::from(reply.is_none()));
+            answers.extend(places.iter().copied().zip(reply.unwrap_or_default()));
+        }
+        Ok(answers)
     }
 
     /// Gives one round to each search that `goes_on`, in as few runs of a tool as possible. Returns whether any search
@@ -155,6 +210,10 @@ impl Runner {
             }
             let wanted = shrinking.search.failure.verdict();
             for (position, candidate) in round.iter().enumerate() {
+                if shrinking.fails_like_best(&candidate.case) {
+                    answers[owner][position] = Some(Some(shrinking.search.failure.clone()));
+                    continue;
+                }
                 let subject = shrinking.subject_for(&candidate.case).expect("a tool takes any passes");
                 // A batch that looks for a crash stops at the first one, so it serves only one search.
                 let key =
@@ -162,10 +221,17 @@ impl Runner {
                 batches.entry(key).or_insert_with(|| (subject, Vec::new())).1.push((owner, position));
             }
         }
-        for (subject, places) in batches.into_values() {
+        for (subject, mut places) in batches.into_values() {
+            let tool = &subject.as_tool().expect("only a tool takes batches").with_time_limit(self.round_limit);
+            for ((owner, at), answer) in self.answers_of_verifier(tool, all, &rounds, &places)? {
+                answers[owner][at] = Some(answer);
+            }
+            places.retain(|&(owner, at)| answers[owner][at].is_none());
+            if places.is_empty() {
+                continue;
+            }
             let questions: Vec<_> =
                 places.iter().map(|&(owner, at)| all[owner].question(&rounds[owner][at].case)).collect();
-            let tool = subject.as_tool().expect("only a tool takes batches");
             let replies = without_flags_error(self.ask_batch(tool, &questions))?.unwrap_or(vec![None; places.len()]);
             places.into_iter().zip(replies).for_each(|((owner, at), reply)| answers[owner][at] = Some(reply));
         }

@@ -24,8 +24,12 @@ pub(crate) struct GroupKey(pub Failure, pub Option<Needs>);
 
 impl GroupKey {
     fn covers(&self, finding: &Finding) -> bool {
-        let (Self(ours, _), theirs) = (self, &finding.failure);
-        let Some((needed, needs)) = self.1.as_ref().zip(finding.needs.as_ref()) else { return ours == theirs };
+        self.covers_needs(&finding.failure, finding.needs.as_ref())
+    }
+
+    fn covers_needs(&self, theirs: &Failure, needs: Option<&Needs>) -> bool {
+        let ours = &self.0;
+        let Some((needed, needs)) = self.1.as_ref().zip(needs) else { return ours == theirs };
         let is_similar = (&ours.pass, ours.verdict) == (&theirs.pass, theirs.verdict) && needed.covers(needs);
         match ours.verdict {
             // One wrong iteration changes a value in one program, and goes out of bounds in another.
@@ -80,6 +84,12 @@ pub struct Group {
 }
 
 impl Group {
+    /// Whether a case that fails in this way and has these features may join the group once it is reduced.
+    pub(crate) fn may_take(&self, failure: &Failure, features: &Needs) -> bool {
+        let could_be_left = |needs: &Needs| needs.are_among(features) && self.key.covers_needs(failure, Some(needs));
+        self.key.1.as_ref().is_some_and(could_be_left)
+    }
+
     /// Where the finding is stored, relative to the campaign's folder. A known one is not stored again.
     pub fn file(&self) -> Option<String> {
         let GroupKey(Failure { pass, verdict, cause, effect }, needs) = &self.key;

@@ -17,6 +17,8 @@ pub(crate) use buckets::{Bucket, BucketKey, Guess, Tally};
 pub use counts::{Counts, OpCounts, PassCounts};
 pub use failure::Failure;
 pub use finding::{Finding, Picture, PictureRow};
+#[cfg(test)]
+pub(crate) use groups::groups;
 pub use groups::{FINDINGS, Group, Status};
 pub(crate) use groups::{GroupKey, UNCONFIRMED};
 pub use header::{FORMAT, Header, Label, Origin};

@@ -244,19 +244,31 @@ impl Needs {
     /// The needs of a reduced program. A switch that the reducer could not drop selects other code in the pass, so it
     /// is a need like any other.
     pub(crate) fn of(module: &Module, passes: &[PassSpec]) -> Self {
-        let mut needs = Self::of_ops(module, program_ops(module));
-        // The commonest arithmetic says nothing about a loop. Where there is no loop or branch, it is what fails.
         let ops = program_ops(module);
-        if ops.iter().all(|&op| module.kind(op) == OpKind::Func || module.kind(op).effects() != Effects::Nested) {
-            use OpKind::{Cast, CmpF, CmpI, FloatBinary, IntBinary};
-            let kinds = ops.iter().map(|&op| module.kind(op));
-            let arithmetic = kinds.filter(|it| matches!(it, IntBinary(_) | FloatBinary(_) | Cast(_) | CmpI | CmpF));
-            needs.0.extend(arithmetic.map(|kind| Feature::Op(kind.name().into())));
-        }
+        // The commonest arithmetic says nothing about a loop. Where there is no loop or branch, it is what fails.
+        let is_straight = |&op: &_| module.kind(op) == OpKind::Func || module.kind(op).effects() != Effects::Nested;
+        Self::of_ops(module, ops.iter().copied()).with(
+            module,
+            if ops.iter().all(is_straight) { &ops } else { &[] },
+            passes,
+        )
+    }
+
+    /// All that a program may turn out to need once it is reduced, if only `ops` have a part in its failure.
+    pub(crate) fn possible(module: &Module, ops: &[OpId], passes: &[PassSpec]) -> Self {
+        Self::of_ops(module, ops.iter().copied()).with(module, ops, passes)
+    }
+
+    /// Adds the commonest arithmetic among `ops`, and the switches of `passes`.
+    fn with(mut self, module: &Module, ops: &[OpId], passes: &[PassSpec]) -> Self {
+        use OpKind::{Cast, CmpF, CmpI, FloatBinary, IntBinary};
+        let kinds = ops.iter().map(|&op| module.kind(op));
+        let arithmetic = kinds.filter(|it| matches!(it, IntBinary(_) | FloatBinary(_) | Cast(_) | CmpI | CmpF));
+        self.0.extend(arithmetic.map(|kind| Feature::Op(kind.name().into())));
         let options = passes.iter().flat_map(|pass| &pass.options);
         let switches = options.filter(|option| matches!(option.value.as_deref(), None | Some("true")));
-        needs.0.extend(switches.map(|switch| Feature::Switch(switch.name.clone())));
-        needs
+        self.0.extend(switches.map(|switch| Feature::Switch(switch.name.clone())));
+        self
     }
 
     fn first_of(&self, traits: &[Trait]) -> Option<Feature> {
@@ -276,9 +288,14 @@ impl Needs {
         if self.hides_dependences() {
             return self.distinguishing() == others.distinguishing();
         }
-        let can_empty_a_loop = others.0.iter().any(Feature::can_empty_a_loop);
-        let is_met = |need: &Feature| others.0.contains(need) || can_empty_a_loop && need.can_empty_a_loop();
-        !others.hides_dependences() && self.switches().eq(others.switches()) && self.0.iter().all(is_met)
+        !others.hides_dependences() && self.switches().eq(others.switches()) && self.are_among(others)
+    }
+
+    /// Whether `features` has each of the needs that [distinguish](Self::distinguishing) these.
+    pub(crate) fn are_among(&self, features: &Self) -> bool {
+        let can_empty_a_loop = features.0.iter().any(Feature::can_empty_a_loop);
+        let is_met = |need: &Feature| features.0.contains(need) || can_empty_a_loop && need.can_empty_a_loop();
+        if self.hides_dependences() { self.distinguishing().iter().all(is_met) } else { self.0.iter().all(is_met) }
     }
 
     /// Whether anything is needed of the program, and not only of the options.

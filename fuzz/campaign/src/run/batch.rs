@@ -15,7 +15,7 @@ use crate::cases::Case;
 use crate::catalogue::blamed_pass;
 use crate::changes::Changes;
 use crate::reduction::{Failing, differing_output};
-use crate::results::{BucketKey, Failure, Guess, PassCounts, Tally, likely_need};
+use crate::results::{BucketKey, Failure, Guess, Needs, PassCounts, Tally, likely_need};
 
 pub(super) struct Batch<'a> {
     pub campaign: &'a Campaign<'a>,
@@ -27,6 +27,8 @@ pub(super) struct Batch<'a> {
 pub(super) struct FailingCase {
     pub number: u64,
     pub key: BucketKey,
+    /// The features of the ops that a miscompile involves, and the switches of its passes.
+    pub features: Needs,
     pub failing: Failing,
 }
 
@@ -79,11 +81,13 @@ impl<'a> Batch<'a> {
         let failure = Failure::new(blamed_pass(&test.passes, &test.module), &outcome, effect);
         self.tally.counts.count_pass(failure.pass.clone(), PassCounts { failures: 1, ..PassCounts::default() });
         let mut key = BucketKey { failure, guess: Guess::NotMade, rewritten: Vec::new() };
+        let mut features = Needs::default();
         if let Some((explanation, target)) = explanation.zip(target).filter(|_| *reduces) {
             let module = &case.module;
             let sliced = differing_output(&outcome).map(|observed| slice(module, case.entry(), &observed));
             let involved = sliced.filter(|ops| !ops.is_empty()).map_or_else(|| program_ops(module), Vec::from_iter);
             key.guess = likely_need(module, &explanation, &involved).map_or(Guess::NoFeature, Guess::Feature);
+            features = Needs::possible(module, &involved, &test.passes);
             let changes = Changes::between(module, &target);
             let is_rewritten = |&op: &_| changes.includes(op) && !module.operands(op).is_empty();
             let names = BTreeSet::from_iter(involved.into_iter().filter(is_rewritten).map(|op| module.kind(op).name()));
@@ -92,6 +96,7 @@ impl<'a> Batch<'a> {
             }
         }
         self.tally.bucket(&key).cases += 1;
-        self.failing.push(FailingCase { number: case.number, key, failing: Failing { case: test, subject, outcome } });
+        let failing = Failing { case: test, subject, outcome };
+        self.failing.push(FailingCase { number: case.number, key, features, failing });
     }
 }

@@ -18,11 +18,14 @@ struct Lane {
     weighted_time: f64,
     has_found: bool,
     has_had_turn: bool,
+    /// How many cases would fill a turn, at the pace of the last one.
+    fitting_cases: u64,
 }
 
 /// What a batch brought.
 #[derive(Clone, Copy)]
 pub(super) struct Yield {
+    pub cases: u64,
     pub took: Duration,
     pub has_found: bool,
     /// Whether nearly all its cases were left alone or not judged.
@@ -34,6 +37,11 @@ pub(super) struct Yield {
 const FIRST_ROUND_SHARE: f64 = 0.3;
 const SECONDS_PER_CASE: f64 = 0.006;
 pub(super) const LEAST_TURN: u64 = 12;
+
+/// A lane whose cases are quick takes further blocks, up to about this time and this many cases, so that they share
+/// one start of the tool.
+const FULL_TURN: Duration = Duration::from_millis(800);
+const MOST_IN_A_TURN: u64 = 4 * BLOCK;
 
 /// This is added to a lane's time while its batch runs, so that the next worker takes another lane.
 const RUNNING_PENALTY: f64 = 1.0;
@@ -93,7 +101,7 @@ impl Schedule {
         };
         let lane = |block: u64| {
             let has_had_turn = done.gap(block * sizes.0..block * sizes.0 + 1).is_none();
-            Lane { next_block: block, weighted_time: 0.0, has_found: false, has_had_turn }
+            Lane { next_block: block, weighted_time: 0.0, has_found: false, has_had_turn, fitting_cases: 0 }
         };
         let lanes = (0..lanes).map(lane).collect();
         Self { numbering, end, sizes, first_turn, taken: done, lanes }
@@ -128,8 +136,27 @@ impl Schedule {
         }
     }
 
-    pub fn finish_batch(&mut self, lane: usize, Yield { took, has_found, is_wasted }: Yield) {
+    /// Takes the next blocks of `lane` too, for as long as they fit into its turn and `can_join` the one that is
+    /// `claimed`. That function gets the numbers of two cases.
+    pub fn extend(&mut self, lane: usize, claimed: Range<u64>, can_join: impl Fn(u64, u64) -> bool) -> Vec<Range<u64>> {
+        let (stride, room) = (self.lanes.len() as u64 * BLOCK, self.lanes[lane].fitting_cases);
+        let (first, mut cases) = (self.numbering.number(claimed.start), claimed.end - claimed.start);
+        let (mut start, mut turn) = (claimed.start / BLOCK * BLOCK + stride, vec![claimed]);
+        while self.has_lanes()
+            && cases + BLOCK <= room
+            && self.taken.gap(start..start + BLOCK) == Some(start..start + BLOCK)
+            && can_join(first, self.numbering.number(start))
+        {
+            self.taken.insert(start..start + BLOCK);
+            turn.push(start..start + BLOCK);
+            (start, cases) = (start + stride, cases + BLOCK);
+        }
+        turn
+    }
+
+    pub fn finish_batch(&mut self, lane: usize, Yield { cases, took, has_found, is_wasted }: Yield) {
         let lane = &mut self.lanes[lane];
+        lane.fitting_cases = ((cases as f64 * FULL_TURN.div_duration_f64(took)) as u64).min(MOST_IN_A_TURN);
         lane.has_found |= has_found;
         let rate = if has_found {
             0.25
@@ -155,6 +182,25 @@ mod tests {
             numbers.sort_unstable();
             assert_eq!(numbers, Vec::from_iter(0..cases));
         }
+    }
+
+    #[test]
+    fn a_quick_lane_takes_its_next_blocks_for_as_long_as_they_can_join() {
+        let plan = Plan::RandomPipelines(Vec::new());
+        let mut schedule = Schedule::new(&plan, Shard::WHOLE, Limit::Time(Duration::MAX), 1, Ranges::default());
+        let lane = |next_block| Lane { next_block, ..schedule.lanes[0].clone() };
+        (schedule.lanes, schedule.sizes) = (vec![lane(0), lane(1)], (BLOCK, BLOCK));
+        let mut turn = |took, last_to_join| {
+            let (lane, claimed) = schedule.claim().unwrap();
+            let blocks = schedule.extend(lane, claimed, |_, number| number <= last_to_join);
+            schedule.finish_batch(lane, Yield { cases: BLOCK, took, has_found: false, is_wasted: false });
+            Vec::from_iter(blocks.iter().map(|it| it.start))
+        };
+        let (quick, slow) = (FULL_TURN / 10, FULL_TURN);
+        assert_eq!([turn(quick, u64::MAX), turn(slow, u64::MAX)], [[0], [100]]);
+        assert_eq!(turn(quick, 400), [200, 400]);
+        assert_eq!(turn(10 * slow, u64::MAX), [600, 800, 1000, 1200]);
+        assert_eq!(turn(slow, u64::MAX), [300]);
     }
 
     #[test]

@@ -44,24 +44,6 @@ impl Output<'_> {
     }
 }
 
-/// Puts a prefix of `trials` through the tool, for as long as `is_wanted`.
-fn transform(
-    tool: &Tool,
-    trials: &[Trial],
-    is_wanted: &dyn Fn() -> bool,
-    deliver: &mut dyn FnMut(Range<usize>, Output),
-) -> Result<Vec<UnrepeatedCrash>, ToolError> {
-    let texts: Vec<_> = trials.iter().map(|(case, script)| case.text(script.as_ref(), &tool.print_options())).collect();
-    let deliver = &mut |positions, result: Result<&Module, &ToolFailure>| {
-        deliver(positions, Output { result, symbols: OnceCell::new() });
-    };
-    // A module can have only one transform script, so cases with scripts cannot share a module.
-    match trials.iter().all(|(_, script)| script.is_some()) {
-        true => tool.transform_each(&texts, is_wanted, deliver),
-        false => tool.transform_all(&texts, is_wanted, deliver),
-    }
-}
-
 impl Batch<'_> {
     /// The survey's row for `case`.
     fn row(&self, case: &Case) -> Option<&'static Entry> {
@@ -72,6 +54,26 @@ impl Batch<'_> {
         match (&self.campaign.cases.plan, self.campaign.limit) {
             (Plan::Survey(_), Limit::Time(_)) => tool.with_time_limit(HANGING),
             _ => tool.clone(),
+        }
+    }
+
+    /// Puts a prefix of `trials` through the tool, for as long as `is_wanted`.
+    fn transform(
+        &self,
+        tool: &Tool,
+        trials: &[Trial],
+        is_wanted: &dyn Fn() -> bool,
+        deliver: &mut dyn FnMut(Range<usize>, Output),
+    ) -> Result<Vec<UnrepeatedCrash>, ToolError> {
+        let (tool, options) = (self.limited(tool), tool.print_options());
+        let parts: Vec<_> = trials.iter().map(|(case, script)| case.part(script.as_ref(), &options)).collect();
+        let deliver = &mut |positions, result: Result<&Module, &ToolFailure>| {
+            deliver(positions, Output { result, symbols: OnceCell::new() });
+        };
+        // The batches of a survey are too small for bisection to pay, and scripts have to be joined into one.
+        match matches!(self.campaign.cases.plan, Plan::Survey(_)) || trials.iter().any(|(_, it)| it.is_some()) {
+            true => tool.transform_parts(&parts, is_wanted, deliver),
+            false => tool.transform_all(&Vec::from_iter(parts.into_iter().map(|it| it.ops)), is_wanted, deliver),
         }
     }
 
@@ -98,7 +100,7 @@ impl Batch<'_> {
         is_wanted: &dyn Fn() -> bool,
     ) -> Result<Vec<Judged>, ToolError> {
         let mut judged = Vec::new();
-        let crashes = transform(&self.limited(tool), trials, is_wanted, &mut |positions, output| {
+        let crashes = self.transform(tool, trials, is_wanted, &mut |positions, output| {
             let side = output.result.map(Side::new);
             for (case, _) in &trials[positions] {
                 let judgement = match &side {
@@ -129,7 +131,7 @@ impl Batch<'_> {
         let passes = tool.passes();
         let tool =
             if cases[first].script.is_some() { tool.clone() } else { tool.with_passes(&passes[..passes.len() - 1]) };
-        transform(&self.limited(&tool).without_diagnosis(), &trials, &|| true, &mut |positions, output| {
+        self.transform(&tool.without_diagnosis(), &trials, &|| true, &mut |positions, output| {
             positions.for_each(|at| baselines[needed[at]] = output.target(trials[at].0));
         })?;
         Ok(baselines)

@@ -1,6 +1,7 @@
 //! The threads of a campaign, and the state that they share.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -26,8 +27,8 @@ const STORE_INTERVAL: Duration = Duration::from_secs(2);
 /// time.
 const TURN: Duration = Duration::from_secs(2);
 
-/// Reductions take at most this share of a survey's time, so that further cases get the rest.
-const REDUCING_SHARE: f64 = 0.55;
+/// A survey's state and report grow to megabytes, so it waits at least this many times as long as storing them took.
+const WAIT_PER_STORE: u32 = 40;
 
 /// The campaign's state, and what is needed to keep the folder in step with it.
 struct Shared<'f> {
@@ -40,6 +41,9 @@ struct Shared<'f> {
     sampled: BTreeMap<BucketKey, BTreeMap<u64, bool>>,
     postponed: Postponed,
     stored_at: Instant,
+    /// How long the last store of a survey took.
+    store_took: Duration,
+    is_survey: bool,
 }
 
 struct Workers<'a> {
@@ -75,6 +79,8 @@ impl Campaign<'_> {
             sampled,
             postponed: Postponed::default(),
             stored_at: started,
+            store_took: Duration::ZERO,
+            is_survey: matches!(self.cases.plan, Plan::Survey(_)),
         });
         let workers = Workers { campaign: self, started, spent_before, has_failed, shared, progress };
         let ended = workers.run();
@@ -93,9 +99,13 @@ impl Campaign<'_> {
 
 impl Shared<'_> {
     fn store(&mut self) -> Result<(), CampaignError> {
+        let started = Instant::now();
         self.summary = Summary::of(&self.state);
         self.folder.store(&mut self.state, &self.summary, self.renderer)?;
         self.stored_at = Instant::now();
+        if self.is_survey {
+            self.store_took = started.elapsed();
+        }
         Ok(())
     }
 
@@ -112,7 +122,8 @@ impl Shared<'_> {
     }
 
     fn store_if_due(&mut self) -> Result<(), CampaignError> {
-        if self.stored_at.elapsed() > STORE_INTERVAL { self.store() } else { Ok(()) }
+        let interval = STORE_INTERVAL.max(self.store_took * WAIT_PER_STORE);
+        if self.stored_at.elapsed() > interval { self.store() } else { Ok(()) }
     }
 }
 
@@ -162,10 +173,13 @@ impl<'a> Workers<'a> {
             }
             let (claim, numbering, takes_turns) = {
                 let schedule = &mut self.shared().schedule;
-                (schedule.claim(), schedule.numbering, schedule.has_lanes())
+                let can_join = |first, second| self.campaign.cases.share_a_recipe(first, second);
+                let claim = schedule.claim().map(|(lane, claimed)| (lane, schedule.extend(lane, claimed, can_join)));
+                (claim, schedule.numbering, schedule.has_lanes())
             };
             let Some((lane, positions)) = claim else { break };
-            let numbers: Vec<_> = positions.clone().map(|position| numbering.number(position)).collect();
+            let numbers: Vec<_> =
+                positions.iter().cloned().flatten().map(|position| numbering.number(position)).collect();
             let mut batch = Batch::new(self.campaign);
             let started = Instant::now();
             batch.run(&numbers, &|| {
@@ -177,11 +191,11 @@ impl<'a> Workers<'a> {
                 batch.run(&numbers[..numbers.len().min(LEAST_TURN as usize)], &is_wanted)?;
             }
             let (took, counts) = (started.elapsed(), &batch.tally.counts);
-            let is_wasted = 10 * counts.judged < counts.cases;
+            let (cases, is_wasted) = (counts.cases, 10 * counts.judged < counts.cases);
             let has_found = self.make_findings(&mut batch, takes_turns && self.campaign.reduces)?;
             // The signal that interrupted the campaign may have killed the tool too, which is no crash.
             if !self.is_aborted() {
-                self.add_batch(batch, lane, positions.start, Yield { took, has_found, is_wasted })?;
+                self.add_batch(batch, lane, &positions, Yield { cases, took, has_found, is_wasted })?;
             }
         }
         Ok(())
@@ -211,8 +225,11 @@ impl<'a> Workers<'a> {
     /// Makes a finding of each case, and returns whether one began a group.
     fn add_findings(&self, failing: Vec<FailingCase>, reduces: bool) -> Result<bool, CampaignError> {
         let Campaign { cases, oracle, renderer, .. } = self.campaign;
-        let samples = Samples::new(oracle, *renderer);
-        let split = |FailingCase { number, key, failing }| {
+        let samples = match (&cases.plan, self.campaign.limit) {
+            (Plan::Survey(_), Limit::Time(_)) => Samples::new(oracle, *renderer).in_a_hurry(),
+            _ => Samples::new(oracle, *renderer),
+        };
+        let split = |FailingCase { number, key, failing, .. }| {
             ((number, key), (failing, Origin::Case { seed: cases.seed, number }))
         };
         let (places, failing): (Vec<_>, Vec<_>) = failing.into_iter().map(split).unzip();
@@ -231,7 +248,7 @@ impl<'a> Workers<'a> {
         let has_found = shared.add_findings(places.into_iter().zip(findings));
         // Findings are stored before their batch is counted, since the batch may never end. A survey has so many
         // that storing all of them after each would take much of its time.
-        if matches!(cases.plan, Plan::Survey(_)) {
+        if shared.is_survey {
             shared.store_if_due()?
         } else {
             shared.store()?
@@ -242,19 +259,14 @@ impl<'a> Workers<'a> {
 
     /// Reduces some of the postponed samples, if it is their turn. Returns whether it was.
     fn reduce_postponed(&self) -> Result<bool, CampaignError> {
-        let (started, allowed) =
-            (Instant::now(), self.started.elapsed().mul_f64(REDUCING_SHARE * self.campaign.jobs as f64));
-        let samples = match &mut *self.shared() {
-            Shared { schedule, postponed, .. } if !schedule.is_in_first_round() && postponed.spent < allowed => {
-                postponed.take()
-            }
-            _ => Vec::new(),
+        let (started, elapsed) = (Instant::now(), self.started.elapsed() * self.campaign.jobs as u32);
+        let taken = match &mut *self.shared() {
+            Shared { schedule, .. } if schedule.is_in_first_round() => None,
+            Shared { postponed, summary, .. } => postponed.take(&summary.groups, elapsed),
         };
-        if samples.is_empty() {
-            return Ok(false);
-        }
+        let Some((reason, samples)) = taken else { return Ok(false) };
         self.add_findings(samples, true)?;
-        self.shared().postponed.spent += started.elapsed();
+        self.shared().postponed.charge(reason, started.elapsed());
         Ok(true)
     }
 
@@ -278,12 +290,23 @@ impl<'a> Workers<'a> {
         taken
     }
 
-    fn add_batch(&self, batch: Batch, lane: usize, start: u64, result: Yield) -> Result<(), CampaignError> {
+    fn add_batch(
+        &self,
+        batch: Batch,
+        lane: usize,
+        positions: &[Range<u64>],
+        result: Yield,
+    ) -> Result<(), CampaignError> {
         let mut shared = self.shared();
-        self.progress_in(&mut shared.state).done.insert(start..start + batch.tally.counts.cases);
+        let mut left = result.cases;
+        for Range { start, end } in positions {
+            let done = left.min(end - start);
+            self.progress_in(&mut shared.state).done.insert(*start..start + done);
+            left -= done;
+        }
         shared.summary.counts.add(batch.tally.counts.clone());
         shared.state.runs[0].tally.add(batch.tally);
-        if result.has_found && !matches!(self.campaign.cases.plan, Plan::Survey(_)) {
+        if result.has_found && !shared.is_survey {
             shared.store()?;
         }
         shared.store_if_due()?;
