@@ -2,13 +2,16 @@
 
 use std::ops::ControlFlow;
 
-use loopcheck_interp::{Execution, Input, Options};
+use loopcheck_interp::{Execution, Input, Options, Resource, Stop};
 
 use super::Comparison;
 use crate::backend::{Backend, BackendError, Executor};
 use crate::compare::{Observed, Refinement, compare};
 use crate::difference::Mismatch;
 use crate::outcome::{BackendMismatch, Outcome};
+
+/// Under the default limits, another backend gets this fraction of the ops that the reference may run one at a time.
+const SLOWDOWN: u64 = 3;
 
 impl Comparison<'_> {
     pub(super) fn open_other_backends(&mut self, case: Option<u64>) {
@@ -54,7 +57,11 @@ impl Comparison<'_> {
         reference: &Execution,
         options: &Options,
     ) -> Result<Option<BackendMismatch>, BackendError> {
-        let entry = &self.pair.target;
+        let (entry, limits) = (&self.pair.target, &self.oracle.limits);
+        // The default limits allow the reference more ops than a backend could finish, since it runs many at once.
+        if limits.fuel > limits.max_effort && reference.ops_executed > limits.max_effort / SLOWDOWN {
+            return Err(BackendError::Stopped(Stop::OutOf(Resource::Fuel, entry.module.location(entry.function.0))));
+        }
         let execution = entry.program.run_on(executor, entry.function, input, &entry.options(options))?;
         match execution.stop {
             Some(stop) if stop.is_undefined() => return Ok(Some(BackendMismatch::Stopped(stop))),
