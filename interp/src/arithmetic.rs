@@ -6,7 +6,7 @@ use loopcheck_ir::dialect::arith::FloatBinary;
 use crate::fault::Fallible;
 use crate::scalar::float::{is_exactly_specified, with_other_last_digits};
 use crate::scalar::{FastMath, ScalarOp, exact, sign};
-use crate::value::POISON;
+use crate::value::{ORDER_DEPENDENT, POISON, UNINITIALISED};
 use crate::{Options, RoundingEffects, Scalar, Unspecified};
 
 /// What a scalar's tag holds above its flags. Registers, arrays and buffers carry it without knowing what it means, and
@@ -28,7 +28,8 @@ pub(crate) struct Residue;
 impl Shadow for Nothing {
     #[inline(always)]
     fn copy(scalar: &Scalar) -> Scalar {
-        Scalar::from_bits(scalar.bits).with_flags(scalar.flags())
+        // The minimum changes nothing, but it keeps the compiler from joining the two reads.
+        Scalar::from_bits(scalar.bits).with_flags(scalar.flags().min(POISON | UNINITIALISED | ORDER_DEPENDENT))
     }
 
     #[inline(always)]

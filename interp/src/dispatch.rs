@@ -94,15 +94,14 @@ fn dispatch<M: Memory, S: Shadow>(machine: &mut Machine<M>, base: Option<usize>)
     let cancelled = machine.options.cancelled();
 
     let outcome = loop {
-        // Runs a method of the machine, which may change the frame, and then goes on `$step` after the frame's `pc`.
+        // Runs a method of the machine, which may change the frame.
         macro_rules! with_machine {
-            ($work:expr, $step:expr) => {{
+            ($work:expr) => {{
                 (machine.frame.pc, machine.progress.fuel.left) = (pc, fuel);
                 machine.progress.extra_effort += SLOW_EFFORT;
                 $work?;
-                (pc, fuel) = (machine.frame.pc + $step, machine.progress.fuel.left);
+                (pc, fuel) = (machine.frame.pc, machine.progress.fuel.left);
                 (instrs, scalars) = (&machine.frame.function.instrs[..], &mut machine.frame.scalars[..]);
-                continue;
             }};
         }
         macro_rules! subscripts {
@@ -197,7 +196,7 @@ fn dispatch<M: Memory, S: Shadow>(machine: &mut Machine<M>, base: Option<usize>)
             Instr::OrI(operands) => int!(operands, OrI, 64u8),
             Instr::XOrI(operands) => int!(operands, XOrI, 64u8),
             Instr::Int(operands, op, width, flags) => {
-                binary!(operands, |a, b| attempt!(any_int_binary(op, width.into(), flags, a, b)));
+                attempt!(any_int_binary(op, width.into(), flags, scalars, operands))
             }
             Instr::Less(operands) => binary!(operands, |a, b| compare_ints(IntPredicate::Slt, a, b)),
             Instr::CmpI(operands, predicate) => binary!(operands, |a, b| compare_ints(predicate, a, b)),
@@ -312,11 +311,17 @@ fn dispatch<M: Memory, S: Shadow>(machine: &mut Machine<M>, base: Option<usize>)
                     record_block(known, pc.checked_sub(1).map(|pc| &instrs[pc]), scalars);
                 }
             }
-            Instr::Call { callee, site } if base.is_some() => with_machine!(machine.call::<S>(callee, site), 0),
-            Instr::Return(results) if base.is_some_and(|base| machine.callers.len() > base) => {
-                with_machine!(machine.return_from_call::<S>(results), 1)
+            Instr::Call { callee, site } if base.is_some() => {
+                with_machine!(machine.call::<S>(callee, site));
+                if let Some(&Instr::Charge(cost)) = instrs.first() {
+                    go!(Edge { to: 1, cost })
+                }
+                continue;
             }
-            Instr::Planned(number) if base.is_some() => with_machine!(machine.run_planned(number), 1),
+            Instr::Return(results) if base.is_some_and(|base| machine.callers.len() > base) => {
+                with_machine!(machine.return_from_call::<S>(results))
+            }
+            Instr::Planned(number) if base.is_some() => with_machine!(machine.run_planned(number)),
             Instr::Call { .. }
             | Instr::Return(_)
             | Instr::Planned(_)
@@ -351,8 +356,10 @@ fn record_block(known: &mut Reach, previous: Option<&Instr>, scalars: &[Scalar])
 }
 
 #[inline(never)]
-fn any_int_binary(op: IntBinary, width: u32, flags: IntFlags, a: Scalar, b: Scalar) -> Fallible<Scalar> {
-    int_binary(op, width, flags, a, b)
+fn any_int_binary(op: IntBinary, width: u32, flags: IntFlags, scalars: &mut [Scalar], operands: Binary) -> Fallible {
+    let Binary { to, a, b } = operands;
+    scalars[to as usize] = int_binary(op, width, flags, scalars[a as usize], scalars[b as usize])?;
+    Ok(())
 }
 
 #[inline(never)]

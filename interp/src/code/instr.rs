@@ -246,3 +246,25 @@ pub(crate) enum Instr {
     /// Checks what the attributes of the function that was just entered promise.
     CheckPromises,
 }
+
+impl Instr {
+    /// The registers of an instruction that only computes one scalar from two.
+    pub fn binary_mut(&mut self) -> Option<&mut Binary> {
+        use Instr::*;
+        match self {
+            AddI(it, _)
+            | SubI(it, _)
+            | MulI(it, _)
+            | AndI(it)
+            | OrI(it)
+            | XOrI(it)
+            | Int(it, ..)
+            | AddF32(it)
+            | MulF32(it)
+            | AddF64(it)
+            | MulF64(it)
+            | Float(it, ..) => Some(it),
+            _ => None,
+        }
+    }
+}

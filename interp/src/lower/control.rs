@@ -95,7 +95,7 @@ impl Lowerer<'_, '_> {
         let falls_through = is_last && module.blocks(region).len() == 1;
         let mut exits = Jumps::new();
         self.region(region, &mut |lowerer, terminator| {
-            lowerer.moves(module.results(op), terminator.map_or(&[], |terminator| module.operands(terminator)));
+            lowerer.forward(module.results(op), terminator.map_or(&[], |terminator| module.operands(terminator)));
             if !falls_through {
                 exits.push(lowerer.emit(Instr::Jump(0)));
             }
@@ -168,6 +168,14 @@ impl Lowerer<'_, '_> {
         for (&argument, &result) in after_arguments.iter().zip(module.results(op)) {
             self.code.registers[argument.index()] = self.reg(result);
         }
+        // A scalar that the condition passes on unchanged needs no register of its own.
+        let forwarded =
+            module.last_op(module.blocks(before)[0]).map_or(&[][..], |condition| module.operands(condition));
+        for (&source, &argument) in forwarded.iter().skip(1).zip(after_arguments) {
+            if module.type_of(source).is_scalar() && before_arguments.contains(&source) {
+                self.code.registers[source.index()] = self.reg(argument);
+            }
+        }
         self.moves(before_arguments, module.operands(op));
         let start = self.here();
         let mut exits = Jumps::new();
@@ -180,7 +188,7 @@ impl Lowerer<'_, '_> {
             exits.push(lowerer.emit(Instr::JumpUnless { condition, to: 0 }));
         });
         self.region(after, &mut |lowerer, terminator| {
-            lowerer.moves(before_arguments, terminator.map_or(&[], |op| module.operands(op)));
+            lowerer.forward(before_arguments, terminator.map_or(&[], |op| module.operands(op)));
             lowerer.emit(Instr::Jump(start));
         });
         self.patch_all_to_here(exits);
@@ -212,6 +220,10 @@ impl Lowerer<'_, '_> {
     fn branch(&mut self, op: OpId, successor: usize, operands: &[ValueId]) {
         let block = self.module.successors(op)[successor];
         self.moves(self.module.arguments(block), operands);
+        self.jump_to(block);
+    }
+
+    fn jump_to(&mut self, block: BlockId) {
         let jump = self.emit(Instr::Jump(0));
         self.jumps.push((jump, block));
     }
@@ -266,7 +278,11 @@ impl Lowerer<'_, '_> {
                 let exits = lowerer.yielding_region(op, 0, true);
                 lowerer.patch_all_to_here(exits);
             }),
-            OpKind::CfBr => self.branch(op, 0, operands),
+            OpKind::CfBr => {
+                let block = module.successors(op)[0];
+                self.forward(module.arguments(block), operands);
+                self.jump_to(block);
+            }
             OpKind::CfCondBr => {
                 let condition = self.reg(operands[0]);
                 let skip = self.emit(Instr::JumpUnless { condition, to: 0 });

@@ -227,6 +227,27 @@ impl Lowerer<'_, '_> {
         }
     }
 
+    /// As [`Self::moves`]. If the last instruction computes a source that nothing else uses, it writes its target itself.
+    fn forward(&mut self, to: &[ValueId], from: &[ValueId]) {
+        let module = self.module;
+        let previous = module.previous_op(self.op).filter(|op| self.function.origins.last() == Some(op));
+        if let Some(&[result]) = previous.map(|op| module.results(op))
+            && module.uses(result).nth(1).is_none()
+            && let Some((&target, _)) = to.iter().zip(from).find(|&(_, &source)| source == result)
+        {
+            let (target, is_scalar) =
+                (self.reg(target), |value| RegClass::of(module.type_of(value)) == RegClass::Scalar);
+            let is_needed =
+                module.operands(self.op).iter().any(|&it| is_scalar(it) && self.code.registers[it.index()] == target);
+            if let Some(operands) = self.function.instrs.last_mut().and_then(Instr::binary_mut).filter(|_| !is_needed)
+                && operands.to == self.code.registers[result.index()]
+            {
+                (operands.to, self.code.registers[result.index()]) = (target, target);
+            }
+        }
+        self.moves(to, from);
+    }
+
     fn emit_move(&mut self, class: RegClass, to: Reg, from: Reg, take: bool) {
         self.emit(match class {
             RegClass::Scalar => Instr::Move { to, from },
