@@ -163,7 +163,9 @@ impl<M: Memory> Machine<'_, M> {
             && view.key == view.buffer.generation
             && view.offset == 0
             && view.is_contiguous()
-            && allocation.shape == shape;
+            && allocation.shape == shape
+            // An empty buffer with a strided layout still has a cell.
+            && !shape.contains(&0);
         let data = if whole { self.memory.snapshot(view.buffer) } else { self.load_all(view)?.to_vec() };
         Ok(self.export_array(&shape, data, ScalarType::within(ty)?))
     }
