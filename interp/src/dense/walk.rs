@@ -237,13 +237,13 @@ impl DenseArray {
 
 #[cfg(test)]
 mod tests {
+    use ndarray::Dimension;
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
     use super::*;
     use crate::Scalar;
     use crate::scalar::ScalarType;
-    use crate::shape::for_each_index;
 
     const LENGTH: usize = 1200;
 
@@ -265,11 +265,11 @@ mod tests {
             let mut array = DenseArray::of(ScalarType::Int(width), &expected);
             let walk = Walk::from_innermost(loops.iter().copied().rev());
             array.copy(500, &DenseArray::of(ScalarType::Int(width), &source), 601, &walk);
-            for_each_index(&Vec::from_iter(loops.iter().map(|it| it.0)), |index| {
-                let (to, from) = index.iter().zip(&loops).fold((500, 601), |at, (step, it)| (at.0 + step * it.1, at.1 + step * it.2));
+            for index in ndarray::indices(Vec::from_iter(loops.iter().map(|it| it.0 as usize))) {
+                let along = |at: (i64, i64), (&step, it): (&usize, &(i64, i64, i64))| (at.0 + step as i64 * it.1, at.1 + step as i64 * it.2);
+                let (to, from) = index.slice().iter().zip(&loops).fold((500, 601), along);
                 expected[to as usize] = source[from as usize];
-                Ok(())
-            }).unwrap();
+            }
             prop_assert_eq!(array.flagged, expected.iter().filter(|it| it.flags() != 0).count());
             prop_assert_eq!(array.to_vec(), expected);
         }

@@ -13,9 +13,9 @@ mod loops;
 mod places;
 mod structured;
 mod tiling;
+mod workspace;
 
 use loopcheck_ir::OpId;
-use rustc_hash::FxHashMap;
 
 pub(crate) use self::bounds::inner_loop;
 use self::columns::{Columns, Inputs};
@@ -23,6 +23,8 @@ pub(crate) use self::form::Nest;
 use self::form::Operand;
 use self::places::Places;
 use self::tiling::Tiling;
+use self::workspace::Workspace;
+pub(crate) use self::workspace::Workspaces;
 use crate::code::Paths;
 use crate::machine::Machine;
 use crate::memory::Memory;
@@ -45,16 +47,6 @@ const KEPT_WORKSPACES: usize = 256;
 /// The effort of starting a nest, and of one scalar in a column that has no kernel.
 const START_EFFORT: u64 = 100;
 const SLOW_LANE_EFFORT: u64 = 5;
-
-/// What the executions of one nest reuse.
-pub(crate) struct Workspace {
-    places: Places,
-    tiling: Option<Tiling>,
-    columns: Columns,
-    skips: u32,
-}
-
-pub(crate) type Workspaces = FxHashMap<OpId, Option<Box<Workspace>>>;
 
 impl Nest {
     fn is_of_loops(&self) -> bool {
@@ -83,8 +75,7 @@ impl<M: Memory> Machine<'_, M> {
             workspace.skips -= 1;
             return None;
         }
-        let new = || Workspace { places: Places::default(), tiling: None, columns: Columns::new(nest), skips: 0 };
-        let mut workspace = kept.take().unwrap_or_else(|| Box::new(new()));
+        let mut workspace = kept.take().unwrap_or_else(|| Workspace::new(nest));
         let outcome = self.run_in(&mut workspace, nest, paid);
         if outcome.is_none() || workspace.tiling.as_ref().is_some_and(|tiling| tiling.elements <= KEPT_ELEMENTS) {
             self.workspaces.insert(op, Some(workspace));

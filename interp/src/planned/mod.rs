@@ -3,14 +3,17 @@
 //! A plan is made when its op first runs. It handles the ordinary case, and leaves all else to `ops`.
 
 mod lanes;
+mod plan;
 mod transfer;
 
 use loopcheck_ir::{Attr, DYNAMIC, OpId, OpKind, ValueId};
 
 pub(crate) use self::lanes::Lanes;
+use self::plan::Elementwise;
+pub(crate) use self::plan::Plan;
 use self::transfer::Transfer;
-use crate::code::{Code, Reg, RegClass};
-use crate::dense::{DenseArray, has_kernel};
+use crate::code::{Code, RegClass};
+use crate::dense::has_kernel;
 use crate::fault::Fallible;
 use crate::machine::Machine;
 use crate::memory::Memory;
@@ -21,37 +24,6 @@ use crate::shape::element_count;
 
 /// A constant with more elements is not kept between executions.
 const KEPT_CONSTANT: usize = 1 << 12;
-
-#[derive(Debug)]
-pub(crate) struct Elementwise {
-    op: (ScalarOp, FastMath),
-    has_kernel: bool,
-    num: ScalarType,
-    to: Reg,
-    operands: [Reg; 3],
-    /// The shape of all operands, if their types give it.
-    shape: Option<&'static [i64]>,
-}
-
-#[derive(Debug)]
-pub(crate) enum Plan {
-    Elementwise(Elementwise),
-    Constant {
-        to: Reg,
-        shape: &'static [i64],
-        lanes: DenseArray,
-    },
-    Rearrangement(Rearrangement),
-    Transfer(Transfer),
-    /// A `vector.reduction` with an accumulator and without a mask.
-    Reduction {
-        op: ScalarOp,
-        to: Reg,
-        lanes: Reg,
-        accumulator: Reg,
-    },
-    Nest(Nest),
-}
 
 /// Whether an op of this kind may have a plan.
 pub(crate) fn is_planned(kind: OpKind) -> bool {
