@@ -29,7 +29,7 @@ fn kernels(bench: &Bench) -> Vec<(String, String)> {
     kernels
 }
 
-/// Native code runs 20 times as long, and what compiling it takes is subtracted.
+/// Native code runs 100 times as long, and what compiling it takes is subtracted.
 fn interpreter(bench: &mut Bench, name: &str, text: &str) -> Option<()> {
     bench.write("ours.mlir", text);
     let ours = bench.time(&format!("interpreter {name}/loopcheck"), "loopcheck run ours.mlir")?;
@@ -43,7 +43,7 @@ fn interpreter(bench: &mut Bench, name: &str, text: &str) -> Option<()> {
         bench.once(&format!("{UPSTREAM} native.mlir {TO_LLVM}"), "lowered.mlir");
         bench.time(&format!("interpreter {name}/native x{times}"), &format!("{RUNNER} lowered.mlir"))
     };
-    let native = (native(20)?.cpu - native(0)?.cpu) / 20.0;
+    let native = (native(100)?.cpu - native(0)?.cpu) / 100.0;
     bench.row(&format!("Interpreting `{name}`"), ours.cpu * 1e3, "native code at -O0", native * 1e3, "ms");
     Some(())
 }

@@ -24,7 +24,8 @@ pub fn nests(nests: usize, is_one_function: bool) -> String {
     }
 }
 
-/// Fills `rows` rows of 1,000 `i32`, and then doubles each cell in a loop of this kind.
+/// Fills `rows` rows of 1,000 `i32`, and then doubles each cell in a loop of this kind. The store at the end of a row
+/// keeps that loop from running as a nest, which would need no race detection.
 pub fn sweep(rows: usize, is_parallel: bool, repeats: usize) -> String {
     let outer = if is_parallel {
         format!("affine.parallel (%i) = (0) to ({rows})")
@@ -44,6 +45,7 @@ pub fn sweep(rows: usize, is_parallel: bool, repeats: usize) -> String {
         affine.store %twice, %cells[%i, %j] : memref<{rows}x1000xi32>
       }}
     }}
+    affine.store %one, %cells[%i, 0] : memref<{rows}x1000xi32>
   }}
   return
 }}\n"
