@@ -34,3 +34,14 @@ func.func @main() {
   vector.print %down : bf16 // prints: 258
   return
 }
+
+// -----
+
+// The inverse of `cosh` is NaN for every number below 1, however large its magnitude.
+func.func @main() {
+  %x = arith.constant dense<[-16777216.0, -5.0e7, 0.5, 1.0]> : vector<4xf64>
+  %y = math.acosh %x : vector<4xf64>
+  %is_nan = arith.cmpf uno, %y, %y : vector<4xf64>
+  vector.print %is_nan : vector<4xi1> // prints: ( 1, 1, 1, 0 )
+  return
+}

@@ -73,7 +73,8 @@ pub(crate) fn float_unary(op: FloatUnary, kind: FloatKind, operand: Scalar) -> S
         Cosh => rounded(libm::cosh),
         Tanh => rounded(libm::tanh),
         Asinh => rounded(libm::asinh),
-        Acosh => rounded(libm::acosh),
+        // For some large negative numbers `libm` gives another result than NaN.
+        Acosh => rounded(|x| if x < 1.0 { f64::NAN } else { libm::acosh(x) }),
         Atanh => rounded(libm::atanh),
         Erf => rounded(libm::erf),
         Erfc => rounded(libm::erfc),
