@@ -5,12 +5,14 @@ use std::sync::LazyLock;
 use internment::Intern;
 use rustc_hash::FxHashMap;
 
+use crate::dialect::complex::Complex;
 use crate::dialect::families::{Cast, FloatBinary, GpuId, IntBinary};
 use crate::dialect::index::IndexBinary;
 use crate::dialect::linalg::LinalgNamed;
 use crate::dialect::math::{FloatClass, FloatUnary, IntUnary};
 use crate::dialect::spirv::SpirvBinary;
-use crate::dialect::tosa::TosaReduce;
+use crate::dialect::tosa::{Tosa, TosaReduce};
+use crate::dialect::vector::Scalable;
 
 /// What an op may do to the memrefs among its operands. An op with no effects may still have UB.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -95,6 +97,9 @@ op_kinds! {
         GpuId None,
         LinalgNamed ReadWrite,
         TosaReduce None,
+        Tosa None,
+        Complex None,
+        Scalable None,
         SpirvBinary None,
     }
     ops {
@@ -257,8 +262,14 @@ op_kinds! {
         LinalgReduce "linalg.reduce" ReadWrite,
         LinalgTranspose "linalg.transpose" ReadWrite,
         LinalgBroadcast "linalg.broadcast" ReadWrite,
+        LinalgPack "linalg.pack" ReadWrite,
+        LinalgUnpack "linalg.unpack" ReadWrite,
+        LinalgSoftmax "linalg.softmax" ReadWrite,
         LinalgIndex "linalg.index" None,
         LinalgYield "linalg.yield" Terminator,
+        TosaCondIf "tosa.cond_if" Nested,
+        TosaWhileLoop "tosa.while_loop" Nested,
+        TosaYield "tosa.yield" Terminator,
         GpuModule "gpu.module" Nested,
         GpuFunc "gpu.func" Nested,
         GpuReturn "gpu.return" Terminator,

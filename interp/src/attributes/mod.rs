@@ -3,7 +3,9 @@
 //! A discardable attribute is ignored, because any pass may drop it. The exceptions are a module's data layout, the
 //! attributes in `promises`, and the names in [`NEVER_DISCARDABLE`].
 
+mod llvm;
 mod table;
+mod tosa;
 
 use std::sync::LazyLock;
 
@@ -29,7 +31,7 @@ type Treatments = Vec<(&'static str, Treatment)>;
 pub fn attribute_treatments(kind: OpKind) -> &'static [(&'static str, Treatment)] {
     static BY_KIND: LazyLock<FxHashMap<OpKind, Treatments>> = LazyLock::new(|| {
         let mut by_kind = FxHashMap::<_, Treatments>::default();
-        for &(ops, attributes, treatment) in ROWS {
+        for &(ops, attributes, treatment) in [ROWS, llvm::ROWS, tosa::ROWS].into_iter().flatten() {
             let mut dialect = "";
             for op in ops.split_whitespace() {
                 let (prefix, name) = op.split_once('.').unwrap_or((dialect, op));

@@ -8,7 +8,8 @@ use super::Treatment::{self, Meaningless, Read, Unsupported};
 /// the dialect of the name before it.
 pub(super) type Row = (&'static str, &'static str, Treatment);
 
-const CACHE_HINT: Treatment = Meaningless("it is a hint for caches, which hold no state that a program can see");
+pub(super) const CACHE_HINT: Treatment =
+    Meaningless("it is a hint for caches, which hold no state that a program can see");
 const INLINING_HINT: Treatment = Meaningless("it only tells passes to keep the op's body where it is");
 const FOR_LOWERING: Treatment = Meaningless("it holds dialect attributes for later lowerings");
 
@@ -81,14 +82,6 @@ pub(super) const ROWS: &[Row] = &[
     ("linalg.transpose", "permutation", Read),
     ("linalg.index", "dim", Read),
 
-    ("llvm.alloca", "alignment elem_type", Read),
-    ("llvm.alloca", "inalloca", Unsupported),
-    ("llvm.load store", "alignment ordering", Read),
-    ("llvm.load store", "nontemporal", CACHE_HINT),
-    ("llvm.load store", "volatile_", Meaningless("every pointer here is to a stack buffer, which no device watches")),
-    ("llvm.load store", "invariantGroup syncscope access_groups alias_scopes noalias_scopes tbaa", Unsupported),
-    ("llvm.load", "invariant dereferenceable", Unsupported),
-
     ("math.absf acos acosh asin asinh atan atan2 atanh cbrt ceil clampf copysign cos cosh erf erfc exp exp2 expm1 \
         floor fma fpowi isfinite isinf isnan isnormal log log10 log1p log2 powf round roundeven rsqrt sin sinh sqrt \
         tan tanh trunc", "fastmath", Read),
@@ -129,9 +122,6 @@ pub(super) const ROWS: &[Row] = &[
     ("tensor.scatter", "unique", Meaningless("every scatter must have it, so repeated coordinates are always UB")),
     ("tensor.pad", "static_low static_high", Read),
     ("tensor.pad", "nofold", Meaningless("it only tells passes to keep the op")),
-
-    ("tosa.reduce_all reduce_any reduce_max reduce_min reduce_product reduce_sum", "axis", Read),
-    ("tosa.reduce_max reduce_min", "nan_mode", Read),
 
     // The parser drops the default value, which makes the whole result poison.
     ("ub.poison", "value", Unsupported),

@@ -6,15 +6,19 @@ mod affine;
 mod arith;
 mod atomic;
 mod bufferization;
+mod complex;
 mod dma;
 pub(crate) mod event;
 mod linalg;
 mod linalg_maps;
+mod linalg_pack;
 mod linalg_races;
+mod linalg_softmax;
 mod memref;
 mod memref_views;
 mod print;
 mod rearrange;
+mod scalable;
 mod tensor;
 mod tosa;
 mod vector;
@@ -159,7 +163,14 @@ impl<M: Memory> Machine<'_, M> {
                 self.linalg(op)
             }
             LinalgIndex => self.linalg_index(op),
+            LinalgPack => self.pack(op),
+            LinalgUnpack => self.unpack(op),
+            LinalgSoftmax => self.softmax(op),
             TosaReduce(reduction) => self.tosa_reduce(op, reduction),
+            Tosa(member) => self.tosa(op, member),
+            TosaCondIf | TosaWhileLoop => self.tosa_control(op),
+            Complex(member) => self.complex(op, member),
+            Scalable(member) => self.scalable(op, member),
 
             GpuLaunch | GpuLaunchFunc => self.with_tokens(op, Self::launch),
             GpuAlloc => self.with_tokens(op, Self::gpu_alloc),
@@ -203,6 +214,7 @@ impl<M: Memory> Machine<'_, M> {
             | TensorYield
             | VectorYield
             | LinalgYield
+            | TosaYield
             | GpuModule
             | GpuFunc
             | GpuReturn

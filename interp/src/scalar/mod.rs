@@ -154,7 +154,9 @@ macro_rules! not_elementwise {
         | OpKind::OmpLoopNest | OpKind::OmpDeclareReduction | OpKind::OmpYield | OpKind::OmpTerminator
         | OpKind::LlvmConstant | OpKind::LlvmUndef | OpKind::LlvmPoison | OpKind::LlvmAlloca | OpKind::LlvmLoad
         | OpKind::LlvmStore | OpKind::LlvmAtomicRmw | OpKind::SpirvConstant | OpKind::SpirvCompositeExtract
-        | OpKind::GpuId(_) | OpKind::LinalgNamed(_) | OpKind::TosaReduce(_) | OpKind::Other(_)
+        | OpKind::GpuId(_) | OpKind::LinalgNamed(_) | OpKind::TosaReduce(_) | OpKind::Tosa(_)
+        | OpKind::TosaCondIf | OpKind::TosaWhileLoop | OpKind::TosaYield | OpKind::Complex(_) | OpKind::Scalable(_)
+        | OpKind::LinalgPack | OpKind::LinalgUnpack | OpKind::LinalgSoftmax | OpKind::Other(_)
     };
 }
 

@@ -58,6 +58,7 @@ macro_rules! op_view {
 
 pub mod affine;
 pub mod arith;
+pub mod complex;
 pub(crate) mod families;
 pub mod func;
 pub mod gpu;
@@ -68,6 +69,7 @@ pub mod memref;
 pub mod scf;
 pub mod spirv;
 pub mod tosa;
+pub mod vector;
 
 use crate::{Attr, DYNAMIC, Module, OpId, ValueId};
 

@@ -11,3 +11,10 @@ named_enum! {
         Any "tosa.reduce_any",
     }
 }
+
+named_enum! {
+    /// Any other op on tensors or shapes.
+    Tosa {
+        Identity "tosa.identity",
+    }
+}

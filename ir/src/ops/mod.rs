@@ -15,11 +15,13 @@ macro_rules! ensure {
 
 mod affine;
 mod arith;
+mod complex;
 mod control;
 pub(crate) mod format;
 mod gpu;
 pub(crate) mod keywords;
 mod linalg;
+mod llvm;
 mod lowered;
 mod memref;
 mod payload;
@@ -27,6 +29,7 @@ mod scf;
 mod shapes;
 mod signature;
 mod tensor;
+mod tosa;
 mod vector;
 mod vector_memory;
 
@@ -103,6 +106,9 @@ static TABLE: LazyLock<FxHashMap<OpKind, Spec>> = LazyLock::new(|| {
         vector_memory::rows,
         linalg::rows,
         gpu::rows,
+        tosa::rows,
+        complex::rows,
+        llvm::rows,
         lowered::rows,
     ];
     let mut specs = FxHashMap::default();

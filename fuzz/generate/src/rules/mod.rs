@@ -9,6 +9,7 @@ mod bufferization;
 mod calls;
 mod carried;
 mod cf;
+mod complex;
 mod counters;
 mod dma;
 mod gpu;
@@ -17,10 +18,12 @@ mod loops;
 mod memref;
 mod parallel;
 mod reshapes;
+mod scalable;
 mod scalars;
 mod shared;
 mod slices;
 mod tensor;
+mod tosa;
 mod updates;
 mod vector;
 mod views;
@@ -104,6 +107,9 @@ pub(crate) fn rule_for(kind: OpKind) -> Rule {
         TensorConcat => tensor::concat,
         TensorGather | TensorScatter => tensor::gather_or_scatter,
         TosaReduce(_) => tensor::tosa_reduce,
+        Tosa(_) | TosaCondIf | TosaWhileLoop | TosaYield => tosa::rule,
+        Complex(_) => complex::rule,
+        Scalable(_) => scalable::rule,
         BufferizationAllocTensor | BufferizationDeallocTensor => bufferization::alloc_tensor,
         BufferizationToTensor => bufferization::to_tensor,
         BufferizationToBuffer => bufferization::to_buffer,
@@ -139,6 +145,8 @@ pub(crate) fn rule_for(kind: OpKind) -> Rule {
 
         LinalgGeneric | LinalgIndex | LinalgYield => linalg::generic,
         LinalgNamed(_) => linalg::named,
+        LinalgPack | LinalgUnpack => linalg::pack,
+        LinalgSoftmax => linalg::softmax,
         LinalgMap => linalg::map,
         LinalgReduce => linalg::reduce,
         LinalgTranspose | LinalgBroadcast => linalg::rearrange,

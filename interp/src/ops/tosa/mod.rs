@@ -70,3 +70,12 @@ impl<M: Memory> Machine<'_, M> {
         self.set_array(result, reduced)
     }
 }
+
+impl<M: Memory> Machine<'_, M> {
+    pub(super) fn tosa(&mut self, op: OpId, _: loopcheck_ir::dialect::tosa::Tosa) -> Fallible {
+        Err(crate::fault::unsupported(self.module.kind(op).name()))
+    }
+    pub(super) fn tosa_control(&mut self, op: OpId) -> Fallible {
+        Err(crate::fault::unsupported(self.module.kind(op).name()))
+    }
+}

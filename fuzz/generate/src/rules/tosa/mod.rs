@@ -1,0 +1,4 @@
+//! Rules for the `tosa` dialect.
+
+#[allow(non_upper_case_globals)]
+pub(super) const rule: crate::builder::Rule = |_, _| None;

@@ -1,0 +1,13 @@
+//! `linalg.softmax`.
+
+use loopcheck_ir::OpId;
+
+use crate::fault::Fallible;
+use crate::machine::Machine;
+use crate::memory::Memory;
+
+impl<M: Memory> Machine<'_, M> {
+    pub(super) fn softmax(&mut self, op: OpId) -> Fallible {
+        Err(crate::fault::unsupported(self.module.kind(op).name()))
+    }
+}
