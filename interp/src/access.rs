@@ -158,12 +158,14 @@ impl<M: Memory> Machine<'_, M> {
         let name = module.symbol_name(op).unwrap_or_default();
         let is_constant = module.attr(op, "constant").is_some();
         let shape = || ty.shape().unwrap_or(&[]).iter().chain(lane_shape(ty)).map(|&size| size as usize);
-        let fits = |it: &&Global| it.element == ty.scalar() && it.contents.shape().iter().copied().eq(shape());
+        let shape = || shape().chain(ty.scalar().parts().map(|(_, count)| count));
+        let fits = |it: &&Global| it.element == ty.part() && it.contents.shape().iter().copied().eq(shape());
         let given = self.options.globals.as_ref().and_then(|all| all.get(name)).filter(|it| !is_constant && fits(it));
         let contents = match module.attr(op, "initial_value") {
-            _ if given.is_some() => given.map(|it| self.import(&it.contents, ty)),
+            _ if given.is_some() => given.map(|it| self.import(&it.contents, ty)).transpose()?.map(|it| it.data),
             Some(Attr::Unit) => None,
             Some(Attr::Dense(dense)) => Some(self.dense_elements(dense)?.data),
+            Some(value) if ty.element().parts().is_some() => Some(self.constant_with_parts(value, ty)?.data),
             Some(_) => return Err(unsupported(format!("the kind of initial value that @{name} has"))),
             // No other module can define a private global, so it starts uninitialised.
             None if module.attr(op, "sym_visibility").and_then(Attr::as_str) == Some("private") => None,

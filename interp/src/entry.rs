@@ -11,12 +11,12 @@ use crate::code::RegClass;
 use crate::dense::DenseArray;
 use crate::fault::{Fallible, FaultKind, unsupported};
 use crate::fuel::Fuel;
-use crate::lower::is_supported;
+use crate::lower::has_values;
 use crate::machine::Machine;
 use crate::memory::{Memory, Origin, View};
 use crate::registers::Object;
 use crate::scalar::{ScalarType, exact};
-use crate::shape::{Elements, array_of, require_shape, shape_of};
+use crate::shape::{Dims, Elements, array_of, require_shape, shape_of};
 use crate::{Argument, Array, Execution, Global, Scalar, Value};
 
 impl<M: Memory> Machine<'_, M> {
@@ -81,18 +81,18 @@ impl<M: Memory> Machine<'_, M> {
                 self.set_scalar(parameter, value);
                 Ok(())
             }
-            _ if !is_supported(ty) => Err(unsupported(format!("an argument of type {ty}"))),
-            (Argument::Value(Value::Array(array)), Type::Tensor(_) | Type::Vector(_)) => {
-                let data = self.import(array, ty);
-                self.set_array(parameter, Elements { shape: shape_of(array), data })
-            }
+            _ if !has_values(ty) => Err(unsupported(format!("an argument of type {ty}"))),
             (Argument::Value(Value::Array(array)), Type::MemRef(_)) => {
-                let shape = shape_of(array);
+                let Elements { shape, data } = self.import(array, ty)?;
                 let (shape, lanes) = shape.split_at(shape.len().saturating_sub(lane_shape(ty).len()));
                 require_shape(lanes, lane_shape(ty))?;
                 ty.shape().map_or(Ok(()), |expected| require_shape(shape, expected))?;
-                let view = self.allocate(ty, shape, Origin::Argument(position), Some(self.import(array, ty)))?;
+                let view = self.allocate(ty, shape, Origin::Argument(position), Some(data))?;
                 self.set_view(parameter, view)
+            }
+            (Argument::Value(Value::Array(array)), _) if ty.element() != ty || ty.parts().is_some() => {
+                let elements = self.import(array, ty)?;
+                self.set_array(parameter, elements)
             }
             (&Argument::SameBuffer(earlier), Type::MemRef(_))
                 if earlier < position && self.module.type_of(parameters[earlier]) == ty =>
@@ -104,28 +104,30 @@ impl<M: Memory> Machine<'_, M> {
     }
 
     /// The scalars of an array from the caller, for a value of type `ty`.
-    pub fn import(&self, array: &Array, ty: Type) -> DenseArray {
-        let (scalars, num) = (array.as_standard_layout(), ScalarType::stored(ty));
-        let mut data = DenseArray::of(num, scalars.as_slice().expect("a standard layout"));
+    pub fn import(&mut self, array: &Array, ty: Type) -> Fallible<Elements> {
+        let (scalars, mut shape) = (array.as_standard_layout(), shape_of(array));
+        let mut data = DenseArray::of(ScalarType::stored(ty.part()), scalars.as_slice().expect("a standard layout"));
         if self.options.exact_floats {
             data.make_residues_explicit();
         }
-        data
+        if let Some((_, count)) = ty.scalar().parts() {
+            require_shape(shape.pop().as_slice(), &[count as i64])?;
+            data = DenseArray::of(ScalarType::INDEX, &self.join_all(&data.to_vec(), ty)?);
+        }
+        Ok(Elements { shape, data })
     }
 
     fn observe(&mut self, parameters: &[ValueId], returned: &[ValueId], execution: &mut Execution) -> Fallible {
         let module = self.module;
         for &value in returned {
             let ty = module.type_of(value);
-            let num = if RegClass::of(ty) == RegClass::Scalar {
-                ScalarType::of(ty).unwrap_or(ScalarType::Int(64))
-            } else {
-                ScalarType::within(ty)?
-            };
             execution.results.push(match self.get(value) {
-                Object::Scalar(scalar) => Value::Scalar(self.export_scalar(scalar, num)),
+                Object::Scalar(scalar) if ty.parts().is_some() => {
+                    Value::Array(self.export_array(&[], vec![scalar], ty)?)
+                }
+                Object::Scalar(scalar) => Value::Scalar(self.export_scalar(scalar, ScalarType::stored(ty))),
                 Object::Array(elements) => {
-                    Value::Array(self.export_array(&elements.shape, elements.data.to_vec(), num))
+                    Value::Array(self.export_array(&elements.shape, elements.data.to_vec(), ty)?)
                 }
                 Object::View(view) => {
                     self.progress.heap.hand_over(view.buffer);
@@ -150,7 +152,7 @@ impl<M: Memory> Machine<'_, M> {
     pub fn global_contents(&mut self, op: OpId) -> Fallible<Global> {
         let ty = self.module.attr(op, "type").and_then(Attr::as_type).expect("a verified global has a type");
         let (view, name) = (self.global(op)?, self.module.symbol_name(op).unwrap_or_default().into());
-        Ok(Global { name, element: ty.scalar(), contents: self.contents(&view, ty)? })
+        Ok(Global { name, element: ty.part(), contents: self.contents(&view, ty)? })
     }
 
     fn contents(&mut self, view: &View, ty: Type) -> Fallible<Array> {
@@ -167,7 +169,7 @@ impl<M: Memory> Machine<'_, M> {
             // An empty buffer with a strided layout still has a cell.
             && !shape.contains(&0);
         let data = if whole { self.memory.snapshot(view.buffer) } else { self.load_all(view)?.to_vec() };
-        Ok(self.export_array(&shape, data, ScalarType::within(ty)?))
+        self.export_array(&shape, data, ty)
     }
 
     /// Prepares a scalar for the caller. In a run with exact floats, its residue is made explicit.
@@ -175,10 +177,15 @@ impl<M: Memory> Machine<'_, M> {
         if self.options.exact_floats { exact::make_explicit(scalar, num) } else { scalar }
     }
 
-    fn export_array(&self, shape: &[i64], mut scalars: Vec<Scalar>, num: ScalarType) -> Array {
+    fn export_array(&self, shape: &[i64], mut scalars: Vec<Scalar>, ty: Type) -> Fallible<Array> {
+        let (num, mut shape) = (ScalarType::within(ty.part())?, Dims::from_slice(shape));
+        if let Some((_, count)) = ty.scalar().parts() {
+            scalars = scalars.into_iter().flat_map(|scalar| self.split(scalar, ty)).collect();
+            shape.push(count as i64);
+        }
         if self.options.exact_floats {
             scalars.iter_mut().for_each(|scalar| *scalar = exact::make_explicit(*scalar, num));
         }
-        array_of(shape, scalars)
+        Ok(array_of(&shape, scalars))
     }
 }

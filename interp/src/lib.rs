@@ -30,6 +30,7 @@ mod memory;
 mod nest;
 mod ops;
 mod parallel;
+mod parts;
 mod planned;
 mod program;
 mod promises;

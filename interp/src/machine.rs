@@ -14,6 +14,7 @@ use crate::fuel::Fuel;
 use crate::gpu::{AsyncOps, WorkItem};
 use crate::memory::{Conflict, Handle, Timestamp, Transfers, View};
 use crate::nest::Workspaces;
+use crate::parts::PartsTable;
 use crate::shape::{Dims, Elements};
 use crate::unspecified::SharedBuffers;
 use crate::watch::Watcher;
@@ -94,6 +95,7 @@ pub(crate) struct Machine<'p, M> {
     pub live_cells: usize,
     /// The globals that have been given a buffer, in the order of their first use.
     pub globals: IndexMap<OpId, View, FxBuildHasher>,
+    pub parts: PartsTable,
     pub transfers: Transfers,
     pub async_ops: AsyncOps,
     pub shared_buffers: SharedBuffers,
@@ -121,6 +123,7 @@ pub(crate) struct Fork<'p, M> {
     pub fuel: Fuel,
     live_cells: usize,
     globals: IndexMap<OpId, View, FxBuildHasher>,
+    parts: PartsTable,
     work_item: Option<WorkItem>,
     unordered: Option<u32>,
     region_depth: u32,
@@ -132,6 +135,7 @@ impl<'p, M: Clone> Fork<'p, M> {
             progress: Progress::new(self.code, self.options, self.fuel),
             live_cells: self.live_cells,
             globals: self.globals.clone(),
+            parts: self.parts.clone(),
             work_item: self.work_item,
             unordered: self.unordered,
             region_depth: self.region_depth,
@@ -151,6 +155,7 @@ impl<'p, M: Clone> Machine<'p, M> {
             fuel: self.progress.fuel,
             live_cells: self.live_cells,
             globals: self.globals.clone(),
+            parts: self.parts.clone(),
             work_item: self.work_item,
             unordered: self.unordered,
             region_depth: self.region_depth,
@@ -172,6 +177,7 @@ impl<'p, M> Machine<'p, M> {
             progress: Progress::new(code, options, Fuel::new(options)),
             live_cells: 0,
             globals: IndexMap::default(),
+            parts: PartsTable::default(),
             transfers: Transfers::default(),
             async_ops: AsyncOps::default(),
             shared_buffers: SharedBuffers::default(),

@@ -12,7 +12,7 @@ use crate::attributes::require_supported_attributes;
 use crate::code::{Instr, Loop, Paths, ScalarAccess};
 use crate::dispatch::cell;
 use crate::fault::{Fallible, Fault, FaultKind, unsupported};
-use crate::lower::is_supported;
+use crate::lower::{has_values, is_supported};
 use crate::machine::{Fork, Machine, Progress};
 use crate::memory::{Memory, Mode};
 use crate::nest::Nest;
@@ -97,8 +97,8 @@ impl<'p, M: Memory> Machine<'p, M> {
             Instr::CloseScope(mark) => self.close_scope(self.frame.scalars[mark as usize].bits as usize)?,
             Instr::UnsupportedType => {
                 let values = module.operands(op).iter().chain(module.results(op));
-                let ty = values.map(|&value| module.type_of(value)).find(|&ty| !is_supported(ty));
-                let ty = ty.expect("the lowering saw such a type");
+                let ty = values.map(|&value| module.type_of(value)).filter(|&ty| !is_supported(ty));
+                let ty = ty.min_by_key(|&ty| has_values(ty)).expect("the lowering saw such a type");
                 return Err(unsupported(format!("the type {ty} in {}", module.kind(op).name())));
             }
             Instr::UnsupportedAttribute(owner) => require_supported_attributes(module, owner)?,

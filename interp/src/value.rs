@@ -3,7 +3,7 @@
 use loopcheck_ir::FloatKind;
 
 /// An integer, `index` or float. Its type is known from the IR, not held here.
-#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
 pub struct Scalar {
     /// An integer sign-extended from its width, or the bit pattern of a float.
     pub(crate) bits: u64,
@@ -102,6 +102,10 @@ impl Scalar {
         self.tag as u8
     }
 
+    pub(crate) fn without_flags(self) -> Self {
+        Self { bits: self.bits, tag: self.tag >> 8 << 8 }
+    }
+
     #[inline(always)]
     pub(crate) fn with_flags(self, flags: u8) -> Self {
         Self { bits: self.bits, tag: self.tag | u64::from(flags) }
@@ -109,6 +113,7 @@ impl Scalar {
 }
 
 /// The elements of a tensor, a vector or a memref. A memref of vectors has their dimensions last.
+/// Scalars that have [parts](loopcheck_ir::Type::parts) have those as one more dimension, so even one of them is an array.
 pub type Array = ndarray::ArrayD<Scalar>;
 
 /// The arguments of one call.

@@ -36,9 +36,11 @@ pub use module::{Location, Module, Point, ValueDef};
 pub use op_kind::{Effects, OpKind};
 pub use release::Release;
 pub use symbols::SymbolTable;
+pub use text::parts::wide_parts;
 pub use text::{
     DEFAULT_MAX_NESTING, ParseOptions, PrintOptions, decode, is_bytecode, parse, parse_unverified, parse_with, print,
     print_op,
 };
+pub use types::{AggregateType, MAX_INT_WIDTH};
 pub use types::{DYNAMIC, FloatKind, FunctionType, Layout, MemRefType, Shaped, TensorType, Type, VectorType, intern};
 pub use verify::verify;

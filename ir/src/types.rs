@@ -90,7 +90,12 @@ pub enum Type {
     Tensor(Shaped<TensorType>),
     Vector(Intern<VectorType>),
     Function(Intern<FunctionType>),
-    /// Any other type, as its text with aliases expanded: `!llvm.ptr`, `complex<f32>`, `none`.
+    /// `complex<T>`, with the type of its parts.
+    Complex(Intern<Type>),
+    /// `!llvm.ptr`, with its address space.
+    Pointer(u32),
+    Aggregate(Intern<AggregateType>),
+    /// Any other type, as its text with aliases expanded: `!gpu.async.token`, `tuple<f32>`, `none`.
     Opaque(Intern<str>),
 }
 
@@ -170,6 +175,31 @@ pub struct FunctionType {
     pub results: Vec<Type>,
 }
 
+/// A struct or an array of the `llvm` dialect.
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub enum AggregateType {
+    Struct { name: Option<&'static str>, is_packed: bool, fields: Vec<Type> },
+    Array(i64, Type),
+}
+
+impl AggregateType {
+    pub fn member(&self, position: i64) -> Option<Type> {
+        match self {
+            Self::Struct { fields, .. } => fields.get(usize::try_from(position).ok()?).copied(),
+            Self::Array(length, element) => (0..*length).contains(&position).then_some(*element),
+        }
+    }
+}
+
+impl From<AggregateType> for Type {
+    fn from(ty: AggregateType) -> Self {
+        Self::Aggregate(Intern::new(ty))
+    }
+}
+
+/// The widest integer that has [parts](Type::parts).
+pub const MAX_INT_WIDTH: u32 = 1024;
+
 impl MemRefType {
     /// Unranked if there is no shape.
     pub fn shaped(self, shape: Option<&[i64]>) -> Type {
@@ -196,6 +226,7 @@ impl Type {
     pub const I16: Self = Self::Int(16);
     pub const I32: Self = Self::Int(32);
     pub const I64: Self = Self::Int(64);
+    pub const POINTER: Self = Self::Pointer(0);
     pub const F32: Self = Self::Float(FloatKind::F32);
     pub const F64: Self = Self::Float(FloatKind::F64);
 
@@ -214,6 +245,15 @@ impl Type {
 
     pub fn function(inputs: &[Type], results: &[Type]) -> Self {
         Self::Function(Intern::new(FunctionType { inputs: inputs.to_vec(), results: results.to_vec() }))
+    }
+
+    pub fn complex(part: Type) -> Self {
+        Self::Complex(Intern::new(part))
+    }
+
+    /// `!llvm.struct<(...)>`.
+    pub fn structure(fields: &[Type]) -> Self {
+        AggregateType::Struct { name: None, is_packed: false, fields: fields.to_vec() }.into()
     }
 
     pub fn opaque(text: &str) -> Self {
@@ -241,6 +281,41 @@ impl Type {
     /// The width of an integer, `index` or float.
     pub fn bit_width(self) -> Option<u32> {
         self.int_width().or(self.float_kind().map(FloatKind::width))
+    }
+
+    /// The type of the parts of a complex type.
+    pub fn as_complex(self) -> Option<Type> {
+        match self {
+            Self::Complex(part) => Some(*part),
+            _ => None,
+        }
+    }
+
+    pub fn as_aggregate(self) -> Option<&'static AggregateType> {
+        match self {
+            Self::Aggregate(ty) => Some(ty.as_ref()),
+            _ => None,
+        }
+    }
+
+    /// The type and the number of the parts of a scalar that is not one number of at most 64 bits. A complex number has
+    /// its real part first. A wide integer is sign-extended to a multiple of 64 bits, and has its lowest bits first.
+    #[inline]
+    pub fn parts(self) -> Option<(Type, usize)> {
+        match (self, self.int_width()) {
+            (Self::Complex(part), _) if part.bit_width().is_some_and(|width| (1..=64).contains(&width)) => {
+                Some((*part, 2))
+            }
+            (_, Some(width @ 65..=MAX_INT_WIDTH)) => Some((Self::I64, width.div_ceil(64) as usize)),
+            _ => None,
+        }
+    }
+
+    /// As [`Self::scalar`], but the type of the [parts](Self::parts) where the scalar has those. The arguments and
+    /// results of a run hold numbers of this type.
+    #[inline]
+    pub fn part(self) -> Type {
+        self.scalar().parts().map_or(self.scalar(), |(part, _)| part)
     }
 
     /// Whether this is an integer, `index` or float.

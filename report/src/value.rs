@@ -39,7 +39,7 @@ pub(crate) fn whole_array(array: &Array, ty: Type) -> String {
             f.write_str(&scalar(*self.0, *self.1))
         }
     }
-    let element = ty.scalar();
+    let element = ty.part();
     // The alternate form leaves nothing out.
     format!("{:#}", array.map(|cell| Element(cell, &element)))
 }
@@ -49,7 +49,7 @@ fn brief_array(array: &Array, ty: Type) -> String {
     let shape = joined(array.shape(), "x");
     match array.first().filter(|first| array.iter().all(|cell| cell == *first)) {
         _ if (1..=SHOWN_CELLS).contains(&array.len()) => joined(whole_array(array, ty).split_whitespace(), " "),
-        Some(&only) => format!("{shape} elements, all {}", scalar(only, ty.scalar())),
+        Some(&only) => format!("{shape} elements, all {}", scalar(only, ty.part())),
         None => format!("{shape} elements"),
     }
 }

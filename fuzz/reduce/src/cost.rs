@@ -42,7 +42,7 @@ impl Cost {
                 (Argument::Value(Value::Scalar(scalar)), _) => cost.number(scalar.signed()),
                 (Argument::Value(Value::Array(array)), _) => {
                     cost.numbers += 2 * array.len() as u64;
-                    cost.numbers += u64::from(!is_counting(array, ty.scalar(), position));
+                    cost.numbers += u64::from(!is_counting(array, ty.part(), position));
                 }
                 _ => {}
             }

@@ -27,7 +27,7 @@ impl RegClass {
         match ty {
             Type::MemRef(_) => Self::View,
             Type::Tensor(_) | Type::Vector(_) => Self::Array,
-            Type::Opaque(text) if &*text == "!llvm.ptr" => Self::View,
+            Type::Pointer(_) => Self::View,
             _ => Self::Scalar,
         }
     }

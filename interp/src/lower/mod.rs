@@ -115,9 +115,17 @@ pub(crate) fn is_supported(ty: Type) -> bool {
     match ty {
         Type::MemRef(memref) => RegClass::of(memref.element) != RegClass::View && is_element(memref.element),
         Type::Tensor(tensor) => tensor.encoding.is_none() && ScalarType::of(tensor.element).is_some(),
-        Type::Opaque(text) => matches!(&*text, "!llvm.ptr" | "!gpu.async.token"),
+        Type::Opaque(text) => &*text == "!gpu.async.token",
+        Type::Pointer(_) => true,
         _ => is_element(ty),
     }
+}
+
+/// As [`is_supported`], but also for the types that only the plain path handles.
+pub(crate) fn has_values(ty: Type) -> bool {
+    let is_fixed = |ty: Type| ty.as_vector().is_none_or(|vector| vector.scalable == 0);
+    let has_encoding = ty.as_tensor().is_some_and(|tensor| tensor.encoding.is_some() || tensor.element != ty.scalar());
+    is_supported(ty) || ty.scalar().parts().is_some() && is_fixed(ty) && is_fixed(ty.element()) && !has_encoding
 }
 
 fn is_element(ty: Type) -> bool {
@@ -338,8 +346,12 @@ impl Lowerer<'_, '_> {
                 self.code.last_uses[op.index()] |= u32::from(is_last) << position;
             }
         }
-        let supported = values().all(|&value| is_supported(module.type_of(value)));
-        self.emit(if supported { instr } else { Instr::UnsupportedType });
+        let all = |holds: fn(Type) -> bool| values().all(|&value| holds(module.type_of(value)));
+        self.emit(match instr {
+            _ if all(is_supported) => instr,
+            Instr::General | Instr::Planned(_) if all(has_values) => Instr::General,
+            _ => Instr::UnsupportedType,
+        });
         if !module.regions(op).is_empty() {
             let over = self.emit(Instr::Jump(0));
             self.subroutines(op);

@@ -46,6 +46,15 @@ impl<M: Memory> Machine<'_, M> {
         operands.iter().try_for_each(|operand| require_shape(&operand.shape, shape))?;
         let fast_math = FastMath::of(module, op);
         for (number, &result) in module.results(op).iter().enumerate() {
+            if [module.operands(op)[0], result].iter().any(|&it| module.type_of(it).element().parts().is_some()) {
+                let mut lanes = self.array_to_set(shape, ScalarType::stored(module.type_of(result)))?;
+                for lane in 0..lanes.data.len() {
+                    let operands = [0, 1, 2].map(|at| operands[at.min(operands.len() - 1)].data.get(lane));
+                    lanes.data.set(lane, self.apply_wide(op, number, operands)?);
+                }
+                self.set_array(result, lanes)?;
+                continue;
+            }
             let scalar_op = ScalarOp::of(module, op, number);
             let scalar_op = scalar_op.ok_or_else(|| unsupported(format!("this form of {}", module.kind(op).name())))?;
             let mut lanes = self.array_to_set(shape, ScalarType::stored(module.type_of(result)))?;
@@ -66,6 +75,8 @@ impl<M: Memory> Machine<'_, M> {
         let mut chosen = self.get(if condition.bits != 0 { if_true } else { if_false });
         if let (Object::View(view), true) = (&mut chosen, condition.is_poison()) {
             **view = view.of_buffer(Handle::NONE);
+        } else if let Object::Scalar(scalar) = &mut chosen {
+            *scalar = scalar.with_flags(condition.flags());
         } else if condition.flags() != 0 {
             let Object::Array(array) = &mut chosen else {
                 return Err(condition.undefined_use_fault("the choice of a memref"));
@@ -83,9 +94,13 @@ impl<M: Memory> Machine<'_, M> {
 
     /// Runs a tensor or vector constant. Scalar constants are placed in the frame by the lowering.
     pub(super) fn constant(&mut self, op: OpId) -> Fallible {
-        let result = self.module.result(op);
+        let (result, ty) = (self.module.result(op), self.module.type_of(self.module.result(op)));
+        if let Some(value) = self.module.attr(op, "value").filter(|_| ty.element().parts().is_some()) {
+            let elements = self.constant_with_parts(value, ty)?;
+            return self.set_array(result, elements);
+        }
         let dense = self.module.attr(op, "value").and_then(Attr::as_dense);
-        let dense = dense.filter(|_| RegClass::of(self.module.type_of(result)) == RegClass::Array);
+        let dense = dense.filter(|_| RegClass::of(ty) == RegClass::Array);
         let elements = self.dense_elements(dense.ok_or_else(|| unsupported("this kind of constant"))?)?;
         self.set_array(result, elements)
     }
@@ -118,7 +133,8 @@ impl<M: Memory> Machine<'_, M> {
             let lanes = |ty: Type| {
                 ty.as_vector().map(|vector| vector.shape.iter().product()).or(ty.is_scalar().then_some(1i64))
             };
-            let same_scalar = ScalarType::of(source.element()) == ScalarType::of(target.element());
+            let same_scalar = ScalarType::of(source.element()) == ScalarType::of(target.element())
+                && source.element().bit_width() == target.element().bit_width();
             if source == target {
                 self.set(to, self.get(from));
                 return Ok(());

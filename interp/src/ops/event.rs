@@ -74,7 +74,8 @@ impl<M: Memory> Machine<'_, M> {
             return Err(FaultKind::Unsupported(Unsupported::ControlFlowOp(module.kind(op))).into());
         }
         let types = module.operands(op).iter().chain(module.results(op)).map(|&value| module.type_of(value));
-        let has_values = |ty: &Type| RegClass::of(*ty) == RegClass::Scalar || is_supported(*ty) && ty.element() != *ty;
+        let is_plain = |ty: &Type| RegClass::of(*ty) == RegClass::Scalar && ty.parts().is_none();
+        let has_values = |ty: &Type| is_plain(ty) || is_supported(*ty) && ty.element() != *ty;
         if let Some(ty) = types.into_iter().find(|ty| !has_values(ty)) {
             return Err(unsupported(format!("the type {ty} in {name}")));
         }

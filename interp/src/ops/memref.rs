@@ -164,7 +164,7 @@ impl<M: Memory> Machine<'_, M> {
         let pointer = module.operands(op)[usize::from(is_store)];
         let value = if is_store { module.operands(op)[0] } else { module.result(op) };
         if self.int_attr(op, "ordering").is_some_and(|ordering| ordering != 0)
-            || !matches!(module.type_of(pointer), Type::Opaque(ty) if &*ty == "!llvm.ptr")
+            || module.type_of(pointer) != Type::POINTER
         {
             return Err(unsupported(format!("this form of {}", module.kind(op).name())));
         }

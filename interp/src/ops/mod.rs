@@ -24,6 +24,7 @@ mod tosa;
 mod vector;
 mod vector_memory;
 mod vector_reduce;
+mod wide;
 
 use loopcheck_ir::dialect::Mixed;
 use loopcheck_ir::{Attr, DYNAMIC, OpId, OpKind, ValueId};

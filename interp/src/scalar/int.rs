@@ -1,8 +1,8 @@
 //! What the integer ops compute. Operands and results are sign-extended from their width.
 
-use loopcheck_ir::AffineOp;
 use loopcheck_ir::dialect::arith::{IntBinary, IntPredicate};
 use loopcheck_ir::dialect::math::IntUnary;
+use loopcheck_ir::{AffineOp, Module, OpId};
 
 use crate::fault::Fallible;
 use crate::value::POISON;
@@ -19,6 +19,15 @@ impl IntFlags {
         Self(u8::from(nsw) | u8::from(nuw) << 1 | u8::from(exact) << 2)
     }
 
+    #[inline]
+    pub fn of(module: &Module, op: OpId) -> Self {
+        let overflow = |flag| module.attr(op, "overflowFlags").is_some_and(|flags| flags.has_flag(flag));
+        match module.attrs(op) {
+            [] => Self::NONE,
+            _ => Self::new(overflow("nsw"), overflow("nuw"), module.attr(op, "isExact").is_some()),
+        }
+    }
+
     #[inline(always)]
     pub fn nsw(self) -> bool {
         self.0 & 1 != 0
@@ -30,13 +39,13 @@ impl IntFlags {
     }
 
     #[inline(always)]
-    fn exact(self) -> bool {
+    pub fn exact(self) -> bool {
         self.0 & 4 != 0
     }
 }
 
 #[inline(always)]
-pub(super) fn poison_if(poison: bool) -> u8 {
+pub(crate) fn poison_if(poison: bool) -> u8 {
     if poison { POISON } else { 0 }
 }
 

@@ -8,6 +8,7 @@ pub(crate) mod exact;
 pub(crate) mod float;
 pub(crate) mod int;
 pub(crate) mod sign;
+pub(crate) mod wide;
 
 use loopcheck_ir::dialect::arith::{AtomicKind, Cast, FloatBinary, FloatPredicate, IntBinary, IntPredicate};
 use loopcheck_ir::dialect::math::{FloatClass, FloatUnary, IntUnary};
@@ -167,13 +168,7 @@ impl ScalarOp {
         let kind = module.kind(op);
         let from = ScalarType::of(module.type_of(*module.operands(op).first()?).element())?;
         let to = || ScalarType::of(module.type_of(*module.results(op).first()?).element());
-        let flags = || {
-            let overflow = |flag| module.attr(op, "overflowFlags").is_some_and(|flags| flags.has_flag(flag));
-            match module.attrs(op) {
-                [] => IntFlags::NONE,
-                _ => IntFlags::new(overflow("nsw"), overflow("nuw"), module.attr(op, "isExact").is_some()),
-            }
-        };
+        let flags = || IntFlags::of(module, op);
         let convert = |cast| {
             let mode = module.attr(op, "roundingmode").and_then(Attr::as_int).unwrap_or(0);
             let rounding = *Rounding::ALL.get(mode as usize)?;

@@ -18,12 +18,12 @@ pub(super) fn rows() -> Vec<Row> {
     vec![
         row("llvm.mlir.undef llvm.mlir.poison llvm.mlir.zero", "-> result", "attrs : !result"),
         row("llvm.mlir.constant", "-> result #value:any", "( #value ) attrs : !result"),
-        row("llvm.alloca", "count:counter -> result:opaque #elem_type:type #alignment?:i64", "%count x #elem_type attrs : !function"),
-        row("llvm.load", "address:opaque -> result #ordering:i64=0 #volatile_:unit #alignment?:i64", "{ volatile #volatile_ } %address attrs : !address -> !result"),
-        row("llvm.store", "value address:opaque #ordering:i64=0 #volatile_:unit #alignment?:i64", "{ volatile #volatile_ } %value , %address attrs : !value , !address"),
+        row("llvm.alloca", "count:counter -> result:pointer #elem_type:type #alignment?:i64", "%count x #elem_type attrs : !function"),
+        row("llvm.load", "address:pointer -> result #ordering:i64=0 #volatile_:unit #alignment?:i64", "{ volatile #volatile_ } %address attrs : !address -> !result"),
+        row("llvm.store", "value address:pointer #ordering:i64=0 #volatile_:unit #alignment?:i64", "{ volatile #volatile_ } %value , %address attrs : !value , !address"),
         row(
             "llvm.atomicrmw",
-            "address:opaque value -> result=value #bin_op:numbered/llvm.atomic #ordering:numbered/llvm.ordering",
+            "address:pointer value -> result=value #bin_op:numbered/llvm.atomic #ordering:numbered/llvm.ordering",
             "#bin_op %address , %value #ordering attrs : !address , !value",
         ),
         custom(family(SpirvBinary::ALL), "lhs rhs -> result", parse_spirv_binary, generic)

@@ -112,7 +112,7 @@ impl Payload {
         let (float, bit) = (float_width(ty).is_some(), ty == Type::I1);
         let word = function.name();
         let name = match function {
-            Add | Sub | Mul | Div if matches!(ty, Type::Opaque(_)) && !float => format!("complex.{word}"),
+            Add | Sub | Mul | Div if ty.as_complex().is_some() => format!("complex.{word}"),
             Add | Sub | Mul | Div if float => format!("arith.{word}f"),
             Negf if float => "arith.negf".into(),
             Add if bit => "arith.ori".into(),

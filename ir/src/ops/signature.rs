@@ -118,6 +118,9 @@ fn class(name: &str) -> Class {
         "mask" => (|ty| ty.as_vector().is_some() && ty.element() == Type::I1, "a vector of i1"),
         "ranked" => (|ty| ty.rank().is_some() && ty.as_vector().is_none(), "a ranked memref or tensor"),
         "opaque" => (|ty| matches!(ty, Type::Opaque(_)), "a dialect's type"),
+        "pointer" => (|ty| matches!(ty, Type::Pointer(_)), "a pointer"),
+        "pointers" => (|ty| matches!(scalar_type(ty), Type::Pointer(_)), "pointers"),
+        "aggregate" => (|ty| ty.as_aggregate().is_some(), "a struct or an array"),
         _ => unreachable!("no class is called {name}"),
     }
 }

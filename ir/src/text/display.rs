@@ -6,7 +6,8 @@ use super::affine::{write_map, write_plain_expr, write_set};
 use super::lexer::is_word_byte;
 use crate::ops::keywords::Keywords;
 use crate::{
-    AffineExpr, AffineMap, Attr, DYNAMIC, DenseElements, FloatKind, FunctionType, IntegerSet, Layout, NamedAttr, Type,
+    AffineExpr, AffineMap, AggregateType, Attr, DYNAMIC, DenseElements, FloatKind, FunctionType, IntegerSet, Layout,
+    NamedAttr, Type,
 };
 
 macro_rules! display {
@@ -74,10 +75,30 @@ pub(crate) fn write_type(out: &mut String, ty: Type) {
         Type::Index => out.push_str("index"),
         Type::Float(kind) => out.push_str(kind.name()),
         Type::Opaque(text) => out.push_str(&text),
+        Type::Complex(part) => write_list(out, "complex<", [*part], ">", write_type),
+        Type::Pointer(_) | Type::Aggregate(_) => write_list(out, "!llvm.", [ty], "", write_llvm_type),
         Type::Function(function) => write_signature(out, &function),
         Type::Vector(vector) => write_shaped(out, "vector<", ty, vector.scalable, &Layout::Identity, None),
         Type::Tensor(tensor) => write_shaped(out, "tensor<", ty, 0, &Layout::Identity, tensor.encoding.as_ref()),
         Type::MemRef(memref) => write_shaped(out, "memref<", ty, 0, &memref.layout, memref.space.as_ref()),
+    }
+}
+
+/// Writes a type as it stands inside a type of the `llvm` dialect, where that dialect's prefix is left out.
+pub(crate) fn write_llvm_type(out: &mut String, ty: Type) {
+    match (ty, ty.as_aggregate()) {
+        (Type::POINTER, _) => out.push_str("ptr"),
+        (Type::Pointer(space), _) => write_list(out, "ptr<", [space.into()], ">", write_unsigned),
+        (_, Some(&AggregateType::Array(length, element))) => {
+            write_list(out, "array<", [length], " x ", write_int);
+            write_list(out, "", [element], ">", write_llvm_type);
+        }
+        (_, Some(AggregateType::Struct { name, is_packed, fields })) => {
+            out.push_str("struct<");
+            name.iter().for_each(|name| write_list(out, "", [*name], ", ", write_string));
+            write_list(out, if *is_packed { "packed (" } else { "(" }, fields.iter().copied(), ")>", write_llvm_type);
+        }
+        _ => write_type(out, ty),
     }
 }
 

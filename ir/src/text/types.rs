@@ -42,7 +42,16 @@ impl<'t> Parser<'t> {
                 }
                 Ok(ty)
             }
-            "complex" | "tuple" => self.opaque_type(word.len()),
+            "complex" => {
+                self.expect_all("complex <")?;
+                let (start, part) = (self.cursor.position, self.nested(Self::ty)?);
+                if part == Type::Index || !(part.is_scalar() || matches!(part, Type::Opaque(_))) {
+                    return self.fail_at(start, "a complex type has integer or float parts");
+                }
+                self.expect(">").map(|()| Type::complex(part))
+            }
+            "tuple" => self.opaque_type(word.len()),
+            _ if self.rest().starts_with(b"!llvm.") => self.llvm_or_opaque_type(),
             _ if self.peek() == b'!' => self.opaque_type(self.sigil_length()),
             _ if self.peek() == b'(' => {
                 let (inputs, results) = self.nested(Self::function_type)?;
@@ -52,7 +61,7 @@ impl<'t> Parser<'t> {
         }
     }
 
-    fn opaque_type(&mut self, length: usize) -> Parsed<Type> {
+    pub(super) fn opaque_type(&mut self, length: usize) -> Parsed<Type> {
         let start = self.cursor.position;
         let name = self.take(length);
         if let Some(Attr::Type(ty)) = self.alias(name)? {

@@ -91,14 +91,14 @@ impl<'a> Comparer<'a> {
                 (Value::Scalar(source), Value::Scalar(target)) => {
                     self.element(*source, *target, ty, &|| output().into())?
                 }
-                (Value::Array(source), Value::Array(target)) => self.array(source, target, ty.scalar(), &output)?,
+                (Value::Array(source), Value::Array(target)) => self.array(source, target, ty.part(), &output)?,
                 _ => differs(output(), Mismatch::Rank)?,
             }
         }
         for (position, (pair, &ty)) in source.buffers.iter().zip(&target.buffers).zip(&signature.inputs).enumerate() {
             let output = || Output::Argument(position);
             match pair {
-                (Some(source), Some(target)) => self.array(source, target, ty.scalar(), &output)?,
+                (Some(source), Some(target)) => self.array(source, target, ty.part(), &output)?,
                 (Some(_), None) => differs(output(), Mismatch::Deallocated)?,
                 (None, _) => {}
             }
@@ -146,7 +146,7 @@ impl<'a> Comparer<'a> {
             return Flow::Continue(());
         }
         let output = || Output::Global(source.name.clone());
-        self.elements(&source.contents, &target.contents, source.element.scalar(), &output)
+        self.elements(&source.contents, &target.contents, source.element.part(), &output)
     }
 
     fn array(&mut self, source: &Array, target: &Array, ty: Type, output: &dyn Fn() -> Output) -> Flow {

@@ -73,7 +73,7 @@ impl FirstDifference {
     /// Results come first, then arguments, then globals, as they do for the verdict.
     pub fn between(source: &Trace, target: &Trace) -> Option<Self> {
         let (ours, theirs) = (&source.execution, &target.execution);
-        let types = source.entry.signature(source.module).results.iter().map(|ty| ty.scalar());
+        let types = source.entry.signature(source.module).results.iter().map(|ty| ty.part());
         let in_result = |(position, (pair, ty))| match pair {
             (&Value::Scalar(ours), &Value::Scalar(theirs)) => differs(ours, theirs, ty).then_some(None),
             (Value::Array(ours), Value::Array(theirs)) => {

@@ -47,6 +47,11 @@ pub fn explain(source: &Module, entry: Func, input: &Input, target: &Module, lim
         let suspects = last.map(|cell| source.stores_to_buffer_of(cell)).unwrap_or_default();
         return Explanation { suspects, ..Explanation::default() };
     }
+    // A trace holds what a cell holds, which for a scalar with parts means nothing outside its run.
+    let has_parts = |&value: &_| source.module.type_of(value).scalar().parts().is_some();
+    if !source.module.find_all(entry.0, |op| source.module.operands(op).iter().any(has_parts)).is_empty() {
+        return Explanation { effect: Some(Effect::OtherValue), ..Explanation::default() };
+    }
     Trace::align(&mut source, &mut target);
     let (cell, excerpt) = FirstDifference::between(&source, &target).map_or((None, None), |it| (it.cell, it.excerpt));
     let is_complete = source.is_complete && target.is_complete;

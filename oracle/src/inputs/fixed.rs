@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use loopcheck_interp::{Argument, Array, Scalar};
 use loopcheck_ir::dialect::func::Func;
-use loopcheck_ir::{DYNAMIC, Module, Type};
+use loopcheck_ir::{Attr, DYNAMIC, Module, Type};
 use ndarray::ShapeBuilder;
 
 use super::npy::{NpyError, NpyFile, Number};
@@ -118,11 +118,11 @@ impl FixedArgument {
         if let Some(file) = &self.file {
             let shape = fitting(file.shape.clone())?.set_f(file.is_column_major);
             let unreadable = |error: std::io::Error| ArgumentError::Unreadable(self.value.clone(), error.kind());
-            let (element, mut cells) = (ty.scalar(), Vec::with_capacity(file.cells()));
+            let (element, mut cells) = (ty.part(), Vec::with_capacity(file.cells()));
             for number in file.numbers().map_err(unreadable)? {
                 cells.push(number.map_err(unreadable)?.to_scalar(element)?);
             }
-            if ty.is_scalar() {
+            if ty.part() == ty {
                 return Ok(Given::Argument(cells[0].into()));
             }
             let array = Array::from_shape_vec(shape, cells).expect("one value for each cell");
@@ -134,6 +134,11 @@ impl FixedArgument {
             let earlier = position(module, function, &self.value).filter(is_earlier_buffer);
             let earlier = earlier.ok_or_else(|| ArgumentError::NoEarlierBuffer(self.value.clone()))?;
             return Ok(Given::Argument(Argument::SameBuffer(earlier)));
+        }
+        if ty.parts().is_some() {
+            let parts = Attr::Opaque(format!("{} : {ty}", self.value).into()).to_parts(ty);
+            let parts = parts.ok_or_else(|| ArgumentError::NoNumber(self.value.clone()))?;
+            return Ok(Given::Argument(ndarray::Array::from_iter(parts).mapv(Scalar::from_bits).into_dyn().into()));
         }
         if ty.is_scalar() {
             let number = Number::parse(&self.value, ty).ok_or_else(|| ArgumentError::NoNumber(self.value.clone()))?;

@@ -39,11 +39,11 @@ pub(super) struct Parameters {
 }
 
 pub(super) fn is_array(ty: Type) -> bool {
-    ty.element() != ty
+    ty.part() != ty
 }
 
 fn has_values(ty: Type) -> bool {
-    ty.scalar().bit_width().is_some_and(|width| (1..=64).contains(&width))
+    ty.part().bit_width().is_some_and(|width| (1..=64).contains(&width))
         && ty.as_vector().is_none_or(|vector| vector.scalable == 0)
 }
 
@@ -66,7 +66,7 @@ impl Parameters {
         given.resize(types.len(), Given::Nothing);
         let is_free = |&at: &usize| (at >= arguments || is_used(at)) && !matches!(given[at], Given::Argument(_));
         let free: Vec<usize> = (0..types.len()).filter(is_free).collect();
-        let integers = free.iter().filter(|&&at| types[at].int_width().is_some_and(|width| width > 1));
+        let integers = free.iter().filter(|&&at| types[at].int_width().is_some_and(|width| (2..=64).contains(&width)));
         let mut extents: Vec<_> = integers.map(|&at| Extent::Argument(at)).collect();
         let mut dynamic_dimensions = 0;
         for at in (0..types.len()).filter(|&at| matches!(given[at], Given::Nothing)) {
@@ -120,15 +120,15 @@ impl Parameters {
         let mut generated = |position: usize, ty: Type| -> Argument {
             match (&mut mixture, &recipe.filling) {
                 (Some((mixture, _, large)), _) if is_array(ty) => {
-                    mixture.array(&sizes.of(position), ty.scalar(), *large == Some(position)).into()
+                    mixture.array(&sizes.of(position), ty.part(), *large == Some(position)).into()
                 }
                 (Some((mixture, integers, large)), _) if ty.float_kind().is_some() || integers.contains(&position) => {
                     mixture.scalar(ty, *large == Some(position)).into()
                 }
                 (_, Filling::Deciding(cell)) if cell.argument == position => {
-                    cell.array(&mut cells, &sizes.of(position), ty.scalar()).into()
+                    cell.array(&mut cells, &sizes.of(position), ty.part()).into()
                 }
-                _ if is_array(ty) => cells.array(&sizes.of(position), ty.scalar()).into(),
+                _ if is_array(ty) => cells.array(&sizes.of(position), ty.part()).into(),
                 _ if ty.float_kind().is_some() => cells.scalar(ty).into(),
                 _ => match ty.int_width().filter(|width| (1..=64).contains(width)) {
                     Some(width) => Scalar::int(recipe.integers[position], width).into(),
@@ -153,7 +153,7 @@ impl Parameters {
         let named = |(global, contents): (&SharedGlobal, Argument)| {
             let Argument::Value(Value::Array(contents)) = contents else { return None };
             let (name, contents): (String, Array) = (global.name.clone(), contents);
-            let value = Global { name: name.clone(), element: global.ty.scalar(), contents };
+            let value = Global { name: name.clone(), element: global.ty.part(), contents };
             (global.is_external || !keeps_declared).then_some((name, value))
         };
         let values: GlobalValues = self.globals.iter().zip(contents).filter_map(named).collect();

@@ -123,5 +123,6 @@ pub(super) fn declared_shape(ty: Type, rank: usize) -> Vec<i64> {
     let is_array = matches!(ty, Type::MemRef(_) | Type::Tensor(_) | Type::Vector(_));
     let mut shape = ty.shape().map_or_else(|| vec![DYNAMIC; if is_array { rank } else { 0 }], <[i64]>::to_vec);
     shape.extend(ty.as_memref().and_then(|memref| memref.element.shape()).unwrap_or(&[]));
+    shape.extend(ty.scalar().parts().map(|(_, count)| count as i64));
     shape
 }

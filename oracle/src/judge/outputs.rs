@@ -15,7 +15,7 @@ pub(super) struct Outputs {
 }
 
 fn is_finite(cell: Scalar, ty: Type) -> Option<bool> {
-    ty.scalar().float_kind().map(|kind| kind.to_f64(cell.bits()).is_finite())
+    ty.part().float_kind().map(|kind| kind.to_f64(cell.bits()).is_finite())
 }
 
 fn is_all_non_finite((argument, &ty): (&Argument, &Type)) -> bool {

@@ -64,7 +64,7 @@ impl ExactRuns<'_> {
 
 /// Whether any op may compute a float. If none does, rounding explains no difference.
 fn has_floats(Entry { module, function, .. }: &Entry) -> bool {
-    let is_float = |&value: &_| module.type_of(value).scalar().float_kind().is_some();
+    let is_float = |&value: &_| module.type_of(value).part().float_kind().is_some();
     let may_compute = |op| module.kind(op).effects() == Effects::Unknown || module.results(op).iter().any(is_float);
     !module.find_all(function.0, may_compute).is_empty()
 }

@@ -111,7 +111,7 @@ fn min_max_kinds(module: &Module, compare: OpId) -> Option<[AtomicKind; 2]> {
 }
 
 fn pointer() -> Type {
-    Type::opaque("!llvm.ptr")
+    Type::POINTER
 }
 
 fn converted(builder: &mut Builder, value: ValueId, ty: Type) -> ValueId {

@@ -92,7 +92,7 @@ pub(super) fn in_array_inputs(case: &TestCase, edits: &mut Edits) {
         edits.add(("count", argument), move |case| {
             let position = input_position(case, argument)?;
             let Argument::Value(Value::Array(array)) = &mut case.input[position] else { return None };
-            canonical_input(array, case.module.type_of(argument).scalar(), position).map(|it| *array = it)
+            canonical_input(array, case.module.type_of(argument).part(), position).map(|it| *array = it)
         });
     }
 }
