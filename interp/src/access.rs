@@ -46,6 +46,14 @@ fn lay_out(layout: &Layout, shape: &[i64], gap: i64) -> Fallible<(i64, Dims, usi
     Ok((offset, strides, span.checked_add(offset).ok_or(Resource::Memory)? as usize))
 }
 
+/// The scalar of type `num` with these little-endian bytes. It keeps their tag if they all have the same one.
+pub(crate) fn from_bytes(bytes: &[Scalar], num: ScalarType) -> Scalar {
+    let bits = bytes.iter().rev().fold(0, |high: u64, &byte| high << 8 | byte.unsigned(8));
+    let flags = bytes.iter().fold(0, |flags, byte| flags | byte.flags());
+    let tag = bytes.iter().map(|byte| byte.tag).reduce(|all, tag| if all == tag { all } else { 0 }).unwrap_or(0);
+    Scalar { bits: num.with_bits(bits).bits, tag }.with_flags(flags)
+}
+
 /// The op that allocated a buffer on the heap, if it is of this kind.
 pub(crate) fn allocated_by(module: &Module, origin: Origin, kind: OpKind) -> Option<OpId> {
     let Origin::Heap(value) = origin else { return None };
@@ -147,14 +155,14 @@ impl<M: Memory> Machine<'_, M> {
         Ok(())
     }
 
-    /// The buffer of a `memref.global`, made on first use.
+    /// The buffer of a global, made on first use.
     pub fn global(&mut self, op: OpId) -> Fallible<View> {
         if let Some(&view) = self.globals.get(&op) {
             return Ok(view);
         }
         let module = self.module;
         require_supported_attributes(module, op)?;
-        let ty = module.attr(op, "type").and_then(Attr::as_type).expect("a verified global has a type");
+        let ty = module.global_type(op).ok_or_else(|| unsupported("a global of this type"))?;
         let name = module.symbol_name(op).unwrap_or_default();
         let is_constant = module.attr(op, "constant").is_some();
         let shape = || ty.shape().unwrap_or(&[]).iter().chain(lane_shape(ty)).map(|&size| size as usize);
@@ -163,6 +171,7 @@ impl<M: Memory> Machine<'_, M> {
         let given = self.options.globals.as_ref().and_then(|all| all.get(name)).filter(|it| !is_constant && fits(it));
         let contents = match module.attr(op, "initial_value") {
             _ if given.is_some() => given.map(|it| self.import(&it.contents, ty)).transpose()?.map(|it| it.data),
+            _ if module.kind(op) == OpKind::LlvmGlobal => self.llvm_initial_value(op, ty)?,
             Some(Attr::Unit) => None,
             Some(Attr::Dense(dense)) => Some(self.dense_elements(dense)?.data),
             Some(value) if ty.element().parts().is_some() => Some(self.constant_with_parts(value, ty)?.data),
@@ -206,7 +215,10 @@ impl<M: Memory> Machine<'_, M> {
     fn may_access_device_memory(&self) -> bool {
         use OpKind::{Call, GpuMemcpy, GpuMemset, Other, Return};
         self.work_item.is_some()
-            || matches!(self.module.kind(self.frame.op()), GpuMemcpy | GpuMemset | Return | Call | Other(_))
+            || matches!(
+                self.module.kind(self.frame.op()).counterpart(),
+                GpuMemcpy | GpuMemset | Return | Call | Other(_)
+            )
     }
 
     pub fn load_cell(&mut self, buffer: Handle, cell: usize, mode: Mode) -> Fallible<Scalar> {
@@ -235,13 +247,11 @@ impl<M: Memory> Machine<'_, M> {
     /// order.
     pub fn load_at(&mut self, view: &View, cell: usize) -> Fallible<Scalar> {
         let Some(num) = view.packing().bytes_of else { return self.load_cell(view.buffer, cell, Mode::Plain) };
-        let (mut bits, mut flags) = (0, 0);
-        for byte in 0..view.packing().cells() {
-            let part = self.load_cell(view.buffer, cell.saturating_add(byte), Mode::Plain)?;
-            bits |= part.unsigned(8) << (8 * byte);
-            flags |= part.flags();
+        let mut bytes = [Scalar::default(); 8];
+        for (at, byte) in bytes.iter_mut().enumerate().take(view.packing().cells()) {
+            *byte = self.load_cell(view.buffer, cell.saturating_add(at), Mode::Plain)?;
         }
-        Ok(num.with_bits(bits).with_flags(flags))
+        Ok(from_bytes(&bytes[..view.packing().cells()], num))
     }
 
     pub fn store_at(&mut self, view: &View, cell: usize, value: Scalar) -> Fallible {

@@ -4,7 +4,7 @@
 //! the results, the final contents of memref arguments, and the mutable globals.
 
 use loopcheck_ir::dialect::func::Func;
-use loopcheck_ir::{Attr, OpId, Type, ValueId};
+use loopcheck_ir::{OpId, Type, ValueId};
 
 use crate::access::lane_shape;
 use crate::code::RegClass;
@@ -41,6 +41,7 @@ impl<M: Memory> Machine<'_, M> {
             float_order_is_free: arithmetic.float_order_is_free,
             unspecified: arithmetic.unspecified,
             rounding: arithmetic.rounding,
+            used_addresses: progress.used_addresses,
             heap: progress.heap,
             ..execution
         }
@@ -150,7 +151,7 @@ impl<M: Memory> Machine<'_, M> {
     }
 
     pub fn global_contents(&mut self, op: OpId) -> Fallible<Global> {
-        let ty = self.module.attr(op, "type").and_then(Attr::as_type).expect("a verified global has a type");
+        let ty = self.module.global_type(op).ok_or_else(|| unsupported("a global of this type"))?;
         let (view, name) = (self.global(op)?, self.module.symbol_name(op).unwrap_or_default().into());
         Ok(Global { name, element: ty.part(), contents: self.contents(&view, ty)? })
     }

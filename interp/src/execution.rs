@@ -37,6 +37,9 @@ pub struct Options {
     /// Moves the last digits of the results of functions such as `math.exp`, as another implementation might: 0 up, 1
     /// down, and any other number either way. This shows how much an output depends on those digits.
     pub last_digits: Option<u64>,
+    /// Gives buffers other addresses, in the reverse order and with more alignment. This shows whether an output
+    /// depends on where they lie.
+    pub moves_buffers: bool,
     /// Soon after another thread sets this, the run stops as out of [`Resource::Time`](crate::Resource::Time).
     pub cancelled: Option<Arc<AtomicBool>>,
 }
@@ -103,6 +106,7 @@ impl Default for Options {
             globals: None,
             tracks_heap: false,
             last_digits: None,
+            moves_buffers: false,
             cancelled: None,
         }
     }
@@ -153,6 +157,8 @@ pub struct Execution {
     pub rounding_is_free: bool,
     /// The run executed a function such as `math.exp`, whose last digits differ between implementations.
     pub used_approximate_function: bool,
+    /// Whether the run took the address of a buffer.
+    pub used_addresses: bool,
     /// Floats were rounded in an atomic update or a GPU reduction, so a backend that takes them in another
     /// order may give other bits.
     pub float_order_is_free: bool,

@@ -7,6 +7,7 @@
 //! This crate is internal to loopcheck and unstable: any item may change in any release.
 
 mod access;
+mod address;
 mod alignment;
 mod arithmetic;
 mod arrays;

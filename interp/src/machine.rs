@@ -71,6 +71,7 @@ pub(crate) struct Progress {
     pub reached: Vec<Reach>,
     pub warnings: Vec<Warning>,
     pub arithmetic: Arithmetic,
+    pub used_addresses: bool,
     pub heap: HeapUse,
 }
 

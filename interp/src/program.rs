@@ -2,8 +2,8 @@
 
 use std::sync::OnceLock;
 
+use loopcheck_ir::Module;
 use loopcheck_ir::dialect::func::Func;
-use loopcheck_ir::{Module, OpKind};
 use rustc_hash::FxHashMap;
 
 use crate::code::{Code, Function, Paths};
@@ -165,7 +165,7 @@ impl<'m> Program<'m> {
     /// What a global holds before anything writes it.
     pub fn initial_global(&self, name: &str) -> Option<Global> {
         let (module, globals) = (self.module(), &self.fast.globals);
-        let at_top = self.fast.symbols.get(module.root(), name).filter(|&op| module.kind(op) == OpKind::MemRefGlobal);
+        let at_top = self.fast.symbols.get(module.root(), name).filter(|&op| globals.contains(&op));
         let op = at_top.or_else(|| globals.iter().copied().find(|&op| module.symbol_name(op) == Some(name)))?;
         let (options, nothing) = (Options::default(), Function::default());
         Machine::new(&self.fast, &options, Checked::new(), Frame::new(&nothing)).global_contents(op).ok()

@@ -25,6 +25,10 @@ pub enum Unspecified {
     FreedTensor,
     /// An argument with `llvm.noalias` overlaps another.
     AliasedArgument,
+    /// `llvm.freeze` chose a value for poison.
+    FrozenPoison,
+    /// An output changes when buffers lie elsewhere. Only a second run shows this, so no run notes it itself.
+    Address,
 }
 
 /// Why the contents of a buffer may be those of another value too. The interpreter itself always copies.

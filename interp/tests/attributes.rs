@@ -13,7 +13,8 @@ const DIALECTS: &str = "/usr/lib/llvm-22/include/mlir/Dialect";
 /// The files that define the ops which run, relative to [`DIALECTS`].
 const DEFINITIONS: &str = "../IR/BuiltinOps Affine/IR/AffineOps Arith/IR/ArithOps Bufferization/IR/BufferizationOps \
     ControlFlow/IR/ControlFlowOps Func/IR/FuncOps GPU/IR/GPUOps Index/IR/IndexOps Linalg/IR/LinalgOps \
-    Linalg/IR/LinalgStructuredOps LLVMIR/LLVMOps Math/IR/MathOps MemRef/IR/MemRefOps OpenMP/OpenMPOps SCF/IR/SCFOps \
+    Linalg/IR/LinalgStructuredOps LLVMIR/LLVMIntrinsicOps LLVMIR/LLVMOps \
+    Math/IR/MathOps MemRef/IR/MemRefOps OpenMP/OpenMPOps SCF/IR/SCFOps \
     SPIRV/IR/SPIRVOps Tensor/IR/TensorOps Tosa/IR/TosaOps UB/IR/UBOps Vector/IR/VectorOps";
 
 /// The ops that MLIR 22 defines in C++ only, or no longer has.
@@ -53,7 +54,7 @@ fn upstream_attributes() -> Option<BTreeMap<String, BTreeSet<String>>> {
 /// The text of the Rust files under `path`, apart from the table itself.
 fn source_text(path: &Path) -> String {
     match std::fs::read_dir(path) {
-        _ if path.ends_with("attributes/table.rs") => String::new(),
+        _ if path.ends_with("src/attributes") => String::new(),
         Ok(entries) => entries.map(|entry| source_text(&entry.unwrap().path())).collect(),
         Err(_) => std::fs::read_to_string(path).unwrap(),
     }

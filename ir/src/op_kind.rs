@@ -9,6 +9,7 @@ use crate::dialect::complex::Complex;
 use crate::dialect::families::{Cast, FloatBinary, GpuId, IntBinary};
 use crate::dialect::index::IndexBinary;
 use crate::dialect::linalg::LinalgNamed;
+use crate::dialect::llvm_ops::{LlvmEffect, LlvmElementwise, LlvmLanewise, LlvmReduce, LlvmValue};
 use crate::dialect::math::{FloatClass, FloatUnary, IntUnary};
 use crate::dialect::spirv::SpirvBinary;
 use crate::dialect::tosa::{Tosa, TosaReduce};
@@ -101,6 +102,11 @@ op_kinds! {
         Complex None,
         Scalable None,
         SpirvBinary None,
+        LlvmElementwise None,
+        LlvmLanewise None,
+        LlvmValue None,
+        LlvmReduce None,
+        LlvmEffect Unknown,
     }
     ops {
         Module "builtin.module" Nested,
@@ -295,6 +301,14 @@ op_kinds! {
         OmpDeclareReduction "omp.declare_reduction" Nested,
         OmpYield "omp.yield" Terminator,
         OmpTerminator "omp.terminator" Terminator,
+        LlvmFunc "llvm.func" Nested,
+        LlvmCall "llvm.call" Unknown,
+        LlvmReturn "llvm.return" Terminator,
+        LlvmBr "llvm.br" Terminator,
+        LlvmCondBr "llvm.cond_br" Terminator,
+        LlvmSwitch "llvm.switch" Terminator,
+        LlvmUnreachable "llvm.unreachable" Terminator,
+        LlvmGlobal "llvm.mlir.global" Nested,
         LlvmConstant "llvm.mlir.constant" None,
         LlvmUndef "llvm.mlir.undef" None,
         LlvmPoison "llvm.mlir.poison" None,

@@ -32,7 +32,7 @@ impl Externals {
                 externals.ops.extend(event_name(module, op));
                 passed.extend(module.types_of(module.operands(op)));
             }
-            OpKind::Func if Func(op).body(module).is_none() => {
+            OpKind::Func | OpKind::LlvmFunc if Func(op).body(module).is_none() => {
                 let (name, signature) = (Func(op).name(module), Func(op).signature(module));
                 passed.extend(signature.inputs.iter().filter(|_| !name.contains("printMemref")));
                 externals.functions.insert(format!("@{name}"), signature.clone());

@@ -100,10 +100,6 @@ impl<'a> Entry<'a> {
     }
 }
 
-pub(crate) fn is_public(module: &Module, symbol: OpId) -> bool {
-    module.attr(symbol, "sym_visibility").and_then(Attr::as_str).is_none_or(|it| it == "public")
-}
-
 pub struct Side<'m> {
     pub(crate) module: &'m Module,
     program: OnceLock<Program<'m>>,

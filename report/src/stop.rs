@@ -150,6 +150,8 @@ impl Describe for Unspecified {
             Self::SharedBuffer => "accesses a buffer that a bufferization op may share with another value",
             Self::FreedTensor => "uses a tensor after its bufferization.dealloc_tensor",
             Self::AliasedArgument => "passes overlapping memrefs to an llvm.noalias argument and to another",
+            Self::FrozenPoison => "freezes poison, which may give any value",
+            Self::Address => "gives other results when its buffers lie at other addresses",
         };
         words.into()
     }

@@ -1,7 +1,7 @@
 //! Decides which parts of a file are checked alone, and which part of a transformed file belongs to each.
 
 use loopcheck_driver::lit::{Chunk, SPLIT_MARKER};
-use loopcheck_ir::{Attr, Module};
+use loopcheck_ir::Module;
 
 use crate::context::Context;
 use crate::error::Error;
@@ -54,9 +54,7 @@ impl Context {
     /// Whether `target` has the public functions of all of `source`, as after a run without `--split-input-file`.
     fn was_transformed_whole(&self, source: &str, target: Chunk) -> bool {
         let public_names = |module: Module| {
-            let is_public =
-                |op| module.attr(op, "sym_visibility").and_then(Attr::as_str).is_none_or(|it| it == "public");
-            let functions = module.defined_functions().into_iter().filter(|function| is_public(function.0));
+            let functions = module.defined_functions().into_iter().filter(|function| module.is_public(function.0));
             functions.map(|function| function.name(&module).to_owned()).collect::<std::collections::BTreeSet<_>>()
         };
         let [source, target] = [Chunk::whole(source), target].map(|chunk| self.module_of(chunk).map(public_names));

@@ -10,8 +10,8 @@ pub(super) type Row = (&'static str, &'static str, Treatment);
 
 pub(super) const CACHE_HINT: Treatment =
     Meaningless("it is a hint for caches, which hold no state that a program can see");
-const INLINING_HINT: Treatment = Meaningless("it only tells passes to keep the op's body where it is");
-const FOR_LOWERING: Treatment = Meaningless("it holds dialect attributes for later lowerings");
+pub(super) const INLINING_HINT: Treatment = Meaningless("it only tells passes to keep the op's body where it is");
+pub(super) const FOR_LOWERING: Treatment = Meaningless("it holds dialect attributes for later lowerings");
 
 #[rustfmt::skip]
 pub(super) const ROWS: &[Row] = &[

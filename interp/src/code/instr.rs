@@ -26,8 +26,7 @@ impl RegClass {
     pub fn of(ty: Type) -> Self {
         match ty {
             Type::MemRef(_) => Self::View,
-            Type::Tensor(_) | Type::Vector(_) => Self::Array,
-            Type::Pointer(_) => Self::View,
+            Type::Tensor(_) | Type::Vector(_) | Type::Aggregate(_) => Self::Array,
             _ => Self::Scalar,
         }
     }

@@ -2,6 +2,7 @@
 
 use loopcheck_ir::dialect::affine::{AffineFor, AffineIf};
 use loopcheck_ir::dialect::arith::{IntBinary, IntPredicate};
+use loopcheck_ir::dialect::func::Func;
 use loopcheck_ir::dialect::scf::ScfFor;
 use loopcheck_ir::{Attr, BlockId, OpId, OpKind, RegionId, ValueId};
 use smallvec::SmallVec;
@@ -20,7 +21,7 @@ const LEAST_BATCHED_TRIPS: u32 = 16;
 type Jumps = SmallVec<[Pc; 2]>;
 
 fn is_branch(kind: OpKind) -> bool {
-    matches!(kind, OpKind::CfBr | OpKind::CfCondBr | OpKind::CfSwitch | OpKind::UbUnreachable)
+    matches!(kind.counterpart(), OpKind::CfBr | OpKind::CfCondBr | OpKind::CfSwitch | OpKind::UbUnreachable)
 }
 
 impl Lowerer<'_, '_> {
@@ -244,7 +245,7 @@ impl Lowerer<'_, '_> {
     pub(super) fn control_op(&mut self, op: OpId) -> bool {
         let module = self.module;
         let operands = module.operands(op);
-        match module.kind(op) {
+        match module.kind(op).counterpart() {
             OpKind::AffineFor => {
                 let view = AffineFor(op);
                 let lower = self.min_or_max(view.lower_bound(module), IntBinary::MaxSI, None);
@@ -290,10 +291,17 @@ impl Lowerer<'_, '_> {
                 self.patch_to_here(skip);
                 self.branch(op, 1, module.segment(op, 2));
             }
-            OpKind::CfSwitch => self.switch(op),
+            OpKind::CfSwitch if module.type_of(operands[0]).parts().is_none() => self.switch(op),
             OpKind::Call => {
                 let callee = self.code.symbols.resolve_attr(op, "callee");
                 let Some(&number) = callee.and_then(|callee| self.code.numbers.get(&callee)) else { return false };
+                // A function with `...` cannot read its further arguments here, and a global is no function.
+                if callee
+                    .and_then(|it| Func::of(module, it))
+                    .is_none_or(|it| it.signature(module).inputs.len() != operands.len())
+                {
+                    return false;
+                }
                 let site = self.list(operands);
                 self.list(module.results(op));
                 self.function.callees.push(number);

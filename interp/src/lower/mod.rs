@@ -10,7 +10,8 @@ mod fast;
 mod last_use;
 
 use loopcheck_ir::dialect::arith::Cast;
-use loopcheck_ir::{BlockId, Module, OpId, OpKind, SymbolTable, Type, ValueId};
+use loopcheck_ir::dialect::llvm::LlvmValue;
+use loopcheck_ir::{AggregateType, BlockId, Module, OpId, OpKind, SymbolTable, Type, ValueId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -53,12 +54,16 @@ pub(crate) fn lower(module: &Module, mode: LoweringMode, paths: Paths) -> Code<'
     module.walk(module.root(), &mut |op| {
         code.positions[op.index()] = position;
         position += 1;
-        match module.kind(op) {
+        match module.kind(op).counterpart() {
             OpKind::Func | OpKind::GpuFunc if module.entry_block(op, 0).is_none() => {}
             OpKind::Func | OpKind::GpuFunc | OpKind::OmpDeclareReduction => functions.push((op, position)),
-            OpKind::MemRefGlobal => code.globals.push(op),
+            OpKind::MemRefGlobal | OpKind::LlvmGlobal => {
+                code.globals.push(op);
+                functions.extend(module.entry_block(op, 0).map(|_| (op, position)));
+            }
             OpKind::MemRefAlloca => has_alloca = true,
             OpKind::Cast(Cast::FPToSI | Cast::FPToUI | Cast::Bitcast)
+            | OpKind::LlvmValue(LlvmValue::Bitcast)
             | OpKind::TensorBitcast
             | OpKind::VectorBitcast => {
                 ints_have_residues = mode == LoweringMode::Exact;
@@ -116,7 +121,6 @@ pub(crate) fn is_supported(ty: Type) -> bool {
         Type::MemRef(memref) => RegClass::of(memref.element) != RegClass::View && is_element(memref.element),
         Type::Tensor(tensor) => tensor.encoding.is_none() && ScalarType::of(tensor.element).is_some(),
         Type::Opaque(text) => &*text == "!gpu.async.token",
-        Type::Pointer(_) => true,
         _ => is_element(ty),
     }
 }
@@ -125,7 +129,14 @@ pub(crate) fn is_supported(ty: Type) -> bool {
 pub(crate) fn has_values(ty: Type) -> bool {
     let is_fixed = |ty: Type| ty.as_vector().is_none_or(|vector| vector.scalable == 0);
     let has_encoding = ty.as_tensor().is_some_and(|tensor| tensor.encoding.is_some() || tensor.element != ty.scalar());
-    is_supported(ty) || ty.scalar().parts().is_some() && is_fixed(ty) && is_fixed(ty.element()) && !has_encoding
+    let is_member = |&ty: &Type| !matches!(ty, Type::MemRef(_) | Type::Tensor(_)) && has_values(ty);
+    match ty.as_aggregate() {
+        Some(AggregateType::Struct { fields, .. }) => fields.iter().all(is_member),
+        Some(AggregateType::Array(_, element)) => is_member(element),
+        None => {
+            is_supported(ty) || ty.scalar().parts().is_some() && is_fixed(ty) && is_fixed(ty.element()) && !has_encoding
+        }
+    }
 }
 
 fn is_element(ty: Type) -> bool {
@@ -314,7 +325,7 @@ impl Lowerer<'_, '_> {
         let module = self.module;
         let values = || module.operands(op).iter().chain(module.results(op));
         values().for_each(|&value| _ = self.reg(value));
-        match module.kind(op) {
+        match module.kind(op).counterpart() {
             // These may run as events, which accept any type. Their regions are not part of this function, so they are
             // not lowered.
             OpKind::Other(_)
@@ -323,6 +334,7 @@ impl Lowerer<'_, '_> {
             | OpKind::GpuFunc
             | OpKind::Module
             | OpKind::GpuModule
+            | OpKind::LlvmGlobal
             | OpKind::OmpDeclareReduction => {
                 self.emit(Instr::General);
                 return;
@@ -365,7 +377,7 @@ impl Lowerer<'_, '_> {
         for &region in module.regions(op) {
             self.op = op;
             self.region(region, &mut |lowerer, terminator| match terminator {
-                Some(terminator) if module.kind(terminator) == OpKind::Return => {
+                Some(terminator) if module.kind(terminator).counterpart() == OpKind::Return => {
                     let results = lowerer.list(module.operands(terminator));
                     lowerer.emit(Instr::Return(results));
                 }

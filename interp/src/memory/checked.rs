@@ -88,6 +88,14 @@ impl Memory for Checked {
         Ok(&self.table.get(buffer)?.allocation)
     }
 
+    fn buffer_in(&self, slot: u32) -> Option<Handle> {
+        self.table.buffer_in(slot)
+    }
+
+    fn raise_alignment(&mut self, buffer: Handle, bytes: u64) {
+        self.table.raise_alignment(buffer, bytes);
+    }
+
     fn load(&mut self, buffer: Handle, cell: usize, mode: Mode) -> Fallible<Scalar> {
         let cells = self.table.cells(buffer);
         if self.order.is_parallel() && mode == Mode::Plain {

@@ -58,6 +58,12 @@ pub(crate) trait Memory: Sized {
     /// UB if the buffer has been released.
     fn allocation(&self, buffer: Handle) -> Fallible<&Allocation>;
 
+    /// The buffer that is in a slot, or that will be the next to use it.
+    fn buffer_in(&self, slot: u32) -> Option<Handle>;
+
+    /// Makes a new buffer guarantee at least this alignment.
+    fn raise_alignment(&mut self, buffer: Handle, bytes: u64);
+
     fn load(&mut self, buffer: Handle, cell: usize, mode: Mode) -> Fallible<Scalar>;
 
     fn store(&mut self, buffer: Handle, cell: usize, value: Scalar, mode: Mode) -> Fallible;
@@ -137,6 +143,15 @@ impl<T: Default> Table<T> {
             Handle::MISALIGNED => Ub::Poison("the result of a memref.assume_alignment that does not hold").into(),
             _ => Ub::UseAfterFree.into(),
         })
+    }
+
+    fn buffer_in(&self, slot: u32) -> Option<Handle> {
+        self.slots.get(slot as usize).map(|it| Handle { slot, generation: it.generation })
+    }
+
+    fn raise_alignment(&mut self, buffer: Handle, bytes: u64) {
+        let alignment = &mut self.slots[buffer.slot as usize].allocation.alignment;
+        *alignment = bytes.max(*alignment);
     }
 
     fn cells(&mut self, buffer: Handle) -> &mut T {

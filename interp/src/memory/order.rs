@@ -73,7 +73,7 @@ impl Order {
     }
 
     #[inline(always)]
-    pub(super) fn is_parallel(&self) -> bool {
+    pub fn is_parallel(&self) -> bool {
         self.outermost != Timestamp::MAX
     }
 

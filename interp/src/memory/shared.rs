@@ -82,6 +82,14 @@ impl Memory for Shared {
         Ok(&self.table.get(buffer)?.allocation)
     }
 
+    fn buffer_in(&self, slot: u32) -> Option<Handle> {
+        self.table.buffer_in(slot)
+    }
+
+    fn raise_alignment(&mut self, buffer: Handle, bytes: u64) {
+        self.table.raise_alignment(buffer, bytes);
+    }
+
     fn load(&mut self, buffer: Handle, cell: usize, _: Mode) -> Fallible<Scalar> {
         Ok(self.table.cells(buffer)[cell].get())
     }

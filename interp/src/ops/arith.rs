@@ -1,7 +1,7 @@
 //! Runs constants, selects, assertions, and elementwise ops on vectors and tensors. What an elementwise op computes is
 //! defined in `scalar`.
 
-use loopcheck_ir::{Attr, DYNAMIC, DenseElements, OpId, Type};
+use loopcheck_ir::{Attr, DYNAMIC, DenseElements, OpId};
 use triomphe::Arc;
 
 use crate::code::{Code, RegClass};
@@ -109,6 +109,7 @@ impl<M: Memory> Machine<'_, M> {
         let result = self.module.result(op);
         let ty = self.module.type_of(result);
         let object = match (RegClass::of(ty), ty.shape()) {
+            _ if ty.as_aggregate().is_some() => return self.fill_aggregate(result, value),
             (RegClass::Scalar, _) => Object::Scalar(value),
             (_, shape) if shape.is_none_or(|shape| shape.contains(&DYNAMIC)) => {
                 return Err(unsupported(format!("an undefined value of type {ty}, whose shape is not known")));
@@ -122,27 +123,6 @@ impl<M: Memory> Machine<'_, M> {
         };
         self.set(result, object);
         Ok(())
-    }
-
-    /// Runs an `unrealized_conversion_cast` between types with the same representation, which dialect conversions leave
-    /// behind. Any other such cast is unsupported.
-    pub(super) fn unrealized_cast(&mut self, op: OpId) -> Fallible {
-        let module = self.module;
-        if let (&[from], &[to]) = (module.operands(op), module.results(op)) {
-            let (source, target) = (module.type_of(from), module.type_of(to));
-            let lanes = |ty: Type| {
-                ty.as_vector().map(|vector| vector.shape.iter().product()).or(ty.is_scalar().then_some(1i64))
-            };
-            let same_scalar = ScalarType::of(source.element()) == ScalarType::of(target.element())
-                && source.element().bit_width() == target.element().bit_width();
-            if source == target {
-                self.set(to, self.get(from));
-                return Ok(());
-            } else if same_scalar && lanes(source).is_some() && lanes(source) == lanes(target) {
-                return self.reshape(op);
-            }
-        }
-        Err(unsupported("builtin.unrealized_conversion_cast between different kinds of type"))
     }
 
     pub(super) fn assert(&mut self, op: OpId) -> Fallible {

@@ -29,7 +29,7 @@ const PERIOD: usize = 61;
 
 /// The name under which [`Events`](crate::Events) lists `op`. Returns `None` unless it is a call or an unknown op.
 pub fn event_name(module: &Module, op: OpId) -> Option<String> {
-    match module.kind(op) {
+    match module.kind(op).counterpart() {
         OpKind::Call => Some(format!("@{}", module.attr(op, "callee").and_then(Attr::as_symbol)?.last()?)),
         OpKind::Other(name) => Some(name.to_string()),
         _ => None,
@@ -74,7 +74,9 @@ impl<M: Memory> Machine<'_, M> {
             return Err(FaultKind::Unsupported(Unsupported::ControlFlowOp(module.kind(op))).into());
         }
         let types = module.operands(op).iter().chain(module.results(op)).map(|&value| module.type_of(value));
-        let is_plain = |ty: &Type| RegClass::of(*ty) == RegClass::Scalar && ty.parts().is_none();
+        let is_plain = |ty: &Type| {
+            RegClass::of(*ty) == RegClass::Scalar && ty.parts().is_none() && !matches!(ty, Type::Pointer(_))
+        };
         let has_values = |ty: &Type| is_plain(ty) || is_supported(*ty) && ty.element() != *ty;
         if let Some(ty) = types.into_iter().find(|ty| !has_values(ty)) {
             return Err(unsupported(format!("the type {ty} in {name}")));

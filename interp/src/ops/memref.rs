@@ -1,6 +1,6 @@
 //! Runs the ops that allocate, free, load from, store to and copy buffers.
 
-use loopcheck_ir::{Attr, DYNAMIC, Layout, OpId, OpKind, Type, ValueId};
+use loopcheck_ir::{DYNAMIC, Layout, OpId, OpKind, ValueId};
 use rustc_hash::FxHashSet;
 
 use crate::Ub;
@@ -15,16 +15,10 @@ impl<M: Memory> Machine<'_, M> {
     pub(super) fn alloc(&mut self, op: OpId) -> Fallible {
         let (module, result) = (self.module, self.module.result(op));
         let (ty, shape) = match module.kind(op) {
-            OpKind::LlvmAlloca => {
-                let element =
-                    module.attr(op, "elem_type").and_then(Attr::as_type).filter(|&ty| ScalarType::of(ty).is_some());
-                let element = element.ok_or_else(|| unsupported("llvm.alloca of anything but scalars"))?;
-                (element, self.defined_ints(module.operands(op), "a size")?)
-            }
             OpKind::GpuAlloc => (module.type_of(result), self.result_sizes(op, module.segment(op, 1))?),
             _ => (module.type_of(result), self.result_sizes(op, module.segment(op, 0))?),
         };
-        let on_stack = matches!(module.kind(op), OpKind::MemRefAlloca | OpKind::LlvmAlloca);
+        let on_stack = module.kind(op) == OpKind::MemRefAlloca;
         let origin = if on_stack { Origin::Stack(result) } else { Origin::Heap(result) };
         let symbols = module.segment(op, if module.kind(op) == OpKind::GpuAlloc { 2 } else { 1 });
         let view = match ty.as_memref().map(|memref| &memref.layout) {
@@ -119,7 +113,6 @@ impl<M: Memory> Machine<'_, M> {
         let module = self.module;
         let value = if is_store { module.operands(op)[0] } else { module.result(op) };
         let view = self.view(memref);
-        // A pointer has no element type, but it is always at the start of its buffer.
         self.require_aligned(op, &view, module.type_of(memref).element(), index)?;
         let Some(shape) = module.type_of(value).shape() else {
             if is_store {
@@ -148,28 +141,6 @@ impl<M: Memory> Machine<'_, M> {
             })
         })?;
         if is_store { Ok(()) } else { self.set_array(value, loaded) }
-    }
-
-    /// The buffer that `pointer` points to. Every pointer comes from an `llvm.alloca`, and no supported op offsets one,
-    /// so it points at the first element.
-    pub fn pointee(&self, pointer: ValueId, ty: Type) -> Fallible<View> {
-        let view = self.view(pointer);
-        let same_type = self.memory.allocation(view.buffer)?.element == ty;
-        if same_type { Ok(view) } else { Err(unsupported("reading an llvm.alloca as another type")) }
-    }
-
-    pub(super) fn pointer_access(&mut self, op: OpId) -> Fallible {
-        let module = self.module;
-        let is_store = module.kind(op) == OpKind::LlvmStore;
-        let pointer = module.operands(op)[usize::from(is_store)];
-        let value = if is_store { module.operands(op)[0] } else { module.result(op) };
-        if self.int_attr(op, "ordering").is_some_and(|ordering| ordering != 0)
-            || module.type_of(pointer) != Type::POINTER
-        {
-            return Err(unsupported(format!("this form of {}", module.kind(op).name())));
-        }
-        self.pointee(pointer, module.type_of(value))?;
-        self.access(op, pointer, &[0], is_store)
     }
 
     /// Runs `memref.copy` or `gpu.memcpy`. The latter takes its destination before its source.

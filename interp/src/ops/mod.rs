@@ -14,6 +14,7 @@ mod linalg_maps;
 mod linalg_pack;
 mod linalg_races;
 mod linalg_softmax;
+mod llvm;
 mod memref;
 mod memref_views;
 mod print;
@@ -42,16 +43,9 @@ use crate::scalar::ScalarType;
 use crate::shape::{Dims, Window};
 use crate::{Scalar, Ub};
 
-/// A pattern for the op kinds that stop a run as unsupported, unless they run as events.
-macro_rules! without_semantics {
-    () => {
-        OpKind::Other(_) | OpKind::MemRefExtractAlignedPointerAsIndex | OpKind::LlvmAtomicRmw
-    };
-}
-
 /// Whether the interpreter can run ops of this kind.
 pub fn has_semantics(kind: OpKind) -> bool {
-    !matches!(kind, without_semantics!())
+    !matches!(kind, OpKind::Other(_))
 }
 
 impl<M: Memory> Machine<'_, M> {
@@ -64,14 +58,15 @@ impl<M: Memory> Machine<'_, M> {
             | SpirvBinary(_) | CmpI | CmpF | AddUIExtended | MulSIExtended | MulUIExtended | MathFma | MathFPowI
             | MathClampF | IndexCmp | IndexCastS | IndexCastU | VectorFma | TensorBitcast => self.elementwise(op),
             Select => self.select(op),
-            Constant | IndexConstant | IndexBoolConstant | LlvmConstant | SpirvConstant => self.constant(op),
+            Constant | IndexConstant | IndexBoolConstant | SpirvConstant => self.constant(op),
+            LlvmConstant => self.llvm_constant(op),
             IndexSizeof => self.set_index(op, 64),
             UbPoison | LlvmPoison => self.undefined(op, Scalar::POISON),
             LlvmUndef => self.undefined(op, Scalar::UNINITIALISED),
-            UbUnreachable => Err(Ub::Unreachable.into()),
+            UbUnreachable | LlvmUnreachable => Err(Ub::Unreachable.into()),
             UnrealizedConversionCast => self.unrealized_cast(op),
             CfAssert => self.assert(op),
-            Call => self.call_library(op),
+            Call | LlvmCall => self.call_library(op),
 
             AffineApply | AffineMin | AffineMax => self.affine_value(op),
             AffineLoad | AffineStore | AffineVectorLoad | AffineVectorStore => self.affine_access(op),
@@ -85,11 +80,10 @@ impl<M: Memory> Machine<'_, M> {
             OmpParallel => self.omp_parallel(op),
             OmpWsloop => self.omp_wsloop(op),
 
-            MemRefAlloc | MemRefAlloca | LlvmAlloca => self.alloc(op),
+            MemRefAlloc | MemRefAlloca => self.alloc(op),
             MemRefDealloc => self.dealloc(op),
             MemRefRealloc => self.realloc(op),
             MemRefLoad | MemRefStore => self.memref_access(op),
-            LlvmLoad | LlvmStore => self.pointer_access(op),
             MemRefCopy => self.copy(op),
             MemRefGetGlobal => self.get_global(op),
             MemRefAtomicRmw => self.atomic_rmw(op),
@@ -109,6 +103,11 @@ impl<M: Memory> Machine<'_, M> {
             MemRefCollapseShape => self.memref_collapse_shape(op),
             MemRefExpandShape => self.memref_expand_shape(op),
             MemRefExtractStridedMetadata => self.extract_strided_metadata(op),
+            MemRefExtractAlignedPointerAsIndex => {
+                let pointer = self.aligned_pointer(&self.view(self.module.operands(op)[0]))?;
+                self.set_scalar(self.module.result(op), pointer);
+                Ok(())
+            }
             VectorTypeCast => self.type_cast(op),
 
             TensorEmpty | BufferizationAllocTensor => self.tensor_empty(op),
@@ -173,6 +172,15 @@ impl<M: Memory> Machine<'_, M> {
             Complex(member) => self.complex(op, member),
             Scalable(member) => self.scalable(op, member),
 
+            LlvmElementwise(_) => self.llvm_elementwise(op),
+            LlvmLanewise(member) => self.llvm_lanewise(op, member),
+            LlvmValue(member) => self.llvm_value(op, member),
+            LlvmReduce(member) => self.llvm_reduce(op, member),
+            LlvmEffect(member) => self.llvm_effect(op, member),
+            LlvmAlloca => self.llvm_alloca(op),
+            LlvmLoad | LlvmStore => self.pointer_access(op),
+            LlvmAtomicRmw => self.llvm_atomic_rmw(op),
+
             GpuLaunch | GpuLaunchFunc => self.with_tokens(op, Self::launch),
             GpuAlloc => self.with_tokens(op, Self::gpu_alloc),
             GpuDealloc => self.with_tokens(op, Self::dealloc),
@@ -185,13 +193,19 @@ impl<M: Memory> Machine<'_, M> {
             // These are hints, or matter only on a device with its own memory.
             AffinePrefetch | MemRefPrefetch | GpuHostRegister | GpuHostUnregister => Ok(()),
 
-            without_semantics!() => self.event(op, Unsupported::Op(kind)),
+            Other(_) => self.event(op, Unsupported::Op(kind)),
 
             // These are lowered to instructions, or run as part of the op around them.
             Module
             | Func
             | Return
             | MemRefGlobal
+            | LlvmFunc
+            | LlvmReturn
+            | LlvmGlobal
+            | LlvmBr
+            | LlvmCondBr
+            | LlvmSwitch
             | CfBr
             | CfCondBr
             | CfSwitch

@@ -4,7 +4,8 @@
 
 use std::fmt::Write;
 
-use loopcheck_ir::{Attr, OpId, Type, ValueId};
+use loopcheck_ir::dialect::llvm::LlvmValue;
+use loopcheck_ir::{Attr, FloatKind, OpId, Type, ValueId};
 
 use crate::Unsupported;
 use crate::arrays::Shaped;
@@ -97,7 +98,7 @@ impl<M: Memory> Machine<'_, M> {
         Ok(())
     }
 
-    fn emit_text(&mut self, text: &str) -> Fallible {
+    pub(super) fn emit_text(&mut self, text: &str) -> Fallible {
         self.emit(text.into(), Type::Index, Vec::new())
     }
 
@@ -122,7 +123,7 @@ impl<M: Memory> Machine<'_, M> {
         self.emit(text + end, ty.element(), lanes.data.to_vec())
     }
 
-    /// Runs a call of a function that has no body: a printing function, or else an event.
+    /// Runs a call of a function that has no body: one of a library, or else an event.
     pub(super) fn call_library(&mut self, op: OpId) -> Fallible {
         let module = self.module;
         let name = module.attr(op, "callee").and_then(Attr::as_symbol).and_then(<[_]>::last).map_or("", |name| &**name);
@@ -132,7 +133,8 @@ impl<M: Memory> Machine<'_, M> {
             (&[value], []) => self.print_by_name(bare, value),
             _ => None,
         };
-        printed.unwrap_or_else(|| self.event(op, Unsupported::Call(name.into())))
+        let known = printed.or_else(|| self.call_c_library(op, name));
+        known.unwrap_or_else(|| self.event(op, Unsupported::Call(name.into())))
     }
 
     /// `None` unless the runner libraries have a function called `name` that prints such a value.
@@ -142,18 +144,28 @@ impl<M: Memory> Machine<'_, M> {
             (_, ty @ (Type::MemRef(_) | Type::Tensor(_)))
                 if name.starts_with("printMemref") && ty.element().is_scalar() =>
             {
-                return Some(self.print_memref(value, name.starts_with("printMemrefShape")));
+                return Some(self.print_memref(ty, self.shaped(value), name.starts_with("printMemrefShape")));
             }
             ("printI64", ty) if ty.int_width().is_some() => Type::I64,
             ("printU64", ty) if ty.int_width().is_some() => Type::Index,
             ("printF16" | "printBF16" | "printF32" | "printF64", ty @ Type::Float(_)) => ty,
+            // Lowered code passes the bits of these.
+            ("printF16", Type::I16) => Type::Float(FloatKind::F16),
+            ("printBF16", Type::I16) => Type::Float(FloatKind::BF16),
             _ => return None,
         };
-        Some(self.emit(format_scalar(self.scalar(value), ty), ty, vec![self.scalar(value)]))
+        let mut scalar = self.scalar(value);
+        if ty.float_kind().is_some() {
+            // The float that was cast has the residue.
+            let cast = self.module.defining_op(value).filter(|&op| self.module.kind(op) == LlvmValue::Bitcast.into());
+            let float = cast.map(|op| self.module.operands(op)[0]).filter(|&it| self.module.type_of(it) == ty);
+            scalar = self.scalar(float.unwrap_or(value));
+            scalar.bits = ScalarType::stored(ty).with_bits(scalar.bits).bits;
+        }
+        Some(self.emit(format_scalar(scalar, ty), ty, vec![scalar]))
     }
 
-    fn print_memref(&mut self, value: ValueId, shape_only: bool) -> Fallible {
-        let (ty, source) = (self.module.type_of(value), self.shaped(value));
+    pub(super) fn print_memref(&mut self, ty: Type, source: Shaped, shape_only: bool) -> Fallible {
         let shape = source.shape();
         let (offset, strides, data) = match &source {
             Shaped::Buffer(view) if shape_only => (view.offset, view.strides(), Vec::new()),

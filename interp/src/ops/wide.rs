@@ -29,17 +29,17 @@ impl<M: Memory> Machine<'_, M> {
 
     /// Result number `result` of `op` on one scalar of each operand.
     pub(super) fn apply_wide(&mut self, op: OpId, result: usize, [a, b, c]: [Scalar; 3]) -> Fallible<Scalar> {
-        let (module, kind) = (self.module, self.module.kind(op));
+        let (module, kind) = (self.module, self.module.kind(op).counterpart());
         let [from, to] = [module.operands(op)[0], module.results(op)[result]].map(|it| module.type_of(it).element());
         let refusal = || unsupported(format!("{} from {from} to {to}", kind.name()));
-        let (flags, width) = (IntFlags::of(module, op), to.int_width().unwrap_or(1));
+        let (flags, width) = (IntFlags::of(module, op), to.int_width().unwrap_or(64));
         if kind == OpKind::Select {
             return Ok(select(a, b, c));
         } else if let (OpKind::Cast(cast @ (Cast::FPToSI | Cast::FPToUI)), Type::Float(float)) = (kind, from) {
             self.note_bits_regrouped(a, crate::scalar::ScalarType::Float(float));
             return self.narrow(&Wide::from_float(a, float, cast == Cast::FPToSI, width));
         }
-        from.int_width().ok_or_else(refusal)?;
+        from.packed_width().filter(|_| from.float_kind().is_none()).ok_or_else(refusal)?;
         let (lhs, rhs) = (self.widen(a, from), self.widen(b, from));
         let value = match (kind, result) {
             (OpKind::IntBinary(binary), _) => Wide::binary(binary, flags, &lhs, &rhs)?,

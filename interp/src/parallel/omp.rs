@@ -9,17 +9,16 @@ use smallvec::SmallVec;
 use super::reduction::mark_differences;
 use super::{Combiner, Space};
 use crate::Scalar;
-use crate::code::RegClass;
 use crate::fault::{Fallible, require, unsupported};
 use crate::machine::Machine;
-use crate::memory::{Memory, Origin, View};
+use crate::memory::{Memory, Origin};
 use crate::registers::Object;
 
 struct Reduction {
     declaration: OpId,
     ty: Type,
     /// The reduction variable outside the loop.
-    original: View,
+    original: Scalar,
     /// The pointer to a thread's copy.
     private: ValueId,
     neutral: Scalar,
@@ -50,7 +49,11 @@ impl<M: Memory> Machine<'_, M> {
     }
 
     /// Runs `work` in a frame for the regions of an `omp.declare_reduction`.
-    fn in_declaration<T>(&mut self, declaration: OpId, work: impl FnOnce(&mut Self) -> Fallible<T>) -> Fallible<T> {
+    pub(crate) fn in_declaration<T>(
+        &mut self,
+        declaration: OpId,
+        work: impl FnOnce(&mut Self) -> Fallible<T>,
+    ) -> Fallible<T> {
         self.push_frame(self.code.function(declaration).expect("every declaration is lowered"))?;
         let result = work(self)?;
         self.pop_frame().map(|()| result)
@@ -69,8 +72,7 @@ impl<M: Memory> Machine<'_, M> {
             let (init, combiner) = (module.entry_block(declaration, 1)?, module.entry_block(declaration, 2)?);
             let yields =
                 |block| module.last_op(block).is_some_and(|last| *module.types_of(module.operands(last)) == [ty]);
-            let pointers =
-                [original, private].iter().all(|&value| RegClass::of(module.type_of(value)) == RegClass::View);
+            let pointers = [original, private].iter().all(|&value| matches!(module.type_of(value), Type::Pointer(_)));
             (takes(&init, 1) && takes(&combiner, 2) && yields(init) && yields(combiner) && pointers).then_some((
                 declaration,
                 ty,
@@ -80,8 +82,8 @@ impl<M: Memory> Machine<'_, M> {
         };
         let (declaration, ty, init, combiner) =
             parts().ok_or_else(|| unsupported("an OpenMP reduction that is not of a scalar by value"))?;
-        let original = self.pointee(original, ty)?;
-        let current = self.load(&original, &[0], 0)?;
+        let original = self.scalar(original);
+        let current = self.read_value(original, ty)?[0];
         let neutral = self.in_declaration(declaration, |machine| machine.compute(init, [current]))?;
         Ok(Reduction { declaration, ty, original, private, neutral, combiner })
     }
@@ -119,19 +121,19 @@ impl<M: Memory> Machine<'_, M> {
         let rows = self.in_parallel(space.count, |machine, number| {
             let kept = machine.frame.stack_buffers.len();
             for reduction in &reductions {
-                let copy = machine.allocate(reduction.ty, &[1], Origin::Stack(reduction.private), None)?;
-                machine.store(&copy, &[0], 0, reduction.neutral)?;
-                machine.set_view(reduction.private, copy)?;
+                let copy = machine.allocate_bytes(reduction.ty, 1, Origin::Stack(reduction.private))?;
+                machine.write_value(copy, reduction.ty, &[reduction.neutral])?;
+                machine.set_scalar(reduction.private, copy);
             }
             machine.set_point(module.arguments(body), &space, number);
             machine.run_region(body)?;
-            let copies = reductions.iter().map(|reduction| machine.load(&machine.view(reduction.private), &[0], 0));
+            let copies = reductions.iter().map(|it| Ok(machine.read_value(machine.scalar(it.private), it.ty)?[0]));
             let row = copies.collect::<Fallible<SmallVec<[Scalar; 1]>>>()?;
             machine.close_scope(kept).map(|()| row)
         })?;
 
         for (column, reduction) in reductions.iter().enumerate() {
-            let start = [self.load(&reduction.original, &[0], 0)?, reduction.neutral];
+            let start = [self.read_value(reduction.original, reduction.ty)?[0], reduction.neutral];
             let values: Vec<Object> =
                 start.into_iter().chain(rows.iter().map(|row| row[column])).map(Object::Scalar).collect();
             let total = self.in_declaration(reduction.declaration, |machine| {
@@ -143,7 +145,7 @@ impl<M: Memory> Machine<'_, M> {
                 Ok(total)
             })?;
             let Object::Scalar(total) = total else { unreachable!("scalars combine to a scalar") };
-            self.store(&reduction.original, &[0], 0, total)?;
+            self.write_value(reduction.original, reduction.ty, &[total])?;
         }
         Ok(())
     }

@@ -13,14 +13,14 @@ pub(crate) mod wide;
 use loopcheck_ir::dialect::arith::{AtomicKind, Cast, FloatBinary, FloatPredicate, IntBinary, IntPredicate};
 use loopcheck_ir::dialect::math::{FloatClass, FloatUnary, IntUnary};
 use loopcheck_ir::dialect::spirv::SpirvBinary;
-use loopcheck_ir::{AffineOp, Attr, FloatKind, Module, OpId, OpKind, Type};
+use loopcheck_ir::{AffineOp, Attr, FloatKind, Module, NamedAttr, OpId, OpKind, Type, ValueId};
 
 use self::cast::{Conversion, Rounding};
 use self::int::IntFlags;
 use crate::Scalar;
 use crate::fault::{Fallible, unsupported};
 
-/// A scalar type that the interpreter supports: an integer of 1 to 64 bits, or a float.
+/// A scalar type that the interpreter supports: an integer of 1 to 64 bits, or a float. A pointer is an integer.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub(crate) enum ScalarType {
     Int(u8),
@@ -39,6 +39,7 @@ impl ScalarType {
     pub fn of(ty: Type) -> Option<Self> {
         match ty {
             Type::Float(kind) => Some(Self::Float(kind)),
+            Type::Pointer(_) => Some(Self::INDEX),
             _ => ty.int_width().filter(|width| (1..=64).contains(width)).map(|width| Self::Int(width as u8)),
         }
     }
@@ -157,7 +158,10 @@ macro_rules! not_elementwise {
         | OpKind::LlvmStore | OpKind::LlvmAtomicRmw | OpKind::SpirvConstant | OpKind::SpirvCompositeExtract
         | OpKind::GpuId(_) | OpKind::LinalgNamed(_) | OpKind::TosaReduce(_) | OpKind::Tosa(_)
         | OpKind::TosaCondIf | OpKind::TosaWhileLoop | OpKind::TosaYield | OpKind::Complex(_) | OpKind::Scalable(_)
-        | OpKind::LinalgPack | OpKind::LinalgUnpack | OpKind::LinalgSoftmax | OpKind::Other(_)
+        | OpKind::LinalgPack | OpKind::LinalgUnpack | OpKind::LinalgSoftmax | OpKind::LlvmFunc | OpKind::LlvmCall
+        | OpKind::LlvmReturn | OpKind::LlvmBr | OpKind::LlvmCondBr | OpKind::LlvmSwitch | OpKind::LlvmUnreachable
+        | OpKind::LlvmGlobal | OpKind::LlvmElementwise(_) | OpKind::LlvmLanewise(_) | OpKind::LlvmValue(_)
+        | OpKind::LlvmReduce(_) | OpKind::LlvmEffect(_) | OpKind::Other(_)
     };
 }
 
@@ -165,7 +169,21 @@ impl ScalarOp {
     /// The meaning of result number `result` of `op`; `None` unless the op is elementwise on known types.
     #[inline]
     pub fn of(module: &Module, op: OpId, result: usize) -> Option<Self> {
-        let kind = module.kind(op);
+        if let OpKind::LlvmElementwise(_) = module.kind(op) {
+            // A further cause of poison, or a scalar operand beside vectors, needs the plain path.
+            let shape = |&value: &ValueId| module.type_of(value).shape();
+            let is_plain =
+                |attr: &NamedAttr| !["isDisjoint", "nonNeg"].contains(&attr.name) && attr.value != Attr::bool(true);
+            let is_uniform = module.operands(op).iter().all(|value| shape(value) == shape(&module.result(op)));
+            (is_uniform && module.attrs(op).iter().all(is_plain)).then_some(())?;
+        }
+        Self::of_counterpart(module, op, result)
+    }
+
+    /// As [`Self::of`], but leaves out whatever an `llvm` op adds to its counterpart.
+    #[inline]
+    pub fn of_counterpart(module: &Module, op: OpId, result: usize) -> Option<Self> {
+        let kind = module.kind(op).counterpart();
         let from = ScalarType::of(module.type_of(*module.operands(op).first()?).element())?;
         let to = || ScalarType::of(module.type_of(*module.results(op).first()?).element());
         let flags = || IntFlags::of(module, op);
@@ -327,7 +345,7 @@ impl FastMath {
             "fast" => u8::MAX,
             _ => Self::ANY_ROUNDING,
         };
-        let body = module.attr(op, "fastmath").and_then(Attr::as_keyword);
+        let body = module.attr(op, "fastmath").or_else(|| module.attr(op, "fastmathFlags")).and_then(Attr::as_keyword);
         body.map_or(Self::NONE, |body| Self(body.split(',').map(flag).fold(0, |all, one| all | one)))
     }
 

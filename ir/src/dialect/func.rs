@@ -5,8 +5,8 @@ use std::sync::Arc;
 use crate::{Attr, BlockId, Builder, FunctionType, Module, OpId, OpKind, OpState, Type};
 
 op_view! {
-    /// `func.func` or `gpu.func`.
-    Func: OpKind::Func | OpKind::GpuFunc
+    /// `func.func`, `gpu.func` or `llvm.func`.
+    Func: OpKind::Func | OpKind::GpuFunc | OpKind::LlvmFunc
 }
 
 impl Func {
@@ -25,12 +25,12 @@ impl Func {
 }
 
 impl Module {
-    /// Every `func.func`, those of nested modules included, in the order of the text.
+    /// Every `func.func` and `llvm.func`, those of nested modules included, in the order of the text.
     pub fn functions(&self) -> Vec<Func> {
         fn collect(module: &Module, table: OpId, found: &mut Vec<Func>) {
             for op in module.entry_block(table, 0).into_iter().flat_map(|block| module.ops(block)) {
                 match module.kind(op) {
-                    OpKind::Func => found.push(Func(op)),
+                    OpKind::Func | OpKind::LlvmFunc => found.push(Func(op)),
                     OpKind::Module => collect(module, op, found),
                     _ => {}
                 }

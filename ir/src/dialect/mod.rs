@@ -64,6 +64,8 @@ pub mod func;
 pub mod gpu;
 pub mod index;
 pub mod linalg;
+pub mod llvm;
+pub(crate) mod llvm_ops;
 pub mod math;
 pub mod memref;
 pub mod scf;

@@ -2,9 +2,12 @@
 
 use super::{Checked, Op, Row, custom, row};
 use crate::text::display::{write_dictionary, write_name, write_result_types, write_scalar};
-use crate::text::parser::{Arguments, Parsed, Parser};
+use crate::text::parser::{Arguments, Parsed, Parser, Use};
 use crate::text::printer::Printer;
 use crate::{Attr, FunctionType, Module, OpKind, OpState, SymbolTable, Type, ValueId};
+
+/// The attribute that marks an `llvm.func` whose arguments end in `...`.
+pub(super) const VARIADIC: &str = "<variadic>";
 
 /// The format of most terminators.
 pub(super) const YIELD: &str = "attrs { %values : !values }";
@@ -72,7 +75,10 @@ pub(super) fn parse_signature<'t>(parser: &mut Parser<'t>, state: &mut OpState) 
     let mut entries = |parser: &mut Parser<'t>, attrs_name| {
         let (mut types, mut dictionaries) = (Vec::new(), Vec::new());
         parser.list_until(")", |parser| {
-            if parser.peek() == b'%' && attrs_name == "arg_attrs" {
+            if state.kind == OpKind::LlvmFunc && parser.eat("...") {
+                state.set(VARIADIC, Attr::Unit);
+                return Ok(());
+            } else if parser.peek() == b'%' && attrs_name == "arg_attrs" {
                 arguments.push(parser.argument()?);
                 types.extend(arguments.last().map(|argument| argument.1));
             } else {
@@ -106,14 +112,19 @@ fn parse_func(parser: &mut Parser, state: &mut OpState) -> Parsed {
     }
     let arguments = parse_signature(parser, state)?;
     parser.keyword_attrs(state)?;
+    parse_body(parser, state, &arguments)
+}
+
+/// Parses a region that a declaration leaves out.
+pub(super) fn parse_body<'t>(parser: &mut Parser<'t>, state: &mut OpState, arguments: &[(Use<'t>, Type)]) -> Parsed {
     if !parser.at("{") || parser.at("{-#") {
         state.regions.push(parser.module.new_region());
         return Ok(());
     }
-    parser.add_region(state, &arguments, None)
+    parser.add_region(state, arguments, None)
 }
 
-fn signature(op: Op<'_>) -> Option<&FunctionType> {
+pub(super) fn signature(op: Op<'_>) -> Option<&FunctionType> {
     op.attr("function_type")?.as_signature().map(|signature| &**signature)
 }
 
@@ -133,7 +144,14 @@ pub(super) fn print_signature(printer: &mut Printer, op: Op) -> Option<()> {
             }
             printer
         });
-        printer.text(")");
+        let is_variadic = op.attr(VARIADIC).is_some() && std::ptr::eq(types, &*signature.inputs);
+        printer.text(if !is_variadic {
+            ")"
+        } else if types.is_empty() {
+            "...)"
+        } else {
+            ", ...)"
+        });
     };
     write_name(&mut printer.text(" @").out, op.module.symbol_name(op.id)?);
     entries(printer, &signature.inputs, op.arguments(0), op.array("arg_attrs"));
@@ -214,7 +232,7 @@ fn parse_indirect(parser: &mut Parser, state: &mut OpState) -> Parsed {
     parser.add_typed(state, &arguments, &inputs)
 }
 
-fn check_branches<'m>(op: Op<'m>, operands: impl IntoIterator<Item = &'m [ValueId]>) -> Checked {
+pub(super) fn check_branches<'m>(op: Op<'m>, operands: impl IntoIterator<Item = &'m [ValueId]>) -> Checked {
     let mut branches = op.module.successors(op.id).iter().zip(operands);
     branches.try_for_each(|(&block, values)| {
         op.expect_types("block operands", values, op.types(op.module.arguments(block)))
@@ -229,7 +247,7 @@ fn switch_operands<'m>(op: Op<'m>) -> Option<Vec<&'m [ValueId]>> {
     (rest.is_empty() && all.len() == op.module.successors(op.id).len()).then_some(all)
 }
 
-fn check_switch(op: Op) -> Checked {
+pub(super) fn check_switch(op: Op) -> Checked {
     let operands = switch_operands(op).ok_or("needs one group of operands for each successor")?;
     ensure!(op.operand(0).int_width().is_some(), "needs an integer flag");
     let fits = match op.attr("case_values") {
@@ -242,9 +260,8 @@ fn check_switch(op: Op) -> Checked {
     check_branches(op, operands)
 }
 
-fn parse_switch(parser: &mut Parser, state: &mut OpState) -> Parsed {
+pub(super) fn parse_switch(parser: &mut Parser, state: &mut OpState) -> Parsed {
     let branch = |parser: &mut Parser, state: &mut OpState| {
-        parser.expect(":")?;
         state.successors.push(parser.successor()?);
         if parser.eat("(") {
             parser.typed_operands(state).and_then(|count| parser.expect(")").map(|()| count))
@@ -256,10 +273,14 @@ fn parse_switch(parser: &mut Parser, state: &mut OpState) -> Parsed {
     parser.expect(":")?;
     let ty = parser.ty()?;
     parser.add(state, &[flag], ty)?;
-    parser.expect_all(", [ default")?;
+    // `llvm.switch` has its default before the brackets.
+    let is_llvm = state.kind == OpKind::LlvmSwitch;
+    parser.expect_all(if is_llvm { "," } else { ", [ default :" })?;
     let (default, mut values, mut sizes) = (branch(parser, state)?, Vec::new(), Vec::new());
-    while parser.eat(",") {
-        values.extend(Attr::int(parser.integer()?, ty).as_int().map(|value| value as u64));
+    while parser.eat(if is_llvm && values.is_empty() { "[" } else { "," }) && !parser.at("]") {
+        let value = if is_llvm { parser.integer_of(Type::I64)? } else { parser.integer()? };
+        values.extend(Attr::int(value, ty).as_int().map(|value| value as u64));
+        parser.expect(":")?;
         sizes.push(branch(parser, state)? as i64);
     }
     state.set_segments(&[1, default, state.operands.len() - 1 - default]);
@@ -271,21 +292,26 @@ fn parse_switch(parser: &mut Parser, state: &mut OpState) -> Parsed {
     parser.attrs(state)
 }
 
-fn print_switch(printer: &mut Printer, op: Op) -> Option<()> {
-    printer.text(" ").typed_values(&op.operands[..1]).text(", [");
+pub(super) fn print_switch(printer: &mut Printer, op: Op) -> Option<()> {
+    let is_llvm = op.kind() == OpKind::LlvmSwitch;
+    printer.text(" ").typed_values(&op.operands[..1]);
     let branches = op.module.successors(op.id).iter().zip(switch_operands(op)?);
     for (position, (&block, operands)) in branches.enumerate() {
         match position.checked_sub(1) {
-            None => _ = printer.newline().text("  default"),
+            None if is_llvm => _ = printer.text(", "),
+            None => _ = printer.text(", [").newline().text("  default: "),
             Some(case) => {
                 let value = op.attr("case_values")?.as_dense()?.at(case);
-                write_scalar(&mut printer.text(",").newline().text("  ").out, value, Type::I64);
+                printer.text(if is_llvm && case == 0 { "" } else { "," }).newline().text("  ");
+                write_scalar(&mut printer.out, value, Type::I64);
+                printer.text(": ");
             }
         }
-        printer.text(": ").label(block);
+        printer.label(block);
         if !operands.is_empty() {
             printer.text("(").typed_values(operands).text(")");
         }
+        printer.text(if is_llvm && position == 0 { " [" } else { "" });
     }
     printer.newline().text("]").attrs(op, &["case_values", "case_operand_segments"]);
     Some(())

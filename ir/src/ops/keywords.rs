@@ -41,6 +41,18 @@ const WORDS: &[(&str, &str)] = &[
     ("linalg.iterator_type", "parallel reduction"),
     ("linalg.type_fn", "cast_signed cast_unsigned"),
     ("tosa.nan_mode", "PROPAGATE IGNORE"),
+    ("llvm.overflow", "none nsw nuw"),
+    ("llvm.fastmath", "none nnan ninf nsz arcp contract afn reassoc fast"),
+    ("llvm.fcmp", "_false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno _true"),
+    ("llvm.rounding", "towardzero tonearest upward downward tonearestaway"),
+    ("llvm.exceptions", "ignore maytrap strict"),
+    (
+        "llvm.linkage",
+        "external available_externally linkonce linkonce_odr weak weak_odr appending internal private \
+        extern_weak common",
+    ),
+    ("llvm.cconv", "ccc fastcc coldcc tailcc ptx_kernelcc ptx_devicecc spir_funccc spir_kernelcc amdgpu_kernelcc"),
+    ("llvm.tailcallkind", "none tail musttail notail"),
     ("llvm.ordering", "not_atomic unordered monotonic consume acquire release acq_rel seq_cst"),
     (
         "llvm.atomic",
@@ -71,6 +83,6 @@ impl Keywords {
     }
 
     pub fn are_flags(&self) -> bool {
-        matches!(self.name, "arith.overflow" | "arith.fastmath")
+        matches!(self.name, "arith.overflow" | "arith.fastmath" | "llvm.overflow" | "llvm.fastmath")
     }
 }

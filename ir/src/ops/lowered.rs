@@ -1,4 +1,4 @@
-//! Syntax and verifier rules for the few ops of `omp`, `llvm` and `spirv` that loop and reduction passes
+//! Syntax and verifier rules for the few ops of `omp` and `spirv` that loop and reduction passes
 //! consume or produce. Only the clauses that those passes use are parsed.
 
 use super::scf::parse_ranges;
@@ -10,22 +10,12 @@ use crate::text::printer::Printer;
 use crate::{Attr, OpKind, OpState, SymbolTable, Type};
 
 /// A printer that always falls back to generic form, for ops whose custom form is only partly supported.
-fn generic(_: &mut Printer, _: Op) -> Option<()> {
+pub(super) fn generic(_: &mut Printer, _: Op) -> Option<()> {
     None
 }
 
 pub(super) fn rows() -> Vec<Row> {
     vec![
-        row("llvm.mlir.undef llvm.mlir.poison llvm.mlir.zero", "-> result", "attrs : !result"),
-        row("llvm.mlir.constant", "-> result #value:any", "( #value ) attrs : !result"),
-        row("llvm.alloca", "count:counter -> result:pointer #elem_type:type #alignment?:i64", "%count x #elem_type attrs : !function"),
-        row("llvm.load", "address:pointer -> result #ordering:i64=0 #volatile_:unit #alignment?:i64", "{ volatile #volatile_ } %address attrs : !address -> !result"),
-        row("llvm.store", "value address:pointer #ordering:i64=0 #volatile_:unit #alignment?:i64", "{ volatile #volatile_ } %value , %address attrs : !value , !address"),
-        row(
-            "llvm.atomicrmw",
-            "address:pointer value -> result=value #bin_op:numbered/llvm.atomic #ordering:numbered/llvm.ordering",
-            "#bin_op %address , %value #ordering attrs : !address , !value",
-        ),
         custom(family(SpirvBinary::ALL), "lhs rhs -> result", parse_spirv_binary, generic)
             .check(|op| {
                 let like = |ty: Type| (ty.shape(), ty.element().bit_width(), ty.element().float_kind());

@@ -44,6 +44,7 @@ use crate::{Module, OpKind, OpState, SymbolTable, Type};
 pub(crate) use crate::op::{Checked, Op, PROPERTIES, SEGMENTS, VERBATIM};
 pub(crate) use affine::reduction_fits;
 pub(crate) use arith::opaque_float_width;
+pub(crate) use llvm::generic_llvm_attrs;
 pub(crate) use shapes::element_count;
 pub(crate) use signature::{Blocks, Spec};
 

@@ -1,7 +1,32 @@
 //! Parses the types of the `llvm` dialect. Inside one of them, the others are written without the dialect's prefix.
 
 use super::parser::{Parsed, Parser};
-use crate::{AggregateType, Type, VectorType, intern};
+use crate::{AggregateType, Attr, Type, VectorType, intern};
+
+/// The signature in `!llvm.func<result (inputs)>`, and whether the inputs end in `...`.
+pub(crate) fn llvm_signature(ty: Type) -> Option<(Attr, bool)> {
+    let Type::Opaque(text) = ty else { return None };
+    let mut parser = Parser::new(text.strip_prefix("!llvm.func<")?, &Default::default());
+    let result = (!parser.eat("void")).then(|| parser.llvm_type()).transpose().ok()?;
+    let (mut inputs, mut is_variadic) = (Vec::new(), false);
+    let input = |parser: &mut Parser| {
+        is_variadic = parser.eat("...");
+        if is_variadic { Ok(()) } else { parser.llvm_type().map(|ty| inputs.push(ty)) }
+    };
+    parser.expect("(").and_then(|()| parser.list_until(")", input)).ok()?;
+    Some((Attr::signature(&inputs, result.as_slice()), is_variadic))
+}
+
+impl Attr {
+    /// The bytes of a string, which need not be UTF-8.
+    pub fn to_bytes(&self) -> Option<Vec<u8>> {
+        match self {
+            Self::String(text) => Some(text.as_bytes().to_vec()),
+            Self::Opaque(text) => Parser::new(text, &Default::default()).string_bytes().ok().map(|it| it.to_vec()),
+            _ => None,
+        }
+    }
+}
 
 impl Parser<'_> {
     /// A type that starts with `!llvm.`. One that has no meaning here, such as an opaque struct, is kept as text.

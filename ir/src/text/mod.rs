@@ -4,7 +4,7 @@ pub(crate) mod affine;
 mod attributes;
 pub(crate) mod display;
 mod lexer;
-mod llvm_types;
+pub(crate) mod llvm_types;
 mod numbers;
 mod options;
 pub(crate) mod parser;

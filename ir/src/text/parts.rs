@@ -59,6 +59,12 @@ impl Attr {
         (parts.len() == count || Some(parts.len()) == scalars.checked_mul(count)).then_some(parts)
     }
 
+    /// The type that is written after a constant whose scalars have parts.
+    pub fn type_with_parts(&self) -> Option<Type> {
+        let Self::Opaque(text) = self else { return None };
+        Parser::new(text.rsplit_once(" : ")?.1, &Default::default()).ty().ok()
+    }
+
     /// The constant of an integer type wider than 64 bits, or its splat if `ty` is a vector or tensor.
     pub fn wide_int(value: impl Into<BigInt>, ty: Type) -> Self {
         let value: BigInt = value.into();

@@ -62,6 +62,7 @@ impl Printer<'_> {
 
     fn generic_op(&mut self, op: Op) {
         let (name, attrs) = self.spelling_for_release(op);
+        let attrs = ops::generic_llvm_attrs(op, &attrs, self.options.release).map_or(attrs, Into::into);
         write_string(&mut self.out, name);
         self.text("(").values(op.operands).text(")");
         if let successors @ [_, ..] = self.module.successors(op.id) {
@@ -70,7 +71,10 @@ impl Printer<'_> {
         // In MLIR 19, `affine.if` has no properties. Both releases accept its condition as an ordinary attribute.
         let spec =
             ops::of(op.kind()).filter(|_| !(self.options.release == Release::V19 && op.kind() == OpKind::AffineIf));
-        let inherent = |attr: &NamedAttr| spec.is_some_and(|spec| spec.is_inherent(attr.name));
+        let is_llvm_call = op.kind() == OpKind::LlvmCall;
+        let inherent = |attr: &NamedAttr| {
+            spec.is_some_and(|spec| spec.is_inherent(attr.name) || is_llvm_call && attr.name == ops::SEGMENTS)
+        };
         if let (Some(_), unknown @ [_, ..]) = (spec, self.module.unknown_properties(op.id)) {
             let all: Vec<_> = attrs.iter().filter(|attr| inherent(attr)).chain(unknown).cloned().collect();
             self.attrs_unless(" <", &all, |_| false).text(">");

@@ -15,7 +15,6 @@ use rustc_hash::FxHashMap;
 
 use self::blame::Blame;
 use self::transformed::{Modules, Transformed};
-use crate::side::is_public;
 use crate::{Class, Judgement, NamedArgument, Oracle, Outcome, Subject};
 
 /// A module, with the text that it was parsed from. An external tool gets the text.
@@ -77,7 +76,7 @@ pub fn functions_to_check(module: &Module, entry: Option<&str>) -> Result<Vec<Fu
 }
 
 fn is_private(module: &Module, function: Func) -> bool {
-    !is_public(module, function.0)
+    !module.is_public(function.0)
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

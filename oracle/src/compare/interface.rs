@@ -4,13 +4,13 @@ use loopcheck_ir::{OpId, OpKind};
 
 use super::unravel;
 use crate::difference::{Difference, Mismatch, Output, Place, TypedScalar};
-use crate::side::{Runner, Side, is_public};
+use crate::side::{Runner, Side};
 
 /// The first public global of `source` that `target` has lost, or gives other contents to start with.
 pub(crate) fn changed_interface(source: &Side, target: &Side) -> Option<Box<Difference>> {
     let module = source.module;
     let is_defined = |&op: &OpId| module.kind(op) == OpKind::MemRefGlobal && module.attr(op, "initial_value").is_some();
-    let mut public = module.ops(module.top()).filter(is_defined).filter(|&op| is_public(module, op));
+    let mut public = module.ops(module.top()).filter(is_defined).filter(|&op| module.is_public(op));
     public.find_map(|op| {
         let name = module.symbol_name(op)?;
         if !target.has_symbol(name) {

@@ -11,7 +11,7 @@ use super::{Comparison, is_comparable};
 use crate::globals::names_among;
 use crate::inputs::{Random, Search, Stage};
 use crate::outcome::{Call, Outcome, Setup};
-use crate::side::{Entry, Side, is_public};
+use crate::side::{Entry, Side};
 use crate::verdict::Class;
 
 /// At most this many other functions take part in the sequences of one function, each with this many inputs.
@@ -53,7 +53,7 @@ impl<'a> Comparison<'a> {
         }
         let is_partner = |&[before, after]: &[Func; 2]| {
             let shares = !ours.is_disjoint(&state_of(source, before)) || !theirs.is_disjoint(&state_of(target, after));
-            before != own[0] && is_public(source.module, before.0) && is_public(target.module, after.0) && shares
+            before != own[0] && source.module.is_public(before.0) && target.module.is_public(after.0) && shares
         };
         // A `@main` is the whole program, so no other function is called before or after it.
         let others = source.module.defined_functions().into_iter().filter(|_| own[0].name(source.module) != "main");

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use loopcheck_interp::{Execution, Input, Options, Resource, Stop, Ub};
+use loopcheck_interp::{Execution, Input, Options, Resource, Stop, Ub, Unspecified};
 use loopcheck_ir::Effects;
 
 use super::Oracle;
@@ -114,10 +114,19 @@ impl Pair<'_> {
         if let Some(what) = before.unspecified.or_else(|| exact.before().unspecified) {
             return Some(Undecided::Unspecified(Box::new(outcome), what).into());
         }
+        if before.used_addresses && self.depends_on_addresses(input, before, options) {
+            return Some(Undecided::Unspecified(Box::new(outcome), Unspecified::Address).into());
+        }
         let has_parted = has_floats(&self.source)
             && !matches!(outcome, Outcome::EndlessTarget { .. })
             && exact.before().rounding.part_from(&exact.after().rounding);
         Some(if has_parted { Undecided::RoundingSteered(Box::new(outcome)).into() } else { outcome })
+    }
+
+    fn depends_on_addresses(&self, input: &Input, before: &Execution, options: &Options) -> bool {
+        let moved = self.source.run(input, &Options { moves_buffers: true, ..options.clone() });
+        let [source, target] = [before, &moved].map(|execution| Observed { entry: &self.source, execution });
+        moved.stop != before.stop || !matches!(compare(source, target, false, true), Refinement::Holds)
     }
 
     /// The source stopped at `assertion`, so the target must stop at one too.

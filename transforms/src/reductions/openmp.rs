@@ -119,13 +119,12 @@ fn converted(builder: &mut Builder, value: ValueId, ty: Type) -> ValueId {
 }
 
 fn store(builder: &mut Builder, value: ValueId, cell: ValueId) {
-    builder.build(OpState::new(OpKind::LlvmStore).operands(&[value, cell]).attr("ordering", Attr::i64(0)));
+    builder.build(OpState::new(OpKind::LlvmStore).operands(&[value, cell]));
 }
 
 impl Reduction {
     fn load(&self, builder: &mut Builder, cell: ValueId) -> ValueId {
-        builder
-            .value(OpState::new(OpKind::LlvmLoad).operands(&[cell]).attr("ordering", Attr::i64(0)).result(self.stored))
+        builder.value(OpState::new(OpKind::LlvmLoad).operands(&[cell]).result(self.stored))
     }
 
     /// Allocates a cell that holds `init`.

@@ -158,6 +158,21 @@ pub(crate) fn rule_for(kind: OpKind) -> Rule {
         GpuHostRegister | GpuHostUnregister => gpu::register,
 
         // These do not run.
-        MemRefExtractAlignedPointerAsIndex | LlvmAtomicRmw | Other(_) => |_, _| None,
+        MemRefExtractAlignedPointerAsIndex
+        | LlvmAtomicRmw
+        | LlvmFunc
+        | LlvmCall
+        | LlvmReturn
+        | LlvmBr
+        | LlvmCondBr
+        | LlvmSwitch
+        | LlvmUnreachable
+        | LlvmGlobal
+        | LlvmElementwise(_)
+        | LlvmLanewise(_)
+        | LlvmValue(_)
+        | LlvmReduce(_)
+        | LlvmEffect(_)
+        | Other(_) => |_, _| None,
     }
 }

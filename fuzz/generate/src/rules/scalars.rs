@@ -73,8 +73,8 @@ pub(super) fn llvm_cell(g: &mut Generator, _: OpKind) -> Option<()> {
     let value = g.source(Container::Scalar, Class::Sized, 0..=0);
     let (ty, count) = (g.type_of(value), g.number(1, Type::I64));
     let cell = g.value(state(OpKind::LlvmAlloca, &[count], Type::POINTER).attr("elem_type", Attr::Type(ty)));
-    g.build(OpState::new(OpKind::LlvmStore).operands(&[value, cell]).attr("ordering", Attr::i64(0)));
-    g.offer_moved(state(OpKind::LlvmLoad, &[cell], ty).attr("ordering", Attr::i64(0)), &[], &[value])
+    g.build(OpState::new(OpKind::LlvmStore).operands(&[value, cell]));
+    g.offer_moved(state(OpKind::LlvmLoad, &[cell], ty), &[], &[value])
 }
 
 /// Prints an integer. Native code prints only six digits of a float.
