@@ -14,6 +14,7 @@ mod counters;
 mod dma;
 mod gpu;
 mod linalg;
+mod llvm;
 mod loops;
 mod memref;
 mod parallel;
@@ -27,6 +28,7 @@ mod tosa;
 mod updates;
 mod vector;
 mod views;
+mod wide;
 
 use loopcheck_ir::OpKind;
 
@@ -45,7 +47,6 @@ pub(crate) fn rule_for(kind: OpKind) -> Rule {
         UnrealizedConversionCast => scalars::unrealized_cast,
         SpirvBinary(_) => scalars::spirv_binary,
         SpirvCompositeExtract => scalars::composite_extract,
-        LlvmAlloca | LlvmLoad | LlvmStore => scalars::llvm_cell,
         VectorPrint => scalars::print,
         Module | Func | Call | Return => calls::call,
 
@@ -87,6 +88,7 @@ pub(crate) fn rule_for(kind: OpKind) -> Rule {
         MemRefExtractStridedMetadata => views::strided_metadata,
         MemRefAssumeAlignment => views::assume_alignment,
         MemRefDistinctObjects => views::distinct_objects,
+        MemRefExtractAlignedPointerAsIndex => views::pointer_distance,
         VectorTypeCast => views::type_cast,
         MemRefDim | MemRefRank | TensorDim | TensorRank => reshapes::dimension,
         MemRefCast | TensorCast => reshapes::cast,
@@ -157,22 +159,16 @@ pub(crate) fn rule_for(kind: OpKind) -> Rule {
         GpuAlloc | GpuDealloc | GpuMemcpy | GpuMemset | GpuWait => gpu::device_buffer,
         GpuHostRegister | GpuHostUnregister => gpu::register,
 
-        // These do not run.
-        MemRefExtractAlignedPointerAsIndex
-        | LlvmAtomicRmw
-        | LlvmFunc
-        | LlvmCall
-        | LlvmReturn
-        | LlvmBr
-        | LlvmCondBr
-        | LlvmSwitch
-        | LlvmUnreachable
-        | LlvmGlobal
-        | LlvmElementwise(_)
-        | LlvmLanewise(_)
-        | LlvmValue(_)
-        | LlvmReduce(_)
-        | LlvmEffect(_)
-        | Other(_) => |_, _| None,
+        LlvmElementwise(_) => llvm::elementwise,
+        LlvmLanewise(_) => llvm::lanewise,
+        LlvmReduce(_) => llvm::reduce,
+        LlvmValue(_) => llvm::value,
+        LlvmEffect(_) => llvm::effect,
+        LlvmAlloca | LlvmLoad | LlvmStore => llvm::access,
+        LlvmAtomicRmw => llvm::atomic,
+        LlvmFunc | LlvmCall | LlvmReturn | LlvmBr | LlvmCondBr | LlvmSwitch | LlvmUnreachable => llvm::call,
+        LlvmGlobal => llvm::global,
+
+        Other(_) => |_, _| None,
     }
 }

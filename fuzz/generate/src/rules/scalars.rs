@@ -1,13 +1,20 @@
-//! Rules for elementwise ops, constants, and the few `llvm` and `spirv` ops that run.
+//! Rules for elementwise ops, constants, and the few `spirv` ops that run.
 
 use loopcheck_ir::dialect::spirv::SpirvBinary::*;
-use loopcheck_ir::{Attr, OpKind, OpState, Type};
+use loopcheck_ir::{Attr, OpKind, Type};
 
 use super::shared::{hidden_condition, offer_all, offer_results, state};
+use super::wide;
 use crate::builder::{Class, Container, Generator};
 use crate::range::{INPUTS, Interval};
 
 pub(super) fn elementwise(g: &mut Generator, kind: OpKind) -> Option<()> {
+    if let OpKind::IntBinary(binary) = kind
+        && g.is_on_host()
+        && g.wants(|odds| odds.narrow / 5)
+    {
+        return wide::binary(g, binary);
+    }
     // A cast may have no type to go to from the first source that is drawn.
     let op = (0..3).find_map(|_| g.elementwise_source(kind).and_then(|source| g.elementwise(kind, source)))?;
     offer_all(g, op)
@@ -65,16 +72,6 @@ pub(super) fn composite_extract(g: &mut Generator, kind: OpKind) -> Option<()> {
     let (vector, lane) = (g.scalar(Type::vector(&[lanes], element)), g.between(0, lanes - 1));
     let extract = state(kind, &[vector], element).attr("indices", Attr::array([Attr::int(lane, Type::I32)]));
     g.offer_moved(extract, &[], &[vector])
-}
-
-/// Passes a value through a cell on the stack.
-pub(super) fn llvm_cell(g: &mut Generator, _: OpKind) -> Option<()> {
-    g.is_on_host().then_some(())?;
-    let value = g.source(Container::Scalar, Class::Sized, 0..=0);
-    let (ty, count) = (g.type_of(value), g.number(1, Type::I64));
-    let cell = g.value(state(OpKind::LlvmAlloca, &[count], Type::POINTER).attr("elem_type", Attr::Type(ty)));
-    g.build(OpState::new(OpKind::LlvmStore).operands(&[value, cell]));
-    g.offer_moved(state(OpKind::LlvmLoad, &[cell], ty), &[], &[value])
 }
 
 /// Prints an integer. Native code prints only six digits of a float.

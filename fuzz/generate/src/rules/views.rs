@@ -1,7 +1,8 @@
 //! Rules for the ops that give another view of a buffer and have no twin on tensors.
 
+use loopcheck_ir::dialect::arith::IntBinary;
 use loopcheck_ir::dialect::{Mixed, Slice};
-use loopcheck_ir::{Attr, DYNAMIC, Layout, MemRefType, OpKind, OpState, Type, ValueId};
+use loopcheck_ir::{Attr, DYNAMIC, Effects, Layout, MemRefType, OpKind, OpState, Type, ValueId};
 
 use super::shared::{offer_all, offer_results, projection, sizes_at, state};
 use crate::builder::{Class, Container, Effect, Generator, Storage, strided, strides_of};
@@ -162,4 +163,22 @@ pub(super) fn type_cast(g: &mut Generator, kind: OpKind) -> Option<()> {
     let vector = Type::vector(&dimensions(&shape), element);
     let cast = g.value(state(kind, &[buffer], Type::memref(&[], vector)));
     offer_results(g, state(OpKind::MemRefLoad, &[cast], vector))
+}
+
+/// The distance between the pointers of a view and of its source. Each address alone depends on where the buffer lies.
+pub(super) fn pointer_distance(g: &mut Generator, kind: OpKind) -> Option<()> {
+    let is_view = |g: &Generator, value: ValueId| {
+        let is_memref = |value| g.type_of(value).as_memref().is_some();
+        let is_pure = g.defining_op(value).is_some_and(|op| g.kind(op).effects() == Effects::None);
+        is_memref(value) && is_pure && g.origin(value).is_some_and(is_memref)
+    };
+    g.is_on_host().then_some(())?;
+    if g.unused(is_view).is_none() {
+        let maker =
+            g.pick(&[OpKind::MemRefSubview, OpKind::MemRefView, OpKind::MemRefReinterpretCast, OpKind::MemRefCast]);
+        g.apply(maker)?;
+    }
+    let view = g.existing(is_view)?;
+    let pointers = [view, g.origin(view)?].map(|memref| g.value(state(kind, &[memref], Type::Index)));
+    offer_results(g, state(IntBinary::SubI, &pointers, Type::Index))
 }

@@ -5,7 +5,7 @@ use loopcheck_ir::dialect::llvm::LlvmValue;
 use loopcheck_ir::{Attr, OpId};
 
 use crate::Scalar;
-use crate::fault::Fallible;
+use crate::fault::{Fallible, unsupported};
 use crate::machine::Machine;
 use crate::memory::Memory;
 use crate::scalar::cast::Conversion;
@@ -115,6 +115,10 @@ impl<M: Memory> Machine<'_, M> {
     pub(super) fn llvm_bitcast(&mut self, op: OpId) -> Fallible<Vec<Scalar>> {
         let (operand, result) = (self.module.operands(op)[0], self.module.result(op));
         let (from, to) = (self.module.type_of(operand).element(), self.module.type_of(result).element());
+        // Upstream's verifier leaves this to LLVM's.
+        if self.module.type_of(operand).packed_width() != self.module.type_of(result).packed_width() {
+            return Err(unsupported("llvm.bitcast between types of different widths"));
+        }
         let count = self.charge_scalars(self.module.type_of(result))?;
         let lanes = self.scalars(operand);
         match ScalarType::of(from).zip(ScalarType::of(to)) {

@@ -12,8 +12,6 @@ pub(super) fn rows() -> Vec<Row> {
         row("llvm.bitcast", "a -> result", "%a attrs : !a to !result").check(|op| {
             let [from, to] = [op.operand(0), op.result(0)];
             let is_pointer = |ty: Type| matches!(ty.element(), Type::Pointer(_));
-            let widths = from.packed_width().zip(to.packed_width());
-            ensure!(widths.is_none_or(|(from, to)| from == to), "needs types of one width");
             ensure!(is_pointer(from) == is_pointer(to), "cannot cast between a pointer and a number");
             Ok(())
         }),
