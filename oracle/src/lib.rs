@@ -5,6 +5,7 @@
 //!
 //! Internal to loopcheck and unstable: any item may change in any release.
 
+mod adapter;
 mod backend;
 mod cause;
 mod check;

@@ -83,7 +83,10 @@ pub enum Undecided {
     /// The tool can read the source, and our parser cannot read even its generic form.
     UnreadableSource(ToolFailure),
     MissingFromTarget,
+    /// The signatures differ, and correspond in no known way or in more than one.
     ChangedSignature,
+    /// The target needs copies of the source's buffers, and two arguments are one buffer.
+    AliasedCopies,
     LoweringFailed(WhichSide, ToolFailure),
     RemovedByLowering,
     NoInput(InputError),

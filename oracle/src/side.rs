@@ -113,6 +113,8 @@ pub struct Side<'m> {
     alignment: OnceLock<u64>,
     /// For a source, the names of its ops that the tool has not registered. `None` if there is no tool to ask.
     pub(crate) unregistered: Option<FxHashSet<String>>,
+    /// For a target, the function that was added to give it the signature of the source.
+    pub(crate) adapter: Option<Func>,
 }
 
 impl<'m> Side<'m> {
@@ -125,6 +127,7 @@ impl<'m> Side<'m> {
             globals: OnceLock::new(),
             alignment: OnceLock::new(),
             unregistered: None,
+            adapter: None,
         }
     }
 
@@ -210,6 +213,12 @@ impl<'m> Side<'m> {
         });
         found
     }
+}
+
+/// Whether the two functions can run on the same inputs, and their results can be compared.
+pub(crate) fn is_comparable(source: &Side, function: Func, target: &Side, transformed: Func) -> bool {
+    let (before, after) = (function.signature(source.module), transformed.signature(target.module));
+    signatures_match(&before.inputs, &after.inputs) && signatures_match(&before.results, &after.results)
 }
 
 /// Whether values of the two lists of types can be compared. A tensor matches the memref that bufferization makes of it.

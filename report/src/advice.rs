@@ -70,7 +70,9 @@ fn for_undecided(reason: &Undecided, arguments: Arguments) -> Option<&'static st
         Undecided::MissingFromTarget => {
             "the passes renamed the function or lowered it too far; leave out the last of them"
         }
-        Undecided::ChangedSignature => "add a caller whose signature the passes keep, such as a @main",
+        Undecided::ChangedSignature | Undecided::AliasedCopies => {
+            "add a caller whose signature the passes keep, such as a @main"
+        }
         Undecided::LoweringFailed(..) | Undecided::RemovedByLowering => {
             "try the flags of --lower on the file with the tool alone"
         }

@@ -93,6 +93,10 @@ impl Describe for Undecided {
             Self::UnreadableSource(failure) => failure.describe(),
             Self::MissingFromTarget => "the target has no function of this name".into(),
             Self::ChangedSignature => "the function has another signature in the target".into(),
+            Self::AliasedCopies => {
+                "the target takes its buffers in another form, and copies of arguments that alias would come apart"
+                    .into()
+            }
             Self::LoweringFailed(WhichSide::Source, why) => format!("lowering the source failed: {}", why.describe()),
             Self::LoweringFailed(WhichSide::Target, why) => format!("lowering the target failed: {}", why.describe()),
             Self::RemovedByLowering => "lowering removed the function".into(),

@@ -17,6 +17,8 @@ use self::excerpt::FirstDifference;
 pub use self::excerpt::{Excerpt, Row};
 use self::trace::Trace;
 pub use self::trace::{BufferLabel, CellLabel};
+use crate::adapter::Adapted;
+use crate::side::{Side, is_comparable};
 
 #[derive(Default)]
 pub struct Explanation {
@@ -39,6 +41,23 @@ pub struct LastWrites {
 /// Explains how the function of the same name in `target` differs from `entry` of `source`, on `input`.
 pub fn explain(source: &Module, entry: Func, input: &Input, target: &Module, limits: &Options) -> Explanation {
     let Some(transformed) = target.function(entry.name(source)) else { return Explanation::default() };
+    let (before, after) = (Side::new(source), Side::new(target));
+    if is_comparable(&before, entry, &after, transformed) {
+        return explain_runs((source, entry), (target, transformed), input, limits);
+    }
+    let Some(adapted) = Adapted::new(&before, entry, &after, transformed) else { return Explanation::default() };
+    let Explanation { effect, excerpt, .. } =
+        explain_runs((source, entry), (&adapted.module, adapted.adapter), input, limits);
+    // The accesses of the two sides are to other cells, so only their outputs can be compared.
+    Explanation { effect: effect.and(Some(Effect::OtherValue)), excerpt, ..Explanation::default() }
+}
+
+fn explain_runs(
+    (source, entry): (&Module, Func),
+    (target, transformed): (&Module, Func),
+    input: &Input,
+    limits: &Options,
+) -> Explanation {
     let mut source = Trace::new(source, entry, input, limits);
     let fuel = source.execution.ops_executed.saturating_mul(100).saturating_add(100_000);
     let mut target = Trace::new(target, transformed, input, &Options { fuel, ..limits.clone() });

@@ -77,6 +77,15 @@ impl InputOptions {
         functions.iter().try_for_each(|&function| self.resolve(module, function).map(drop))
     }
 
+    /// Whether some input of `function` may have two arguments that are one buffer.
+    pub(crate) fn has_aliases(&self, module: &Module, function: Func) -> bool {
+        let types = &function.signature(module).inputs;
+        let is_repeated = |(at, ty): (usize, &Type)| ty.as_memref().is_some() && types[..at].contains(ty);
+        let is_alias = |given: &Given| matches!(given, Given::Argument(Argument::SameBuffer(_)));
+        self.may_alias && types.iter().enumerate().any(is_repeated)
+            || self.resolve(module, function).is_ok_and(|given| given.iter().any(is_alias))
+    }
+
     /// What is fixed about each argument of `function`.
     fn resolve(&self, module: &Module, function: Func) -> Result<Vec<Given>, InputError> {
         let mut given = vec![Given::Nothing; function.signature(module).inputs.len()];

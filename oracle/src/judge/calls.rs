@@ -6,12 +6,12 @@ use loopcheck_interp::{Execution, GlobalValues, Input, Options};
 use loopcheck_ir::dialect::func::Func;
 use rustc_hash::FxHashSet;
 
+use super::Comparison;
 use super::refinement::Pair;
-use super::{Comparison, is_comparable};
 use crate::globals::names_among;
 use crate::inputs::{Random, Search, Stage};
 use crate::outcome::{Call, Outcome, Setup};
-use crate::side::{Entry, Side, is_public};
+use crate::side::{Entry, Side, is_comparable, is_public};
 use crate::verdict::Class;
 
 /// At most this many other functions take part in the sequences of one function, each with this many inputs.

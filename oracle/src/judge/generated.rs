@@ -122,7 +122,8 @@ impl<'a> Comparison<'a> {
         }
         let mut options = self.pair.target_options(&before, &self.options);
         if is_special {
-            options.fuel = options.fuel.min(before.ops_executed.saturating_mul(SLOWDOWN) + SPARE_FUEL);
+            let spare = SPARE_FUEL + self.pair.fuel_of_adapter(&before);
+            options.fuel = options.fuel.min(before.ops_executed.saturating_mul(SLOWDOWN) + spare);
         }
         let run_target = || ahead.run_of_target(options.fuel).unwrap_or_else(|| self.run_covering(&input, &options));
         let after = self.judgement.changed.then(run_target);

@@ -13,18 +13,19 @@ mod sensitivity;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use loopcheck_interp::{Execution, Input, Options, Stop};
+use loopcheck_interp::{Argument, Execution, Input, Options, Stop};
 use loopcheck_ir::Module;
 use loopcheck_ir::dialect::func::Func;
 
 use self::outputs::Outputs;
 use self::refinement::{Pair, is_failed_assertion};
+use crate::adapter::Adapted;
 use crate::backend::{Backend, Backends, Executor};
 use crate::events;
 use crate::inputs::{InputError, InputOptions, Search};
 use crate::jobs::Jobs;
 use crate::outcome::{Judgement, Outcome, Setup, Undecided};
-use crate::side::{Entry, Side, signatures_match};
+use crate::side::{Entry, Side, is_comparable};
 use crate::verdict::{Class, Verdict};
 
 /// The rules by which a target is judged.
@@ -63,9 +64,8 @@ struct Comparison<'a> {
     is_reassociated: bool,
 }
 
-fn is_comparable(source: &Side, function: Func, target: &Side, transformed: Func) -> bool {
-    let (before, after) = (function.signature(source.module), transformed.signature(target.module));
-    signatures_match(&before.inputs, &after.inputs) && signatures_match(&before.results, &after.results)
+fn has_aliases(input: &Input) -> bool {
+    input.iter().any(|argument| matches!(argument, Argument::SameBuffer(_)))
 }
 
 impl Oracle {
@@ -105,9 +105,34 @@ impl Oracle {
         let Some(transformed) = target.counterpart(source, function) else {
             return incomparable(Undecided::MissingFromTarget);
         };
-        if !is_comparable(source, function, target, transformed) {
-            return incomparable(Undecided::ChangedSignature);
+        if is_comparable(source, function, target, transformed) {
+            return self.compare((source, function), (target, transformed), inputs);
         }
+        let Some(adapted) = Adapted::new(source, function, target, transformed) else {
+            return incomparable(Undecided::ChangedSignature);
+        };
+        let apart: Vec<_>;
+        let inputs = match inputs {
+            _ if !adapted.copies_buffers => Some(inputs),
+            Inputs::Given(given, case) => {
+                apart = given.iter().filter(|it| !has_aliases(it)).cloned().collect();
+                (!apart.is_empty()).then_some(Inputs::Given(&apart, case))
+            }
+            Inputs::FromSignature => (!self.inputs.has_aliases(source.module, function)).then_some(inputs),
+        };
+        match inputs {
+            Some(inputs) => self.compare((source, function), (&adapted.side(), adapted.adapter), inputs),
+            None => incomparable(Undecided::AliasedCopies),
+        }
+    }
+
+    /// Judges two functions that take and give the same.
+    fn compare(
+        &self,
+        (source, function): (&Side, Func),
+        (target, transformed): (&Side, Func),
+        inputs: Inputs,
+    ) -> Judgement {
         let changed = !source.is_same(function.0, target, transformed.0);
         if self.jobs.is_cancelled() {
             return Judgement { changed, ..Judgement::of(Outcome::OutOfTime) };
@@ -122,6 +147,7 @@ impl Oracle {
                 target: if changed { Entry::new(target, transformed) } else { original.clone() },
                 source: original,
                 compares_private_globals: matches!(inputs, Inputs::Given(..)),
+                is_adapted: target.adapter.is_some(),
             },
             other_backends: Vec::new(),
             judgement: Judgement { changed, ..Judgement::of(Outcome::Agrees) },

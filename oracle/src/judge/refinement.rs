@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use loopcheck_interp::{Execution, Input, Options, Resource, Stop, Ub};
+use loopcheck_interp::{Execution, Input, Options, Resource, Stop, Ub, Value};
 use loopcheck_ir::Effects;
 
 use super::Oracle;
@@ -20,6 +20,8 @@ const LEAST_TARGET_FUEL: u64 = 20_000_000;
 /// A target that maps loops to a GPU gets this many times as much, since most threads of a large block may do nothing.
 const IDLE_THREADS: u64 = 16;
 
+const ADAPTER_OPS_PER_CELL: u64 = 200;
+
 /// From this many ops of the source on, a run with exact floats is worth a thread.
 const COSTLY_EXACT_OPS: u64 = 200_000;
 
@@ -31,6 +33,8 @@ pub(super) struct Pair<'a> {
     pub target: Entry<'a>,
     /// Whether the final contents of private globals are compared. Otherwise later calls must observe them.
     pub compares_private_globals: bool,
+    /// Whether the target's function is an adapter, which may copy buffers that the source hardly touches.
+    pub is_adapted: bool,
 }
 
 /// The runs of both sides with exact floats. They are slow, so each is made at most once, when it is needed.
@@ -86,7 +90,15 @@ impl Pair<'_> {
     fn allowance(&self, before: &Execution) -> u64 {
         let launches = |it: &Entry| it.program.parallelism(it.function).launches;
         let factor = if launches(&self.target) && !launches(&self.source) { IDLE_THREADS } else { 1 };
-        before.ops_executed.saturating_mul(TARGET_SLOWDOWN).max(LEAST_TARGET_FUEL).saturating_mul(factor)
+        let own = before.ops_executed.saturating_mul(TARGET_SLOWDOWN).max(LEAST_TARGET_FUEL).saturating_mul(factor);
+        own.saturating_add(self.fuel_of_adapter(before))
+    }
+
+    pub fn fuel_of_adapter(&self, before: &Execution) -> u64 {
+        let results =
+            before.results.iter().filter_map(|it| if let Value::Array(cells) = it { Some(cells) } else { None });
+        let cells: usize = before.buffers.iter().flatten().chain(results).map(|cells| cells.len()).sum();
+        if self.is_adapted { cells as u64 * ADAPTER_OPS_PER_CELL } else { 0 }
     }
 
     /// The options for the target's run, given the source's run and its options.

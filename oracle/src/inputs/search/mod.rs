@@ -114,6 +114,8 @@ impl<'a> Search<'a> {
         if parameters.sizes(&[1], 1).cells() > options.max_elements / 8 {
             return Err(InputError::OverMemoryLimit);
         }
+        // The loops and the constants of an adapter are not the target's.
+        let other = other.map(|(side, symbols)| (side, symbols[usize::from(side.adapter.is_some())..].to_vec()));
         let in_target = other.as_ref().map(|(side, symbols)| Mentioned::of(side.module, symbols));
         let styles = if parameters.free.is_empty() { 1 } else { STYLES.len() as u64 };
         Ok(Self {

@@ -1,0 +1,181 @@
+//! The types that a function has after lowering to the LLVM dialect, and the ops that convert to and from them.
+
+use loopcheck_ir::dialect::arith::Cast;
+use loopcheck_ir::dialect::func::Func;
+use loopcheck_ir::{Attr, Builder, DYNAMIC, Layout, Module, OpKind, OpState, Type, ValueId, parse};
+
+#[derive(Clone, Copy)]
+pub(super) enum LlvmForm {
+    /// One value of the corresponding LLVM type.
+    Whole,
+    /// The fields of a memref's descriptor, one by one.
+    Fields,
+    /// The pointer to a memref's first cell.
+    BarePointer,
+}
+
+pub(super) fn is_function(module: &Module, function: Func) -> bool {
+    module.kind(function.0).name() == "llvm.func"
+}
+
+/// The text of a type inside an LLVM type, where it has no dialect prefix.
+fn nested(ty: Type) -> String {
+    let text = ty.to_string();
+    text.strip_prefix("!llvm.").unwrap_or(&text).into()
+}
+
+fn named(text: &str) -> Option<Type> {
+    let module = parse(&format!("func.func private @f({text})")).ok()?;
+    module.functions().first()?.signature(&module).inputs.first().copied()
+}
+
+fn array(size: i64, element: Type) -> Option<Type> {
+    named(&format!("!llvm.array<{size} x {}>", nested(element)))
+}
+
+fn structure(fields: &[Type]) -> Option<Type> {
+    named(&format!("!llvm.struct<({})>", Vec::from_iter(fields.iter().copied().map(nested)).join(", ")))
+}
+
+/// The fields of a struct in which a function may return several results.
+pub(super) fn packed_results(ty: Type) -> Option<Vec<Type>> {
+    let (text, mut depth) = (ty.to_string(), 0);
+    let is_separator = |it: char| {
+        depth += i32::from(it == '<') - i32::from(it == '>');
+        it == ',' && depth == 0
+    };
+    let field = |text: &str| named(text.trim()).or_else(|| named(&format!("!llvm.{}", text.trim())));
+    let fields = text.strip_prefix("!llvm.struct<(")?.strip_suffix(")>")?.split(is_separator).map(field);
+    fields.collect::<Option<Vec<_>>>().filter(|fields| fields.len() > 1)
+}
+
+fn pointer(memref: Type) -> Option<Type> {
+    match &memref.as_memref()?.space {
+        None => named("!llvm.ptr"),
+        Some(space) => named(&format!("!llvm.ptr<{}>", space.as_int()?)),
+    }
+}
+
+fn descriptor(memref: Type) -> Option<Type> {
+    let Some(rank) = memref.rank() else { return structure(&[Type::I64, named("!llvm.ptr")?]) };
+    let (pointer, list) = (pointer(memref)?, array(rank as i64, Type::I64)?);
+    structure(&[pointer, pointer, Type::I64, list, list][..if rank == 0 { 3 } else { 5 }])
+}
+
+/// The positions in a descriptor of the fields that a function takes.
+fn field_positions(memref: Type) -> Vec<Vec<i64>> {
+    let Some(rank) = memref.rank() else { return vec![vec![0], vec![1]] };
+    let lists = [3, 4].into_iter().flat_map(|list| (0..rank as i64).map(move |dimension| vec![list, dimension]));
+    (0..3).map(|field| vec![field]).chain(lists).collect()
+}
+
+/// The offset, the sizes and the strides of a memref, if all are static.
+fn static_numbers(memref: Type) -> Option<Vec<i64>> {
+    let shape = memref.shape().filter(|shape| !shape.contains(&DYNAMIC))?;
+    let (offset, strides) = match &memref.as_memref()?.layout {
+        Layout::Strided { strides, offset } => (*offset, strides.clone()),
+        _ => {
+            let stride = |at: usize| shape[at + 1..].iter().try_fold(1i64, |all, &size| all.checked_mul(size));
+            (0, (0..shape.len()).map(stride).collect::<Option<_>>()?)
+        }
+    };
+    Some([&[offset], shape, &strides].concat()).filter(|numbers| !numbers.contains(&DYNAMIC))
+}
+
+/// The LLVM type of anything but a memref.
+fn value_type(ty: Type) -> Option<Type> {
+    match ty {
+        Type::Index | Type::Int(_) | Type::SignedInt(_) | Type::UnsignedInt(_) => ty.int_width().map(Type::Int),
+        Type::Float(kind) if kind.width() <= 8 => Some(Type::Int(kind.width())),
+        Type::Vector(vector) => {
+            let (&last, outer) = vector.shape.split_last().unwrap_or((&1, &[]));
+            let row = Type::vector(&[last], value_type(vector.element)?);
+            outer.iter().rev().try_fold(row, |inner, &size| array(size, inner))
+        }
+        Type::MemRef(_) | Type::Tensor(_) | Type::Function(_) => None,
+        _ => match ty.to_string().strip_prefix("complex<").and_then(|it| it.strip_suffix('>')) {
+            Some(part) => structure(&[named(part)?; 2]),
+            None => Some(ty),
+        },
+    }
+}
+
+/// The types that stand for `ty` among the arguments of an `llvm.func`, or among its results.
+pub(super) fn lowered(ty: Type, is_bare: bool, is_result: bool) -> Option<(LlvmForm, Vec<Type>)> {
+    let Some(memref) = ty.as_memref() else { return Some((LlvmForm::Whole, vec![value_type(ty)?])) };
+    // A pointer does not say whether an earlier pass has normalised such a layout, or packed such elements.
+    if matches!(memref.layout, Layout::Other(_)) || ty.scalar().bit_width().is_some_and(|it| (2..8).contains(&it)) {
+        return None;
+    }
+    Some(match ty.rank() {
+        _ if is_bare => static_numbers(ty).and(Some((LlvmForm::BarePointer, vec![pointer(ty)?])))?,
+        _ if is_result => (LlvmForm::Whole, vec![descriptor(ty)?]),
+        None => (LlvmForm::Fields, vec![Type::I64, named("!llvm.ptr")?]),
+        Some(rank) => (LlvmForm::Fields, [vec![pointer(ty)?; 2], vec![Type::I64; 1 + 2 * rank]].concat()),
+    })
+}
+
+fn op(name: &str) -> OpState {
+    OpState::new(OpKind::from_name(name))
+}
+
+fn cast(builder: &mut Builder, value: ValueId, to: Type) -> ValueId {
+    let from = builder.type_of(value);
+    let is_float = |ty: Type| ty.element().float_kind().is_some();
+    match () {
+        _ if from == to => value,
+        _ if is_float(from) != is_float(to)
+            && from.with_element(to.element()) == to
+            && to.element().is_scalar()
+            && from.element().is_scalar() =>
+        {
+            builder.cast(Cast::Bitcast, value, to)
+        }
+        _ => builder.cast(OpKind::UnrealizedConversionCast, value, to),
+    }
+}
+
+fn extract(builder: &mut Builder, from: ValueId, position: &[i64], ty: Type) -> ValueId {
+    builder.value(op("llvm.extractvalue").operands(&[from]).attr("position", Attr::i64_array(position)).result(ty))
+}
+
+pub(super) fn pass(builder: &mut Builder, form: LlvmForm, value: ValueId, types: &[Type]) -> Vec<ValueId> {
+    let ty = builder.type_of(value);
+    let positions = match form {
+        LlvmForm::Whole => return vec![cast(builder, value, types[0])],
+        LlvmForm::Fields => field_positions(ty),
+        LlvmForm::BarePointer => vec![vec![1]],
+    };
+    let descriptor = cast(builder, value, descriptor(ty).expect("the plan has checked the type"));
+    positions.iter().zip(types).map(|(position, &ty)| extract(builder, descriptor, position, ty)).collect()
+}
+
+pub(super) fn receive(builder: &mut Builder, form: LlvmForm, value: ValueId, ty: Type) -> ValueId {
+    let LlvmForm::BarePointer = form else { return cast(builder, value, ty) };
+    let (numbers, whole) = static_numbers(ty).zip(descriptor(ty)).expect("the plan has checked the type");
+    let mut fields = vec![value; 2];
+    fields.extend(numbers.into_iter().map(|number| builder.const_int(number, Type::I64)));
+    let mut descriptor = builder.value(OpState::new(OpKind::LlvmPoison).result(whole));
+    for (position, field) in field_positions(ty).iter().zip(fields) {
+        let state = op("llvm.insertvalue").operands(&[descriptor, field]);
+        descriptor = builder.value(state.attr("position", Attr::i64_array(position)).result(whole));
+    }
+    cast(builder, descriptor, ty)
+}
+
+/// Calls a function that has `results`, and gives values of the types `unpacked`.
+pub(super) fn call(
+    builder: &mut Builder,
+    callee: &str,
+    arguments: &[ValueId],
+    results: &[Type],
+    unpacked: &[Type],
+) -> Vec<ValueId> {
+    let state = op("llvm.call").segments(&[arguments, &[]]).attr("callee", Attr::symbol(callee));
+    let call = builder.build(state.attr("op_bundle_sizes", Attr::IntArray(32, [].into())).results(results));
+    let given = builder.results(call).to_vec();
+    if unpacked.len() < 2 {
+        return given;
+    }
+    (0..).zip(unpacked).map(|(field, &ty)| extract(builder, given[0], &[field], ty)).collect()
+}

@@ -1,0 +1,7 @@
+// VERDICT: agrees
+// TARGET: memref<3x5xf32> => memref<15xf32>
+// TARGET: %cells[1, 2] => %cells[7]
+func.func @f(%cells: memref<3x5xf32>, %x: f32) {
+  affine.store %x, %cells[1, 2] : memref<3x5xf32>
+  return
+}
