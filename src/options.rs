@@ -10,7 +10,7 @@ use fundu::{DurationParser, TimeUnit};
 use loopcheck_api::campaign::Programs;
 use loopcheck_api::driver::ToolLimits;
 use loopcheck_api::driver::files::{DEFAULT_MAX_FILE_BYTES, write_atomically};
-use loopcheck_api::ir::DEFAULT_MAX_NESTING;
+use loopcheck_api::ir::{DEFAULT_MAX_NESTING, MAX_VSCALE};
 use loopcheck_api::oracle::{Backend, FixedArgument, InputOptions, Subject};
 use loopcheck_api::transforms::Pipeline;
 use loopcheck_api::{Context, Error, Options, Source, interp};
@@ -145,11 +145,14 @@ pub struct InputFlags {
     /// Fix an argument, by position or %name, to a number, a shape such as 4x5, a .npy file, or an earlier %buffer
     #[arg(long = "arg", value_name = "ARGUMENT=VALUE", value_parser = fixed_argument)]
     fixed: Vec<FixedArgument>,
+    /// What the sizes of scalable vectors are multiplied by [default: 1 for run; 1, 2 and 4 otherwise]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_VSCALE)))]
+    vscale: Option<u32>,
 }
 
 impl InputFlags {
     pub fn options(&self, may_alias: bool) -> InputOptions {
-        InputOptions { fixed: self.fixed.clone(), may_alias }
+        InputOptions { fixed: self.fixed.clone(), may_alias, vscale: self.vscale }
     }
 }
 

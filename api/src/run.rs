@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use loopcheck_interp::{Execution, Program, Value, Warning};
-use loopcheck_ir::FunctionType;
+use loopcheck_ir::{Diagnostic, FunctionType};
 use loopcheck_oracle::{Backend, BackendError, Class, NamedArgument, functions_to_check};
 
 use crate::{Context, Error, Source, Usage};
@@ -41,7 +41,9 @@ impl Context {
     /// Runs `entry` on the reference, and then on `backend` if the reference found the run defined. Arguments that the
     /// context's options do not fix are generated.
     pub fn run(&self, source: &Source, entry: &str, backend: Backend) -> Result<Run, Error> {
-        let module = &source.module;
+        let invalid = |it: Diagnostic| Error::Invalid { text: source.text.clone(), diagnostic: it.into(), tool: None };
+        let scaled = self.oracle.inputs.vscale.map(|it| source.module.with_vscale(it)).transpose().map_err(invalid)?;
+        let module = scaled.as_ref().unwrap_or(&source.module);
         let in_file = |error| Error::InFile(source.text.name.clone(), Box::new(Error::Check(error)));
         let entry = functions_to_check(module, Some(entry)).map_err(in_file)?[0];
         let (function, signature) = (entry.name(module).to_owned(), entry.signature(module).clone());

@@ -32,7 +32,7 @@ pub use inputs::{
     Unreached,
 };
 pub use jobs::{Jobs, STACK_BYTES};
-pub use judge::{Inputs, Oracle};
+pub use judge::{Inputs, Oracle, input_for_vscale};
 pub use outcome::{
     BackendMismatch, Call, FloatDoubt, Judgement, Leak, Outcome, Setup, TransformFailure, Undecided, WhichSide,
 };

@@ -87,6 +87,8 @@ pub enum Undecided {
     ChangedSignature,
     /// The target needs copies of the source's buffers, and two arguments are one buffer.
     AliasedCopies,
+    /// With its scalable sizes fixed, this side does not verify. This is the verifier's message.
+    NotScalable(WhichSide, String),
     LoweringFailed(WhichSide, ToolFailure),
     RemovedByLowering,
     NoInput(InputError),
@@ -224,6 +226,8 @@ pub struct Judgement {
     pub unreached: Vec<Unreached>,
     /// The same for the target, with its loops that never had a second iteration.
     pub unreached_in_target: Vec<Unreached>,
+    /// The values of `vscale` for which the outcome holds. It is empty if neither side depends on that.
+    pub vscales: Vec<u32>,
 }
 
 impl Judgement {
@@ -242,6 +246,7 @@ impl Judgement {
             target_warnings: Vec::new(),
             unreached: Vec::new(),
             unreached_in_target: Vec::new(),
+            vscales: Vec::new(),
         }
     }
 

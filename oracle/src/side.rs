@@ -111,6 +111,7 @@ pub struct Side<'m> {
     externals: OnceLock<Externals>,
     globals: OnceLock<Globals>,
     alignment: OnceLock<u64>,
+    depends_on_vscale: OnceLock<bool>,
     /// For a source, the names of its ops that the tool has not registered. `None` if there is no tool to ask.
     pub(crate) unregistered: Option<FxHashSet<String>>,
     /// For a target, the function that was added to give it the signature of the source.
@@ -126,6 +127,7 @@ impl<'m> Side<'m> {
             externals: OnceLock::new(),
             globals: OnceLock::new(),
             alignment: OnceLock::new(),
+            depends_on_vscale: OnceLock::new(),
             unregistered: None,
             adapter: None,
         }
@@ -141,6 +143,13 @@ impl<'m> Side<'m> {
 
     pub(crate) fn expected_alignment(&self) -> u64 {
         *self.alignment.get_or_init(|| expected_alignment(self.module))
+    }
+
+    /// Whether `function`, or anything that it refers to, depends on `vscale`.
+    pub(crate) fn is_scalable(&self, function: Func) -> bool {
+        let depends = |op| self.module.depends_on_vscale(op);
+        *self.depends_on_vscale.get_or_init(|| depends(self.module.root()))
+            && self.reachable_symbols(function.0).into_iter().any(depends)
     }
 
     pub(crate) fn externals(&self) -> &Externals {
@@ -201,6 +210,19 @@ impl<'m> Side<'m> {
             next += 1;
         }
         found
+    }
+
+    /// A copy of the module, with the same ids, in which `function` can run. A module may hold a whole batch of programs,
+    /// so other functions are left out, unless they may take part in a sequence of calls.
+    pub(crate) fn module_for(&self, function: Func) -> Module {
+        let (mut module, needed) = (self.module.clone(), FxHashSet::from_iter(self.reachable_symbols(function.0)));
+        let has_state = self.globals().values().any(|it| it.is_mutable && !it.is_public && needed.contains(&it.op));
+        let is_unrelated =
+            |it: &Func| !needed.contains(&it.0) && self.module.parent_block(it.0) == Some(self.module.top());
+        if !has_state && self.module.parent_block(function.0) == Some(self.module.top()) {
+            self.module.defined_functions().into_iter().filter(is_unrelated).for_each(|it| module.erase(it.0));
+        }
+        module
     }
 
     fn referred_to(&self, op: OpId) -> Vec<OpId> {

@@ -73,6 +73,7 @@ fn for_undecided(reason: &Undecided, arguments: Arguments) -> Option<&'static st
         Undecided::ChangedSignature | Undecided::AliasedCopies => {
             "add a caller whose signature the passes keep, such as a @main"
         }
+        Undecided::NotScalable(..) => "see whether mlir-opt accepts that op; `--vscale 1` checks the least sizes alone",
         Undecided::LoweringFailed(..) | Undecided::RemovedByLowering => {
             "try the flags of --lower on the file with the tool alone"
         }

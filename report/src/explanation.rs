@@ -91,7 +91,8 @@ impl Describe for Diagnosis {
 
 pub(crate) fn lines(explanation: &Explanation) -> Vec<String> {
     let last_writes = explanation.last_writes.iter().map(LastWrites::describe);
-    last_writes.chain(explanation.diagnosis.iter().map(Diagnosis::describe)).collect()
+    let vscale = explanation.vscale.map(|vscale| format!("this is with a vscale of {vscale}"));
+    vscale.into_iter().chain(last_writes).chain(explanation.diagnosis.iter().map(Diagnosis::describe)).collect()
 }
 
 pub(crate) fn picture(excerpt: &Excerpt) -> Picture {

@@ -97,6 +97,10 @@ impl Describe for Undecided {
                 "the target takes its buffers in another form, and copies of arguments that alias would come apart"
                     .into()
             }
+            Self::NotScalable(side, message) => {
+                let side = if *side == WhichSide::Source { "source" } else { "target" };
+                format!("the {side} takes a scalable size for a fixed one: {message}")
+            }
             Self::LoweringFailed(WhichSide::Source, why) => format!("lowering the source failed: {}", why.describe()),
             Self::LoweringFailed(WhichSide::Target, why) => format!("lowering the target failed: {}", why.describe()),
             Self::RemovedByLowering => "lowering removed the function".into(),

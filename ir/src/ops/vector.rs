@@ -90,8 +90,10 @@ pub(super) fn rows() -> Vec<Row> {
             Ok(())
         }),
         row("vector.vscale", "-> result:index", "attrs"),
-        row("vector.scalable.extract", "source:vector -> result:vector #pos:i64", "%source [ #pos ] attrs : !result from !source"),
-        row("vector.scalable.insert", "value:vector dest:vector -> result=dest #pos:i64", "%value , %dest [ #pos ] attrs : !value into !dest"),
+        row("vector.scalable.extract", "source:vector -> result:vector #pos:i64", "%source [ #pos ] attrs : !result from !source")
+            .check(|op| check_subvector(op, op.result(0), op.operand(0))),
+        row("vector.scalable.insert", "value:vector dest:vector -> result=dest #pos:i64", "%value , %dest [ #pos ] attrs : !value into !dest")
+            .check(|op| check_subvector(op, op.operand(0), op.operand(1))),
         row("vector.fma", "lhs:vector rhs:float=lhs acc=lhs -> result=lhs", "%lhs , %rhs , %acc attrs : !lhs"),
         row("vector.outerproduct", "lhs:vector rhs acc?=result -> result:vector #kind:angled/vector.kind=add", "%lhs , %rhs { , %acc } attrs : !lhs , !rhs")
             .infer(infer_outer_product)
@@ -176,6 +178,12 @@ fn check_position(op: Op, vector: usize, part: Type) -> Checked {
     );
     // MLIR 19 lets a vector of one element stand for a scalar.
     expect_shape(part, if rest.is_empty() && sizes(part) == [1] { &[1] } else { rest }, op.operand(vector))
+}
+
+fn check_subvector(op: Op, part: Type, whole: Type) -> Checked {
+    let (&[lanes], [_]) = (sizes(part), sizes(whole)) else { return Err("needs one-dimensional vectors".into()) };
+    ensure!(op.int("pos").checked_rem(lanes) == Some(0), "needs a position that is a multiple of {lanes}");
+    same_element(part, whole)
 }
 
 fn check_strided(op: Op, offsets: &[i64], lengths: &[i64], whole: &[i64], strides: usize) -> Checked {

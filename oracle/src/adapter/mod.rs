@@ -14,7 +14,6 @@ mod values;
 use loopcheck_ir::dialect::func::Func;
 use loopcheck_ir::program::unused_symbol;
 use loopcheck_ir::{Attr, Builder, Module, OpKind, ValueId};
-use rustc_hash::FxHashSet;
 
 use self::form::{Convention, Form, Passing};
 use self::plan::{Plan, Returned};
@@ -36,8 +35,7 @@ impl Adapted {
         if copies_buffers && may_free_arguments(source, function) {
             return None;
         }
-        let mut module = target.module.clone();
-        erase_unrelated_functions(&mut module, target, changed);
+        let mut module = target.module_for(changed);
         let name = unused_symbol(&module, &format!("{}.adapter", changed.name(&module)));
         let adapter = build(&mut Builder::before(&mut module, changed.0), &name, &plan, changed);
         Some(Self { module, adapter, copies_buffers })
@@ -63,18 +61,6 @@ fn may_free_arguments(source: &Side, function: Func) -> bool {
             && !buffers.all(is_own)
     };
     source.reachable_symbols(function.0).into_iter().any(|it| !module.find_all(it, frees_another).is_empty())
-}
-
-/// A target may hold a whole batch of programs, and each function that stays is lowered again. Functions that share
-/// private state take part in sequences of calls, so they stay.
-fn erase_unrelated_functions(module: &mut Module, target: &Side, changed: Func) {
-    let needed = FxHashSet::from_iter(target.reachable_symbols(changed.0));
-    if target.globals().values().any(|it| it.is_mutable && !it.is_public && needed.contains(&it.op)) {
-        return;
-    }
-    for function in target.module.defined_functions().into_iter().filter(|it| !needed.contains(&it.0)) {
-        module.erase(function.0);
-    }
 }
 
 fn build(builder: &mut Builder, name: &str, plan: &Plan, changed: Func) -> Func {

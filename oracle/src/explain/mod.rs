@@ -18,6 +18,7 @@ pub use self::excerpt::{Excerpt, Row};
 use self::trace::Trace;
 pub use self::trace::{BufferLabel, CellLabel};
 use crate::adapter::Adapted;
+use crate::judge::{Inputs, Oracle};
 use crate::side::{Side, is_comparable};
 
 #[derive(Default)]
@@ -29,6 +30,8 @@ pub struct Explanation {
     pub excerpt: Option<Excerpt>,
     /// The ops of the source that take part in the failure. It is empty if they are not known.
     pub suspects: Vec<OpId>,
+    /// The first value of `vscale` that shows the failure, if a side depends on that.
+    pub vscale: Option<u32>,
 }
 
 /// The last store of each side to the first cell that differs.
@@ -42,6 +45,9 @@ pub struct LastWrites {
 pub fn explain(source: &Module, entry: Func, input: &Input, target: &Module, limits: &Options) -> Explanation {
     let Some(transformed) = target.function(entry.name(source)) else { return Explanation::default() };
     let (before, after) = (Side::new(source), Side::new(target));
+    if before.is_scalable(entry) || after.is_scalable(transformed) {
+        return explain_scalable(&before, entry, input, &after, limits).unwrap_or_default();
+    }
     if is_comparable(&before, entry, &after, transformed) {
         return explain_runs((source, entry), (target, transformed), input, limits);
     }
@@ -50,6 +56,14 @@ pub fn explain(source: &Module, entry: Func, input: &Input, target: &Module, lim
         explain_runs((source, entry), (&adapted.module, adapted.adapter), input, limits);
     // The accesses of the two sides are to other cells, so only their outputs can be compared.
     Explanation { effect: effect.and(Some(Effect::OtherValue)), excerpt, ..Explanation::default() }
+}
+
+fn explain_scalable(source: &Side, entry: Func, input: &Input, target: &Side, limits: &Options) -> Option<Explanation> {
+    let oracle = Oracle { limits: limits.clone(), ..Oracle::default() };
+    let judgement = oracle.judge(source, target, entry, Inputs::Given(std::slice::from_ref(input), None));
+    let &[vscale] = &judgement.vscales[..] else { return None };
+    let (before, after) = (source.module.with_vscale(vscale).ok()?, target.module.with_vscale(vscale).ok()?);
+    Some(Explanation { vscale: Some(vscale), ..explain(&before, entry, &judgement.input?, &after, limits) })
 }
 
 fn explain_runs(
@@ -82,5 +96,5 @@ fn explain_runs(
     let (diagnosis, suspects) =
         is_complete.then(|| Traces { source, target }.diagnose(cell.as_ref())).flatten().unzip();
     let effect = Some(diagnosis.as_ref().map_or(Effect::OtherValue, Diagnosis::effect));
-    Explanation { effect, last_writes, diagnosis, excerpt, suspects: suspects.unwrap_or_default() }
+    Explanation { effect, last_writes, diagnosis, excerpt, suspects: suspects.unwrap_or_default(), vscale: None }
 }

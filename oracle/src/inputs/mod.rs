@@ -65,6 +65,8 @@ pub struct InputOptions {
     pub fixed: Vec<FixedArgument>,
     /// Memref arguments of one type are also tried as one buffer.
     pub may_alias: bool,
+    /// The only value of `vscale` to try.
+    pub vscale: Option<u32>,
 }
 
 impl InputOptions {

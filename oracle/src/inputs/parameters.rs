@@ -44,7 +44,6 @@ pub(super) fn is_array(ty: Type) -> bool {
 
 fn has_values(ty: Type) -> bool {
     ty.part().bit_width().is_some_and(|width| (1..=64).contains(&width))
-        && ty.as_vector().is_none_or(|vector| vector.scalable == 0)
 }
 
 impl Parameters {

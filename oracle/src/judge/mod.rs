@@ -8,6 +8,7 @@ mod generated;
 mod other_backends;
 mod outputs;
 mod refinement;
+mod scalable;
 mod sensitivity;
 
 use std::ops::ControlFlow;
@@ -19,6 +20,7 @@ use loopcheck_ir::dialect::func::Func;
 
 use self::outputs::Outputs;
 use self::refinement::{Pair, is_failed_assertion};
+pub use self::scalable::input_for_vscale;
 use crate::adapter::Adapted;
 use crate::backend::{Backend, Backends, Executor};
 use crate::events;
@@ -101,6 +103,15 @@ impl Oracle {
 
     /// Judges `function` of `source` against the function of that name in `target`.
     pub fn judge(&self, source: &Side, target: &Side, function: Func, inputs: Inputs) -> Judgement {
+        match target.counterpart(source, function).filter(|&it| source.is_scalable(function) || target.is_scalable(it))
+        {
+            Some(transformed) => self.judge_scalable((source, function), (target, transformed), inputs),
+            None => self.judge_fixed(source, target, function, inputs),
+        }
+    }
+
+    /// As [`Self::judge`], where nothing depends on `vscale`.
+    fn judge_fixed(&self, source: &Side, target: &Side, function: Func, inputs: Inputs) -> Judgement {
         let incomparable = |reason: Undecided| Judgement { changed: true, ..Judgement::of(reason) };
         let Some(transformed) = target.counterpart(source, function) else {
             return incomparable(Undecided::MissingFromTarget);

@@ -29,6 +29,7 @@ pub(super) fn object(file: &str, result: &FunctionResult) -> Value {
         "calls": or_null(value::calls(&checked.calls)),
         "help": advice(checked),
         "first_bad_pass": checked.first_bad_pass.as_ref().map(ToString::to_string),
+        "vscale": judgement.vscales,
         "inputs_tried": judgement.inputs_tried,
         "inputs_defined": judgement.inputs_defined,
         "unreached": Value::from_iter(unreached),

@@ -62,6 +62,7 @@ pub(super) fn remarks(result: &FunctionResult, with_flags: bool) -> Vec<String> 
     let last_good_pass = checked.last_good_pass.as_ref().filter(|_| outcome.verdict() == Verdict::Unsupported);
     let lines = [
         ("", Some(outcome.describe())),
+        ("vscale: ", Some(listed(checked.judgement.vscales.iter().map(u32::to_string)))),
         ("input: ", Some(value::input(&checked.input))),
         ("globals: ", Some(value::globals(&checked.judgement.setup))),
         ("calls: ", Some(value::calls(&checked.calls))),

@@ -8,7 +8,9 @@ use loopcheck_interp::Input;
 use loopcheck_ir::dialect::func::Func;
 use loopcheck_ir::program::{count_ops, rename_symbols, unused_symbol};
 use loopcheck_ir::{Module, PrintOptions, print, verify};
-use loopcheck_oracle::{CheckError, Checked, Oracle, Outcome, Setup, SourceFile, Subject, functions_to_check};
+use loopcheck_oracle::{
+    CheckError, Checked, Oracle, Outcome, Setup, SourceFile, Subject, functions_to_check, input_for_vscale,
+};
 use loopcheck_reduce::{Search, Stage, TestCase};
 
 use super::reproducer::Reproducer;
@@ -143,7 +145,7 @@ fn find_failure(
 fn failing(module: &Module, found: Checked, subject: Subject) -> Failing {
     let mut case = TestCase { passes: subject.passes(), ..TestCase::of(module) };
     if let (Some(function), Some(input)) = (found.function, found.judgement.input) {
-        set_entry(&mut case, function, input);
+        set_entry(&mut case, function, input_for_vscale(module, function, &input, 1));
     }
     Failing { case, subject, outcome: found.judgement.outcome }
 }

@@ -3,7 +3,7 @@
 //! Inputs are arguments so that they do not fold. A rule may add one at any time, from any region.
 
 use loopcheck_interp::{Argument, Array, Cells, Input, Scalar, Style};
-use loopcheck_ir::{Type, ValueId};
+use loopcheck_ir::{OpKind, OpState, Type, ValueId};
 use rand::Rng;
 
 use super::Generator;
@@ -36,6 +36,8 @@ impl Generator<'_, '_> {
         shape: &[Size],
         mut cell: impl FnMut(&mut Self, usize) -> Scalar,
     ) -> ValueId {
+        // The number of its lanes is not known, so a scalable vector is a broadcast.
+        let (scalable, ty) = if ty.is_scalable() { (Some(ty), ty.element()) } else { (None, ty) };
         let mut range = [Interval::of(ty); INPUTS];
         let values = per_input(|input| {
             if ty.is_scalar() {
@@ -48,7 +50,11 @@ impl Generator<'_, '_> {
             array.into()
         });
         let argument = self.add_parameter(ty, shape, Some(Box::new(values)));
-        if ty.as_memref().is_some() { argument } else { self.with_range(argument, range) }
+        if ty.as_memref().is_none() {
+            self.set_range(argument, range);
+        }
+        let broadcast = |ty| OpState::new(OpKind::VectorBroadcast).operands(&[argument]).result(ty);
+        scalable.map_or(argument, |ty| self.moved(broadcast(ty), &[], &[argument]))
     }
 
     /// An argument that has these whole values.

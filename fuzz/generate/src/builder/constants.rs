@@ -110,7 +110,7 @@ impl Generator<'_, '_> {
     /// Any constant of the type, which must have a static shape.
     pub fn draw_constant(&mut self, ty: Type) -> ValueId {
         let count = ty.shape().map_or(1, |shape| shape.iter().product::<i64>());
-        let count = if (2..=64).contains(&count) && self.chance(50) { count } else { 1 };
+        let count = if (2..=64).contains(&count) && !ty.is_scalable() && self.chance(50) { count } else { 1 };
         let cells: smallvec::SmallVec<[Scalar; 1]> = (0..count).map(|_| self.draw_scalar(ty.scalar())).collect();
         if ty == Type::Index && self.odds.awkward_input > 0 && self.chance(30) && self.has(OpKind::IndexConstant) {
             let state = OpState::new(OpKind::IndexConstant).attr("value", Attr::index(cells[0].signed()));
