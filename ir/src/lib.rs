@@ -20,6 +20,7 @@ mod ops;
 pub mod pipeline;
 pub mod program;
 mod release;
+mod scalable;
 mod symbols;
 mod text;
 mod types;
@@ -35,6 +36,7 @@ pub use ids::{BlockId, OpId, RegionId, ValueId};
 pub use module::{Location, Module, Point, ValueDef};
 pub use op_kind::{Effects, OpKind};
 pub use release::Release;
+pub use scalable::MAX_VSCALE;
 pub use symbols::SymbolTable;
 pub use text::parts::wide_parts;
 pub use text::{

@@ -173,6 +173,8 @@ impl Harness<'_> {
         let contents = |ty| Attr::dense(ty, array.iter().map(|cell| cell.bits()).collect());
         let (value, cast) = match ty {
             _ if !element.is_scalar() => return Err(Unwritable(ty)),
+            // A scalable constant must be a splat.
+            _ if ty.is_scalable() && array.iter().any(|it| Some(it) != array.first()) => return Err(Unwritable(ty)),
             Type::Vector(_) => return Ok(self.builder.constant(contents(ty))),
             Type::Tensor(_) => (self.builder.constant(contents(Type::tensor(&shape, element))), OpKind::TensorCast),
             Type::MemRef(memref) if memref.layout == Layout::Identity && memref.space.is_none() => {

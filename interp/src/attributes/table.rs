@@ -137,6 +137,7 @@ pub(super) const ROWS: &[Row] = &[
     ("vector.multi_reduction", "reduction_dims", Read),
     ("vector.print", "punctuation stringLiteral", Read),
     ("vector.reduction", "fastmath", Read),
+    ("vector.scalable.extract vector.scalable.insert", "pos", Read),
     ("vector.scan", "reduction_dim inclusive", Read),
     ("vector.shuffle", "mask", Read),
     ("vector.transfer_read transfer_write", "permutation_map in_bounds", Read),

@@ -123,14 +123,13 @@ pub(crate) fn is_supported(ty: Type) -> bool {
 
 /// As [`is_supported`], but also for the types that only the plain path handles.
 pub(crate) fn has_values(ty: Type) -> bool {
-    let is_fixed = |ty: Type| ty.as_vector().is_none_or(|vector| vector.scalable == 0);
     let has_encoding = ty.as_tensor().is_some_and(|tensor| tensor.encoding.is_some() || tensor.element != ty.scalar());
-    is_supported(ty) || ty.scalar().parts().is_some() && is_fixed(ty) && is_fixed(ty.element()) && !has_encoding
+    is_supported(ty) || ty.scalar().parts().is_some() && !has_encoding
 }
 
 fn is_element(ty: Type) -> bool {
     match ty {
-        Type::Vector(vector) => vector.scalable == 0 && ScalarType::of(vector.element).is_some(),
+        Type::Vector(vector) => ScalarType::of(vector.element).is_some(),
         _ => ScalarType::of(ty).is_some(),
     }
 }

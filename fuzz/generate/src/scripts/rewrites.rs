@@ -4,7 +4,7 @@ use loopcheck_ir::{AffineExpr, Attr, Module, OpId, OpKind, ValueId};
 
 use super::script::HANDLE;
 use super::space::Space;
-use super::writer::{Write, Writer, application, attributes, list, matching};
+use super::writer::{Write, Writer, application, attributes, list, matching, sizes_list};
 
 pub(super) const OPS: &[(&str, Write)] = &[
     ("structured.bufferize_to_allocation", bufferize_to_allocation),
@@ -167,7 +167,8 @@ fn vectorize(writer: &mut Writer) -> Option<()> {
     let is_small = |space: &Space| ranges(space).into_iter().fold(1, i64::saturating_mul) <= MAX_LANES;
     let space = writer.structured(|_, space| is_small(space) && (space.is_projection || space.is_static()))?;
     let has_sizes = space.is_projection && space.loops() > 0 && (!space.is_static() || writer.choices.chance(50));
-    let lanes = list(ranges(&space).into_iter().map(|range| range.max(1) + writer.choices.pick(&[0, 0, 1, 2])));
+    let lanes = Vec::from_iter(ranges(&space).into_iter().map(|it| it.max(1) + writer.choices.pick(&[0, 0, 1, 2])));
+    let lanes = sizes_list(&lanes, lanes.len().checked_sub(1).filter(|_| writer.choices.chance(20)));
     let sizes = if has_sizes { format!("vector_sizes {lanes}") } else { String::new() };
     let contraction = if writer.is_22() { writer.maybe(25, "create_named_contraction") } else { "" };
     let options = attributes(&[writer.maybe(70, "vectorize_nd_extract"), contraction]);

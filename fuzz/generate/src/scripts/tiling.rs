@@ -4,7 +4,7 @@ use loopcheck_ir::{Module, OpId, OpKind};
 
 use super::script::HANDLE;
 use super::space::Space;
-use super::writer::{Write, Writer, application, attributes, list};
+use super::writer::{Write, Writer, application, attributes, list, sizes_list};
 
 pub(super) const OPS: &[(&str, Write)] = &[
     ("structured.decompose", decompose),
@@ -36,7 +36,11 @@ fn tile_using_for(writer: &mut Writer) -> Option<()> {
     let sizes = writer.sizes(&space, |_| true);
     let order =
         writer.choices.chance(30).then(|| format!("interchange = {}", list(writer.choices.permutation(space.loops()))));
-    writer.test(&format!("%target tile_sizes {} {}", list(&sizes), order.unwrap_or_default()), 1 + tiled_loops(&sizes))
+    let scalable = writer.choices.chance(12).then(|| writer.choices.below(sizes.len())).filter(|&at| sizes[at] != 0);
+    writer.test(
+        &format!("%target tile_sizes {} {}", sizes_list(&sizes, scalable), order.unwrap_or_default()),
+        1 + tiled_loops(&sizes),
+    )
 }
 
 /// The options that tile `%target` to an `scf.forall`. It is up to the caller to tile only parallel loops.

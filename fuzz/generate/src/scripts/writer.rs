@@ -139,3 +139,8 @@ impl<'r, 'b> Writer<'r, 'b> {
         if self.choices.chance(percent) { word } else { "" }
     }
 }
+
+/// A list of sizes, in which the one at `scalable` is multiplied by `vscale`.
+pub(super) fn sizes_list(sizes: &[i64], scalable: Option<usize>) -> String {
+    list(sizes.iter().enumerate().map(|(at, size)| if Some(at) == scalable { list([size]) } else { size.to_string() }))
+}
