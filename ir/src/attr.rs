@@ -47,9 +47,19 @@ pub struct DenseElements {
     pub ty: Type,
     /// Row-major, encoded as in [`Attr::Int`] and [`Attr::Float`]. A splat has one entry.
     pub bits: Vec<u64>,
+    /// The `sparse<...>` or `dense_resource<...>` that the text had. It is printed again, since passes treat those otherwise.
+    pub spelling: Option<Arc<str>>,
 }
 
 impl DenseElements {
+    /// Equal elements become a splat, so that equal attributes compare and print alike.
+    pub fn new(ty: Type, mut bits: Vec<u64>) -> Self {
+        if bits.iter().all(|&element| element == bits[0]) {
+            bits.truncate(1);
+        }
+        Self { ty, bits, spelling: None }
+    }
+
     /// The element at a row-major position.
     pub fn at(&self, position: usize) -> u64 {
         self.bits[if self.bits.len() == 1 { 0 } else { position }]
@@ -100,13 +110,9 @@ impl Attr {
         Self::IntArray(64, values.into())
     }
 
-    /// Builds a `dense<...>` attribute. Equal elements become a splat, so that equal attributes compare and print
-    /// alike.
-    pub fn dense(ty: Type, mut bits: Vec<u64>) -> Self {
-        if bits.iter().all(|&element| element == bits[0]) {
-            bits.truncate(1);
-        }
-        Self::Dense(Arc::new(DenseElements { ty, bits }))
+    /// `dense<...>`.
+    pub fn dense(ty: Type, bits: Vec<u64>) -> Self {
+        Self::Dense(Arc::new(DenseElements::new(ty, bits)))
     }
 
     pub fn as_int(&self) -> Option<i64> {

@@ -3,10 +3,7 @@
 //! The interpreter takes `vscale` to be 1. For another value it gets a module in which every scalable size is fixed.
 
 use crate::dialect::vector::Scalable;
-use crate::{
-    AggregateType, Attr, DenseElements, Diagnostic, FunctionType, Module, OpId, OpKind, Type, ValueId, VectorType,
-    verify,
-};
+use crate::{AggregateType, Attr, Diagnostic, FunctionType, Module, OpId, OpKind, Type, ValueId, VectorType, verify};
 
 /// The largest `vscale` that can be asked for. Arm's SVE goes up to 16, and RISC-V's vectors up to this.
 pub const MAX_VSCALE: u32 = 1024;
@@ -76,7 +73,7 @@ fn fixed_attr(attr: &Attr, vscale: u32) -> Option<Attr> {
         }
         // MLIR has only splats of such a type. Any other keeps its type, and so does not verify afterwards.
         Attr::Dense(dense) if dense.ty.is_scalable() && dense.bits.len() == 1 => {
-            Some(Attr::Dense(DenseElements { ty: dense.ty.with_vscale(vscale), bits: dense.bits.clone() }.into()))
+            Some(Attr::dense(dense.ty.with_vscale(vscale), dense.bits.clone()))
         }
         _ => None,
     }

@@ -3,6 +3,7 @@
 pub(crate) mod affine;
 mod attributes;
 pub(crate) mod display;
+mod elements;
 mod lexer;
 mod llvm_types;
 mod numbers;
@@ -53,11 +54,12 @@ pub fn parse_with(text: &str, options: &ParseOptions) -> Result<Module, Diagnost
 }
 
 pub fn parse_unverified(text: &str, options: &ParseOptions) -> Result<Module, Diagnostic> {
-    Parser::new(text, options).file().map_err(|error| match text.contains('\0') {
+    let mut module = Parser::new(text, options).file().map_err(|error| match text.contains('\0') {
         true => Diagnostic { notes: Vec::new(), ..*error }
             .note("the text holds NUL bytes; save it as UTF-8, or as UTF-16 with a byte-order mark"),
         false => *error,
-    })
+    })?;
+    elements::expand_constants(&mut module, options).map(|()| module)
 }
 
 /// Prints the whole module. An op that does not verify comes out in generic form.
