@@ -1,7 +1,7 @@
 //! Hides a generated function behind a new entry, for passes that change signatures.
 //!
-//! The two sides of a comparison must take and give the same types. So the function becomes a private kernel, and the
-//! entry calls it with a signature that the pass leaves alone.
+//! The function becomes a private kernel, and the entry calls it with a signature that the pass leaves alone. So the pass
+//! must also rewrite a call, and may change the kernel's signature in ways that the oracle could not follow.
 
 use loopcheck_interp::{Argument, Input, Scalar, Value};
 use loopcheck_ir::dialect::affine::Applied;
@@ -11,6 +11,7 @@ use loopcheck_ir::{
     AffineMap, Attr, Builder, DYNAMIC, Layout, MemRefType, Module, OpId, OpKind, OpState, Point, Type, ValueId,
 };
 
+use crate::builder::with_map_layout;
 use crate::{Choices, Generated};
 
 const WIDE: Type = Type::Int(64);
@@ -24,7 +25,7 @@ pub enum Wrapper {
     WideIntegers,
     /// The same with the kernel inlined, for a pass that rewrites `i64` in ops and refuses it in signatures.
     InlinedWideIntegers,
-    /// The kernel's memrefs get strided layouts, and the entry copies its own to those and back.
+    /// The kernel's memrefs get other layouts, and the entry copies its own to those and back.
     Layouts,
 }
 
@@ -46,13 +47,39 @@ fn has_halves(ty: Type) -> bool {
     ty.element() == WIDE && ty.as_tensor().is_none() && ty.as_memref().is_none_or(is_plain)
 }
 
-/// Column-major or row-major, and perhaps with gaps. `None` if an op that uses `buffer` names its layout in a result.
-fn with_strides(module: &Module, buffer: ValueId, choices: &mut Choices) -> Option<Type> {
+/// Whether `buffer` has the identity layout, and none of its users needs that or names it in a result.
+fn takes_any_layout(module: &Module, buffer: ValueId) -> bool {
     use OpKind::*;
+    let is_access =
+        |(user, _)| matches!(module.kind(user), AffineLoad | AffineStore | MemRefLoad | MemRefStore | MemRefDealloc);
+    module.type_of(buffer).as_memref().is_some_and(|it| it.layout == Layout::Identity)
+        && module.uses(buffer).all(is_access)
+}
+
+/// Gives layouts to some of the buffers that `function` allocates.
+fn lay_out_allocations(module: &mut Module, function: Func, choices: &mut Choices) {
+    for op in module.find_all(function.0, |op| matches!(module.kind(op), OpKind::MemRefAlloc | OpKind::MemRefAlloca)) {
+        let buffer = module.result(op);
+        let is_wanted = takes_any_layout(module, buffer) && choices.chance(80);
+        if let Some((ty, symbols)) = is_wanted.then(|| with_map_layout(module.type_of(buffer), true, choices)).flatten()
+        {
+            let sizes = module.segment(op, 0).to_vec();
+            let symbols: Vec<_> =
+                (0..symbols).map(|_| Builder::before(module, op).const_index(choices.between(0, 3))).collect();
+            module.set_segments(op, &[&sizes, &symbols]);
+            module.set_type(buffer, ty);
+        }
+    }
+}
+
+/// An affine map; or column-major or row-major strides, perhaps with gaps.
+fn with_layout(module: &Module, buffer: ValueId, choices: &mut Choices) -> Option<Type> {
     let ty = module.type_of(buffer);
     let (memref, shape) = (ty.as_memref()?, ty.shape().filter(|shape| !shape.is_empty() && is_static(ty))?);
-    let is_access = |(user, _)| matches!(module.kind(user), AffineLoad | AffineStore | MemRefLoad | MemRefStore);
-    (memref.layout == Layout::Identity && module.uses(buffer).all(is_access)).then_some(())?;
+    takes_any_layout(module, buffer).then_some(())?;
+    if choices.chance(65) {
+        return with_map_layout(ty, false, choices).map(|(ty, _)| ty);
+    }
     let (mut strides, mut stride) = (vec![0; shape.len()], choices.between(1, 2));
     let is_column_major = choices.chance(50);
     for step in 0..shape.len() {
@@ -137,7 +164,7 @@ impl Wrapper {
     fn passing(self, module: &Module, parameter: ValueId, choices: &mut Choices) -> Passing {
         match self {
             Self::WideIntegers | Self::InlinedWideIntegers if has_halves(module.type_of(parameter)) => Passing::Halves,
-            Self::Layouts => with_strides(module, parameter, choices).map_or(Passing::Unchanged, Passing::Copy),
+            Self::Layouts => with_layout(module, parameter, choices).map_or(Passing::Unchanged, Passing::Copy),
             _ => Passing::Unchanged,
         }
     }
@@ -163,6 +190,10 @@ impl Wrapper {
         let (kernel, name) = (program.entry, program.entry.name(module).to_owned());
         let (parameters, results) = (module.arguments(body).to_vec(), kernel.signature(module).results.clone());
         let passings: Vec<_> = parameters.iter().map(|&it| self.passing(module, it, choices)).collect();
+
+        if self == Self::Layouts {
+            lay_out_allocations(module, kernel, choices);
+        }
 
         let kernel_name = format!("{name}_kernel");
         module.set_attr(kernel.0, "sym_name", Attr::string(&kernel_name));

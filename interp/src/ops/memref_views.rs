@@ -8,6 +8,7 @@ use loopcheck_ir::{AffineExpr, Attr, DYNAMIC, Layout, OpId, Type};
 
 use crate::access::lane_shape;
 use crate::fault::{Fallible, require, unsupported};
+use crate::layouts::as_strided;
 use crate::machine::Machine;
 use crate::memory::{Handle, Memory, Packing, View};
 use crate::scalar::ScalarType;
@@ -88,7 +89,8 @@ impl<M: Memory> Machine<'_, M> {
     /// It is UB if `view` contradicts a static offset or stride of `ty`.
     fn require_layout(&self, view: &View, ty: Type) -> Fallible {
         let agrees = |declared: i64, real: i64| declared == DYNAMIC || declared == real;
-        let fits = match layout_of(ty) {
+        let strided = layout_of(ty).and_then(as_strided);
+        let fits = match strided.as_ref().or(layout_of(ty)) {
             Some(Layout::Identity) => view.offset == 0 && view.is_contiguous(),
             Some(Layout::Strided { strides, offset }) => {
                 agrees(*offset, view.offset)
