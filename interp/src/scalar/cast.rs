@@ -4,6 +4,7 @@ use loopcheck_ir::FloatKind;
 use loopcheck_ir::dialect::arith::Cast;
 
 use super::ScalarType;
+use super::float::rounded;
 use super::int::{IntFlags, poison_if};
 use crate::Scalar;
 
@@ -53,10 +54,8 @@ impl Conversion {
                     || (self.flags.nuw() && result.unsigned(to_width) != operand.unsigned(from_width));
                 result.with_flags(poison_if(lost))
             }
-            (ScalarType::Int(_), ScalarType::Float(kind)) => Scalar::float(widen_for_rounding(integer, kind), kind),
-            (ScalarType::Float(from), ScalarType::Float(to)) => {
-                Scalar::from_bits(round(from.to_f64(operand.bits), to, self.rounding))
-            }
+            (ScalarType::Int(_), ScalarType::Float(kind)) => rounded(widen_for_rounding(integer, kind), kind),
+            (ScalarType::Float(from), ScalarType::Float(to)) => round(from.to_f64(operand.bits), to, self.rounding),
             (ScalarType::Float(kind), ScalarType::Int(_)) => {
                 let value = kind.to_f64(operand.bits);
                 let half = 1i128 << (to_width - 1);
@@ -81,21 +80,30 @@ fn widen_for_rounding(integer: i128, kind: FloatKind) -> f64 {
     if integer < 0 { -(sticky as f64) } else { sticky as f64 }
 }
 
-fn round(value: f64, kind: FloatKind, rounding: Rounding) -> u64 {
-    let nearest = kind.round(value);
-    let landed = kind.to_f64(nearest);
-    if rounding == Rounding::NearestEven || value.is_nan() || landed == value {
-        return nearest;
-    }
-    // `inner` is the neighbour towards zero. For a given sign, adding 1 to the bits gives the next larger magnitude.
-    let inner = if landed.abs() > value.abs() { nearest - 1 } else { nearest };
+#[inline(always)]
+fn round(value: f64, kind: FloatKind, rounding: Rounding) -> Scalar {
+    let is_nearest = rounding == Rounding::NearestEven || !value.is_finite();
+    rounded(if is_nearest { value } else { neighbour(value, kind, rounding) }, kind)
+}
+
+/// The value of `kind` that a finite `value` is rounded to. If that overflows, it is a value beyond the largest one.
+fn neighbour(value: f64, kind: FloatKind, rounding: Rounding) -> f64 {
+    let (magnitude, largest) = (value.abs(), kind.largest());
+    // Adding 1 to the bits gives the next larger magnitude. `inner` is the neighbour towards zero.
+    let nearest = kind.round(magnitude.min(kind.to_f64(largest)));
+    let inner = if kind.to_f64(nearest) > magnitude { nearest.saturating_sub(1) } else { nearest };
+    let below = kind.to_f64(inner);
+    let step = match inner == largest {
+        true if kind.mantissa_bits() == 0 => below,
+        true => below - kind.to_f64(inner - 1),
+        false => kind.to_f64(inner + 1) - below,
+    };
     let outward = match rounding {
+        _ if below >= magnitude => false,
         Rounding::Downward => value < 0.0,
         Rounding::Upward => value > 0.0,
         Rounding::TowardZero => false,
-        Rounding::NearestEven | Rounding::NearestAway => {
-            nearest != inner || (kind.to_f64(inner) + kind.to_f64(inner + 1)) / 2.0 == value
-        }
+        Rounding::NearestEven | Rounding::NearestAway => magnitude - below >= step / 2.0,
     };
-    inner + u64::from(outward)
+    if outward { below + step } else { below }.copysign(value)
 }

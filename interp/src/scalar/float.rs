@@ -10,23 +10,39 @@ use loopcheck_ir::dialect::math::{FloatClass, FloatUnary};
 
 use crate::Scalar;
 
-fn sign_bit(kind: FloatKind) -> u64 {
-    1 << (kind.width() - 1)
+/// `value` as a result of this kind. It is poison if the kind has nothing to round it to.
+#[inline(always)]
+pub(crate) fn rounded(value: f64, kind: FloatKind) -> Scalar {
+    if kind.is_closed() || kind.can_round(value) { Scalar::float(value, kind) } else { Scalar::POISON }
+}
+
+/// `operand` with this sign. Where the kind has a bit for that, all other bits stay, also those of a NaN.
+#[inline(always)]
+fn with_sign(operand: Scalar, is_negative: bool, kind: FloatKind) -> Scalar {
+    if kind.has_negative_zero() {
+        return Scalar::from_bits(operand.bits & !kind.sign_bit() | (kind.sign_bit() * u64::from(is_negative)));
+    }
+    rounded(kind.to_f64(operand.bits).copysign(if is_negative { -1.0 } else { 1.0 }), kind)
+}
+
+#[inline(always)]
+fn is_negative(operand: Scalar, kind: FloatKind) -> bool {
+    operand.bits & kind.sign_bit() != 0
 }
 
 #[inline(always)]
 pub(crate) fn float_binary(op: FloatBinary, kind: FloatKind, lhs: Scalar, rhs: Scalar) -> Scalar {
     use FloatBinary::*;
     let (a, b) = (kind.to_f64(lhs.bits), kind.to_f64(rhs.bits));
-    let bits = match op {
-        AddF => kind.round(a + b),
-        SubF => kind.round(a - b),
-        MulF => kind.round(a * b),
-        DivF => kind.round(a / b),
-        RemF => kind.round(libm::fmod(a, b)),
-        PowF => kind.round(libm::pow(a, b)),
-        Atan2 => kind.round(libm::atan2(a, b)),
-        CopySign => lhs.bits & !sign_bit(kind) | rhs.bits & sign_bit(kind),
+    let result = match op {
+        AddF => rounded(a + b, kind),
+        SubF => rounded(a - b, kind),
+        MulF => rounded(a * b, kind),
+        DivF => rounded(a / b, kind),
+        RemF => rounded(libm::fmod(a, b), kind),
+        PowF => rounded(libm::pow(a, b), kind),
+        Atan2 => rounded(libm::atan2(a, b), kind),
+        CopySign => with_sign(lhs, is_negative(rhs, kind), kind),
         MinimumF | MaximumF | MinNumF | MaxNumF => {
             let take_lhs = match (a.is_nan() || b.is_nan(), op) {
                 (true, MinimumF | MaximumF) => a.is_nan(),
@@ -34,52 +50,55 @@ pub(crate) fn float_binary(op: FloatBinary, kind: FloatKind, lhs: Scalar, rhs: S
                 (false, MinimumF | MinNumF) => a.total_cmp(&b).is_le(),
                 (false, _) => a.total_cmp(&b).is_ge(),
             };
-            if take_lhs { lhs.bits } else { rhs.bits }
+            Scalar::from_bits(if take_lhs { lhs.bits } else { rhs.bits })
         }
     };
-    Scalar::from_bits(bits).with_flags(lhs.flags() | rhs.flags())
+    result.with_flags(lhs.flags() | rhs.flags())
 }
 
 #[inline(always)]
 pub(crate) fn float_unary(op: FloatUnary, kind: FloatKind, operand: Scalar) -> Scalar {
     use FloatUnary::*;
-    let rounded = |function: fn(f64) -> f64| kind.round(function(kind.to_f64(operand.bits)));
-    let bits = match op {
-        NegF => operand.bits ^ sign_bit(kind),
-        AbsF => operand.bits & !sign_bit(kind),
-        Ceil => rounded(f64::ceil),
-        Floor => rounded(f64::floor),
-        Round => rounded(f64::round),
-        RoundEven => rounded(f64::round_ties_even),
-        Trunc => rounded(f64::trunc),
-        Sqrt => rounded(f64::sqrt),
+    let apply = |function: fn(f64) -> f64| rounded(function(kind.to_f64(operand.bits)), kind);
+    let result = match op {
+        NegF => with_sign(operand, !is_negative(operand, kind), kind),
+        AbsF => with_sign(operand, false, kind),
+        Ceil => apply(f64::ceil),
+        Floor => apply(f64::floor),
+        Round => apply(f64::round),
+        RoundEven => apply(f64::round_ties_even),
+        Trunc => apply(f64::trunc),
+        Sqrt => apply(f64::sqrt),
         // Rounds twice, as the usual lowering to a root and a division does.
-        Rsqrt => kind.round(1.0 / kind.to_f64(rounded(f64::sqrt))),
-        Cbrt => rounded(libm::cbrt),
-        Exp => rounded(libm::exp),
-        Exp2 => rounded(libm::exp2),
-        ExpM1 => rounded(libm::expm1),
-        Log => rounded(libm::log),
-        Log2 => rounded(libm::log2),
-        Log10 => rounded(libm::log10),
-        Log1p => rounded(libm::log1p),
-        Sin => rounded(libm::sin),
-        Cos => rounded(libm::cos),
-        Tan => rounded(libm::tan),
-        Asin => rounded(libm::asin),
-        Acos => rounded(libm::acos),
-        Atan => rounded(libm::atan),
-        Sinh => rounded(libm::sinh),
-        Cosh => rounded(libm::cosh),
-        Tanh => rounded(libm::tanh),
-        Asinh => rounded(libm::asinh),
+        Rsqrt => {
+            let root = apply(f64::sqrt);
+            rounded(1.0 / kind.to_f64(root.bits), kind).with_flags(root.flags())
+        }
+        Cbrt => apply(libm::cbrt),
+        Exp => apply(libm::exp),
+        Exp2 => apply(libm::exp2),
+        ExpM1 => apply(libm::expm1),
+        Log => apply(libm::log),
+        Log2 => apply(libm::log2),
+        Log10 => apply(libm::log10),
+        Log1p => apply(libm::log1p),
+        Sin => apply(libm::sin),
+        Cos => apply(libm::cos),
+        Tan => apply(libm::tan),
+        Asin => apply(libm::asin),
+        Acos => apply(libm::acos),
+        Atan => apply(libm::atan),
+        Sinh => apply(libm::sinh),
+        Cosh => apply(libm::cosh),
+        Tanh => apply(libm::tanh),
+        Asinh => apply(libm::asinh),
         // For some large negative numbers `libm` gives another result than NaN.
-        Acosh => rounded(|x| if x < 1.0 { f64::NAN } else { libm::acosh(x) }),
-        Atanh => rounded(libm::atanh),
-        Erf => rounded(libm::erf),
-        Erfc => rounded(libm::erfc),
+        Acosh => apply(|x| if x < 1.0 { f64::NAN } else { libm::acosh(x) }),
+        Atanh => apply(libm::atanh),
+        Erf => apply(libm::erf),
+        Erfc => apply(libm::erfc),
     };
-    Scalar::from_bits(bits).with_flags(operand.flags())
+    result.with_flags(operand.flags())
 }
 
 /// Whether IEEE 754 fixes the result. For the other functions, libraries differ in the last digits.
@@ -90,11 +109,7 @@ pub(crate) fn is_exactly_specified(op: FloatUnary) -> bool {
 
 pub(crate) fn classify(class: FloatClass, kind: FloatKind, operand: Scalar) -> Scalar {
     let value = kind.to_f64(operand.bits);
-    let smallest_normal = match kind {
-        FloatKind::F16 => half::f16::MIN_POSITIVE.to_f64(),
-        FloatKind::BF16 | FloatKind::F32 => f32::MIN_POSITIVE.into(),
-        FloatKind::F64 => f64::MIN_POSITIVE,
-    };
+    let smallest_normal = kind.to_f64(kind.smallest_normal());
     let holds = match class {
         FloatClass::IsNan => value.is_nan(),
         FloatClass::IsInf => value.is_infinite(),
@@ -124,7 +139,7 @@ pub(crate) fn compare_floats(predicate: FloatPredicate, kind: FloatKind, lhs: Sc
 pub(crate) fn fused_multiply_add(kind: FloatKind, [a, b, c]: [Scalar; 3]) -> Scalar {
     let (x, y, z) = (kind.to_f64(a.bits), kind.to_f64(b.bits), kind.to_f64(c.bits));
     let result = if kind == FloatKind::F64 { libm::fma(x, y, z) } else { sum_rounded_to_odd(x * y, z) };
-    Scalar::float(result, kind).with_flags(a.flags() | b.flags() | c.flags())
+    rounded(result, kind).with_flags(a.flags() | b.flags() | c.flags())
 }
 
 /// The sum, rounded to odd: an inexact result gets an odd last bit. Rounding it again to a narrower type then equals
@@ -169,5 +184,6 @@ pub(crate) fn with_other_last_digits(result: Scalar, kind: FloatKind, direction:
     let moved = if is_up { result.bits.wrapping_add(units) } else { result.bits.wrapping_sub(units) };
     // Zeros, infinities and NaN are specified exactly.
     let is_ordinary = |bits| kind.to_f64(bits).is_finite() && kind.to_f64(bits) != 0.0;
-    if is_ordinary(result.bits) && is_ordinary(moved) { Scalar { bits: moved, ..result } } else { result }
+    let keeps_sign = (moved ^ result.bits) >> (kind.width() - u32::from(kind.has_sign())) == 0;
+    if keeps_sign && is_ordinary(result.bits) && is_ordinary(moved) { Scalar { bits: moved, ..result } } else { result }
 }

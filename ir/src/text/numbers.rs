@@ -30,7 +30,8 @@ impl Literal<'_> {
                 return self.magnitude().filter(|&bits| !self.negative && u128::from(bits) >> width == 0);
             }
             let value = self.digits.parse::<f64>().ok().filter(|_| self.digits.contains('.'))?;
-            return Some(kind.round(if self.negative { -value } else { value }));
+            let value = if self.negative { -value } else { value };
+            return kind.can_round(value).then(|| kind.round(value));
         }
         let value = i128::from(self.magnitude()?) * if self.negative { -1 } else { 1 };
         let all = 1i128 << width;
@@ -45,6 +46,12 @@ impl Literal<'_> {
 
 fn sign_extend(bits: u64, ty: Type) -> u64 {
     Attr::int(bits as i64, ty).as_int().map_or(bits, |value| value as u64)
+}
+
+/// The element that these little-endian bytes hold.
+pub(super) fn from_bytes(bytes: &[u8], element: Type) -> u64 {
+    let bits = bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+    element.float_kind().map_or_else(|| sign_extend(bits, element), |kind| bits & u64::MAX >> (64 - kind.width()))
 }
 
 fn fits_in_64_bits(ty: Type) -> bool {
@@ -146,7 +153,7 @@ impl<'t> Parser<'t> {
         Ok(Attr::dense(ty, bits))
     }
 
-    fn elements(&mut self, shape: &[i64], element: Type, bits: &mut Vec<u64>) -> Parsed {
+    pub(super) fn elements(&mut self, shape: &[i64], element: Type, bits: &mut Vec<u64>) -> Parsed {
         let Some((&size, inner)) = shape.split_first() else {
             return self.integer_of(element).map(|value| bits.push(value as u64));
         };
@@ -161,7 +168,7 @@ impl<'t> Parser<'t> {
 
     /// Parses `"0x..."`, which holds the little-endian bytes of all elements or of a splat. Elements of `i1` may be
     /// packed eight to a byte.
-    fn hex_elements(&mut self, element: Type, count: usize) -> Parsed<Vec<u64>> {
+    pub(super) fn hex_elements(&mut self, element: Type, count: usize) -> Parsed<Vec<u64>> {
         let start = self.cursor.position;
         let text = self.string_bytes()?;
         let digits = text.strip_prefix(b"0x").filter(|digits| digits.len() % 2 == 0);
@@ -173,7 +180,6 @@ impl<'t> Parser<'t> {
         if bytes.len() != size && Some(bytes.len()) != count.checked_mul(size) {
             return self.fail_at(start, "this is not the hexadecimal data of that many elements");
         }
-        let value = |chunk: &[u8]| chunk.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
-        Ok(bytes.chunks(size).map(|chunk| sign_extend(value(chunk), element)).collect())
+        Ok(bytes.chunks(size).map(|chunk| from_bytes(chunk, element)).collect())
     }
 }

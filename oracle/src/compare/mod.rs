@@ -78,6 +78,9 @@ fn has_nan_bits(scalar: Scalar, ty: Type) -> bool {
 
 /// Whether each of the two is +0 or -0 when its bits are read as a float.
 fn are_zeros(source: Scalar, target: Scalar, ty: Type) -> bool {
+    if let Some(kind) = ty.float_kind() {
+        return [source, target].iter().all(|it| kind.to_f64(it.bits()) == 0.0);
+    }
     let magnitude = |scalar: Scalar| ty.bit_width().map(|width| scalar.bits() << (64 - width) << 1);
     magnitude(source) == Some(0) && magnitude(target) == Some(0) && ty != Type::I1
 }
@@ -172,7 +175,11 @@ impl<'a> Comparer<'a> {
 
     /// Floats of one sign are ordered as their bits are, so this also serves for integers that hold those bits.
     fn may_be_last_digits(&self, source: Scalar, target: Scalar, ty: Type) -> bool {
-        let units = if ty.bit_width() > Some(16) { 64 } else { 2 };
+        let units = match ty.bit_width() {
+            Some(20..) => 64,
+            Some(9..) => 2,
+            _ => 1,
+        };
         self.source.execution.used_approximate_function && source.bits().abs_diff(target.bits()) <= units
     }
 

@@ -132,7 +132,8 @@ impl<'a> Mixture<'a> {
             Ordinary::AllBits => (2.0 * fraction - 1.0, bits as i64),
             Ordinary::Positive => (fraction * 16.0, (bits >> 1 >> (64 - width)) as i64),
             Ordinary::AnyMagnitude => {
-                let exponent = if matches!(ty, Type::Float(FloatKind::F16)) { small / 3 } else { small };
+                let range = ty.float_kind().map_or(64.0, |kind| kind.to_f64(kind.largest()).log2());
+                let exponent = if range < 32.0 { small * range as i64 / 45 } else { small };
                 ((2.0 * fraction - 1.0) * 2f64.powi(exponent as i32), bits as i64 >> (64 - width + bits as u32 % width))
             }
             Ordinary::Small => (small as f64 / 4.0, small / 4),
@@ -177,20 +178,25 @@ impl Digits {
 }
 
 fn finite_float(choices: &mut Digits, kind: FloatKind, constants: &Constants) -> Scalar {
-    let (sign, infinity) = (1u64 << (kind.width() - 1), kind.round(f64::INFINITY));
-    let smallest_normal = 1 << infinity.trailing_zeros();
-    let rounded = |value: Option<f64>| kind.round(value.filter(|it| it.is_finite()).unwrap_or(0.0));
+    let (sign, largest, smallest_normal) = (kind.sign_bit(), kind.largest(), kind.smallest_normal());
+    let limit = kind.to_f64(largest);
+    let rounded =
+        |value: Option<f64>| kind.round(value.filter(|it| it.is_finite()).unwrap_or(0.0).clamp(-limit, limit));
+    // The pattern of a negative zero may be that of NaN.
+    let signed = |magnitude, sign| {
+        Scalar::from_bits(if magnitude > 0 || kind.has_negative_zero() { magnitude | sign } else { 0 })
+    };
     let (bits, keeps_sign) = match choices.below(10) {
-        0 | 1 => return Scalar::from_bits(sign * choices.below(2) as u64),
-        2 => (choices.pick(&[1, smallest_normal / 3, smallest_normal, infinity - 1, infinity - 1]).unwrap_or(1), false),
+        0 | 1 => return signed(0, sign * choices.below(2) as u64),
+        2 => (choices.pick(&[1, smallest_normal / 3, smallest_normal, largest, largest]).unwrap_or(1), false),
         3 => (rounded(choices.pick(WIDTHS).map(|width| 2f64.powi(width as i32))), false),
         4..=6 if !constants.floats.is_empty() => (rounded(choices.pick(&constants.floats)), choices.below(4) != 0),
         7 if !constants.integers.is_empty() => (rounded(choices.pick(&constants.integers).map(|it| it as f64)), true),
         _ => (rounded(choices.pick(FLOAT_EDGES)), false),
     };
     // Floats of one sign are ordered as their bits are, so this steps to a neighbour.
-    let magnitude = (bits & !sign).saturating_add_signed(choices.nudge()).min(infinity - 1);
-    Scalar::from_bits(magnitude | if keeps_sign { bits & sign } else { sign * choices.below(2) as u64 })
+    let magnitude = (bits & !sign).saturating_add_signed(choices.nudge()).min(largest);
+    signed(magnitude, if keeps_sign { bits & sign } else { sign * choices.below(2) as u64 })
 }
 
 fn integer(choices: &mut Digits, width: u32, constants: &Constants) -> Scalar {

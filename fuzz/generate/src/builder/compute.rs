@@ -119,6 +119,9 @@ impl Generator<'_, '_> {
         let high = Interval::of(to).high.min(100);
         let low = if kind == Cast::FPToUI.into() { 1 } else { -high };
         (high > 1).then_some(())?;
+        // A narrow float may not hold these bounds.
+        let value =
+            if self.type_of(value).scalar().bit_width() > Some(8) { value } else { self.convert(value, Type::F32) };
         let raised = self.compute_with(FloatBinary::MaxNumF, value, low);
         let clamped = self.compute_with(FloatBinary::MinNumF, raised, high);
         let result = self.cast(kind, clamped, to);

@@ -24,9 +24,7 @@ fn awkward_integer(width: u32, random: u64) -> i64 {
 }
 
 fn awkward_float(kind: FloatKind, random: u64) -> Scalar {
-    let (rest, mantissa) = (random >> 8, [(FloatKind::F16, 10), (FloatKind::BF16, 7), (FloatKind::F32, 23)]);
-    let mantissa = mantissa.into_iter().find(|row| row.0 == kind).map_or(52, |row| row.1);
-    let infinity = kind.round(f64::INFINITY);
+    let (rest, mantissa) = (random >> 8, kind.mantissa_bits());
     let magnitude = match random % 16 {
         0..3 => 0.0,
         3 | 4 => 1.0,
@@ -34,7 +32,7 @@ fn awkward_float(kind: FloatKind, random: u64) -> Scalar {
         6 => return Scalar::float(f64::NAN, kind),
         7 | 8 => [0.5, 1.5, 2.5, 2.0, 3.0, 0.25][rest as usize % 6],
         // The least denormal, the least normal, the greatest finite value, and the value just below a half.
-        9 => kind.to_f64([1, 1 << mantissa, infinity - 1, kind.round(0.5) - 1][rest as usize % 4]),
+        9 => kind.to_f64([1, kind.smallest_normal(), kind.largest(), kind.round(0.5) - 1][rest as usize % 4]),
         // From here on every float is whole, and past the others an integer overflows.
         10 => f64::from([mantissa, mantissa + 1, 31, 32, 63][rest as usize % 5]).exp2() + (rest >> 4 & 1) as f64,
         11 => ((rest % 200) as f64 - 100.0).exp2(),

@@ -167,6 +167,11 @@ impl Generator<'_, '_> {
     /// then gets operands on which it is defined.
     pub fn elementwise(&mut self, kind: OpKind, source: ValueId) -> Option<OpId> {
         use IntBinary::*;
+        if self.odds.narrow_float > 0
+            && let Some(op) = self.cast_through_narrow_float(kind, source)
+        {
+            return Some(op);
+        }
         let mut state = self.elementwise_state(kind, source)?;
         if let Some((name, flags)) = self.draw_flags(kind)
             && let Some(op) = self.checked(state.clone().attr(name, flags))

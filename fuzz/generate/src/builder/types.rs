@@ -3,6 +3,7 @@
 use loopcheck_ir::{FloatKind, Type};
 
 use super::Generator;
+use super::narrow_floats::is_ordinary;
 use crate::range::{Shape, Size, dimensions, per_input};
 
 /// A tensor whose size follows a pass's option has at most this many elements.
@@ -29,6 +30,8 @@ impl Class {
         let is_storable = !matches!(element, Type::Int(width) if !matches!(width, 8 | 16 | 32 | 64));
         match self {
             Self::Exactly(ty) => element == ty,
+            // Most ops are not defined on all values of such a type. See `narrow_floats.rs`.
+            _ if element.float_kind().is_some_and(|kind| !is_ordinary(kind)) => false,
             _ if !matches!(element, Type::Int(_) | Type::Index | Type::Float(_)) => false,
             Self::Any => true,
             Self::Storable => is_storable,
@@ -76,6 +79,9 @@ impl Generator<'_, '_> {
             _ => class == Class::Float || self.wants(|odds| odds.float),
         };
         let element = match is_float {
+            true if self.odds.narrow_float > 0 && self.wants(|odds| odds.narrow_float) => {
+                Type::Float(self.narrow_float(is_ordinary))
+            }
             true if self.wants(|odds| odds.half) => Type::Float(self.pick(&[FloatKind::F16, FloatKind::BF16])),
             true if self.wants(|odds| odds.wide) => Type::F64,
             true => Type::F32,
