@@ -58,3 +58,11 @@ func.func @f(%n: index) {
   %a = affine.apply #missing(%n) // error: alias `#missing` is not defined
   return
 }
+
+// -----
+
+%0 = arith.constant sparse<[[2]], [1]> : tensor<2xi32> // error: the index [2] is not within the shape [2]
+
+// -----
+
+%0 = arith.constant -1.0 : f8E8M0FNU // error: this is not a valid value of type f8E8M0FNU

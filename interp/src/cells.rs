@@ -56,8 +56,12 @@ impl Cells {
 
     #[inline(always)]
     fn styled(&mut self, ty: Type, style: Style) -> Scalar {
-        // The 16-bit floats hold few whole numbers, and fewer of their sums.
-        let bits = if matches!(ty, Type::Float(FloatKind::F16 | FloatKind::BF16)) { 4 } else { self.bits };
+        // Narrow floats hold few whole numbers, and fewer of their sums.
+        let bits = match ty.float_kind().map(FloatKind::width) {
+            Some(..=8) => 3,
+            Some(..32) => 4,
+            _ => self.bits,
+        };
         let number = self.number() >> (self.bits - bits);
         let whole = match style {
             Style::Signed if number & 3 == 0 => -number - 1,
@@ -77,9 +81,10 @@ impl Cells {
     fn extreme(&self, ty: Type) -> Scalar {
         // Near the ends of `index`, any rewriting of a bound overflows.
         let smallest = if ty == Type::Index { -1 << 20 } else { i64::MIN >> (64 - ty.int_width().unwrap_or(64)) };
+        let kind = ty.float_kind().unwrap_or(FloatKind::F64);
         let (float, int) = match self.style {
-            Style::Lowest => (f64::NEG_INFINITY, smallest),
-            Style::Highest => (f64::INFINITY, !smallest),
+            Style::Lowest => (kind.lowest(), smallest),
+            Style::Highest => (kind.highest(), !smallest),
             _ => (f64::NAN, -1),
         };
         ty.float_kind().map_or(Scalar::index(int), |kind| Scalar::float(float, kind))

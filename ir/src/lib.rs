@@ -12,6 +12,7 @@ mod compare;
 mod diagnostic;
 pub mod dialect;
 mod edit;
+mod float;
 mod ids;
 mod module;
 mod op;
@@ -32,6 +33,7 @@ pub use builder::{Builder, OpState};
 pub use compare::{same_head, same_op};
 pub use diagnostic::{Diagnostic, Severity};
 pub use edit::Mapping;
+pub use float::FloatKind;
 pub use ids::{BlockId, OpId, RegionId, ValueId};
 pub use module::{Location, Module, Point, ValueDef};
 pub use op_kind::{Effects, OpKind};
@@ -44,5 +46,5 @@ pub use text::{
     print_op,
 };
 pub use types::{AggregateType, MAX_INT_WIDTH};
-pub use types::{DYNAMIC, FloatKind, FunctionType, Layout, MemRefType, Shaped, TensorType, Type, VectorType, intern};
+pub use types::{DYNAMIC, FunctionType, Layout, MemRefType, Shaped, TensorType, Type, VectorType, intern};
 pub use verify::verify;

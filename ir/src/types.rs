@@ -6,7 +6,7 @@ use std::ops::Deref;
 use internment::Intern;
 use smallvec::SmallVec;
 
-use crate::Attr;
+use crate::{Attr, FloatKind};
 
 /// Marks a size, stride or offset that is known only at run time, as in MLIR.
 pub const DYNAMIC: i64 = i64::MIN;
@@ -14,68 +14,6 @@ pub const DYNAMIC: i64 = i64::MIN;
 /// Interns a name or the text of a type that we do not know.
 pub fn intern(text: &str) -> &'static str {
     Intern::<str>::from(text).as_ref()
-}
-
-/// The float types that the interpreter supports. Others, such as `f8E4M3FN` and `f80`, are [`Type::Opaque`].
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub enum FloatKind {
-    F16,
-    BF16,
-    F32,
-    F64,
-}
-
-impl FloatKind {
-    pub const ALL: [Self; 4] = [Self::F16, Self::BF16, Self::F32, Self::F64];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::F16 => "f16",
-            Self::BF16 => "bf16",
-            Self::F32 => "f32",
-            Self::F64 => "f64",
-        }
-    }
-
-    pub fn width(self) -> u32 {
-        match self {
-            Self::F16 | Self::BF16 => 16,
-            Self::F32 => 32,
-            Self::F64 => 64,
-        }
-    }
-
-    /// The value of a bit pattern. Every kind widens to `f64` exactly.
-    #[inline(always)]
-    pub fn to_f64(self, bits: u64) -> f64 {
-        match self {
-            Self::F16 => half::f16::from_bits(bits as u16).to_f64(),
-            Self::BF16 => half::bf16::from_bits(bits as u16).to_f64(),
-            Self::F32 => f64::from(f32::from_bits(bits as u32)),
-            Self::F64 => f64::from_bits(bits),
-        }
-    }
-
-    /// The bit pattern nearest to `value`, ties to even.
-    #[inline(always)]
-    pub fn round(self, value: f64) -> u64 {
-        match self {
-            Self::F16 => half::f16::from_f32(round_to_odd(value)).to_bits().into(),
-            Self::BF16 => half::bf16::from_f32(round_to_odd(value)).to_bits().into(),
-            Self::F32 => (value as f32).to_bits().into(),
-            Self::F64 => value.to_bits(),
-        }
-    }
-}
-
-/// Rounds to `f32` by round-to-odd, so that rounding the result again to 16 bits gives the same as rounding once.
-fn round_to_odd(value: f64) -> f32 {
-    let nearest = value as f32;
-    if !nearest.is_finite() || f64::from(nearest) == value || nearest.to_bits() & 1 == 1 {
-        return nearest;
-    }
-    let overshot = f64::from(nearest).abs() > value.abs();
-    f32::from_bits(if overshot { nearest.to_bits() - 1 } else { nearest.to_bits() + 1 })
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -402,18 +340,5 @@ impl Type {
             Self::Vector(ty) => VectorType { element, ..(*ty).clone() }.into(),
             _ => element,
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::FloatKind;
-
-    #[test]
-    fn narrowing_rounds_once() {
-        // Just above the midpoint of 1 and its f16 successor; through f32 it would land on the tie.
-        let value = 1.0 + 2f64.powi(-11) + 2f64.powi(-40);
-        assert_eq!(FloatKind::F16.round(value), 0x3c01);
-        assert_eq!(FloatKind::F16.round(1.0 + 2f64.powi(-11)), 0x3c00);
     }
 }

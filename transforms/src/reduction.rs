@@ -78,11 +78,11 @@ pub fn identity(kind: AtomicKind, ty: Type) -> Option<Attr> {
     let scalar = match element {
         Type::Float(float) => {
             let value = match kind {
-                AddF => -0.0,
+                AddF if float.has_sign() => -0.0,
                 MulF => 1.0,
-                MaximumF => f64::NEG_INFINITY,
-                MinimumF => f64::INFINITY,
-                MaxNumF | MinNumF => f64::NAN,
+                MaxNumF | MinNumF if float.has_nan() => f64::NAN,
+                MaximumF | MaxNumF => float.lowest(),
+                MinimumF | MinNumF => float.highest(),
                 _ => return None,
             };
             Attr::float(value, float)

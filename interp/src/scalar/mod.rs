@@ -72,9 +72,9 @@ impl ScalarType {
             (_, Assign) => Scalar::POISON,
             (_, AddF | AddI | OrI | XOrI | MaxU) => Scalar::from_bits(0),
             (Self::Float(float), MulF) => Scalar::float(1.0, float),
-            (Self::Float(float), MaximumF) => Scalar::float(f64::NEG_INFINITY, float),
-            (Self::Float(float), MinimumF) => Scalar::float(f64::INFINITY, float),
-            (Self::Float(float), _) => Scalar::float(f64::NAN, float),
+            (Self::Float(float), MaxNumF | MinNumF) if float.has_nan() => Scalar::float(f64::NAN, float),
+            (Self::Float(float), MaximumF | MaxNumF) => Scalar::float(float.lowest(), float),
+            (Self::Float(float), _) => Scalar::float(float.highest(), float),
             (_, MaxS) => Scalar::index(smallest),
             (_, MinS) => Scalar::index(!smallest),
             (_, AndI | MinU) => Scalar::index(-1),
@@ -249,9 +249,8 @@ impl ScalarOp {
             Self::Class(class, kind) => float::classify(class, kind, a),
             Self::CmpF(predicate, kind) => float::compare_floats(predicate, kind, a, b),
             Self::Fma(kind) => float::fused_multiply_add(kind, operands),
-            Self::FPowI(kind) => {
-                Scalar::float(libm::pow(kind.to_f64(a.bits), b.signed() as f64), kind).with_flags(a.flags() | b.flags())
-            }
+            Self::FPowI(kind) => float::rounded(libm::pow(kind.to_f64(a.bits), b.signed() as f64), kind)
+                .with_flags(a.flags() | b.flags()),
             Self::ClampF(kind) => {
                 let capped = float::float_binary(FloatBinary::MinimumF, kind, a, c);
                 let is_empty = kind.to_f64(b.bits) > kind.to_f64(c.bits);

@@ -117,10 +117,9 @@ pub(super) fn rows() -> Vec<Row> {
     ]
 }
 
-/// The width of a float type that the interpreter does not support, such as `f8E4M3FN`.
+/// The width of a float type that the interpreter does not support, such as `f80`.
 pub(crate) fn opaque_float_width(name: &str) -> Option<u32> {
     match name {
-        "tf32" => Some(19),
         "f80" | "f128" => name[1..].parse().ok(),
         _ => name.strip_prefix('f')?.split_once('E')?.0.parse().ok(),
     }

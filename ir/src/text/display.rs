@@ -179,6 +179,9 @@ pub(crate) fn write_dense(out: &mut String, dense: &DenseElements) {
             }
         }
     }
+    if let Some(spelling) = &dense.spelling {
+        return out.push_str(spelling);
+    }
     out.push_str("dense<");
     rows(out, dense.ty.shape().filter(|_| dense.bits.len() > 1).unwrap_or(&[]), &dense.bits, dense.ty.element());
     out.push('>');

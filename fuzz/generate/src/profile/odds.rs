@@ -39,6 +39,8 @@ features! {
     float: 30,
     /// A float is `f16` or `bf16`.
     half: 0,
+    /// A float has at most 8 bits, or is `tf32`.
+    narrow_float: 0,
     /// An element has 64 bits.
     wide: 25,
     /// An integer has fewer than 32 bits.
