@@ -12,6 +12,7 @@ use crate::attributes::require_supported_attributes;
 use crate::code::Paths;
 use crate::dense::{DenseArray, Walk};
 use crate::fault::{Fallible, require, unsupported};
+use crate::layouts::as_strided;
 use crate::machine::Machine;
 use crate::memory::{Allocation, Handle, Memory, Mode, Origin, Packing, View};
 use crate::scalar::ScalarType;
@@ -75,6 +76,8 @@ impl<M: Memory> Machine<'_, M> {
         contents: Option<DenseArray>,
     ) -> Fallible<View> {
         let gap = matches!(origin, Origin::Argument(_)) && self.options.seed % 2 == 1;
+        let strided = as_strided(layout).filter(|it| lay_out(it, shape, gap.into()).is_ok());
+        let layout = strided.as_ref().unwrap_or(layout);
         let (offset, strides, span) = lay_out(layout, shape, gap.into())?;
         let lanes = u32::try_from(element_count(lane_shape(ty))?).map_err(|_| Resource::Memory)?;
         let cells = span.checked_mul(lanes as usize).ok_or(Resource::Memory)?;

@@ -24,6 +24,7 @@ mod format;
 mod fuel;
 mod gpu;
 mod heap;
+mod layouts;
 mod lower;
 mod machine;
 mod memory;

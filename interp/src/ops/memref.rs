@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 use crate::Ub;
 use crate::access::{allocated_by, for_each_cell, lane_shape};
 use crate::fault::{Fallible, unsupported};
+use crate::layouts::with_symbols;
 use crate::machine::Machine;
 use crate::memory::{Memory, Origin, View};
 use crate::scalar::ScalarType;
@@ -30,6 +31,10 @@ impl<M: Memory> Machine<'_, M> {
         let view = match ty.as_memref().map(|memref| &memref.layout) {
             Some(Layout::Strided { strides, offset }) if !symbols.is_empty() => {
                 let layout = self.bind_symbols(*offset, strides, symbols)?;
+                self.allocate_with_layout(ty, &layout, &shape, origin, None)?
+            }
+            Some(Layout::Other(Attr::Map(map))) if !symbols.is_empty() => {
+                let layout = with_symbols(map, &self.defined_ints(symbols, "a symbol of the layout")?);
                 self.allocate_with_layout(ty, &layout, &shape, origin, None)?
             }
             _ => self.allocate(ty, &shape, origin, None)?,
