@@ -42,7 +42,8 @@ impl Context {
     /// context's options do not fix are generated.
     pub fn run(&self, source: &Source, entry: &str, backend: Backend) -> Result<Run, Error> {
         let invalid = |it: Diagnostic| Error::Invalid { text: source.text.clone(), diagnostic: it.into(), tool: None };
-        let scaled = self.oracle.inputs.vscale.map(|it| source.module.with_vscale(it)).transpose().map_err(invalid)?;
+        let vscale = self.oracle.inputs.vscale.or(source.module.depends_on_vscale(source.module.root()).then_some(1));
+        let scaled = vscale.map(|it| source.module.with_vscale(it)).transpose().map_err(invalid)?;
         let module = scaled.as_ref().unwrap_or(&source.module);
         let in_file = |error| Error::InFile(source.text.name.clone(), Box::new(Error::Check(error)));
         let entry = functions_to_check(module, Some(entry)).map_err(in_file)?[0];

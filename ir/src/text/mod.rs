@@ -5,7 +5,7 @@ mod attributes;
 pub(crate) mod display;
 mod elements;
 mod lexer;
-mod llvm_types;
+pub(crate) mod llvm_types;
 mod numbers;
 mod options;
 pub(crate) mod parser;

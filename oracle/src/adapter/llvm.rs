@@ -1,8 +1,8 @@
 //! The types that a function has after lowering to the LLVM dialect, and the ops that convert to and from them.
 
 use loopcheck_ir::dialect::arith::Cast;
-use loopcheck_ir::dialect::func::Func;
-use loopcheck_ir::{Attr, Builder, DYNAMIC, Layout, Module, OpKind, OpState, Type, ValueId, parse};
+use loopcheck_ir::dialect::llvm::LlvmValue;
+use loopcheck_ir::{AggregateType, Attr, Builder, DYNAMIC, Layout, OpKind, OpState, Type, ValueId};
 
 #[derive(Clone, Copy)]
 pub(super) enum LlvmForm {
@@ -14,52 +14,25 @@ pub(super) enum LlvmForm {
     BarePointer,
 }
 
-pub(super) fn is_function(module: &Module, function: Func) -> bool {
-    module.kind(function.0).name() == "llvm.func"
-}
-
-/// The text of a type inside an LLVM type, where it has no dialect prefix.
-fn nested(ty: Type) -> String {
-    let text = ty.to_string();
-    text.strip_prefix("!llvm.").unwrap_or(&text).into()
-}
-
-fn named(text: &str) -> Option<Type> {
-    let module = parse(&format!("func.func private @f({text})")).ok()?;
-    module.functions().first()?.signature(&module).inputs.first().copied()
-}
-
-fn array(size: i64, element: Type) -> Option<Type> {
-    named(&format!("!llvm.array<{size} x {}>", nested(element)))
-}
-
-fn structure(fields: &[Type]) -> Option<Type> {
-    named(&format!("!llvm.struct<({})>", Vec::from_iter(fields.iter().copied().map(nested)).join(", ")))
+fn array(size: i64, element: Type) -> Type {
+    AggregateType::Array(size, element).into()
 }
 
 /// The fields of a struct in which a function may return several results.
 pub(super) fn packed_results(ty: Type) -> Option<Vec<Type>> {
-    let (text, mut depth) = (ty.to_string(), 0);
-    let is_separator = |it: char| {
-        depth += i32::from(it == '<') - i32::from(it == '>');
-        it == ',' && depth == 0
-    };
-    let field = |text: &str| named(text.trim()).or_else(|| named(&format!("!llvm.{}", text.trim())));
-    let fields = text.strip_prefix("!llvm.struct<(")?.strip_suffix(")>")?.split(is_separator).map(field);
-    fields.collect::<Option<Vec<_>>>().filter(|fields| fields.len() > 1)
+    let AggregateType::Struct { fields, .. } = ty.as_aggregate()? else { return None };
+    (fields.len() > 1).then(|| fields.clone())
 }
 
 fn pointer(memref: Type) -> Option<Type> {
-    match &memref.as_memref()?.space {
-        None => named("!llvm.ptr"),
-        Some(space) => named(&format!("!llvm.ptr<{}>", space.as_int()?)),
-    }
+    let space = memref.as_memref()?.space.as_ref().map_or(Some(0), Attr::as_int)?;
+    space.try_into().ok().map(Type::Pointer)
 }
 
 fn descriptor(memref: Type) -> Option<Type> {
-    let Some(rank) = memref.rank() else { return structure(&[Type::I64, named("!llvm.ptr")?]) };
-    let (pointer, list) = (pointer(memref)?, array(rank as i64, Type::I64)?);
-    structure(&[pointer, pointer, Type::I64, list, list][..if rank == 0 { 3 } else { 5 }])
+    let Some(rank) = memref.rank() else { return Some(Type::structure(&[Type::I64, Type::POINTER])) };
+    let (pointer, list) = (pointer(memref)?, array(rank as i64, Type::I64));
+    Some(Type::structure(&[pointer, pointer, Type::I64, list, list][..if rank == 0 { 3 } else { 5 }]))
 }
 
 /// The positions in a descriptor of the fields that a function takes.
@@ -90,13 +63,11 @@ fn value_type(ty: Type) -> Option<Type> {
         Type::Vector(vector) => {
             let (&last, outer) = vector.shape.split_last().unwrap_or((&1, &[]));
             let row = Type::vector(&[last], value_type(vector.element)?);
-            outer.iter().rev().try_fold(row, |inner, &size| array(size, inner))
+            Some(outer.iter().rev().fold(row, |inner, &size| array(size, inner)))
         }
+        Type::Complex(part) => Some(Type::structure(&[value_type(*part)?; 2])),
         Type::MemRef(_) | Type::Tensor(_) | Type::Function(_) => None,
-        _ => match ty.to_string().strip_prefix("complex<").and_then(|it| it.strip_suffix('>')) {
-            Some(part) => structure(&[named(part)?; 2]),
-            None => Some(ty),
-        },
+        _ => Some(ty),
     }
 }
 
@@ -110,33 +81,33 @@ pub(super) fn lowered(ty: Type, is_bare: bool, is_result: bool) -> Option<(LlvmF
     Some(match ty.rank() {
         _ if is_bare => static_numbers(ty).and(Some((LlvmForm::BarePointer, vec![pointer(ty)?])))?,
         _ if is_result => (LlvmForm::Whole, vec![descriptor(ty)?]),
-        None => (LlvmForm::Fields, vec![Type::I64, named("!llvm.ptr")?]),
+        None => (LlvmForm::Fields, vec![Type::I64, Type::POINTER]),
         Some(rank) => (LlvmForm::Fields, [vec![pointer(ty)?; 2], vec![Type::I64; 1 + 2 * rank]].concat()),
     })
 }
 
-fn op(name: &str) -> OpState {
-    OpState::new(OpKind::from_name(name))
-}
-
 fn cast(builder: &mut Builder, value: ValueId, to: Type) -> ValueId {
+    // The integers that hold the bits of narrow floats.
+    let as_bits = |ty: Type| match ty.element() {
+        Type::Float(kind) if kind.width() <= 8 && ty.as_memref().is_none() => ty.with_element(Type::Int(kind.width())),
+        _ => ty,
+    };
     let from = builder.type_of(value);
-    let is_float = |ty: Type| ty.element().float_kind().is_some();
-    match () {
-        _ if from == to => value,
-        _ if is_float(from) != is_float(to)
-            && from.with_element(to.element()) == to
-            && to.element().is_scalar()
-            && from.element().is_scalar() =>
-        {
-            builder.cast(Cast::Bitcast, value, to)
-        }
-        _ => builder.cast(OpKind::UnrealizedConversionCast, value, to),
-    }
+    let steps = [
+        (Cast::Bitcast.into(), as_bits(from)),
+        (OpKind::UnrealizedConversionCast, as_bits(to)),
+        (Cast::Bitcast.into(), to),
+    ];
+    steps.into_iter().fold(
+        value,
+        |value, (kind, to)| if builder.type_of(value) == to { value } else { builder.cast(kind, value, to) },
+    )
 }
 
 fn extract(builder: &mut Builder, from: ValueId, position: &[i64], ty: Type) -> ValueId {
-    builder.value(op("llvm.extractvalue").operands(&[from]).attr("position", Attr::i64_array(position)).result(ty))
+    builder.value(
+        OpState::new(LlvmValue::ExtractValue).operands(&[from]).attr("position", Attr::i64_array(position)).result(ty),
+    )
 }
 
 pub(super) fn pass(builder: &mut Builder, form: LlvmForm, value: ValueId, types: &[Type]) -> Vec<ValueId> {
@@ -157,7 +128,7 @@ pub(super) fn receive(builder: &mut Builder, form: LlvmForm, value: ValueId, ty:
     fields.extend(numbers.into_iter().map(|number| builder.const_int(number, Type::I64)));
     let mut descriptor = builder.value(OpState::new(OpKind::LlvmPoison).result(whole));
     for (position, field) in field_positions(ty).iter().zip(fields) {
-        let state = op("llvm.insertvalue").operands(&[descriptor, field]);
+        let state = OpState::new(LlvmValue::InsertValue).operands(&[descriptor, field]);
         descriptor = builder.value(state.attr("position", Attr::i64_array(position)).result(whole));
     }
     cast(builder, descriptor, ty)
@@ -171,7 +142,7 @@ pub(super) fn call(
     results: &[Type],
     unpacked: &[Type],
 ) -> Vec<ValueId> {
-    let state = op("llvm.call").segments(&[arguments, &[]]).attr("callee", Attr::symbol(callee));
+    let state = OpState::new(OpKind::LlvmCall).segments(&[arguments, &[]]).attr("callee", Attr::symbol(callee));
     let call = builder.build(state.attr("op_bundle_sizes", Attr::IntArray(32, [].into())).results(results));
     let given = builder.results(call).to_vec();
     if unpacked.len() < 2 {

@@ -4,7 +4,7 @@
 //! dropped because it is one of them.
 
 use loopcheck_ir::dialect::func::Func;
-use loopcheck_ir::{Module, Type};
+use loopcheck_ir::{Module, OpKind, Type};
 
 use super::buffers::is_allocatable;
 use super::equivalent::{Equivalent, equivalent_argument};
@@ -89,7 +89,7 @@ fn match_arguments<'t>(source: &[Type], mut target: &'t [Type], how: Convention)
 impl Plan {
     pub fn new(source: &Module, function: Func, target: &Module, changed: Func) -> Option<Self> {
         let (before, after) = (function.signature(source), changed.signature(target));
-        let is_llvm = llvm::is_function(target, changed);
+        let is_llvm = target.kind(changed.0) == OpKind::LlvmFunc;
         let mut conventions = if is_llvm { vec![Convention::Descriptors] } else { vec![Convention::Builtin] };
         // Without a buffer in the signature, the two conventions are one.
         let is_buffer = |ty: &Type| ty.as_memref().is_some() || ty.as_tensor().is_some();
