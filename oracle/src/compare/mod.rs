@@ -70,10 +70,12 @@ pub(crate) fn is_nan(scalar: Scalar, ty: Type) -> bool {
     ty.float_kind().is_some_and(|kind| kind.to_f64(scalar.bits()).is_nan())
 }
 
-/// Whether the bits are those of a NaN, in some float type that is as wide as `ty`.
+/// Whether the bits are those of a NaN, in the float type `ty` or in one that is as wide as the integer `ty`.
 fn has_nan_bits(scalar: Scalar, ty: Type) -> bool {
     let is_nan = |kind: FloatKind| kind.to_f64(scalar.unsigned(kind.width())).is_nan();
-    FloatKind::ALL.into_iter().any(|kind| ty.bit_width() == Some(kind.width()) && is_nan(kind))
+    FloatKind::ALL
+        .into_iter()
+        .any(|kind| (ty == Type::Float(kind) || ty.int_width() == Some(kind.width())) && is_nan(kind))
 }
 
 /// Whether each of the two is +0 or -0 when its bits are read as a float.
