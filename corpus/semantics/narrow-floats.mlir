@@ -65,3 +65,21 @@ func.func @main() {
   cf.assert %is_one, "not one" // error: poison
   return
 }
+
+// -----
+
+// A scale is rounded to a power of two first.
+func.func @main() {
+  %x = arith.constant dense<[24.0, -5.0, 1000.0]> : vector<3xf32>
+  %scales = arith.constant dense<[8.0, 0.9, 4.0]> : vector<3xf32>
+  %narrow = arith.scaling_truncf %x, %scales : vector<3xf32>, vector<3xf32> to vector<3xf4E2M1FN>
+  %back = arith.scaling_extf %narrow, %scales : vector<3xf4E2M1FN>, vector<3xf32> to vector<3xf32>
+  // prints: ( 24, -4, 24 )
+  vector.print %back : vector<3xf32>
+  %half = arith.constant 0.5 : f8E8M0FNU
+  %three = arith.constant 3.0 : f4E2M1FN
+  %scalar = arith.scaling_extf %three, %half : f4E2M1FN, f8E8M0FNU to f32
+  // prints: 1.5
+  vector.print %scalar : f32
+  return
+}

@@ -25,16 +25,20 @@ impl Generator<'_, '_> {
         self.pick(&Vec::from_iter(kinds.filter(|&kind| test(kind))))
     }
 
+    /// A number within these bounds, also if `value` is NaN.
+    fn clamped(&mut self, value: ValueId, kind: FloatKind, bounds: [f64; 2]) -> ValueId {
+        let [low, high] = bounds.map(|bound| self.splat_like(value, Scalar::float(bound, kind)));
+        let raised = self.compute(FloatBinary::MaxNumF, value, low);
+        self.compute(FloatBinary::MinNumF, raised, high)
+    }
+
     /// `value` as a float of this kind. It is first brought to where that is defined.
     fn truncated(&mut self, mut value: ValueId, kind: FloatKind) -> ValueId {
         let ty = self.type_of(value);
         let own = ty.scalar().float_kind().expect("a float");
         let limit = (4.0 * kind.to_f64(kind.largest())).min(own.to_f64(own.largest()));
-        let bounds =
-            [(FloatBinary::MaxNumF, if kind.has_sign() { -limit } else { 0.0 }), (FloatBinary::MinNumF, limit)];
-        for (op, bound) in bounds.into_iter().filter(|_| !kind.is_closed()) {
-            let bound = self.splat_like(value, Scalar::float(bound, own));
-            value = self.compute(op, value, bound);
+        if !kind.is_closed() {
+            value = self.clamped(value, own, [if kind.has_sign() { -limit } else { 0.0 }, limit]);
         }
         let mut state = OpState::new(Cast::TruncF).operands(&[value]).result(ty.with_element(Type::Float(kind)));
         if self.chance(15) {
@@ -48,6 +52,33 @@ impl Generator<'_, '_> {
         let (ty, shape) = (self.type_of(like), self.shape(like));
         let bits = self.fresh(ty.with_element(Type::Int(kind.width())), &shape);
         self.cast(Cast::Bitcast, bits, ty.with_element(Type::Float(kind)))
+    }
+
+    /// Applies `arith.scaling_truncf` or `arith.scaling_extf`, and gives a value of the type of `source`.
+    pub fn scale_through_narrow_float(&mut self, kind: OpKind, source: ValueId) -> Option<ValueId> {
+        let (ty, shape) = (self.type_of(source), self.shape(source));
+        let own = ty.scalar().float_kind().filter(|it| it.width() > 8)?;
+        let narrow = self.narrow_float(|it| it.width() <= 8 && it.has_sign());
+        let result = if kind == OpKind::ScalingExtF {
+            let scale = match self.chance(25) {
+                true => self.clamped(source, own, [0.0, 1024.0]),
+                false => self.with_any_bits(source, FloatKind::F8E8M0FNU),
+            };
+            let value = self.with_any_bits(source, narrow);
+            self.value(OpState::new(kind).operands(&[value, scale]).result(ty))
+        } else {
+            // The quotient of these is finite in every type, as a narrow float without NaN needs it to be.
+            let (value, other) = (self.clamped(source, own, [-1000.0, 1000.0]), self.operand_like(source));
+            let mut scale = self.clamped(other, own, [0.125, 1024.0]);
+            if self.chance(75) {
+                scale = self.cast(Cast::TruncF, scale, ty.with_element(Type::Float(FloatKind::F8E8M0FNU)));
+            }
+            let state = OpState::new(kind).operands(&[value, scale]).result(ty.with_element(Type::Float(narrow)));
+            let value = self.value(state);
+            self.cast(Cast::ExtF, value, ty)
+        };
+        self.set_shape(result, &shape);
+        Some(result)
     }
 
     /// If `kind` is `arith.truncf` or `arith.extf`, may apply it to or from a narrow float. The last op is returned, and
