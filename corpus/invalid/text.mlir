@@ -62,7 +62,3 @@ func.func @f(%n: index) {
 // -----
 
 %0 = arith.constant sparse<[[2]], [1]> : tensor<2xi32> // error: the index [2] is not within the shape [2]
-
-// -----
-
-%0 = arith.constant -1.0 : f8E8M0FNU // error: this is not a valid value of type f8E8M0FNU

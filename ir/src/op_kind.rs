@@ -118,6 +118,8 @@ op_kinds! {
         CmpI "arith.cmpi" None,
         CmpF "arith.cmpf" None,
         Select "arith.select" None,
+        ScalingExtF "arith.scaling_extf" None,
+        ScalingTruncF "arith.scaling_truncf" None,
         AddUIExtended "arith.addui_extended" None,
         MulSIExtended "arith.mulsi_extended" None,
         MulUIExtended "arith.mului_extended" None,

@@ -31,6 +31,8 @@ pub(super) const ROWS: &[Row] = &[
     ("arith.addf subf mulf divf remf negf maximumf minimumf maxnumf minnumf cmpf extf truncf", "fastmath", Read),
     ("arith.cmpi cmpf", "predicate", Read),
     ("arith.truncf", "roundingmode", Read),
+    ("arith.scaling_truncf", "roundingmode", Read),
+    ("arith.scaling_extf scaling_truncf", "fastmath", Read),
     ("arith.constant index.constant index.bool.constant llvm.mlir.constant spirv.Constant", "value", Read),
 
     ("bufferization.alloc_tensor", "memory_space", Meaningless("all memory spaces behave alike")),

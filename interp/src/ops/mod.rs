@@ -20,6 +20,7 @@ mod memref_views;
 mod print;
 mod rearrange;
 mod scalable;
+mod scaling;
 mod tensor;
 mod tosa;
 mod vector;
@@ -170,6 +171,7 @@ impl<M: Memory> Machine<'_, M> {
             Tosa(member) => self.tosa(op, member),
             TosaCondIf | TosaWhileLoop => self.tosa_control(op),
             Complex(member) => self.complex(op, member),
+            ScalingExtF | ScalingTruncF => self.scaling_cast(op),
             Scalable(member) => self.scalable(op, member),
 
             LlvmElementwise(_) => self.llvm_elementwise(op),

@@ -110,6 +110,7 @@ macro_rules! not_elementwise {
     () => {
         OpKind::Module | OpKind::UnrealizedConversionCast | OpKind::Func | OpKind::Call | OpKind::Return
         | OpKind::Constant | OpKind::IndexConstant | OpKind::IndexBoolConstant | OpKind::IndexSizeof
+        | OpKind::ScalingExtF | OpKind::ScalingTruncF
         | OpKind::UbPoison | OpKind::UbUnreachable | OpKind::CfBr | OpKind::CfCondBr | OpKind::CfSwitch
         | OpKind::CfAssert | OpKind::AffineFor | OpKind::AffineIf | OpKind::AffineParallel | OpKind::AffineYield
         | OpKind::AffineApply | OpKind::AffineMin | OpKind::AffineMax | OpKind::AffineLoad | OpKind::AffineStore

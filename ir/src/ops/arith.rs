@@ -95,10 +95,17 @@ pub(super) fn rows() -> Vec<Row> {
         .check(check_cast),
         row(family(Cast::ALL), "source -> result", CAST).check(check_cast),
         row(
-            "arith.scaling_extf arith.scaling_truncf",
+            "arith.scaling_extf",
+            "source scale -> result #fastmath?:angled/arith.fastmath",
+            "%source , %scale { fastmath #fastmath } attrs : !source , !scale to !result",
+        )
+        .check(|op| check_scaling(op, op.operand(0), op.result(0))),
+        row(
+            "arith.scaling_truncf",
             "source scale -> result #roundingmode?:numbered/arith.rounding #fastmath?:angled/arith.fastmath",
             "%source , %scale { #roundingmode } { fastmath #fastmath } attrs : !source , !scale to !result",
-        ),
+        )
+        .check(|op| check_scaling(op, op.result(0), op.operand(0))),
         row(family(IndexBinary::ALL), "lhs:index rhs:index -> result:index", "%lhs , %rhs attrs"),
         row("index.constant", "-> result:index #value:index", "attrs #value"),
         row("index.bool.constant", "-> result:i1 #value:i1", "attrs #value"),
@@ -168,6 +175,12 @@ fn parse_select(parser: &mut Parser, state: &mut OpState) -> Parsed {
     let (condition, ty) = if parser.eat(",") { (first, parser.ty()?) } else { (Type::I1, first) };
     state.results.push(ty);
     parser.add_typed(state, &operands, &[condition, ty, ty])
+}
+
+fn check_scaling(op: Op, narrow: Type, wide: Type) -> Checked {
+    let [least, scale, most] = [narrow, op.operand(1), wide].map(|ty| float_width(ty.element()));
+    ensure!(least.and(scale).is_some() && least < most, "cannot cast {} to {}", op.operand(0), op.result(0));
+    same_container(narrow, wide).and(same_container(wide, op.operand(1)))
 }
 
 fn check_cast(op: Op) -> Checked {

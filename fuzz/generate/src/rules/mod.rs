@@ -20,6 +20,7 @@ mod parallel;
 mod reshapes;
 mod scalable;
 mod scalars;
+mod scaling;
 mod shared;
 mod slices;
 mod tensor;
@@ -109,6 +110,7 @@ pub(crate) fn rule_for(kind: OpKind) -> Rule {
         TosaReduce(_) => tensor::tosa_reduce,
         Tosa(_) | TosaCondIf | TosaWhileLoop | TosaYield => tosa::rule,
         Complex(_) => complex::rule,
+        ScalingExtF | ScalingTruncF => scaling::cast,
         Scalable(_) => scalable::rule,
         BufferizationAllocTensor | BufferizationDeallocTensor => bufferization::alloc_tensor,
         BufferizationToTensor => bufferization::to_tensor,
