@@ -118,10 +118,9 @@ fn placement(source: Type, target: Type) -> Option<Placement> {
     }
     if ours.layout != Layout::Identity {
         let map = layout_map(&ours.layout).filter(|map| map.results.len() == new_shape.len())?;
-        // Strides that normalisation would widen the memref for may also have been dropped.
-        let is_ambiguous = shape == new_shape && matches!(ours.layout, Layout::Strided { .. }) && shape != [1];
-        let is_dense = ours.layout == Layout::Strided { strides: vec![1], offset: 0 };
-        return (ours.element == theirs.element && (is_dense || !is_ambiguous)).then_some(Placement::Map(map));
+        // Normalisation makes room for gaps and an offset. In a memref of the old shape, those may have been dropped.
+        let needs_room = matches!(&ours.layout, Layout::Strided { strides, offset } if *offset != 0 || shape != [1] && *strides != [1]);
+        return (ours.element == theirs.element && !(needs_room && shape == new_shape)).then_some(Placement::Map(map));
     }
     let count = is_static(source).then(|| shape.iter().try_fold(1i64, |all, &size| all.checked_mul(size)));
     if ours.element == theirs.element {
