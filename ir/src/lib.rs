@@ -12,6 +12,7 @@ mod compare;
 mod diagnostic;
 pub mod dialect;
 mod edit;
+mod float;
 mod ids;
 mod module;
 mod op;
@@ -20,6 +21,7 @@ mod ops;
 pub mod pipeline;
 pub mod program;
 mod release;
+mod scalable;
 mod symbols;
 mod text;
 mod types;
@@ -31,10 +33,12 @@ pub use builder::{Builder, OpState};
 pub use compare::{same_head, same_op};
 pub use diagnostic::{Diagnostic, Severity};
 pub use edit::Mapping;
+pub use float::FloatKind;
 pub use ids::{BlockId, OpId, RegionId, ValueId};
 pub use module::{Location, Module, Point, ValueDef};
 pub use op_kind::{Effects, OpKind};
 pub use release::Release;
+pub use scalable::MAX_VSCALE;
 pub use symbols::SymbolTable;
 pub use text::parts::wide_parts;
 pub use text::{
@@ -42,5 +46,5 @@ pub use text::{
     print_op,
 };
 pub use types::{AggregateType, MAX_INT_WIDTH};
-pub use types::{DYNAMIC, FloatKind, FunctionType, Layout, MemRefType, Shaped, TensorType, Type, VectorType, intern};
+pub use types::{DYNAMIC, FunctionType, Layout, MemRefType, Shaped, TensorType, Type, VectorType, intern};
 pub use verify::verify;

@@ -83,7 +83,12 @@ pub enum Undecided {
     /// The tool can read the source, and our parser cannot read even its generic form.
     UnreadableSource(ToolFailure),
     MissingFromTarget,
+    /// The signatures differ, and correspond in no known way or in more than one.
     ChangedSignature,
+    /// The target needs copies of the source's buffers, and two arguments are one buffer.
+    AliasedCopies,
+    /// With its scalable sizes fixed, this side does not verify. This is the verifier's message.
+    NotScalable(WhichSide, String),
     LoweringFailed(WhichSide, ToolFailure),
     RemovedByLowering,
     NoInput(InputError),
@@ -221,6 +226,8 @@ pub struct Judgement {
     pub unreached: Vec<Unreached>,
     /// The same for the target, with its loops that never had a second iteration.
     pub unreached_in_target: Vec<Unreached>,
+    /// The values of `vscale` for which the outcome holds. It is empty if neither side depends on that.
+    pub vscales: Vec<u32>,
 }
 
 impl Judgement {
@@ -239,6 +246,7 @@ impl Judgement {
             target_warnings: Vec::new(),
             unreached: Vec::new(),
             unreached_in_target: Vec::new(),
+            vscales: Vec::new(),
         }
     }
 

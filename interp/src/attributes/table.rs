@@ -31,6 +31,8 @@ pub(super) const ROWS: &[Row] = &[
     ("arith.addf subf mulf divf remf negf maximumf minimumf maxnumf minnumf cmpf extf truncf", "fastmath", Read),
     ("arith.cmpi cmpf", "predicate", Read),
     ("arith.truncf", "roundingmode", Read),
+    ("arith.scaling_truncf", "roundingmode", Read),
+    ("arith.scaling_extf scaling_truncf", "fastmath", Read),
     ("arith.constant index.constant index.bool.constant llvm.mlir.constant spirv.Constant", "value", Read),
 
     ("bufferization.alloc_tensor", "memory_space", Meaningless("all memory spaces behave alike")),
@@ -137,6 +139,7 @@ pub(super) const ROWS: &[Row] = &[
     ("vector.multi_reduction", "reduction_dims", Read),
     ("vector.print", "punctuation stringLiteral", Read),
     ("vector.reduction", "fastmath", Read),
+    ("vector.scalable.extract vector.scalable.insert", "pos", Read),
     ("vector.scan", "reduction_dim inclusive", Read),
     ("vector.shuffle", "mask", Read),
     ("vector.transfer_read transfer_write", "permutation_map in_bounds", Read),

@@ -65,6 +65,8 @@ pub struct InputOptions {
     pub fixed: Vec<FixedArgument>,
     /// Memref arguments of one type are also tried as one buffer.
     pub may_alias: bool,
+    /// The only value of `vscale` to try.
+    pub vscale: Option<u32>,
 }
 
 impl InputOptions {
@@ -75,6 +77,15 @@ impl InputOptions {
             return Err(InputError::NoSuchArgument(fixed.which.clone()));
         }
         functions.iter().try_for_each(|&function| self.resolve(module, function).map(drop))
+    }
+
+    /// Whether some input of `function` may have two arguments that are one buffer.
+    pub(crate) fn has_aliases(&self, module: &Module, function: Func) -> bool {
+        let types = &function.signature(module).inputs;
+        let is_repeated = |(at, ty): (usize, &Type)| ty.as_memref().is_some() && types[..at].contains(ty);
+        let is_alias = |given: &Given| matches!(given, Given::Argument(Argument::SameBuffer(_)));
+        self.may_alias && types.iter().enumerate().any(is_repeated)
+            || self.resolve(module, function).is_ok_and(|given| given.iter().any(is_alias))
     }
 
     /// What is fixed about each argument of `function`.

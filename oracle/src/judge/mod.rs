@@ -8,23 +8,26 @@ mod generated;
 mod other_backends;
 mod outputs;
 mod refinement;
+mod scalable;
 mod sensitivity;
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use loopcheck_interp::{Execution, Input, Options, Stop};
+use loopcheck_interp::{Argument, Execution, Input, Options, Stop};
 use loopcheck_ir::Module;
 use loopcheck_ir::dialect::func::Func;
 
 use self::outputs::Outputs;
 use self::refinement::{Pair, is_failed_assertion};
+pub use self::scalable::input_for_vscale;
+use crate::adapter::Adapted;
 use crate::backend::{Backend, Backends, Executor};
 use crate::events;
 use crate::inputs::{InputError, InputOptions, Search};
 use crate::jobs::Jobs;
 use crate::outcome::{Judgement, Outcome, Setup, Undecided};
-use crate::side::{Entry, Side, signatures_match};
+use crate::side::{Entry, Side, is_comparable};
 use crate::verdict::{Class, Verdict};
 
 /// The rules by which a target is judged.
@@ -63,9 +66,8 @@ struct Comparison<'a> {
     is_reassociated: bool,
 }
 
-fn is_comparable(source: &Side, function: Func, target: &Side, transformed: Func) -> bool {
-    let (before, after) = (function.signature(source.module), transformed.signature(target.module));
-    signatures_match(&before.inputs, &after.inputs) && signatures_match(&before.results, &after.results)
+fn has_aliases(input: &Input) -> bool {
+    input.iter().any(|argument| matches!(argument, Argument::SameBuffer(_)))
 }
 
 impl Oracle {
@@ -101,13 +103,47 @@ impl Oracle {
 
     /// Judges `function` of `source` against the function of that name in `target`.
     pub fn judge(&self, source: &Side, target: &Side, function: Func, inputs: Inputs) -> Judgement {
+        match target.counterpart(source, function).filter(|&it| source.is_scalable(function) || target.is_scalable(it))
+        {
+            Some(transformed) => self.judge_scalable((source, function), (target, transformed), inputs),
+            None => self.judge_fixed(source, target, function, inputs),
+        }
+    }
+
+    /// As [`Self::judge`], where nothing depends on `vscale`.
+    fn judge_fixed(&self, source: &Side, target: &Side, function: Func, inputs: Inputs) -> Judgement {
         let incomparable = |reason: Undecided| Judgement { changed: true, ..Judgement::of(reason) };
         let Some(transformed) = target.counterpart(source, function) else {
             return incomparable(Undecided::MissingFromTarget);
         };
-        if !is_comparable(source, function, target, transformed) {
-            return incomparable(Undecided::ChangedSignature);
+        if is_comparable(source, function, target, transformed) {
+            return self.compare((source, function), (target, transformed), inputs);
         }
+        let Some(adapted) = Adapted::new(source, function, target, transformed) else {
+            return incomparable(Undecided::ChangedSignature);
+        };
+        let apart: Vec<_>;
+        let inputs = match inputs {
+            _ if !adapted.copies_buffers => Some(inputs),
+            Inputs::Given(given, case) => {
+                apart = given.iter().filter(|it| !has_aliases(it)).cloned().collect();
+                (!apart.is_empty()).then_some(Inputs::Given(&apart, case))
+            }
+            Inputs::FromSignature => (!self.inputs.has_aliases(source.module, function)).then_some(inputs),
+        };
+        match inputs {
+            Some(inputs) => self.compare((source, function), (&adapted.side(), adapted.adapter), inputs),
+            None => incomparable(Undecided::AliasedCopies),
+        }
+    }
+
+    /// Judges two functions that take and give the same.
+    fn compare(
+        &self,
+        (source, function): (&Side, Func),
+        (target, transformed): (&Side, Func),
+        inputs: Inputs,
+    ) -> Judgement {
         let changed = !source.is_same(function.0, target, transformed.0);
         if self.jobs.is_cancelled() {
             return Judgement { changed, ..Judgement::of(Outcome::OutOfTime) };
@@ -122,6 +158,7 @@ impl Oracle {
                 target: if changed { Entry::new(target, transformed) } else { original.clone() },
                 source: original,
                 compares_private_globals: matches!(inputs, Inputs::Given(..)),
+                is_adapted: target.adapter.is_some(),
             },
             other_backends: Vec::new(),
             judgement: Judgement { changed, ..Judgement::of(Outcome::Agrees) },
