@@ -13,13 +13,14 @@ const DIALECTS: &str = "/usr/lib/llvm-22/include/mlir/Dialect";
 /// The files that define the ops which run, relative to [`DIALECTS`].
 const DEFINITIONS: &str = "../IR/BuiltinOps Affine/IR/AffineOps Arith/IR/ArithOps Bufferization/IR/BufferizationOps \
     ControlFlow/IR/ControlFlowOps Func/IR/FuncOps GPU/IR/GPUOps Index/IR/IndexOps Linalg/IR/LinalgOps \
+    Linalg/IR/LinalgRelayoutOps \
     Linalg/IR/LinalgStructuredOps LLVMIR/LLVMOps Math/IR/MathOps MemRef/IR/MemRefOps OpenMP/OpenMPOps SCF/IR/SCFOps \
     SPIRV/IR/SPIRVOps Tensor/IR/TensorOps Tosa/IR/TosaOps UB/IR/UBOps Vector/IR/VectorOps";
 
 /// The ops that MLIR 22 defines in C++ only, or no longer has.
 const WITHOUT_DEFINITION: &str = "affine.dma_start affine.dma_wait linalg.batch_matmul_transpose_a \
     linalg.batch_matmul_transpose_b linalg.matmul_transpose_a linalg.matmul_transpose_b vector.extractelement \
-    vector.insertelement vector.splat";
+    vector.insertelement vector.splat linalg.elemwise_unary linalg.elemwise_binary";
 
 fn running_ops() -> impl Iterator<Item = OpKind> {
     OpKind::all().into_iter().filter(|&kind| has_semantics(kind))

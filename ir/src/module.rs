@@ -115,7 +115,7 @@ pub struct Module {
     pub(crate) value_names: Vec<(ValueId, Span)>,
     pub(crate) name_pool: String,
     /// The MLIR release that printed the source text, if the caller named it or the parser could detect it.
-    pub(crate) release: Option<crate::Release>,
+    pub release: Option<crate::Release>,
     /// Warnings about ambiguous text that the parser had to interpret. Callers should show them to the user.
     pub warnings: Vec<crate::Diagnostic>,
     /// The text of a trailing `{-# ... #-}` section, which holds `dense_resource` blobs.

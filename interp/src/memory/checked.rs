@@ -28,7 +28,7 @@ const MIN_PACKED_CELLS: usize = 1 << 12;
 
 /// Whether storing `new` over `old` changes what a concurrent task could read.
 #[inline(always)]
-pub(super) fn changes(old: Scalar, new: Scalar) -> bool {
+pub(crate) fn changes(old: Scalar, new: Scalar) -> bool {
     (old.bits, old.flags()) != (new.bits, new.flags())
 }
 

@@ -19,7 +19,7 @@ use loopcheck_ir::dialect::arith::AtomicKind;
 
 pub use self::buffer::Origin;
 pub(crate) use self::buffer::{Allocation, Conflict, Handle};
-pub(crate) use self::checked::Checked;
+pub(crate) use self::checked::{Checked, changes};
 pub(crate) use self::order::{Order, Timestamp};
 pub(crate) use self::shared::Shared;
 pub(crate) use self::strided::StridedRange;

@@ -39,6 +39,8 @@ const WORDS: &[(&str, &str)] = &[
     ("vector.iterator_type", "parallel reduction"),
     ("vector.punctuation", "no_punctuation newline comma open close"),
     ("linalg.iterator_type", "parallel reduction"),
+    ("linalg.unary_fn", "exp log abs ceil floor negf reciprocal round sqrt rsqrt square tanh erf"),
+    ("linalg.binary_fn", "add sub mul div div_unsigned max_signed min_signed max_unsigned min_unsigned powf"),
     ("linalg.type_fn", "cast_signed cast_unsigned"),
     ("tosa.nan_mode", "PROPAGATE IGNORE"),
     ("llvm.ordering", "not_atomic unordered monotonic consume acquire release acq_rel seq_cst"),

@@ -21,6 +21,7 @@ pub(crate) mod format;
 mod gpu;
 pub(crate) mod keywords;
 mod linalg;
+mod linalg_pack;
 mod llvm;
 mod lowered;
 mod memref;
@@ -141,7 +142,8 @@ pub(crate) fn named(name: &str) -> Option<&'static Spec> {
             .clone()
             .filter_map(|(name, spec)| Some((name.strip_prefix("func.").or(name.strip_prefix("builtin."))?, spec)));
         let old = [("bufferization.to_memref", "bufferization.to_buffer"), ("tosa.reduce_prod", "tosa.reduce_product")];
-        let old = old.into_iter().filter_map(|(old, new)| Some((old, of(OpKind::from_name(new))?)));
+        let old = old.into_iter().chain([("tensor.pack", "linalg.pack"), ("tensor.unpack", "linalg.unpack")]);
+        let old = old.filter_map(|(old, new)| Some((old, of(OpKind::from_name(new))?)));
         full.chain(short).chain(old).collect()
     });
     BY_NAME.get(name).copied()

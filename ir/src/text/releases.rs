@@ -176,6 +176,7 @@ impl Printer<'_> {
                 !self.targets_19()
             }
             VectorSplat => self.targets_19(),
+            LinalgPack | LinalgUnpack => !self.targets_19(),
             _ => true,
         }
     }
@@ -216,6 +217,8 @@ impl Printer<'_> {
         let name = match kind {
             OpKind::BufferizationToBuffer if self.targets_19() => "bufferization.to_memref",
             OpKind::TosaReduce(TosaReduce::Product) if self.targets_19() => "tosa.reduce_prod",
+            OpKind::LinalgPack if self.targets_19() => "tensor.pack",
+            OpKind::LinalgUnpack if self.targets_19() => "tensor.unpack",
             OpKind::VectorSplat if !self.targets_19() => "vector.broadcast",
             _ => kind.name(),
         };

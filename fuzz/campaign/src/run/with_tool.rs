@@ -191,10 +191,7 @@ impl Batch<'_> {
         }
         let failing = self.blame_earlier_passes(tool, failing)?;
         for (case, judged) in self.blame_other_ops(tool, failing)? {
-            // What only shows once later ops have made the target runnable is a fault of the op under test.
-            let is_miscompile = judged.0.verdict().is_miscompile();
-            let script = case.script.as_ref().map(|it| if is_miscompile { it.clone() } else { it.blaming_last() });
-            self.add_failure(case, script.as_ref(), Subject::Tool(tool.clone()), judged);
+            self.add_failure(case, case.script.as_ref(), Subject::Tool(tool.clone()), judged);
         }
         Ok(())
     }

@@ -3,7 +3,6 @@
 //! A program draws its statements from a few ops only. Then each pair of them meets several times, and an op on which
 //! the tool crashes spoils few programs.
 
-use loopcheck_ir::dialect::linalg::LinalgNamed;
 use loopcheck_ir::{OpKind, Release};
 use smallvec::SmallVec;
 
@@ -30,17 +29,14 @@ fn is_loop(kind: OpKind) -> bool {
 impl Generator<'_, '_> {
     /// Whether programs may hold the op.
     pub fn has(&self, kind: OpKind) -> bool {
-        use LinalgNamed::*;
-        let is_gone = matches!(
-            kind,
-            OpKind::VectorSplat
-                | OpKind::VectorExtractElement
-                | OpKind::VectorInsertElement
-                | OpKind::LinalgNamed(
-                    MatmulTransposeA | MatmulTransposeB | BatchMatmulTransposeA | BatchMatmulTransposeB
-                )
-        );
-        (!is_gone || self.release == Release::V19) && !self.lacking.contains(&kind)
+        let exists = match kind {
+            OpKind::VectorSplat | OpKind::VectorExtractElement | OpKind::VectorInsertElement => {
+                self.release == Release::V19
+            }
+            OpKind::LinalgNamed(named) => named.exists_in(self.release),
+            _ => true,
+        };
+        exists && !self.lacking.contains(&kind)
     }
 
     fn draw_ops(&mut self, weights: &OpWeights, count: usize) -> Ops {
