@@ -6,12 +6,13 @@
 
 mod common;
 
-use loopcheck_ir::dialect::linalg::{Computation, Function, NamedOp};
+use loopcheck_ir::dialect::linalg::{Computation, Function, LinalgNamed, NamedOp};
 use loopcheck_ir::{AffineMap, Attr, Module, OpId, Release, ValueDef, ValueId, parse, parse_unverified};
 
-/// MLIR 22 has no ops with a transposed operand, and its `linalg.fill` no longer casts.
-fn release_of(row: &NamedOp) -> Release {
-    if row.name.contains("_transpose_") || row.name == "linalg.fill" { Release::V19 } else { Release::V22 }
+/// MLIR 22's `linalg.fill` no longer casts.
+fn is_compared_with(named: LinalgNamed, release: Release) -> bool {
+    let is_old = !named.exists_in(Release::V22) || named == LinalgNamed::Fill;
+    is_old == (release == Release::V19)
 }
 
 /// The input and output element types to try. Pairs that differ exercise the casts.
@@ -22,6 +23,9 @@ fn element_types(computation: Computation) -> &'static [(&'static str, &'static 
         Computation::Apply(Sub | Div | MaxSigned | MinSigned | Select) => &[("f32", "f32"), ("i32", "i32")],
         Computation::Apply(DivUnsigned | MaxUnsigned | MinUnsigned) => &[("i32", "i32")],
         Computation::Apply(_) | Computation::ApplyKind => &[("f32", "f32")],
+        Computation::CastAndApply(DivUnsigned) => &[("i32", "i32"), ("i8", "i32"), ("f32", "i32")],
+        Computation::CastAndApply(_) => &[("f32", "f32"), ("i8", "f32"), ("f64", "f32")],
+        Computation::Random => &[("f64", "f32"), ("f64", "f64"), ("f64", "i32")],
         Computation::Pool(MaxUnsigned | MinUnsigned) => &[("i32", "i32"), ("i8", "i32"), ("i64", "i32")],
         Computation::Cast | Computation::MultiplyAdd | Computation::Pool(_) => &[
             ("f32", "f32"),
@@ -58,6 +62,8 @@ fn functions(head: &str, row: &NamedOp) -> Vec<String> {
             let is_condition = position == 0 && row.payload == Computation::Apply(Function::Select);
             let element = if is_condition {
                 "i1"
+            } else if position == 2 && row.payload == Computation::Random {
+                "i32"
             } else if position == output {
                 to
             } else {
@@ -99,6 +105,15 @@ fn cases(row: &NamedOp) -> Vec<String> {
             };
             Function::ALL.iter().flat_map(of_kind).collect()
         }
+        "linalg.elemwise_unary" | "linalg.elemwise_binary" => {
+            let (arity, family) = (row.operands.len() - 1, &row.name["linalg.elemwise_".len()..]);
+            let of_function = |&function: &Function| {
+                let head = format!("{} <{{fun = #linalg.{family}_fn<{}>}}>", row.name, function.name());
+                functions(&head, &NamedOp { payload: Computation::CastAndApply(function), ..*row })
+            };
+            let named = Function::ALL.iter().filter(|function| function.arity() == arity).flat_map(of_function);
+            named.chain(functions(row.name, row)).collect()
+        }
         name => functions(name, row),
     }
 }
@@ -128,7 +143,8 @@ fn linalg_ops(module: &Module) -> Vec<OpId> {
 }
 
 fn compare_rows(tool: &str, release: Release) {
-    let cases: Vec<_> = NamedOp::ALL.iter().filter(|row| release_of(row) == release).flat_map(cases).collect();
+    let cases: Vec<_> =
+        LinalgNamed::ALL.iter().filter(|&&it| is_compared_with(it, release)).flat_map(|it| cases(it.row())).collect();
     let text: String = cases.iter().enumerate().map(|(number, case)| format!("func.func @f{number}{case}\n")).collect();
     let ours = parse(&text).unwrap_or_else(|error| panic!("{}", error.render("cases", &text, false)));
     let Some(generalized) = common::mlir_opt(tool, &["--linalg-generalize-named-ops"], &text) else { return };
@@ -159,7 +175,10 @@ fn compare_rows(tool: &str, release: Release) {
             _ => row.reduction_loops().collect(),
         };
         compare(format!("{expected:?}"), format!("{reductions:?}"));
-        compare(payload(&ours, named), payload(&theirs, generic));
+        // The pass folds the casts of constants in this payload, so it has a test of its own.
+        if row.payload != Computation::Random {
+            compare(payload(&ours, named), payload(&theirs, generic));
+        }
     }
     assert!(differences.is_empty(), "{}", differences.join("\n"));
 }
@@ -172,4 +191,14 @@ fn rows_agree_with_mlir_22() {
 #[test]
 fn rows_that_mlir_22_lacks_agree_with_mlir_19() {
     compare_rows("mlir-opt-19", Release::V19);
+}
+
+#[test]
+fn the_payload_of_fill_rng_2d_is_that_of_mlir_22() {
+    for case in cases(LinalgNamed::FillRng2d.row()) {
+        let text = format!("func.func @f{case}");
+        let Some(generic) = common::mlir_opt("mlir-opt-22", &["--mlir-print-op-generic"], &text) else { return };
+        let [ours, theirs] = [text, generic.unwrap()].map(|text| parse(&text).unwrap());
+        assert_eq!(payload(&ours, linalg_ops(&ours)[0]), payload(&theirs, linalg_ops(&theirs)[0]));
+    }
 }

@@ -11,6 +11,7 @@ pub(super) type Row = (&'static str, &'static str, Treatment);
 pub(super) const CACHE_HINT: Treatment =
     Meaningless("it is a hint for caches, which hold no state that a program can see");
 const INLINING_HINT: Treatment = Meaningless("it only tells passes to keep the op's body where it is");
+const IN_PAYLOAD: Treatment = Meaningless("the payload holds it, and the parser builds that as upstream's does");
 const FOR_LOWERING: Treatment = Meaningless("it holds dialect attributes for later lowerings");
 
 #[rustfmt::skip]
@@ -71,13 +72,24 @@ pub(super) const ROWS: &[Row] = &[
     ("linalg.generic", "indexing_maps iterator_types", Read),
     ("linalg.generic", "doc", Meaningless("it is a comment")),
     ("linalg.generic", "library_call", Meaningless("the function that it names must compute what the payload does")),
-    ("linalg.matmul batch_matmul batch_reduce_matmul", "indexing_maps", Read),
-    ("linalg.copy matmul batch_matmul batch_reduce_matmul matmul_transpose_a matmul_transpose_b", "cast",
-        Meaningless("the payload holds the casts, and the parser builds it as upstream's does")),
-    ("linalg.conv_1d_ncw_fcw conv_1d_nwc_wcf conv_2d_nchw_fchw conv_2d_nhwc_fhwc conv_2d_nhwc_hwcf \
-        depthwise_conv_1d_ncw_cw depthwise_conv_1d_nwc_wc depthwise_conv_1d_nwc_wcm depthwise_conv_2d_nhwc_hwc \
-        pooling_nchw_max pooling_nchw_sum pooling_ncw_max pooling_ncw_sum pooling_nhwc_max pooling_nhwc_min \
-        pooling_nhwc_sum pooling_nwc_max pooling_nwc_min pooling_nwc_sum", "strides dilations", Read),
+    ("linalg.matmul batch_matmul batch_reduce_matmul contract elementwise", "indexing_maps", Read),
+    ("linalg.copy matmul batch_matmul batch_reduce_matmul matmul_transpose_a matmul_transpose_b contract \
+        elemwise_unary elemwise_binary", "cast", IN_PAYLOAD),
+    ("linalg.elemwise_unary elemwise_binary", "fun", IN_PAYLOAD),
+    ("linalg.elementwise", "kind", IN_PAYLOAD),
+    ("linalg.conv_1d_ncw_fcw conv_1d_nwc_wcf conv_2d_nchw_fchw conv_2d_nchw_fchw_q conv_2d_ngchw_fgchw \
+        conv_2d_ngchw_gfchw conv_2d_ngchw_gfchw_q conv_2d_nhwc_fhwc conv_2d_nhwc_fhwc_q conv_2d_nhwc_hwcf \
+        conv_2d_nhwc_hwcf_q conv_2d_nhwgc_gfhwc conv_2d_nhwgc_gfhwc_q conv_3d_ncdhw_fcdhw conv_3d_ndhwc_dhwcf \
+        conv_3d_ndhwc_dhwcf_q depthwise_conv_1d_ncw_cw depthwise_conv_1d_nwc_wc depthwise_conv_1d_nwc_wcm \
+        depthwise_conv_2d_nchw_chw depthwise_conv_2d_nhwc_hwc depthwise_conv_2d_nhwc_hwc_q \
+        depthwise_conv_2d_nhwc_hwcm depthwise_conv_2d_nhwc_hwcm_q depthwise_conv_3d_ncdhw_cdhw \
+        depthwise_conv_3d_ndhwc_dhwc depthwise_conv_3d_ndhwc_dhwcm pooling_nchw_max pooling_nchw_sum pooling_ncw_max \
+        pooling_ncw_sum pooling_ndhwc_max pooling_ndhwc_min pooling_ndhwc_sum pooling_nhwc_max \
+        pooling_nhwc_max_unsigned pooling_nhwc_min pooling_nhwc_min_unsigned pooling_nhwc_sum pooling_nwc_max \
+        pooling_nwc_max_unsigned pooling_nwc_min pooling_nwc_min_unsigned pooling_nwc_sum",
+        "strides dilations", Read),
+    ("linalg.pack unpack", "outer_dims_perm inner_dims_pos static_inner_tiles", Read),
+    ("linalg.softmax", "dimension", Read),
     ("linalg.broadcast reduce", "dimensions", Read),
     ("linalg.transpose", "permutation", Read),
     ("linalg.index", "dim", Read),

@@ -9,7 +9,7 @@ use loopcheck_ir::{AffineExpr, AffineMap, BlockId, Module, OpId};
 use crate::arrays::Shaped;
 use crate::fault::Fallible;
 use crate::machine::Machine;
-use crate::memory::Memory;
+use crate::memory::{Memory, changes};
 use crate::parallel::is_pure;
 use crate::shape::{Elements, has_distinct_positions};
 use crate::{Race, RaceEnd, Scalar, Stop};
@@ -83,7 +83,7 @@ impl TensorWriters {
     ) -> Fallible {
         let (module, position) = (machine.module, tensor.position(index)?);
         let old = tensor.data.get(position);
-        let changes = (old.bits, old.flags()) != (value.bits, value.flags());
+        let changes = changes(old, value);
         let is_read = module.is_used(module.arguments(module.body(self.op))[operand]);
         match &mut self.writers[operand][position] {
             unwritten @ None => *unwritten = Some((task, false)),

@@ -8,7 +8,7 @@ use super::control::YIELD;
 use super::payload::{Payload, payload_type};
 use super::shapes::{self, all_may_equal, may_equal, sizes};
 use super::{Checked, Op, Row, SEGMENTS, custom, row};
-use crate::dialect::linalg::NamedOp;
+use crate::dialect::linalg::{LinalgNamed, NamedOp};
 use crate::text::parser::{Arguments, Parsed, Parser};
 use crate::text::printer::Printer;
 use crate::{AffineExpr, AffineMap, Attr, DYNAMIC, Module, NamedAttr, OpKind, OpState, Type, ValueId};
@@ -18,7 +18,7 @@ const MAPS: &str = "indexing_maps";
 
 pub(super) fn rows() -> Vec<Row> {
     let named: Vec<_> = NamedOp::ALL.iter().map(|row| row.name).collect();
-    vec![
+    let mut rows = vec![
         custom(
             "linalg.generic",
             "inputs* outputs* -> results*:tensor #indexing_maps:array #iterator_types:array #doc?:string #library_call?:string {linalg.yield}",
@@ -29,14 +29,21 @@ pub(super) fn rows() -> Vec<Row> {
         custom(
             named.join(" "),
             "inputs* outputs* -> results*:tensor #indexing_maps?:array #cast?:angled/linalg.type_fn #strides?:any #dilations?:any \
-             #kind?:angled/linalg.elementwise_kind {linalg.yield}",
+             #kind?:angled/linalg.elementwise_kind #fun?:any {linalg.yield}",
             parse_named,
             print_named,
         )
-        .infer(|_, state| {
+        .infer(|module, state| {
             // Upstream attaches this cache whenever it verifies the op. It carries no meaning.
             state.attrs.retain(|attr| attr.name != "linalg.memoized_indexing_maps");
-            let maps = default_maps(state.kind).filter(|_| state.get(MAPS).is_none())?;
+            state.get(MAPS).is_none().then_some(())?;
+            let maps = match state.kind == LinalgNamed::Elementwise.into() {
+                true => {
+                    let identity = AffineMap::identity(module.type_of(*state.operands.last()?).rank()? as u32);
+                    Attr::array(vec![Attr::Map(identity); state.operands.len()])
+                }
+                false => default_maps(state.kind)?,
+            };
             state.set(MAPS, maps);
             Some(())
         })
@@ -68,24 +75,9 @@ pub(super) fn rows() -> Vec<Row> {
             ensure!((op.int("dim") as usize) < loops, "names a loop that is not there");
             Ok(())
         }),
-        row(
-            "linalg.softmax",
-            "input output -> result* #dimension:i64",
-            "attrs dimension ( #dimension ) ins ( %input : !input ) outs ( %output : !output ) { -> !result }",
-        ),
-        row(
-            "linalg.pack",
-            "source dest padding? tiles*:index -> result=dest #outer_dims_perm?:ints #inner_dims_pos:ints #static_inner_tiles:ints",
-            "%source { padding_value ( %padding : !padding ) } { outer_dims_perm = #outer_dims_perm } inner_dims_pos = #inner_dims_pos \
-             inner_tiles = _ [tiles#static_inner_tiles into %dest attrs : !source -> !dest",
-        ).check(|op| shapes::mixed(op, "static_inner_tiles", op.segment(3)).map(drop)),
-        row(
-            "linalg.unpack",
-            "source dest tiles*:index -> result=dest #outer_dims_perm?:ints #inner_dims_pos:ints #static_inner_tiles:ints",
-            "%source { outer_dims_perm = #outer_dims_perm } inner_dims_pos = #inner_dims_pos inner_tiles = _ [tiles#static_inner_tiles \
-             into %dest attrs : !source -> !dest",
-        ).check(|op| shapes::mixed(op, "static_inner_tiles", &op.operands[2..]).map(drop)),
-    ]
+    ];
+    rows.extend(super::linalg_pack::rows());
+    rows
 }
 
 /// The `indexing_maps` attribute that MLIR 22 fills in when the text leaves it out.
@@ -175,6 +167,9 @@ fn check_named(op: Op) -> Checked {
         outputs.len() == 1 && (subscripts.is_empty() || subscripts.len() == inputs.len() + 1),
         "has the wrong number of inputs or outputs"
     );
+    let is_function = |fun: &Attr| matches!(fun, Attr::Enum("linalg.unary_fn" | "linalg.binary_fn", _));
+    ensure!(op.attr("fun").is_none_or(is_function), "needs a function as `fun`");
+    ensure!(!subscripts.is_empty() || !op.array(MAPS).is_empty(), "needs the attribute `{MAPS}`");
     if let Some(first) = op.array(MAPS).first() {
         return check_maps(op, first.as_map().map_or(0, |map| map.dims as usize));
     }
@@ -292,10 +287,6 @@ fn parse_named(parser: &mut Parser, state: &mut OpState) -> Parsed {
     parser.attrs(state)?;
     state.results.extend(parser.arrow_types()?);
     let types = parser.module.types_of(&state.operands);
-    if state.kind.name() == "linalg.elementwise" && state.get(MAPS).is_none() {
-        let rank = types.last().and_then(|ty| ty.rank()).unwrap_or(0);
-        state.set(MAPS, Attr::array(vec![Attr::Map(AffineMap::identity(rank as u32)); types.len()]));
-    }
     let Some(payload) = Payload::of(state.kind, &state.attrs, &types) else {
         return parser.fail_at(start, format_args!("`{}` cannot compute with these operands", state.kind.name()));
     };

@@ -7,7 +7,7 @@ use super::Op;
 use super::arith::float_width;
 use crate::dialect::arith::Cast;
 use crate::dialect::linalg::{Computation, Function, NamedOp};
-use crate::{Attr, Builder, Location, Module, NamedAttr, OpKind, OpState, Point, RegionId, Type};
+use crate::{Attr, Builder, FloatKind, Location, Module, NamedAttr, OpKind, OpState, Point, RegionId, Type};
 
 /// The type of the block argument for an operand of type `ty`. A vector operand is passed whole.
 pub(super) fn payload_type(ty: Type) -> Type {
@@ -48,6 +48,12 @@ impl Payload {
             (Computation::Cast, 1) => payload.cast(0, to, unsigned),
             (Computation::Apply(function), _) => payload.apply(function, &inputs)?,
             (Computation::ApplyKind, _) => payload.apply(Function::from_name(keyword("kind")?)?, &inputs)?,
+            (Computation::CastAndApply(default), _) => {
+                let function = keyword("fun").map_or(Some(default), Function::from_name)?;
+                let operands = Vec::from_iter(inputs.iter().map(|&input| payload.cast(input, to, unsigned)));
+                payload.apply(function, &operands)?
+            }
+            (Computation::Random, 3) => payload.random(to)?,
             (Computation::Pool(function), 2) => {
                 let unsigned = unsigned || matches!(function, Function::MaxUnsigned | Function::MinUnsigned);
                 let input = payload.cast(0, to, unsigned);
@@ -63,7 +69,9 @@ impl Payload {
                 let product = payload.apply(Function::Mul, &factors)?;
                 payload.apply(Function::Add, &[output, product])?
             }
-            (Computation::Cast | Computation::Pool(_) | Computation::MultiplyAdd, _) => return None,
+            (Computation::Cast | Computation::Random | Computation::Pool(_) | Computation::MultiplyAdd, _) => {
+                return None;
+            }
         };
         Some(payload)
     }
@@ -89,6 +97,44 @@ impl Payload {
         self.types.len() - 1
     }
 
+    /// An op without operands.
+    fn leaf(&mut self, kind: OpKind, name: &'static str, value: Attr, ty: Type) -> usize {
+        self.steps.push((kind, Vec::new(), vec![NamedAttr { name, value }]));
+        self.types.push(ty);
+        self.types.len() - 1
+    }
+
+    fn integer(&mut self, value: i64, to: Type) -> usize {
+        let constant = self.leaf(OpKind::Constant, "value", Attr::i64(value), Type::I64);
+        self.cast(constant, to, false)
+    }
+
+    /// The payload of `linalg.fill_rng_2d`: a step of a linear congruential generator for each subscript, whose
+    /// result is scaled from the range of `i32` to that between the inputs.
+    fn random(&mut self, to: Type) -> Option<usize> {
+        use Function::{Add, Mul, Sub};
+        let (least, greatest, mut state) = (0, 1, 2);
+        let offset = self.integer(i32::MAX.into(), Type::F64);
+        let [column, row] = [1, 0].map(|dimension| {
+            let index = self.leaf(OpKind::LinalgIndex, "dim", Attr::i64(dimension), Type::Index);
+            self.cast(index, Type::I32, false)
+        });
+        for subscript in [row, column] {
+            state = self.apply(Add, &[subscript, state])?;
+            for (function, constant) in [(Mul, 1_103_515_245), (Add, 12_345)] {
+                let constant = self.integer(constant, Type::I32);
+                state = self.apply(function, &[state, constant])?;
+            }
+        }
+        let state = self.cast(state, Type::F64, false);
+        let (shifted, range) = (self.apply(Add, &[offset, state])?, self.apply(Sub, &[greatest, least])?);
+        let step = self.leaf(OpKind::Constant, "value", Attr::float(2.328_306_4e-10, FloatKind::F64), Type::F64);
+        let scale = self.apply(Mul, &[range, step])?;
+        let scaled = self.apply(Mul, &[shifted, scale])?;
+        let result = self.apply(Add, &[scaled, least])?;
+        Some(self.cast(result, to, false))
+    }
+
     fn cast(&mut self, value: usize, to: Type, unsigned: bool) -> usize {
         let from = self.types[value];
         let by_sign = |signed, other| if unsigned { other } else { signed };
@@ -107,6 +153,7 @@ impl Payload {
 
     fn apply(&mut self, function: Function, operands: &[usize]) -> Option<usize> {
         use Function::*;
+        (operands.len() == function.arity()).then_some(())?;
         let (last, mut operands) = (*operands.last()?, operands.to_vec());
         let ty = self.types[last];
         let (float, bit) = (float_width(ty).is_some(), ty == Type::I1);
@@ -130,8 +177,7 @@ impl Payload {
             Abs => "math.absf".into(),
             Square => return self.apply(Mul, &[last, last]),
             Reciprocal => {
-                operands.insert(0, self.push(OpKind::Constant, Vec::new(), ty));
-                self.steps.last_mut()?.2.push(NamedAttr { name: "value", value: Attr::float(1.0, ty.float_kind()?) });
+                operands.insert(0, self.leaf(OpKind::Constant, "value", Attr::float(1.0, ty.float_kind()?), ty));
                 "arith.divf".into()
             }
             Negf | Exp | Log | Ceil | Floor | Round | Sqrt | Rsqrt | Tanh | Erf | Powf => format!("math.{word}"),

@@ -57,9 +57,9 @@ pub fn projection(subscripts: &[AffineExpr]) -> Option<Vec<usize>> {
 impl Structured {
     /// `None` for an op that the built-in passes do not take.
     pub fn of(module: &Module, op: OpId) -> Option<Self> {
-        use LinalgNamed::{BatchMatmulTransposeA, BatchMatmulTransposeB, Mmt4d};
+        use LinalgNamed::{BatchMatmulTransposeA, BatchMatmulTransposeB, BatchMmt4d, Mmt4d};
         match module.kind(op) {
-            OpKind::LinalgNamed(Mmt4d | BatchMatmulTransposeA | BatchMatmulTransposeB) => None,
+            OpKind::LinalgNamed(Mmt4d | BatchMmt4d | BatchMatmulTransposeA | BatchMatmulTransposeB) => None,
             OpKind::LinalgNamed(named) if named.row().window_rank() > 1 => None,
             _ => Self::of_any(module, op),
         }

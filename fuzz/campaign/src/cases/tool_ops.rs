@@ -7,6 +7,9 @@ use loopcheck_ir::OpKind;
 
 use crate::catalogue;
 
+/// The ops that are printed under another name for MLIR 19.
+const RENAMED: [(OpKind, &str); 2] = [(OpKind::LinalgPack, "tensor.pack"), (OpKind::LinalgUnpack, "tensor.unpack")];
+
 /// By default nothing is lacking, as for the built-in passes.
 #[derive(Clone, Default)]
 pub(crate) struct ToolOps {
@@ -18,10 +21,13 @@ impl ToolOps {
     /// Asks the tool. The transform ops are asked for only `with_scripts`, since they load many dialects.
     pub fn of(tool: &Tool, with_scripts: bool) -> Result<Self, ToolError> {
         let transform_ops = catalogue::transform_ops().filter(|_| with_scripts).map(|entry| entry.name);
-        let names: Vec<_> = OpKind::all().into_iter().map(OpKind::name).chain(transform_ops).collect();
+        let kinds = OpKind::all().into_iter().map(OpKind::name);
+        let names: Vec<_> = kinds.chain(RENAMED.map(|(_, old)| old)).chain(transform_ops).collect();
         let (scripted, plain): (Vec<_>, Vec<_>) =
             tool.lacking_ops(&names)?.into_iter().partition(|name| name.starts_with("transform."));
-        Ok(Self { lacking: plain.into_iter().map(OpKind::from_name).collect(), lacking_transform_ops: scripted.into() })
+        let has_old_name = |kind: &OpKind| RENAMED.iter().any(|(new, old)| new == kind && !plain.contains(old));
+        let lacking = plain.iter().copied().map(OpKind::from_name).filter(|kind| !has_old_name(kind)).collect();
+        Ok(Self { lacking, lacking_transform_ops: scripted.into() })
     }
 
     pub fn has_transform_op(&self, name: &str) -> bool {

@@ -1,6 +1,6 @@
 //! Scripts for the transforms that pad and pack the operands of a linalg op.
 
-use loopcheck_ir::{Module, OpKind, Type};
+use loopcheck_ir::{Module, OpId, OpKind, Type};
 
 use super::script::HANDLE;
 use super::space::Space;
@@ -8,8 +8,8 @@ use super::writer::{Write, Writer, application, attributes, handle_of, list, mat
 
 pub(super) const OPS: &[(&str, Write)] = &[
     ("structured.hoist_pad", hoist_pad),
-    ("structured.lower_pack", |it| lower(it, "pack")),
-    ("structured.lower_unpack", |it| lower(it, "unpack")),
+    ("structured.lower_pack", |it| lower(it, OpKind::LinalgPack, FROM_PACK)),
+    ("structured.lower_unpack", |it| lower(it, OpKind::LinalgUnpack, FROM_UNPACK)),
     ("structured.pack", pack),
     ("structured.pack_greedily", pack_greedily),
     ("structured.pack_transpose", pack_transpose),
@@ -17,30 +17,12 @@ pub(super) const OPS: &[(&str, Write)] = &[
     ("structured.pad_tiling_interface", pad_tiling_interface),
 ];
 
-/// A pack op and an unpack op, each with the ops that its lowering gives handles to.
-const LOWERINGS: [(&str, &[&str]); 2] = [
-    ("pack", &["tensor.pad", "tensor.expand_shape", "linalg.transpose"]),
-    ("unpack", &["tensor.empty", "linalg.transpose", "tensor.collapse_shape", "tensor.extract_slice"]),
-];
+/// The ops that the lowering of a pack op gives handles to, and those for an unpack op.
+const FROM_PACK: &[&str] = &["tensor.pad", "tensor.expand_shape", "linalg.transpose"];
+const FROM_UNPACK: &[&str] = &["tensor.empty", "linalg.transpose", "tensor.collapse_shape", "tensor.extract_slice"];
 
-/// The ops that match each pack or unpack op, as `name` says, and lower it.
-fn lowering(writer: &Writer, name: &str) -> [String; 2] {
-    let op = format!("{}.{name}", if writer.is_22() { "linalg" } else { "tensor" });
-    let results = LOWERINGS.iter().find(|(known, _)| *known == name).map_or(&[][..], |(_, results)| results);
-    let (count, types) = (results.len(), Vec::from_iter(results.iter().map(|op| handle_of(op))).join(", "));
-    let handle = handle_of(&op);
-    [
-        matching(&format!("{name}s"), &format!("ops{{[\"{op}\"]}}"), &handle),
-        format!("%from_{name}:{count} = transform.structured.lower_{name} %{name}s : ({handle}) -> ({types})"),
-    ]
-}
-
-/// Pack and unpack ops do not run, so the script ends by lowering them. `tested` is left to the op under test.
-pub(super) fn lower_afterwards(writer: &mut Writer, tested: Option<&str>) {
-    for (name, _) in LOWERINGS.iter().filter(|(name, _)| Some(*name) != tested) {
-        let lines = lowering(writer, name);
-        writer.script.after.extend(lines);
-    }
+pub(super) fn is_pack_or_unpack(module: &Module, op: OpId) -> bool {
+    matches!(module.kind(op), OpKind::LinalgPack | OpKind::LinalgUnpack)
 }
 
 fn can_be_packed(_: &Module, space: &Space) -> bool {
@@ -50,8 +32,8 @@ fn can_be_packed(_: &Module, space: &Space) -> bool {
 /// Packs one of the ops that `fit`, to make the input of the op under test, and calls the result `%packed`. With
 /// `is_one_tile`, each operand becomes a single tile.
 ///
-/// A wrong result cannot be seen until the op under test has run too, so this keeps to what packing cannot get wrong:
-/// a payload that does not ask for its position, and padding only where its value does not matter.
+/// A failure of packing would hide one of the op under test, so this keeps to a payload that does not ask for its
+/// position, and to padding only where its value does not matter.
 pub(super) fn pack_first(writer: &mut Writer, is_one_tile: bool, fit: fn(&Module, &Space) -> bool) -> Option<Space> {
     let space = writer.structured(|module, space| {
         let is_plain = module.find_all(space.op, |op| module.kind(op) == OpKind::LinalgIndex).is_empty();
@@ -76,7 +58,6 @@ fn pack(writer: &mut Writer) -> Option<()> {
             *size = range.map_or(*size, |range| writer.divisor(range));
         }
     }
-    lower_afterwards(writer, None);
     writer.test(&format!("%target packed_sizes = {}", list(sizes)), 1)
 }
 
@@ -85,7 +66,6 @@ fn pack_greedily(writer: &mut Writer) -> Option<()> {
         can_be_packed(module, space) && space.structured.inputs == 2 && space.reductions() > 0 && space.loops() >= 3
     })?;
     let (sizes, order) = (list([(); 3].map(|()| writer.size())), list(writer.choices.permutation(3)));
-    lower_afterwards(writer, None);
     writer.test(&format!("%target matmul_packed_sizes = {sizes} matmul_inner_dims_order = {order}"), 1)
 }
 
@@ -94,18 +74,27 @@ fn pack_transpose(writer: &mut Writer) -> Option<()> {
     let operand = writer.one_of((0..space.types.len()).filter(|&at| space.types[at].rank() > Some(1)).collect())?;
     writer.before(application("pack", "transform.get_producer_of_operand", &format!("%packed[{operand}]"), 1, 1));
     let [outer, inner] = [(); 2].map(|()| list(writer.choices.permutation(space.structured.maps[operand].len())));
-    lower_afterwards(writer, None);
     let arguments = format!("%pack with_compute_op(%packed) outer_perm = {outer} inner_perm = {inner}");
     writer.test_line(&application("new", "OP", &arguments, 2, 3))
 }
 
-fn lower(writer: &mut Writer, name: &str) -> Option<()> {
-    let is_one_tile = writer.choices.chance(15);
-    pack_first(writer, is_one_tile, |_, _| true)?;
-    let [matching, lowering] = lowering(writer, name);
-    writer.before(matching);
-    lower_afterwards(writer, Some(name));
-    writer.test_line(&lowering)
+fn lower(writer: &mut Writer, kind: OpKind, results: &[&str]) -> Option<()> {
+    let name = if writer.is_22() { kind.name().into() } else { kind.name().replace("linalg", "tensor") };
+    let (handle, types) = (handle_of(&name), Vec::from_iter(results.iter().map(|op| handle_of(op))).join(", "));
+    match writer.one_of(writer.ops(|module, op| module.kind(op) == kind)) {
+        Some(op) => writer.mark_as(op, "lowered", &handle),
+        None => {
+            let is_one_tile = writer.choices.chance(15);
+            pack_first(writer, is_one_tile, |_, _| true)?;
+            writer.before(matching("lowered", &format!("ops{{[\"{name}\"]}}"), &handle));
+        }
+    }
+    let option = match kind {
+        _ if !writer.is_22() => "",
+        OpKind::LinalgPack => writer.maybe(30, "{lowerPadLikeWithInsertSlice = false}"),
+        _ => writer.maybe(30, "{lowerUnpadLikeWithExtractSlice = false}"),
+    };
+    writer.test_line(&format!("%new:{} = OP %lowered {option} : ({handle}) -> ({types})", results.len()))
 }
 
 /// Marks an op, and gives a multiple for each of its loops and the `padding_values`.

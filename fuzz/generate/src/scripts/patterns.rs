@@ -2,7 +2,7 @@
 
 use loopcheck_ir::{Attr, Module, OpId, OpKind};
 
-use super::packing::{lower_afterwards, pack_first};
+use super::packing::{is_pack_or_unpack, pack_first};
 use super::script::HANDLE;
 use super::space::Space;
 use super::writer::Writer;
@@ -30,10 +30,11 @@ fn has_operand_from(module: &Module, space: &Space, kinds: &[OpKind]) -> bool {
     producers.any(|op| kinds.contains(&module.kind(op)))
 }
 
-/// Makes the pack and unpack ops that the patterns of this name work on, since no program has any.
+/// Makes the pack and unpack ops that the patterns of this name work on, if the program has none.
 fn make_input(writer: &mut Writer, name: &str) -> Option<()> {
     use OpKind::*;
     match name {
+        _ if !writer.ops(is_pack_or_unpack).is_empty() => return Some(()),
         "linalg.decompose_pack_unpack" => pack_first(writer, true, |_, _| true)?,
         "linalg.fold_pack_unpack_into_empty" => {
             pack_first(writer, false, |module, space| has_operand_from(module, space, &[TensorEmpty]))?
@@ -43,7 +44,6 @@ fn make_input(writer: &mut Writer, name: &str) -> Option<()> {
         }
         _ => return Some(()),
     };
-    lower_afterwards(writer, None);
     Some(())
 }
 

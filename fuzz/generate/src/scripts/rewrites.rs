@@ -1,7 +1,8 @@
 //! Scripts for the transforms that put other ops in the place of a linalg, tensor or vector op.
 
-use loopcheck_ir::{AffineExpr, Attr, Module, OpId, OpKind, ValueId};
+use loopcheck_ir::{AffineExpr, Attr, DYNAMIC, Module, OpId, OpKind, ValueId};
 
+use super::packing::is_pack_or_unpack;
 use super::script::HANDLE;
 use super::space::Space;
 use super::writer::{Write, Writer, application, attributes, list, matching};
@@ -10,6 +11,7 @@ pub(super) const OPS: &[(&str, Write)] = &[
     ("structured.bufferize_to_allocation", bufferize_to_allocation),
     ("structured.convert_conv2d_to_img2col", convert_conv2d_to_img2col),
     ("structured.convert_to_loops", |it| plain(it, |_, space| !space.is_on_tensors)),
+    ("structured.decompose_interface", decompose_interface),
     ("structured.decompose_winograd_op", decompose_winograd_op),
     ("structured.eliminate_empty_tensors", eliminate_empty_tensors),
     ("structured.flatten_elementwise", |it| plain(it, |_, space| space.loops() > 1 && is_elementwise(space))),
@@ -66,6 +68,12 @@ fn convert_conv2d_to_img2col(writer: &mut Writer) -> Option<()> {
     let names = ["conv_2d_nhwc_hwcf", "conv_2d_nhwc_fhwc", "conv_2d_nchw_fchw", "depthwise_conv_2d_nhwc_hwc"];
     writer.structured(|_, space| space.is_on_tensors && space.is_static() && space.is_named(&names))?;
     writer.test("%target", 2)
+}
+
+/// The decomposition makes tensors, and so is not for an op on buffers.
+fn decompose_interface(writer: &mut Writer) -> Option<()> {
+    writer.target(|module, op| module.kind(op) == OpKind::LinalgSoftmax && gives_tensor(module, op))?;
+    writer.test("%target", 1)
 }
 
 /// Marks a convolution that the algorithm F(2, 3) or F(4, 3) applies to, and gives the arguments that ask for one.
@@ -162,6 +170,13 @@ fn transpose_matmul(writer: &mut Writer) -> Option<()> {
 
 /// The sizes must be at least the ranges of the loops, on every input.
 fn vectorize(writer: &mut Writer) -> Option<()> {
+    let is_static = |module: &Module, op| {
+        module.operands(op).iter().all(|&it| !module.type_of(it).shape().unwrap_or(&[]).contains(&DYNAMIC))
+    };
+    // The sizes of a static pack or unpack op follow from its types.
+    if writer.choices.chance(60) && writer.target(|it, op| is_pack_or_unpack(it, op) && is_static(it, op)).is_some() {
+        return writer.test("%target", 0);
+    }
     let largest = writer.program.largest_size.max(1);
     let ranges = |space: &Space| Vec::from_iter(space.ranges.iter().map(|range| range.unwrap_or(largest)));
     let is_small = |space: &Space| ranges(space).into_iter().fold(1, i64::saturating_mul) <= MAX_LANES;

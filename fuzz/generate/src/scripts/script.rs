@@ -22,8 +22,6 @@ pub struct Script {
     pub(super) test: Option<String>,
     /// What the op under test does to any program. An op that applies patterns folds the program even if it has none.
     pub(super) idle: Option<String>,
-    /// The ops that lower what it leaves to ops that run. They use no handle of the earlier parts.
-    pub(super) after: Vec<String>,
 }
 
 fn op_name(line: &str) -> &str {
@@ -66,13 +64,7 @@ impl Script {
             let is_suspect = changes_program(&last) || is_crash && length == helpers.len();
             is_suspect.then(|| Self { before, test: Some(last.clone()), ..Self::empty(op_name(last)) })
         };
-        let tested = (!self.after.is_empty()).then(|| Self { after: Vec::new(), ..self.clone() });
-        (1..=helpers.len()).filter_map(prefix).chain(tested).collect()
-    }
-
-    /// The same script, as a test of its last op.
-    pub fn blaming_last(&self) -> Self {
-        Self { op: self.after.last().map_or(self.op.as_str(), |line| op_name(line)).into(), ..self.clone() }
+        (1..=helpers.len()).filter_map(prefix).collect()
     }
 
     /// The ops, for a sequence that suppresses failures. They do not consume `%function`.
@@ -81,14 +73,13 @@ impl Script {
             lines.flat_map(|op| op.lines()).map(|line| format!("{indent}{line}\n")).collect()
         };
         let tested = &mut self.before.iter().chain(&self.test);
-        let tested = match self.makes_its_input() {
+        match self.makes_its_input() {
             // If its input cannot be made, the op under test must not run on an empty handle.
             true => format!(
                 "transform.sequence %function : {HANDLE} failures(propagate) {{\n^bb0(%unused: {HANDLE}):\n{}}}\n",
                 lines(tested, "  ")
             ),
             false => lines(tested, ""),
-        };
-        tested + &lines(&mut self.after.iter(), "")
+        }
     }
 }

@@ -82,6 +82,7 @@ impl Space {
     /// Whether the op is a named sum of products with no sliding window, such as `linalg.matmul`.
     pub fn is_contraction(&self) -> bool {
         self.is_projection
+            && self.structured.inputs == 2
             && matches!(self.kind, OpKind::LinalgNamed(named) if named.row().payload == Computation::MultiplyAdd)
     }
 
@@ -108,9 +109,14 @@ impl Writer<'_, '_> {
 
     /// A size for each loop. Those that do not `fit` get 0, as do some others, but not all.
     pub fn sizes(&mut self, space: &Space, fit: impl Fn(usize) -> bool) -> Vec<i64> {
-        let sure = self.one_of((0..space.loops()).filter(|&level| fit(level)).collect());
+        self.sizes_of(space.loops(), fit)
+    }
+
+    /// As [`Self::sizes`], for this number of loops.
+    pub fn sizes_of(&mut self, loops: usize, fit: impl Fn(usize) -> bool) -> Vec<i64> {
+        let sure = self.one_of((0..loops).filter(|&level| fit(level)).collect());
         let size = |level| if fit(level) && (sure == Some(level) || self.choices.chance(60)) { self.size() } else { 0 };
-        (0..space.loops()).map(size).collect()
+        (0..loops).map(size).collect()
     }
 
     /// A divisor of `range`, which is 1 only if there is no other.

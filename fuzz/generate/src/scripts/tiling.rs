@@ -1,6 +1,6 @@
 //! Scripts for the transforms that cut the iteration space of a linalg op into parts.
 
-use loopcheck_ir::{Module, OpId, OpKind};
+use loopcheck_ir::{Attr, Module, OpId, OpKind};
 
 use super::script::HANDLE;
 use super::space::Space;
@@ -31,7 +31,28 @@ fn tile_first(writer: &mut Writer, sizes: &[i64]) {
     writer.before(application("tiled", "transform.structured.tile_using_for", &arguments, 1, 1 + tiled_loops(sizes)));
 }
 
+/// Marks a pack, unpack or softmax op, and gives tile sizes for it. These ops can be tiled, but have no indexing maps.
+fn unstructured_sizes(writer: &mut Writer) -> Option<Vec<i64>> {
+    writer.choices.chance(70).then_some(())?;
+    let loops = |module: &Module, op: OpId| {
+        let plain = match module.kind(op) {
+            OpKind::LinalgPack | OpKind::LinalgSoftmax => module.operands(op)[0],
+            OpKind::LinalgUnpack => module.operands(op)[1],
+            _ => return Vec::new(),
+        };
+        // The caller must not tile the dimension along which a softmax sums.
+        let summed = module.attr(op, "dimension").and_then(Attr::as_int);
+        (0..module.type_of(plain).rank().unwrap_or(0) as i64).map(|level| Some(level) != summed).collect()
+    };
+    let op = writer.target(|module, op| loops(module, op).contains(&true))?;
+    let may_tile = loops(writer.module, op);
+    Some(writer.sizes_of(may_tile.len(), |level| may_tile[level]))
+}
+
 fn tile_using_for(writer: &mut Writer) -> Option<()> {
+    if let Some(sizes) = unstructured_sizes(writer) {
+        return writer.test(&format!("%target tile_sizes {}", list(&sizes)), 1 + tiled_loops(&sizes));
+    }
     let space = writer.structured(|_, space| space.loops() > 0)?;
     let sizes = writer.sizes(&space, |_| true);
     let order =
@@ -46,6 +67,9 @@ fn forall_arguments(writer: &mut Writer, space: &Space) -> String {
 }
 
 fn tile_using_forall(writer: &mut Writer) -> Option<()> {
+    if let Some(sizes) = unstructured_sizes(writer) {
+        return writer.test(&format!("%target tile_sizes {}", list(&sizes)), 2);
+    }
     let space = writer.structured(|_, space| space.has_parallel_loop())?;
     let arguments = forall_arguments(writer, &space);
     writer.test(&arguments, 2)

@@ -1,6 +1,6 @@
 //! Rules for the structured ops whose maps follow from one attribute.
 
-use loopcheck_ir::{AffineMap, OpKind, OpState};
+use loopcheck_ir::{AffineMap, Attr, OpKind, OpState};
 
 use super::generic::{elements_of, payload_value};
 use super::space::{Space, filled, finish};
@@ -75,4 +75,14 @@ pub(crate) fn rearrange(g: &mut Generator, kind: OpKind) -> Option<()> {
     let operands = [space.input(g, &maps[0], element)?, space.output(g, &maps[1], element, false)?];
     let state = g.with_implied_payload(OpState::new(kind).operands(&operands).attr(name, position_array(&list)))?;
     finish(g, state, &operands[1..])
+}
+
+pub(crate) fn softmax(g: &mut Generator, kind: OpKind) -> Option<()> {
+    let mut space = Space::start(g, Class::Float)?;
+    let (element, rank) = (space.element(g, Class::Float), space.rank(g).max(1));
+    let identity = AffineMap::identity(rank as u32);
+    space.draw_loops(g, std::slice::from_ref(&identity));
+    let operands = [space.input(g, &identity, element)?, space.output(g, &identity, element, false)?];
+    let dimension = Attr::i64(g.below(rank) as i64);
+    finish(g, OpState::new(kind).operands(&operands).attr("dimension", dimension), &operands[1..])
 }
