@@ -6,7 +6,7 @@ use std::sync::Arc;
 use loopcheck_driver::files::{DEFAULT_MAX_FILE_BYTES, read_file};
 use loopcheck_driver::lit::Chunk;
 use loopcheck_driver::{Tool, ToolFailure};
-use loopcheck_ir::{Module, ParseOptions, decode, parse_with};
+use loopcheck_ir::{Module, ParseOptions, decode, parse_each_function, parse_with};
 use loopcheck_oracle::SourceFile;
 
 use crate::{Context, Error};
@@ -69,6 +69,17 @@ impl Context {
             Ok(module) => Ok(Source { text, module }),
             Err(diagnostic) => Err(Error::Invalid { text, diagnostic: diagnostic.into(), tool: None }),
         }
+    }
+
+    /// The text of `error`, if only some of its functions are at fault, with an error for each of those.
+    pub(crate) fn readable_functions(&self, error: &Error) -> Option<(Source, Vec<Error>)> {
+        let Error::Invalid { text, tool: None, .. } = error else { return None };
+        let options =
+            ParseOptions { release: None, max_nesting: self.options.max_nesting, first_line: text.first_line };
+        let (module, errors) = parse_each_function(&text.text, &options).ok()?;
+        module.defined_functions().iter().find(|function| module.why_unreadable(function.0).is_none())?;
+        let invalid = |diagnostic| Error::Invalid { text: text.clone(), diagnostic: Box::new(diagnostic), tool: None };
+        Some((Source { text: text.clone(), module }, errors.into_iter().map(invalid).collect()))
     }
 
     /// The text of a file. `tool` turns bytecode into text.

@@ -87,7 +87,7 @@ func.func @main() {
 // A name that has a meaning on other ops is not taken for a discardable attribute.
 func.func @main() {
   %k7 = arith.constant 7 : i32
-  %r = arith.extui %k7 {nonNeg} : i32 to i64 // inconclusive: `nonNeg` of arith.extui
+  %r = arith.extsi %k7 {nonNeg} : i32 to i64 // inconclusive: `nonNeg` of arith.extsi
   return
 }
 
@@ -96,7 +96,7 @@ func.func @main() {
 // Its twin runs.
 func.func @main() {
   %k7 = arith.constant 7 : i32
-  %r = arith.extui %k7 {note} : i32 to i64
+  %r = arith.extsi %k7 {note} : i32 to i64
   vector.print str "done\n" // prints: done
   return
 }

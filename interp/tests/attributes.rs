@@ -22,6 +22,13 @@ const WITHOUT_DEFINITION: &str = "affine.dma_start affine.dma_wait linalg.batch_
     linalg.batch_matmul_transpose_b linalg.matmul_transpose_a linalg.matmul_transpose_b vector.extractelement \
     vector.insertelement vector.splat linalg.elemwise_unary linalg.elemwise_binary";
 
+/// The attributes that releases after MLIR 22 gave to these ops.
+const LATER: [(&str, &[&str]); 3] = [
+    ("address_spaces", &["gpu.barrier"]),
+    ("nonNeg", &["arith.extui", "arith.uitofp", "arith.index_castui"]),
+    ("roundingmode", &["arith.addf", "arith.subf", "arith.mulf", "arith.divf", "math.fma"]),
+];
+
 fn running_ops() -> impl Iterator<Item = OpKind> {
     OpKind::all().into_iter().filter(|&kind| has_semantics(kind))
 }
@@ -94,6 +101,8 @@ fn the_table_has_exactly_the_attributes_that_upstream_defines() {
         return;
     };
     for kind in running_ops().filter(|kind| !WITHOUT_DEFINITION.split_whitespace().any(|name| name == kind.name())) {
-        assert_eq!(Some(&listed(kind)), upstream.get(kind.name()), "the attributes of {}", kind.name());
+        let mut listed = listed(kind);
+        listed.retain(|name| !LATER.iter().any(|&(later, ops)| later == name && ops.contains(&kind.name())));
+        assert_eq!(Some(&listed), upstream.get(kind.name()), "the attributes of {}", kind.name());
     }
 }

@@ -23,6 +23,7 @@ mod release;
 mod symbols;
 mod text;
 mod types;
+mod unreadable;
 mod verify;
 
 pub use affine_map::{AffineExpr, AffineMap, AffineOp, IntegerSet};
@@ -36,6 +37,7 @@ pub use module::{Location, Module, Point, ValueDef};
 pub use op_kind::{Effects, OpKind};
 pub use release::Release;
 pub use symbols::SymbolTable;
+pub use text::parse_each_function;
 pub use text::parts::wide_parts;
 pub use text::{
     DEFAULT_MAX_NESTING, ParseOptions, PrintOptions, decode, is_bytecode, parse, parse_unverified, parse_with, print,

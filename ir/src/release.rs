@@ -6,4 +6,6 @@ pub enum Release {
     V19,
     #[default]
     V22,
+    /// Any release after 22. Its custom forms still change, so most ops with attributes are printed in generic form.
+    Later,
 }

@@ -111,6 +111,7 @@ pub struct Side<'m> {
     externals: OnceLock<Externals>,
     globals: OnceLock<Globals>,
     alignment: OnceLock<u64>,
+    has_unreadable: OnceLock<bool>,
     /// For a source, the names of its ops that the tool has not registered. `None` if there is no tool to ask.
     pub(crate) unregistered: Option<FxHashSet<String>>,
 }
@@ -120,6 +121,7 @@ impl<'m> Side<'m> {
         Self {
             module,
             program: OnceLock::new(),
+            has_unreadable: OnceLock::new(),
             symbols: OnceLock::new(),
             externals: OnceLock::new(),
             globals: OnceLock::new(),
@@ -198,6 +200,13 @@ impl<'m> Side<'m> {
             next += 1;
         }
         found
+    }
+
+    /// Why `function`, or one that it may call, could not be read.
+    pub(crate) fn why_unreadable(&self, function: Func) -> Option<loopcheck_driver::ToolFailure> {
+        self.has_unreadable.get_or_init(|| self.module.why_unreadable(self.module.root()).is_some()).then_some(())?;
+        let reason = self.reachable_symbols(function.0).into_iter().find_map(|op| self.module.why_unreadable(op))?;
+        Some(loopcheck_driver::ToolFailure::UnknownSyntax(reason.into()))
     }
 
     fn referred_to(&self, op: OpId) -> Vec<OpId> {

@@ -88,7 +88,7 @@ impl Describe for Undecided {
         match self {
             Self::NoFunction => "there is no function with a body".into(),
             Self::UnreadableSource(ToolFailure::UnknownSyntax(message)) => {
-                format!("loopcheck cannot read its generic form: {message}")
+                format!("loopcheck cannot read it: {message}")
             }
             Self::UnreadableSource(failure) => failure.describe(),
             Self::MissingFromTarget => "the target has no function of this name".into(),

@@ -101,7 +101,7 @@ impl FileCheck<'_> {
             output.send(Entry::Skipped { line: Some(line), reason: Skip::ExpectsErrors });
             return Ok(());
         }
-        match self.in_time(parse) {
+        match self.in_time(parse).map(|parsed| parsed.or_else(|error| self.readable_part(error, output).map(Ok))) {
             Some(Ok(Ok(source))) => {
                 let functions = functions_to_check(&source.module, self.request.entry.as_deref())?;
                 self.parsed(&Parsed { source, line, functions }, target, is_one_of_several, subjects, output);
@@ -112,6 +112,13 @@ impl FileCheck<'_> {
             None => output.send(self.without_source(line, Outcome::OutOfTime)),
         }
         Ok(())
+    }
+
+    /// Reports the errors in some functions of a text, so that the others can be checked.
+    fn readable_part(&self, error: Error, output: &mut Output) -> Result<Source, Error> {
+        let (source, errors) = self.context.readable_functions(&error).ok_or(error)?;
+        errors.into_iter().for_each(|error| output.send(Entry::Error(error)));
+        Ok(source)
     }
 
     fn parsed(
@@ -129,16 +136,17 @@ impl FileCheck<'_> {
         if let Err(error) = self.oracle.inputs.validate(&source.module, functions, !is_one_of_several) {
             return output.send(self.error(error));
         }
-        let warn = |Source { text, module }: &Source| {
+        let warn = |Source { text, module }: &Source, output: &mut Output| {
             module.warnings.iter().for_each(|it| output.send(Entry::Warning(text.clone(), it.clone())));
         };
-        warn(source);
+        warn(source, output);
         if let (CheckPlan::Against(file), Some(target)) = (&self.request.plan, target) {
-            let target = match self.context.parse_chunk(&file.name, target) {
+            let target = match self.context.parse_chunk(&file.name, target).or_else(|it| self.readable_part(it, output))
+            {
                 Ok(target) => target,
                 Err(error) => return output.send(Entry::Error(error)),
             };
-            warn(&target);
+            warn(&target, output);
             let deliver = self.sender(parsed, &None, Vec::new(), output);
             return self.oracle.check_pair_in_order(&source.module, &target.module, functions.clone(), deliver);
         }

@@ -56,6 +56,16 @@ impl Checked {
     pub fn new() -> Self {
         Self { table: Table::new(), order: Order::new() }
     }
+
+    /// Lets no later access to the buffers that pass `test` race with an earlier one. Returns the number of their cells.
+    pub fn forget_accesses(&mut self, test: impl Fn(super::Origin) -> bool) -> usize {
+        let accessed = self.table.slots.iter_mut().filter(|slot| !slot.cells.history.is_empty());
+        let forget = |slot: &mut super::Slot<Cells>| {
+            slot.cells.history = History::new(slot.allocation.cells, false);
+            slot.allocation.cells
+        };
+        accessed.filter(|slot| test(slot.allocation.origin)).map(forget).sum()
+    }
 }
 
 fn race(buffer: Handle, cell: usize, later_writes: bool) -> impl FnOnce(Earlier) -> Fault {

@@ -46,11 +46,16 @@ impl<M: Memory> Machine<'_, M> {
         operands.iter().try_for_each(|operand| require_shape(&operand.shape, shape))?;
         let fast_math = FastMath::of(module, op);
         for (number, &result) in module.results(op).iter().enumerate() {
-            if [module.operands(op)[0], result].iter().any(|&it| module.type_of(it).element().parts().is_some()) {
+            let is_later = super::later::has_later_attribute(module, op);
+            if is_later
+                || [module.operands(op)[0], result].iter().any(|&it| module.type_of(it).element().parts().is_some())
+            {
                 let mut lanes = self.array_to_set(shape, ScalarType::stored(module.type_of(result)))?;
                 for lane in 0..lanes.data.len() {
                     let operands = [0, 1, 2].map(|at| operands[at.min(operands.len() - 1)].data.get(lane));
-                    lanes.data.set(lane, self.apply_wide(op, number, operands)?);
+                    let value =
+                        if is_later { self.apply_later(op, operands) } else { self.apply_wide(op, number, operands) };
+                    lanes.data.set(lane, value?);
                 }
                 self.set_array(result, lanes)?;
                 continue;

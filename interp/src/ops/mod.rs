@@ -9,6 +9,7 @@ mod bufferization;
 mod complex;
 mod dma;
 pub(crate) mod event;
+pub(crate) mod later;
 mod linalg;
 mod linalg_maps;
 mod linalg_pack;

@@ -77,7 +77,9 @@ pub(crate) fn recognise_combiner(
     let op = module.defining_op(yielded).filter(|&op| module.parent_block(op) == Some(block))?;
     let combines = |a, b| (a == current && is_other(b)) || (b == current && is_other(a));
     match (module.operands(op), module.ops(block).count()) {
-        (&[a, b], 2) if combines(a, b) => AtomicKind::of_combiner(module.kind(op)),
+        (&[a, b], 2) if combines(a, b) && module.attr(op, "roundingmode").is_none() => {
+            AtomicKind::of_combiner(module.kind(op))
+        }
         (&[condition, a, b], 3) if module.kind(op) == OpKind::Select && combines(a, b) => {
             let compare = module.defining_op(condition).filter(|&compare| module.kind(compare) == OpKind::CmpI)?;
             let same_order = module.operands(compare) == [a, b];

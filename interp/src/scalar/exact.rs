@@ -137,6 +137,12 @@ pub(crate) fn of_ordinary_floats(op: ScalarOp, [a, b, c]: [Scalar; 3], result: S
     (!kind.to_f64(result.bits).is_nan()).then(|| with_residue(result, residue))
 }
 
+/// Returns `result` with a residue that matches only that of the same `function` on equivalent float operands.
+pub(crate) fn of_function(function: impl Hash, operands: &[Scalar], kind: FloatKind, result: Scalar) -> Scalar {
+    let combine = |all, &operand: &Scalar| hash((all, signed_residue(operand, kind)));
+    with_residue(result, operands.iter().fold(hash(function), combine))
+}
+
 /// Returns `result` with the residue that follows from applying `op` to `operands`.
 pub(crate) fn propagate(op: ScalarOp, operands: [Scalar; 3], result: Scalar) -> Scalar {
     use FloatBinary::*;

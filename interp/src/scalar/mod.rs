@@ -165,7 +165,7 @@ impl ScalarOp {
     /// The meaning of result number `result` of `op`; `None` unless the op is elementwise on known types.
     #[inline]
     pub fn of(module: &Module, op: OpId, result: usize) -> Option<Self> {
-        let kind = module.kind(op);
+        let kind = Some(module.kind(op)).filter(|_| !crate::ops::later::has_later_attribute(module, op))?;
         let from = ScalarType::of(module.type_of(*module.operands(op).first()?).element())?;
         let to = || ScalarType::of(module.type_of(*module.results(op).first()?).element());
         let flags = || IntFlags::of(module, op);

@@ -153,3 +153,15 @@ pub(crate) fn named(name: &str) -> Option<&'static Spec> {
 fn indices(count: usize) -> impl Iterator<Item = Type> + Clone {
     std::iter::repeat_n(Type::Index, count)
 }
+
+/// Whether releases after MLIR 22 may spell the op's custom form differently. They are moving the attributes that an op
+/// defines out of its dictionary, each to a syntax of its own.
+pub(crate) fn may_change_form(op: Op) -> bool {
+    let Some(spec) = of(op.kind()) else { return false };
+    let mut own = spec.attrs.iter().filter(|attr| op.attr(attr.name).is_some_and(|value| !attr.is_implied(value)));
+    match (&spec.syntax, op.kind()) {
+        (Syntax::Format(_), _) => own.any(|attr| !attr.in_format),
+        (_, OpKind::LinalgNamed(named)) => named.row().operands.is_empty(),
+        (_, kind) => kind.name().starts_with("tosa."),
+    }
+}

@@ -52,6 +52,15 @@ pub fn parse_with(text: &str, options: &ParseOptions) -> Result<Module, Diagnost
     Ok(module)
 }
 
+/// As [`parse_with`], but an error in the body of a function only makes that function
+/// [unreadable](Module::why_unreadable). Those errors are returned with the module, in the order of the text.
+pub fn parse_each_function(text: &str, options: &ParseOptions) -> Result<(Module, Vec<Diagnostic>), Diagnostic> {
+    let (mut module, mut errors) = Parser::new(text, options).file_with_errors().map_err(|error| *error)?;
+    errors.extend(crate::verify::verify_each_function(&mut module)?);
+    errors.sort_by_key(Diagnostic::location);
+    Ok((module, errors))
+}
+
 pub fn parse_unverified(text: &str, options: &ParseOptions) -> Result<Module, Diagnostic> {
     Parser::new(text, options).file().map_err(|error| match text.contains('\0') {
         true => Diagnostic { notes: Vec::new(), ..*error }

@@ -172,6 +172,7 @@ impl Printer<'_> {
     pub(super) fn release_accepts_custom_form(&self, op: Op) -> bool {
         use OpKind::*;
         match op.kind() {
+            _ if self.options.release == Release::Later && ops::may_change_form(op) => false,
             BufferizationToBuffer | BufferizationToTensor | OmpWsloop | OmpLoopNest | TosaReduce(_) => {
                 !self.targets_19()
             }

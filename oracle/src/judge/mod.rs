@@ -105,6 +105,12 @@ impl Oracle {
         let Some(transformed) = target.counterpart(source, function) else {
             return incomparable(Undecided::MissingFromTarget);
         };
+        if let Some(reason) = source.why_unreadable(function) {
+            return incomparable(Undecided::UnreadableSource(reason));
+        }
+        if let Some(reason) = target.why_unreadable(transformed) {
+            return Judgement { changed: true, ..Judgement::of(reason) };
+        }
         if !is_comparable(source, function, target, transformed) {
             return incomparable(Undecided::ChangedSignature);
         }
