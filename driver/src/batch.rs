@@ -159,7 +159,7 @@ impl<'a, 'd> Batch<'a, 'd> {
         let text = self.programs[range.clone()].concat();
         Ok(match self.tool.without_diagnosis().ask(Request::TransformBatch, text, range.len().max(1))? {
             Reply::Output(output) => {
-                self.tool.read(&output).map_or(Attempt::Failed, |it| Attempt::Succeeded(it.into()))
+                self.tool.read_batch(&output, range.len())?.map_or(Attempt::Failed, |it| Attempt::Succeeded(it.into()))
             }
             Reply::Failed(ToolFailure::OverLimit(_)) => Attempt::Hung,
             Reply::Failed(ToolFailure::Crashed(crash)) => {

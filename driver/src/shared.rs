@@ -91,7 +91,7 @@ impl Shared<'_> {
         let mut pieces = Vec::new();
         for (range, (reply, errors)) in modules.into_iter().zip(replies) {
             let result = match reply {
-                Reply::Output(output) => self.tool.read(&output),
+                Reply::Output(output) => self.tool.read_batch(&output, range.len())?,
                 Reply::Failed(failure) => Err(failure),
             };
             let blamed = first_errors(&self.parts[range.clone()], &errors);

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use loopcheck_ir::pipeline::PassSpec;
-use loopcheck_ir::{DEFAULT_MAX_NESTING, Module, ParseOptions, PrintOptions, Release, parse_with};
+use loopcheck_ir::{DEFAULT_MAX_NESTING, Module, ParseOptions, PrintOptions, Release, parse_each_function};
 use rustc_hash::FxHashMap;
 
 use crate::flags::{self, DIALECT_SETTINGS, SplitFlags};
@@ -95,6 +95,10 @@ pub(crate) type Errors = Vec<(usize, String)>;
 
 type Transformed = Result<Module, ToolFailure>;
 
+fn is_all_readable(module: &Module) -> bool {
+    module.why_unreadable(module.root()).is_none()
+}
+
 impl Tool {
     /// Asks the tool for its version. Each process that it starts later is listed in `children` while it runs.
     pub fn start(program: &str, flags: &[String], limits: ToolLimits, children: Children) -> Result<Self, ToolError> {
@@ -113,7 +117,11 @@ impl Tool {
         let said = tool.run(Command::new(&tool.program).arg("--version"), "", limits.time, 1)?.stdout;
         if let Some((line, number)) = said.lines().find_map(|line| Some((line, line.split_once("LLVM version ")?.1))) {
             let major = number.split('.').next().and_then(|major| major.parse::<u32>().ok());
-            tool.release = major.map(|major| if major < 22 { Release::V19 } else { Release::V22 });
+            tool.release = major.map(|major| match major {
+                ..22 => Release::V19,
+                22 => Release::V22,
+                _ => Release::Later,
+            });
             tool.version = Some(line.trim().into());
         }
         tool.has_assertions = said.contains("with assertions");
@@ -232,10 +240,23 @@ impl Tool {
         Ok(self.generic_form(text.as_bytes())?.and_then(|output| self.read(&output)).ok())
     }
 
-    /// Parses and verifies what the tool printed.
+    /// Parses and verifies what the tool printed. An error in a function only makes that function unreadable.
     pub fn read(&self, output: &str) -> Transformed {
         let options = ParseOptions { release: self.release, max_nesting: self.limits.max_nesting, first_line: 1 };
-        parse_with(output, &options).map_err(|diagnostic| ToolFailure::UnknownSyntax(diagnostic.message))
+        let (module, _) = parse_each_function(output, &options).map_err(|it| ToolFailure::UnknownSyntax(it.message))?;
+        Ok(module)
+    }
+
+    /// As [`Self::read`], for the output of several programs. What our parser refuses may be a fault of the pass. It is
+    /// one if the tool refuses it too, and then the programs have to go again to find out which.
+    pub(crate) fn read_batch(&self, output: &str, programs: usize) -> Result<Transformed, ToolError> {
+        let module = self.read(output);
+        if module.as_ref().is_ok_and(|module| !is_all_readable(module))
+            && let Reply::Failed(failure) = self.without_frames().ask(Request::Reread, output, programs.max(1))?
+        {
+            return Ok(Err(ToolFailure::UnreadableOutput(failure.into())));
+        }
+        Ok(module)
     }
 
     pub(crate) fn command(&self, request: Request) -> Command {
@@ -333,7 +354,10 @@ impl Tool {
                 }
                 Reply::Output(output) => {
                     let module = self.read(output);
-                    to_reread.extend((rereads_all || module.is_err()).then_some((position, output.as_str())));
+                    to_reread.extend(
+                        (rereads_all || !module.as_ref().is_ok_and(is_all_readable))
+                            .then_some((position, output.as_str())),
+                    );
                     module
                 }
             });

@@ -31,7 +31,8 @@ pub(super) const ROWS: &[Row] = &[
     ("arith.divsi divui shrsi shrui", "isExact", Read),
     ("arith.addf subf mulf divf remf negf maximumf minimumf maxnumf minnumf cmpf extf truncf", "fastmath", Read),
     ("arith.cmpi cmpf", "predicate", Read),
-    ("arith.truncf", "roundingmode", Read),
+    ("arith.truncf addf subf mulf divf math.fma", "roundingmode", Read),
+    ("arith.extui uitofp index_castui", "nonNeg", Read),
     ("arith.constant index.constant index.bool.constant llvm.mlir.constant spirv.Constant", "value", Read),
 
     ("bufferization.alloc_tensor", "memory_space", Meaningless("all memory spaces behave alike")),
@@ -55,6 +56,7 @@ pub(super) const ROWS: &[Row] = &[
 
     ("gpu.all_reduce subgroup_reduce", "op uniform", Read),
     ("gpu.subgroup_reduce", "cluster_size cluster_stride", Read),
+    ("gpu.barrier", "address_spaces", Read),
     ("gpu.alloc", "hostShared", Read),
     ("gpu.thread_id block_id block_dim grid_dim global_id", "dimension upper_bound", Read),
     ("gpu.lane_id subgroup_id num_subgroups subgroup_size", "upper_bound", Read),

@@ -173,7 +173,8 @@ impl<'p, M: Memory> Machine<'p, M> {
         let everyone = 0..block.items.len();
         let together = block.all_wait_with(leader, everyone.clone());
         let kind = self.as_waiting(block, leader, |machine, op| match machine.module.kind(op) {
-            kind @ (OpKind::GpuBarrier | OpKind::GpuAllReduce) if together => Ok(kind),
+            kind @ OpKind::GpuBarrier if together => machine.fence(op).map(|()| kind),
+            kind @ OpKind::GpuAllReduce if together => Ok(kind),
             kind @ (OpKind::GpuAllReduce | OpKind::GpuSubgroupReduce)
                 if machine.module.attr(op, "uniform").is_none() =>
             {
@@ -183,8 +184,6 @@ impl<'p, M: Memory> Machine<'p, M> {
         })?;
         if kind == OpKind::GpuAllReduce {
             self.reduce_across(block, &everyone.clone().collect::<Vec<_>>())?;
-        } else if let Some(order) = self.memory.order() {
-            order.barrier();
         }
         everyone.for_each(|item| block.wake(item));
         Ok(())

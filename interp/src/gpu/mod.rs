@@ -6,6 +6,7 @@
 mod async_ops;
 mod block;
 mod collective;
+mod fence;
 mod offload;
 mod unfinished;
 mod work_item;

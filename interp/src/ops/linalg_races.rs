@@ -47,7 +47,8 @@ pub(crate) fn only_combines(module: &Module, payload: BlockId, inputs: usize) ->
     let is_used_once = |value| module.uses(value).count() == 1;
     module.arguments(payload)[inputs..].iter().zip(yielded).all(|(&output, &new)| {
         let Some(op) = module.defining_op(new).filter(|_| is_used_once(new)) else { return false };
-        let is_combiner = AtomicKind::of_combiner(module.kind(op)).is_some();
+        let is_combiner =
+            AtomicKind::of_combiner(module.kind(op)).is_some() && module.attr(op, "roundingmode").is_none();
         is_combiner && is_used_once(output) && module.operands(op).contains(&output)
     })
 }

@@ -37,15 +37,28 @@ pub(super) fn rows() -> Vec<Row> {
         ),
         row(family(IntBinary::ALL), "lhs:int rhs=lhs -> result=lhs", BINARY),
         row(
-            family(FloatBinary::ALL),
+            "arith.addf arith.subf arith.mulf arith.divf",
+            fastmath!("lhs:float rhs=lhs -> result=lhs #roundingmode?:numbered/arith.rounding"),
+            "%lhs , %rhs { #roundingmode } { fastmath #fastmath } attrs : !lhs",
+        ),
+        row(
+            family(FloatBinary::ALL) + " arith.maximumnumf arith.minimumnumf",
             fastmath!("lhs:float rhs=lhs -> result=lhs"),
             "%lhs , %rhs { fastmath #fastmath } attrs : !lhs",
         ),
         row(family(IntUnary::ALL), "operand:int -> result=operand", "%operand attrs : !operand"),
-        row(family(FloatUnary::ALL), fastmath!("x:float -> result=x"), "%x { fastmath #fastmath } attrs : !x"),
+        row(
+            family(FloatUnary::ALL) + " arith.flush_denormals",
+            fastmath!("x:float -> result=x"),
+            "%x { fastmath #fastmath } attrs : !x",
+        ),
         row(family(FloatClass::ALL), fastmath!("x:float -> result=bool.x"), "%x attrs : !x"),
         row("math.sincos", fastmath!("x:float -> sin=x cos=x"), "%x { fastmath #fastmath } attrs : !x"),
-        row("math.fma", fastmath!("a:float b=a c=a -> result=a"), "%a , %b , %c { fastmath #fastmath } attrs : !a"),
+        row(
+            "math.fma",
+            fastmath!("a:float b=a c=a -> result=a #roundingmode?:numbered/arith.rounding"),
+            "%a , %b , %c { #roundingmode } { fastmath #fastmath } attrs : !a",
+        ),
         row(
             "math.clampf",
             fastmath!("x:float min=x max=x -> result=x"),
@@ -57,7 +70,11 @@ pub(super) fn rows() -> Vec<Row> {
             "%x , %power { fastmath #fastmath } attrs : !x , !power",
         )
         .check(|op| same_container(op.operand(0), op.operand(1))),
-        row("arith.addui_extended", "lhs:int rhs=lhs -> sum=lhs carry=bool.lhs", "%lhs , %rhs attrs : !lhs , !carry"),
+        row(
+            "arith.addui_extended arith.subui_extended",
+            "lhs:int rhs=lhs -> sum=lhs carry=bool.lhs",
+            "%lhs , %rhs attrs : !lhs , !carry",
+        ),
         row("arith.mulsi_extended arith.mului_extended", "lhs:int rhs=lhs -> low=lhs high=lhs", BINARY),
         row(
             "arith.cmpi",
@@ -88,9 +105,15 @@ pub(super) fn rows() -> Vec<Row> {
         )
         .check(check_cast),
         row(
-            "arith.truncf",
+            "arith.truncf arith.convertf",
             "source -> result #roundingmode?:numbered/arith.rounding #fastmath?:angled/arith.fastmath",
             "%source { #roundingmode } { fastmath #fastmath } attrs : !source to !result",
+        )
+        .check(check_cast),
+        row(
+            "arith.extui arith.uitofp arith.index_castui",
+            "source -> result #nonNeg:unit",
+            "%source { nneg #nonNeg } attrs : !source to !result",
         )
         .check(check_cast),
         row(family(Cast::ALL), "source -> result", CAST).check(check_cast),

@@ -75,7 +75,7 @@ pub(super) fn rows() -> Vec<Row> {
             "-> result:index #upper_bound?:index",
             "{ upper_bound #upper_bound } attrs : !result",
         ),
-        row("gpu.barrier", "", "attrs"),
+        row("gpu.barrier", "#address_spaces?:array", "{ memfence #address_spaces } attrs"),
         row(
             "gpu.shuffle",
             "value offset:i32 width:i32 -> result=value valid:i1 #mode:word/gpu.shuffle_mode",

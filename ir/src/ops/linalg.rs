@@ -5,6 +5,7 @@
 
 use super::affine::check_affine;
 use super::control::YIELD;
+use super::keywords::Keywords;
 use super::payload::{Payload, payload_type};
 use super::shapes::{self, all_may_equal, may_equal, sizes};
 use super::{Checked, Op, Row, SEGMENTS, custom, row};
@@ -29,7 +30,7 @@ pub(super) fn rows() -> Vec<Row> {
         custom(
             named.join(" "),
             "inputs* outputs* -> results*:tensor #indexing_maps?:array #cast?:angled/linalg.type_fn #strides?:any #dilations?:any \
-             #kind?:angled/linalg.elementwise_kind #fun?:any {linalg.yield}",
+             #kind?:any #fun?:any {linalg.yield}",
             parse_named,
             print_named,
         )
@@ -167,6 +168,9 @@ fn check_named(op: Op) -> Checked {
         outputs.len() == 1 && (subscripts.is_empty() || subscripts.len() == inputs.len() + 1),
         "has the wrong number of inputs or outputs"
     );
+    // Later releases have more kinds. The region says what each computes.
+    let is_kind = |kind: &Attr| kind.to_string().starts_with("#linalg.elementwise_kind<");
+    ensure!(op.attr("kind").is_none_or(is_kind), "needs a function as `kind`");
     let is_function = |fun: &Attr| matches!(fun, Attr::Enum("linalg.unary_fn" | "linalg.binary_fn", _));
     ensure!(op.attr("fun").is_none_or(is_function), "needs a function as `fun`");
     ensure!(!subscripts.is_empty() || !op.array(MAPS).is_empty(), "needs the attribute `{MAPS}`");
@@ -276,6 +280,12 @@ fn print_generic(printer: &mut Printer, op: Op) -> Option<()> {
 
 fn parse_named(parser: &mut Parser, state: &mut OpState) -> Parsed {
     let (start, location) = (parser.cursor.end, parser.location());
+    // Releases after MLIR 22 write the kind as `<add>`.
+    if state.kind == LinalgNamed::Elementwise.into() && parser.at("<") && !parser.at("<{") {
+        parser.expect("<")?;
+        state.set("kind", parser.keywords(Keywords::named("linalg.elementwise_kind").expect("a known enum"))?);
+        parser.expect(">")?;
+    }
     for name in ["kind", MAPS] {
         if parser.eat(name) {
             parser.expect("=")?;

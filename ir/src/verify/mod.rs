@@ -12,8 +12,17 @@ use crate::{Attr, BlockId, Diagnostic, Effects, Module, OpId, OpKind, RegionId, 
 
 /// Checks the whole module, and returns the first error.
 pub fn verify(module: &Module) -> Result<(), Diagnostic> {
-    let (symbols, facts) = (&SymbolTable::new(module), vec![0; module.value_capacity()]);
-    Verifier { module, symbols, facts, visible: Vec::with_capacity(64) }.op(module.root()).map_err(|error| *error)
+    Verifier::run(module, None).map(drop)
+}
+
+/// As [`verify`], but an error in the body of a function only makes that function unreadable. Returns those errors.
+pub(crate) fn verify_each_function(module: &mut Module) -> Result<Vec<Diagnostic>, Diagnostic> {
+    let invalid = Verifier::run(module, Some(Vec::new()))?;
+    let confine = |(function, error)| match module.make_unreadable(function, &error) {
+        Some(()) => Ok(error),
+        None => Err(error),
+    };
+    invalid.into_iter().map(confine).collect()
 }
 
 /// Whether the op passes the checks of its own row.
@@ -21,6 +30,7 @@ pub(crate) fn is_well_formed(module: &Module, op: OpId) -> bool {
     ops::of(module.kind(op)).is_some_and(|spec| spec.check(Op::new(module, op)).is_ok())
 }
 
+type Invalid = Vec<(OpId, Diagnostic)>;
 type Verified = Result<(), Box<Diagnostic>>;
 
 /// The value's definition dominates the current op. This and the next flags make up `Verifier::facts`.
@@ -38,6 +48,8 @@ struct Verifier<'m> {
     facts: Vec<u8>,
     /// The visible values in order of definition, so that those of a region can be removed when it ends.
     visible: Vec<ValueId>,
+    /// The functions with an error in their bodies. It is `None` if any error ends the walk.
+    invalid: Option<Invalid>,
 }
 
 #[cold]
@@ -47,6 +59,13 @@ fn op_error(op: Op, message: &str) -> Box<Diagnostic> {
 }
 
 impl Verifier<'_> {
+    fn run(module: &Module, invalid: Option<Invalid>) -> Result<Invalid, Diagnostic> {
+        let (symbols, facts) = (&SymbolTable::new(module), vec![0; module.value_capacity()]);
+        let mut verifier = Verifier { module, symbols, facts, visible: Vec::with_capacity(64), invalid };
+        verifier.op(module.root()).map_err(|error| *error)?;
+        Ok(verifier.invalid.unwrap_or_default())
+    }
+
     #[inline]
     fn is(&self, value: ValueId, fact: u8) -> bool {
         self.facts[value.index()] & fact != 0
@@ -83,7 +102,14 @@ impl Verifier<'_> {
                 .collect()
         });
         for (index, &region) in op.regions().iter().enumerate() {
-            self.region(op, spec, region, spec.map(|spec| spec.blocks(index)))?;
+            let mark = self.visible.len();
+            match (self.region(op, spec, region, spec.map(|spec| spec.blocks(index))), &mut self.invalid) {
+                (Err(error), Some(invalid)) if op.kind().is_function() => {
+                    invalid.push((id, *error));
+                    self.pop_visible(mark);
+                }
+                (outcome, _) => outcome?,
+            }
         }
         outside.into_iter().for_each(|(value, facts)| self.facts[value.index()] = facts);
         Ok(())

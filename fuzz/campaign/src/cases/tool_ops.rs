@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use loopcheck_driver::{Tool, ToolError};
-use loopcheck_ir::OpKind;
+use loopcheck_ir::{OpKind, Release};
 
 use crate::catalogue;
 
@@ -21,12 +21,12 @@ impl ToolOps {
     /// Asks the tool. The transform ops are asked for only `with_scripts`, since they load many dialects.
     pub fn of(tool: &Tool, with_scripts: bool) -> Result<Self, ToolError> {
         let transform_ops = catalogue::transform_ops().filter(|_| with_scripts).map(|entry| entry.name);
-        let kinds = OpKind::all().into_iter().map(OpKind::name);
-        let names: Vec<_> = kinds.chain(RENAMED.map(|(_, old)| old)).chain(transform_ops).collect();
+        let is_19 = tool.print_options().release == Release::V19;
+        let name_of = |kind: OpKind| RENAMED.iter().find(|it| is_19 && it.0 == kind).map_or(kind.name(), |it| it.1);
+        let names: Vec<_> = OpKind::all().into_iter().map(name_of).chain(transform_ops).collect();
         let (scripted, plain): (Vec<_>, Vec<_>) =
             tool.lacking_ops(&names)?.into_iter().partition(|name| name.starts_with("transform."));
-        let has_old_name = |kind: &OpKind| RENAMED.iter().any(|(new, old)| new == kind && !plain.contains(old));
-        let lacking = plain.iter().copied().map(OpKind::from_name).filter(|kind| !has_old_name(kind)).collect();
+        let lacking = OpKind::all().into_iter().filter(|&kind| plain.contains(&name_of(kind))).collect();
         Ok(Self { lacking, lacking_transform_ops: scripted.into() })
     }
 

@@ -71,7 +71,7 @@ impl<'r, 'b> Writer<'r, 'b> {
     }
 
     pub fn is_22(&self) -> bool {
-        self.release == Release::V22
+        self.release != Release::V19
     }
 
     /// The ops of the entry function that `fit`.

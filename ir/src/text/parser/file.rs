@@ -10,6 +10,24 @@ use crate::{Attr, BlockId, Diagnostic, Module, OpKind, OpState, Point, Release, 
 
 impl Parser<'_> {
     pub fn file(mut self) -> Parsed<Module> {
+        self.top_level_ops().map(|()| self.module)
+    }
+
+    /// As [`Self::file`], but an error in the body of a function only makes that function unreadable.
+    pub fn file_with_errors(mut self) -> Parsed<(Module, Vec<Diagnostic>)> {
+        self.unreadable = Some(Vec::new());
+        self.top_level_ops()?;
+        let mut errors = Vec::new();
+        for (body, error) in self.unreadable.unwrap_or_default() {
+            if self.module.region_owner(body).and_then(|owner| self.module.make_unreadable(owner, &error)).is_none() {
+                return Err(error.into());
+            }
+            errors.push(error);
+        }
+        Ok((self.module, errors))
+    }
+
+    fn top_level_ops(&mut self) -> Parsed {
         if u32::try_from(self.text.len()).is_err() {
             return self.fail("the text is larger than 4 GiB");
         }
@@ -25,7 +43,7 @@ impl Parser<'_> {
         self.check_forward_uses()?;
         self.unwrap_module();
         self.resolve_release();
-        Ok(self.module)
+        Ok(())
     }
 
     /// If the file's only op is a module, makes that module the root instead of nesting it in an implicit one.
@@ -97,6 +115,7 @@ impl Parser<'_> {
         let spec = if generic { self.generic_op(&mut state, &mut properties)? } else { self.custom_op(&mut state)? };
         self.skip_location()?;
         if let Some(spec) = spec {
+            properties = super::later::normalise(&mut state, properties);
             self.normalise(&mut state, generic);
             spec.set_aside_unknown(&mut state, properties);
             spec.complete(&mut self.module, &mut state);
@@ -140,7 +159,7 @@ impl Parser<'_> {
             self.detected_release = Some(Release::V22);
         }
         if self.eat("(") {
-            self.list_until(")", |parser| parser.region(&[], None).map(|region| state.regions.push(region)))?;
+            self.list_until(")", |parser| parser.add_region(state, &[], None))?;
         }
         self.attrs(state)?;
         self.expect(":")?;

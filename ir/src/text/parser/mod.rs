@@ -1,16 +1,19 @@
 //! The state of the parser. Its methods are in the submodules and in the other files of `text/`.
 //!
-//! The parser is recursive descent, makes one pass, and stops at the first error.
+//! The parser is recursive descent, makes one pass, and stops at the first error, unless it is to confine
+//! errors to their functions.
 
 mod file;
+mod later;
 mod operands;
+mod recovery;
 mod regions;
 mod values;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::{AffineMap, Attr, BlockId, Diagnostic, Module, OpId, ParseOptions, Release, Type, ValueId};
+use crate::{AffineMap, Attr, BlockId, Diagnostic, Module, OpId, ParseOptions, RegionId, Release, Type, ValueId};
 
 pub(crate) type Parsed<T = ()> = Result<T, Box<Diagnostic>>;
 pub(crate) type Uses<'t> = SmallVec<[Use<'t>; 4]>;
@@ -71,6 +74,8 @@ pub(crate) struct Parser<'t> {
     pub(super) numbered: Vec<OpId>,
     /// The release that the text must come from, if it has used a spelling that only one release prints.
     pub(super) detected_release: Option<Release>,
+    /// The empty bodies that stand for those of functions with an error. It is `None` if any error ends the parse.
+    pub(super) unreadable: Option<Vec<(RegionId, Diagnostic)>>,
     region_depth: u32,
     /// For each name in scope, its first value and the number of its values, which have consecutive ids.
     values: FxHashMap<&'t str, (ValueId, u32)>,

@@ -96,6 +96,6 @@ impl<'t> Parser<'t> {
         arguments: &[(Use<'t>, Type)],
         implicit: Option<OpKind>,
     ) -> Parsed {
-        self.region(arguments, implicit).map(|region| state.regions.push(region))
+        self.region_of(state.kind, arguments, implicit).map(|region| state.regions.push(region))
     }
 }
