@@ -25,6 +25,8 @@ pub enum Unspecified {
     FreedTensor,
     /// An argument with `llvm.noalias` overlaps another.
     AliasedArgument,
+    /// A complex product, quotient or function met a number at which the usual formulas disagree.
+    ComplexRange,
 }
 
 /// Why the contents of a buffer may be those of another value too. The interpreter itself always copies.

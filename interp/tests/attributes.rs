@@ -12,6 +12,7 @@ const DIALECTS: &str = "/usr/lib/llvm-22/include/mlir/Dialect";
 
 /// The files that define the ops which run, relative to [`DIALECTS`].
 const DEFINITIONS: &str = "../IR/BuiltinOps Affine/IR/AffineOps Arith/IR/ArithOps Bufferization/IR/BufferizationOps \
+    Complex/IR/ComplexOps \
     ControlFlow/IR/ControlFlowOps Func/IR/FuncOps GPU/IR/GPUOps Index/IR/IndexOps Linalg/IR/LinalgOps \
     Linalg/IR/LinalgRelayoutOps \
     Linalg/IR/LinalgStructuredOps LLVMIR/LLVMOps Math/IR/MathOps MemRef/IR/MemRefOps OpenMP/OpenMPOps SCF/IR/SCFOps \

@@ -149,6 +149,9 @@ impl Describe for Unspecified {
             Self::ReductionOrder => "reduces over several linalg loops with a payload that may depend on their order",
             Self::SharedBuffer => "accesses a buffer that a bufferization op may share with another value",
             Self::FreedTensor => "uses a tensor after its bufferization.dealloc_tensor",
+            Self::ComplexRange => {
+                "computes with a complex number that is infinite, NaN, very large, very small or singular"
+            }
             Self::AliasedArgument => "passes overlapping memrefs to an llvm.noalias argument and to another",
         };
         words.into()

@@ -7,6 +7,7 @@ mod arith;
 mod atomic;
 mod bufferization;
 mod complex;
+mod complex_functions;
 mod dma;
 pub(crate) mod event;
 pub(crate) mod later;

@@ -42,7 +42,8 @@ impl Attr {
     pub fn to_parts(&self, ty: Type) -> Option<Vec<u64>> {
         let ((part, count), Self::Opaque(text)) = (ty.element().parts()?, self) else { return None };
         let body = text.rsplit_once(" : ")?.0;
-        let body = body.strip_prefix("dense<").map_or(Some(body), |rest| rest.strip_suffix('>'))?.trim();
+        let number = body.strip_prefix("#complex.number<").and_then(|rest| Some(rest.trim_start().split_once(' ')?.1));
+        let body = number.or(body.strip_prefix("dense<")).map_or(Some(body), |rest| rest.strip_suffix('>'))?.trim();
         let literals = body.split(|c: char| "[](),".contains(c) || c.is_whitespace()).filter(|it| !it.is_empty());
         let parts: Vec<u64> = match (body.strip_prefix("\"0x"), ty.element().int_width()) {
             (Some(digits), _) => hex_parts(digits.strip_suffix('"')?, ty.element())?,
