@@ -15,19 +15,44 @@ fn is_compared_with(named: LinalgNamed, release: Release) -> bool {
     is_old == (release == Release::V19)
 }
 
+const COMPLEX: &str = "complex<f32>";
+
 /// The input and output element types to try. Pairs that differ exercise the casts.
 fn element_types(computation: Computation) -> &'static [(&'static str, &'static str)] {
     use Function::*;
     match computation {
-        Computation::Apply(Add | Mul) => &[("f32", "f32"), ("i32", "i32"), ("i1", "i1")],
-        Computation::Apply(Sub | Div | MaxSigned | MinSigned | Select) => &[("f32", "f32"), ("i32", "i32")],
+        Computation::Apply(Add | Mul) => &[("f32", "f32"), ("i32", "i32"), ("i1", "i1"), (COMPLEX, COMPLEX)],
+        Computation::Apply(Sub | Div) => &[("f32", "f32"), ("i32", "i32"), (COMPLEX, COMPLEX)],
+        Computation::Apply(MaxSigned | MinSigned | Select) => &[("f32", "f32"), ("i32", "i32")],
         Computation::Apply(DivUnsigned | MaxUnsigned | MinUnsigned) => &[("i32", "i32")],
         Computation::Apply(_) | Computation::ApplyKind => &[("f32", "f32")],
         Computation::CastAndApply(DivUnsigned) => &[("i32", "i32"), ("i8", "i32"), ("f32", "i32")],
         Computation::CastAndApply(_) => &[("f32", "f32"), ("i8", "f32"), ("f64", "f32")],
         Computation::Random => &[("f64", "f32"), ("f64", "f64"), ("f64", "i32")],
         Computation::Pool(MaxUnsigned | MinUnsigned) => &[("i32", "i32"), ("i8", "i32"), ("i64", "i32")],
-        Computation::Cast | Computation::MultiplyAdd | Computation::Pool(_) => &[
+        Computation::MultiplyAdd => &[
+            ("f32", "f32"),
+            ("f16", "f32"),
+            ("f64", "f32"),
+            ("i8", "i32"),
+            ("i64", "i32"),
+            ("i8", "f32"),
+            ("f32", "i32"),
+            (COMPLEX, COMPLEX),
+        ],
+        Computation::Cast => &[
+            ("f32", "f32"),
+            ("f16", "f32"),
+            ("f64", "f32"),
+            ("i8", "i32"),
+            ("i64", "i32"),
+            ("i8", "f32"),
+            ("f32", "i32"),
+            (COMPLEX, "complex<f64>"),
+            ("f64", COMPLEX),
+            ("i8", COMPLEX),
+        ],
+        Computation::Pool(_) => &[
             ("f32", "f32"),
             ("f16", "f32"),
             ("f64", "f32"),

@@ -48,6 +48,10 @@ pub(super) const ROWS: &[Row] = &[
     ("cf.cond_br", "branch_weights", Meaningless("it only says which branch is likely")),
     ("cf.switch", "case_values case_operand_segments", Read),
 
+    ("complex.abs add angle atan2 conj cos div exp expm1 im log log1p mul neg pow powi re rsqrt sign sin sqrt sub tan \
+        tanh", "fastmath", Read),
+    ("complex.constant", "value", Read),
+
     ("func.call", "callee", Read),
     ("func.call", "arg_attrs res_attrs", FOR_LOWERING),
     ("func.call func scf.execute_region", "no_inline", INLINING_HINT),

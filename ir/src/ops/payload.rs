@@ -6,6 +6,7 @@
 use super::Op;
 use super::arith::float_width;
 use crate::dialect::arith::Cast;
+use crate::dialect::complex::Complex;
 use crate::dialect::linalg::{Computation, Function, NamedOp};
 use crate::{Attr, Builder, FloatKind, Location, Module, NamedAttr, OpKind, OpState, Point, RegionId, Type};
 
@@ -137,6 +138,9 @@ impl Payload {
 
     fn cast(&mut self, value: usize, to: Type, unsigned: bool) -> usize {
         let from = self.types[value];
+        if let Some(part) = to.as_complex().filter(|_| from != to) {
+            return self.cast_to_complex(value, part, unsigned).unwrap_or(value);
+        }
         let by_sign = |signed, other| if unsigned { other } else { signed };
         let cast = match (from, to, float_width(from), float_width(to)) {
             (Type::Index, Type::Int(_), ..) => Cast::IndexCast,
@@ -149,6 +153,18 @@ impl Payload {
             _ => return value,
         };
         self.push(cast.into(), vec![value], to)
+    }
+
+    fn cast_to_complex(&mut self, value: usize, part: Type, unsigned: bool) -> Option<usize> {
+        let zero = Attr::float(0.0, part.float_kind()?);
+        let parts = match self.types[value].as_complex() {
+            Some(from) => {
+                let parts = [Complex::Re, Complex::Im].map(|kind| self.push(kind.into(), vec![value], from));
+                parts.map(|value| self.cast(value, part, unsigned))
+            }
+            None => [self.cast(value, part, unsigned), self.leaf(OpKind::Constant, "value", zero, part)],
+        };
+        Some(self.push(Complex::Create.into(), parts.to_vec(), Type::complex(part)))
     }
 
     fn apply(&mut self, function: Function, operands: &[usize]) -> Option<usize> {
