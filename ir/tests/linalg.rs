@@ -133,11 +133,12 @@ fn cases(row: &NamedOp) -> Vec<String> {
         "linalg.elemwise_unary" | "linalg.elemwise_binary" => {
             let (arity, family) = (row.operands.len() - 1, &row.name["linalg.elemwise_".len()..]);
             let of_function = |&function: &Function| {
-                let head = format!("{} <{{fun = #linalg.{family}_fn<{}>}}>", row.name, function.name());
+                let head = format!("{} {{fun = #linalg.{family}_fn<{}>}}", row.name, function.name());
                 functions(&head, &NamedOp { payload: Computation::CastAndApply(function), ..*row })
             };
             let named = Function::ALL.iter().filter(|function| function.arity() == arity).flat_map(of_function);
-            named.chain(functions(row.name, row)).collect()
+            // The op takes only one dictionary.
+            named.map(|text| text.replace("} {cast", ", cast")).chain(functions(row.name, row)).collect()
         }
         name => functions(name, row),
     }

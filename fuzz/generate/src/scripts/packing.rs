@@ -52,7 +52,7 @@ pub(super) fn pack_first(writer: &mut Writer, is_one_tile: bool, fit: fn(&Module
 
 fn pack(writer: &mut Writer) -> Option<()> {
     let space = writer.structured(can_be_packed)?;
-    let mut sizes = writer.sizes(&space, |_| true);
+    let mut sizes = writer.costly_sizes(&space, |_| true);
     if writer.choices.chance(60) {
         for (size, range) in sizes.iter_mut().zip(&space.ranges).filter(|(size, _)| **size != 0) {
             *size = range.map_or(*size, |range| writer.divisor(range));
@@ -72,7 +72,12 @@ fn pack_greedily(writer: &mut Writer) -> Option<()> {
 fn pack_transpose(writer: &mut Writer) -> Option<()> {
     let space = pack_first(writer, false, |_, space| space.types.iter().any(|ty| ty.rank() > Some(1)))?;
     let operand = writer.one_of((0..space.types.len()).filter(|&at| space.types[at].rank() > Some(1)).collect())?;
-    writer.before(application("pack", "transform.get_producer_of_operand", &format!("%packed[{operand}]"), 1, 1));
+    // An output has both a pack and an unpack op, and either may be the target.
+    let (finder, position) = match operand.checked_sub(space.structured.inputs).filter(|_| writer.choices.chance(70)) {
+        Some(result) => ("transform.get_consumers_of_result", result),
+        None => ("transform.get_producer_of_operand", operand),
+    };
+    writer.before(application("pack", finder, &format!("%packed[{position}]"), 1, 1));
     let [outer, inner] = [(); 2].map(|()| list(writer.choices.permutation(space.structured.maps[operand].len())));
     let arguments = format!("%pack with_compute_op(%packed) outer_perm = {outer} inner_perm = {inner}");
     writer.test_line(&application("new", "OP", &arguments, 2, 3))
@@ -116,7 +121,7 @@ fn padding(writer: &mut Writer) -> Option<(Vec<i64>, String)> {
         element => format!("0 : {element}"),
     };
     let values = format!("padding_values = {}", list(space.types.iter().enumerate().map(value)));
-    Some((writer.sizes(&space, |level| may_pad(&space, level)), values))
+    Some((writer.costly_sizes(&space, |level| may_pad(&space, level)), values))
 }
 
 fn pad(writer: &mut Writer) -> Option<()> {

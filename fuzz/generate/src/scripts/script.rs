@@ -4,7 +4,8 @@
 pub(super) const HANDLE: &str = "!transform.any_op";
 
 /// The ops that only find handles, and leave the program alone.
-const FINDERS: [&str; 5] = [
+const FINDERS: [&str; 6] = [
+    "transform.get_consumers_of_result",
     "transform.structured.match",
     "transform.get_operand",
     "transform.get_producer_of_operand",

@@ -7,6 +7,9 @@ use loopcheck_transforms::reductions::structured::{Structured, may_trap, project
 
 use super::writer::Writer;
 
+/// With more points than this, a correct target could run for so long that it would be taken to be endless.
+const MAX_POINTS: i64 = 4096;
+
 pub(super) struct Space {
     pub op: OpId,
     pub kind: OpKind,
@@ -117,6 +120,16 @@ impl Writer<'_, '_> {
         let sure = self.one_of((0..loops).filter(|&level| fit(level)).collect());
         let size = |level| if fit(level) && (sure == Some(level) || self.choices.chance(60)) { self.size() } else { 0 };
         (0..loops).map(size).collect()
+    }
+
+    /// As [`Self::sizes`], for a transform whose output does work for each point of the sizes, however short the loops
+    /// are. Such sizes are numbers of threads, or those of padded tiles.
+    pub fn costly_sizes(&mut self, space: &Space, fit: impl Fn(usize) -> bool) -> Vec<i64> {
+        let mut sizes = self.sizes(space, fit);
+        while sizes.iter().fold(1, |points: i64, &size| points.saturating_mul(size.max(1))) > MAX_POINTS {
+            sizes.iter_mut().max().into_iter().for_each(|largest| *largest = (*largest + 3) / 4);
+        }
+        sizes
     }
 
     /// A divisor of `range`, which is 1 only if there is no other.

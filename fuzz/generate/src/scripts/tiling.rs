@@ -62,8 +62,11 @@ fn tile_using_for(writer: &mut Writer) -> Option<()> {
 
 /// The options that tile `%target` to an `scf.forall`. It is up to the caller to tile only parallel loops.
 fn forall_arguments(writer: &mut Writer, space: &Space) -> String {
-    let sizes = writer.sizes(space, |level| !space.is_reduced[level]);
-    format!("%target {} {}", writer.choices.pick(&["tile_sizes", "num_threads"]), list(sizes))
+    let is_parallel = |level: usize| !space.is_reduced[level];
+    match writer.choices.chance(50) {
+        true => format!("%target tile_sizes {}", list(writer.sizes(space, is_parallel))),
+        false => format!("%target num_threads {}", list(writer.costly_sizes(space, is_parallel))),
+    }
 }
 
 fn tile_using_forall(writer: &mut Writer) -> Option<()> {
