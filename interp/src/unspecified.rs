@@ -27,6 +27,10 @@ pub enum Unspecified {
     AliasedArgument,
     /// A complex product, quotient or function met a number at which the usual formulas disagree.
     ComplexRange,
+    /// `llvm.freeze` chose a value for poison.
+    FrozenPoison,
+    /// An output changes when buffers lie elsewhere. Only a second run shows this, so no run notes it itself.
+    Address,
 }
 
 /// Why the contents of a buffer may be those of another value too. The interpreter itself always copies.

@@ -15,7 +15,8 @@ const DEFINITIONS: &str = "../IR/BuiltinOps Affine/IR/AffineOps Arith/IR/ArithOp
     Complex/IR/ComplexOps \
     ControlFlow/IR/ControlFlowOps Func/IR/FuncOps GPU/IR/GPUOps Index/IR/IndexOps Linalg/IR/LinalgOps \
     Linalg/IR/LinalgRelayoutOps \
-    Linalg/IR/LinalgStructuredOps LLVMIR/LLVMOps Math/IR/MathOps MemRef/IR/MemRefOps OpenMP/OpenMPOps SCF/IR/SCFOps \
+    Linalg/IR/LinalgStructuredOps LLVMIR/LLVMIntrinsicOps LLVMIR/LLVMOps \
+    Math/IR/MathOps MemRef/IR/MemRefOps OpenMP/OpenMPOps SCF/IR/SCFOps \
     SPIRV/IR/SPIRVOps Tensor/IR/TensorOps Tosa/IR/TosaOps UB/IR/UBOps Vector/IR/VectorOps";
 
 /// The ops that MLIR 22 defines in C++ only, or no longer has.
@@ -62,7 +63,7 @@ fn upstream_attributes() -> Option<BTreeMap<String, BTreeSet<String>>> {
 /// The text of the Rust files under `path`, apart from the table itself.
 fn source_text(path: &Path) -> String {
     match std::fs::read_dir(path) {
-        _ if path.ends_with("attributes/table.rs") => String::new(),
+        _ if path.ends_with("src/attributes") => String::new(),
         Ok(entries) => entries.map(|entry| source_text(&entry.unwrap().path())).collect(),
         Err(_) => std::fs::read_to_string(path).unwrap(),
     }

@@ -153,6 +153,8 @@ impl Describe for Unspecified {
                 "computes with a complex number that is infinite, NaN, very large, very small or singular"
             }
             Self::AliasedArgument => "passes overlapping memrefs to an llvm.noalias argument and to another",
+            Self::FrozenPoison => "freezes poison, which may give any value",
+            Self::Address => "gives other results when its buffers lie at other addresses",
         };
         words.into()
     }
