@@ -46,7 +46,7 @@ impl<M: Memory> Machine<'_, M> {
         operands.iter().try_for_each(|operand| require_shape(&operand.shape, shape))?;
         let fast_math = FastMath::of(module, op);
         for (number, &result) in module.results(op).iter().enumerate() {
-            let is_later = super::later::has_later_attribute(module, op);
+            let is_later = loopcheck_ir::dialect::arith::has_later_attribute(module, op);
             if is_later
                 || [module.operands(op)[0], result].iter().any(|&it| module.type_of(it).element().parts().is_some())
             {

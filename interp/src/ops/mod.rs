@@ -10,7 +10,7 @@ mod complex;
 mod complex_functions;
 mod dma;
 pub(crate) mod event;
-pub(crate) mod later;
+mod later;
 mod linalg;
 mod linalg_maps;
 mod linalg_pack;

@@ -169,7 +169,7 @@ impl ScalarOp {
     /// The meaning of result number `result` of `op`; `None` unless the op is elementwise on known types.
     #[inline]
     pub fn of(module: &Module, op: OpId, result: usize) -> Option<Self> {
-        (!crate::ops::later::has_later_attribute(module, op)).then_some(())?;
+        (!loopcheck_ir::dialect::arith::has_later_attribute(module, op)).then_some(())?;
         if let OpKind::LlvmElementwise(_) = module.kind(op) {
             // A further cause of poison, or a scalar operand beside vectors, needs the plain path.
             let shape = |&value: &ValueId| module.type_of(value).shape();
