@@ -4,7 +4,7 @@
 use std::cmp::Ordering;
 
 use loopcheck_ir::dialect::arith::FloatBinary::{AddF, DivF, MulF, SubF};
-use loopcheck_ir::{Attr, FloatKind, Module, OpId, OpKind};
+use loopcheck_ir::{Attr, FloatKind, OpId, OpKind};
 use num_bigint::BigInt;
 
 use crate::Scalar;
@@ -14,15 +14,6 @@ use crate::memory::Memory;
 use crate::scalar::cast::{Conversion, Rounding};
 use crate::scalar::int::poison_if;
 use crate::scalar::{FastMath, ScalarOp, ScalarType, exact};
-
-#[inline]
-pub(crate) fn has_later_attribute(module: &Module, op: OpId) -> bool {
-    match module.kind(op) {
-        OpKind::Cast(_) => module.attr(op, "nonNeg").is_some(),
-        OpKind::FloatBinary(_) | OpKind::MathFma => module.attr(op, "roundingmode").is_some(),
-        _ => false,
-    }
-}
 
 /// Every finite float is a whole multiple of two to the minus this power.
 const SCALE: i32 = 1074;

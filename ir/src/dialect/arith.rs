@@ -198,3 +198,13 @@ impl Builder<'_> {
         self.value(OpState::new(OpKind::Select).operands(&[condition, if_true, if_false]).result(ty))
     }
 }
+
+/// Whether an elementwise op has a rounding mode or `nneg` where only releases after MLIR 22 allow one.
+#[inline]
+pub fn has_later_attribute(module: &crate::Module, op: crate::OpId) -> bool {
+    match module.kind(op) {
+        OpKind::Cast(_) => module.attr(op, "nonNeg").is_some(),
+        OpKind::FloatBinary(_) | OpKind::MathFma => module.attr(op, "roundingmode").is_some(),
+        _ => false,
+    }
+}

@@ -24,12 +24,16 @@ fn offer_parts(g: &mut Generator, number: ValueId) -> Option<()> {
     })
 }
 
-/// A zero or a one on either axis, or any other number.
+/// Mostly a number that a fold looks for: a zero, a one or a minus one, with a zero of either sign in each part.
 fn constant(g: &mut Generator, kind: FloatKind) -> ValueId {
-    let parts = [(); 2].map(|()| match g.chance(60) {
-        true => Attr::float(g.pick(&[0.0, 0.0, 0.0, 1.0, 1.0, -0.0, -1.0]), kind),
-        false => Attr::Float(g.draw_scalar(Type::Float(kind)).bits(), kind),
-    });
+    let mut parts =
+        [&[0.0, 0.0, -0.0, -0.0, 1.0, 1.0, -1.0][..], &[0.0, 0.0, -0.0]].map(|special| match g.chance(75) {
+            true => Attr::float(g.pick(special), kind),
+            false => Attr::Float(g.draw_scalar(Type::Float(kind)).bits(), kind),
+        });
+    if g.chance(15) {
+        parts.reverse();
+    }
     g.complex_constant(parts, Type::Float(kind))
 }
 
@@ -55,7 +59,7 @@ fn pair(g: &mut Generator, kind: FloatKind) -> [ValueId; 2] {
     let earlier = g.defining_op(first).and_then(|op| g.operands(op).last().copied());
     let second = match earlier.filter(|&it| g.type_of(it) == g.type_of(first)) {
         Some(earlier) if g.chance(35) => earlier,
-        _ if g.chance(30) => constant(g, kind),
+        _ if g.chance(40) => constant(g, kind),
         _ => operand(g, kind),
     };
     if g.chance(75) { [first, second] } else { [second, first] }
