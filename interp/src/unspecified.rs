@@ -25,6 +25,8 @@ pub enum Unspecified {
     FreedTensor,
     /// An argument with `llvm.noalias` overlaps another.
     AliasedArgument,
+    /// A complex product, quotient or function met a number at which the usual formulas disagree.
+    ComplexRange,
     /// `llvm.freeze` chose a value for poison.
     FrozenPoison,
     /// An output changes when buffers lie elsewhere. Only a second run shows this, so no run notes it itself.

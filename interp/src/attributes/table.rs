@@ -12,6 +12,7 @@ pub(super) const CACHE_HINT: Treatment =
     Meaningless("it is a hint for caches, which hold no state that a program can see");
 pub(super) const INLINING_HINT: Treatment = Meaningless("it only tells passes to keep the op's body where it is");
 pub(super) const FOR_LOWERING: Treatment = Meaningless("it holds dialect attributes for later lowerings");
+const IN_PAYLOAD: Treatment = Meaningless("the payload holds it, and the parser builds that as upstream's does");
 
 #[rustfmt::skip]
 pub(super) const ROWS: &[Row] = &[
@@ -30,7 +31,8 @@ pub(super) const ROWS: &[Row] = &[
     ("arith.divsi divui shrsi shrui", "isExact", Read),
     ("arith.addf subf mulf divf remf negf maximumf minimumf maxnumf minnumf cmpf extf truncf", "fastmath", Read),
     ("arith.cmpi cmpf", "predicate", Read),
-    ("arith.truncf", "roundingmode", Read),
+    ("arith.truncf addf subf mulf divf math.fma", "roundingmode", Read),
+    ("arith.extui uitofp index_castui", "nonNeg", Read),
     ("arith.scaling_truncf", "roundingmode", Read),
     ("arith.scaling_extf scaling_truncf", "fastmath", Read),
     ("arith.constant index.constant index.bool.constant llvm.mlir.constant spirv.Constant", "value", Read),
@@ -48,6 +50,10 @@ pub(super) const ROWS: &[Row] = &[
     ("cf.cond_br", "branch_weights", Meaningless("it only says which branch is likely")),
     ("cf.switch", "case_values case_operand_segments", Read),
 
+    ("complex.abs add angle atan2 conj cos div exp expm1 im log log1p mul neg pow powi re rsqrt sign sin sqrt sub tan \
+        tanh", "fastmath", Read),
+    ("complex.constant", "value", Read),
+
     ("func.call", "callee", Read),
     ("func.call", "arg_attrs res_attrs", FOR_LOWERING),
     ("func.call func scf.execute_region", "no_inline", INLINING_HINT),
@@ -56,6 +62,7 @@ pub(super) const ROWS: &[Row] = &[
 
     ("gpu.all_reduce subgroup_reduce", "op uniform", Read),
     ("gpu.subgroup_reduce", "cluster_size cluster_stride", Read),
+    ("gpu.barrier", "address_spaces", Read),
     ("gpu.alloc", "hostShared", Read),
     ("gpu.thread_id block_id block_dim grid_dim global_id", "dimension upper_bound", Read),
     ("gpu.lane_id subgroup_id num_subgroups subgroup_size", "upper_bound", Read),
@@ -73,13 +80,24 @@ pub(super) const ROWS: &[Row] = &[
     ("linalg.generic", "indexing_maps iterator_types", Read),
     ("linalg.generic", "doc", Meaningless("it is a comment")),
     ("linalg.generic", "library_call", Meaningless("the function that it names must compute what the payload does")),
-    ("linalg.matmul batch_matmul batch_reduce_matmul", "indexing_maps", Read),
-    ("linalg.copy matmul batch_matmul batch_reduce_matmul matmul_transpose_a matmul_transpose_b", "cast",
-        Meaningless("the payload holds the casts, and the parser builds it as upstream's does")),
-    ("linalg.conv_1d_ncw_fcw conv_1d_nwc_wcf conv_2d_nchw_fchw conv_2d_nhwc_fhwc conv_2d_nhwc_hwcf \
-        depthwise_conv_1d_ncw_cw depthwise_conv_1d_nwc_wc depthwise_conv_1d_nwc_wcm depthwise_conv_2d_nhwc_hwc \
-        pooling_nchw_max pooling_nchw_sum pooling_ncw_max pooling_ncw_sum pooling_nhwc_max pooling_nhwc_min \
-        pooling_nhwc_sum pooling_nwc_max pooling_nwc_min pooling_nwc_sum", "strides dilations", Read),
+    ("linalg.matmul batch_matmul batch_reduce_matmul contract elementwise", "indexing_maps", Read),
+    ("linalg.copy matmul batch_matmul batch_reduce_matmul matmul_transpose_a matmul_transpose_b contract \
+        elemwise_unary elemwise_binary", "cast", IN_PAYLOAD),
+    ("linalg.elemwise_unary elemwise_binary", "fun", IN_PAYLOAD),
+    ("linalg.elementwise", "kind", IN_PAYLOAD),
+    ("linalg.conv_1d_ncw_fcw conv_1d_nwc_wcf conv_2d_nchw_fchw conv_2d_nchw_fchw_q conv_2d_ngchw_fgchw \
+        conv_2d_ngchw_gfchw conv_2d_ngchw_gfchw_q conv_2d_nhwc_fhwc conv_2d_nhwc_fhwc_q conv_2d_nhwc_hwcf \
+        conv_2d_nhwc_hwcf_q conv_2d_nhwgc_gfhwc conv_2d_nhwgc_gfhwc_q conv_3d_ncdhw_fcdhw conv_3d_ndhwc_dhwcf \
+        conv_3d_ndhwc_dhwcf_q depthwise_conv_1d_ncw_cw depthwise_conv_1d_nwc_wc depthwise_conv_1d_nwc_wcm \
+        depthwise_conv_2d_nchw_chw depthwise_conv_2d_nhwc_hwc depthwise_conv_2d_nhwc_hwc_q \
+        depthwise_conv_2d_nhwc_hwcm depthwise_conv_2d_nhwc_hwcm_q depthwise_conv_3d_ncdhw_cdhw \
+        depthwise_conv_3d_ndhwc_dhwc depthwise_conv_3d_ndhwc_dhwcm pooling_nchw_max pooling_nchw_sum pooling_ncw_max \
+        pooling_ncw_sum pooling_ndhwc_max pooling_ndhwc_min pooling_ndhwc_sum pooling_nhwc_max \
+        pooling_nhwc_max_unsigned pooling_nhwc_min pooling_nhwc_min_unsigned pooling_nhwc_sum pooling_nwc_max \
+        pooling_nwc_max_unsigned pooling_nwc_min pooling_nwc_min_unsigned pooling_nwc_sum",
+        "strides dilations", Read),
+    ("linalg.pack unpack", "outer_dims_perm inner_dims_pos static_inner_tiles", Read),
+    ("linalg.softmax", "dimension", Read),
     ("linalg.broadcast reduce", "dimensions", Read),
     ("linalg.transpose", "permutation", Read),
     ("linalg.index", "dim", Read),

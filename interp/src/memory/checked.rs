@@ -28,7 +28,7 @@ const MIN_PACKED_CELLS: usize = 1 << 12;
 
 /// Whether storing `new` over `old` changes what a concurrent task could read.
 #[inline(always)]
-pub(super) fn changes(old: Scalar, new: Scalar) -> bool {
+pub(crate) fn changes(old: Scalar, new: Scalar) -> bool {
     (old.bits, old.flags()) != (new.bits, new.flags())
 }
 
@@ -55,6 +55,16 @@ pub(crate) struct Checked {
 impl Checked {
     pub fn new() -> Self {
         Self { table: Table::new(), order: Order::new() }
+    }
+
+    /// Lets no later access to the buffers that pass `test` race with an earlier one. Returns the number of their cells.
+    pub fn forget_accesses(&mut self, test: impl Fn(super::Origin) -> bool) -> usize {
+        let accessed = self.table.slots.iter_mut().filter(|slot| !slot.cells.history.is_empty());
+        let forget = |slot: &mut super::Slot<Cells>| {
+            slot.cells.history = History::new(slot.allocation.cells, false);
+            slot.allocation.cells
+        };
+        accessed.filter(|slot| test(slot.allocation.origin)).map(forget).sum()
     }
 }
 

@@ -9,7 +9,7 @@ use loopcheck_ir::{AffineExpr, AffineMap, BlockId, Module, OpId};
 use crate::arrays::Shaped;
 use crate::fault::Fallible;
 use crate::machine::Machine;
-use crate::memory::Memory;
+use crate::memory::{Memory, changes};
 use crate::parallel::is_pure;
 use crate::shape::{Elements, has_distinct_positions};
 use crate::{Race, RaceEnd, Scalar, Stop};
@@ -47,7 +47,8 @@ pub(crate) fn only_combines(module: &Module, payload: BlockId, inputs: usize) ->
     let is_used_once = |value| module.uses(value).count() == 1;
     module.arguments(payload)[inputs..].iter().zip(yielded).all(|(&output, &new)| {
         let Some(op) = module.defining_op(new).filter(|_| is_used_once(new)) else { return false };
-        let is_combiner = AtomicKind::of_combiner(module.kind(op)).is_some();
+        let is_combiner =
+            AtomicKind::of_combiner(module.kind(op)).is_some() && module.attr(op, "roundingmode").is_none();
         is_combiner && is_used_once(output) && module.operands(op).contains(&output)
     })
 }
@@ -83,7 +84,7 @@ impl TensorWriters {
     ) -> Fallible {
         let (module, position) = (machine.module, tensor.position(index)?);
         let old = tensor.data.get(position);
-        let changes = (old.bits, old.flags()) != (value.bits, value.flags());
+        let changes = changes(old, value);
         let is_read = module.is_used(module.arguments(module.body(self.op))[operand]);
         match &mut self.writers[operand][position] {
             unwritten @ None => *unwritten = Some((task, false)),

@@ -21,6 +21,7 @@ pub(crate) mod format;
 mod gpu;
 pub(crate) mod keywords;
 mod linalg;
+mod linalg_pack;
 mod llvm;
 mod lowered;
 mod memref;
@@ -142,7 +143,8 @@ pub(crate) fn named(name: &str) -> Option<&'static Spec> {
             .clone()
             .filter_map(|(name, spec)| Some((name.strip_prefix("func.").or(name.strip_prefix("builtin."))?, spec)));
         let old = [("bufferization.to_memref", "bufferization.to_buffer"), ("tosa.reduce_prod", "tosa.reduce_product")];
-        let old = old.into_iter().filter_map(|(old, new)| Some((old, of(OpKind::from_name(new))?)));
+        let old = old.into_iter().chain([("tensor.pack", "linalg.pack"), ("tensor.unpack", "linalg.unpack")]);
+        let old = old.filter_map(|(old, new)| Some((old, of(OpKind::from_name(new))?)));
         full.chain(short).chain(old).collect()
     });
     BY_NAME.get(name).copied()
@@ -151,4 +153,16 @@ pub(crate) fn named(name: &str) -> Option<&'static Spec> {
 /// The type `index`, repeated `count` times.
 fn indices(count: usize) -> impl Iterator<Item = Type> + Clone {
     std::iter::repeat_n(Type::Index, count)
+}
+
+/// Whether releases after MLIR 22 may spell the op's custom form differently. They are moving the attributes that an op
+/// defines out of its dictionary, each to a syntax of its own.
+pub(crate) fn may_change_form(op: Op) -> bool {
+    let Some(spec) = of(op.kind()) else { return false };
+    let mut own = spec.attrs.iter().filter(|attr| op.attr(attr.name).is_some_and(|value| !attr.is_implied(value)));
+    match (&spec.syntax, op.kind()) {
+        (Syntax::Format(_), _) => own.any(|attr| !attr.in_format),
+        (_, OpKind::LinalgNamed(named)) => named.row().operands.is_empty(),
+        (_, kind) => kind.name().starts_with("tosa."),
+    }
 }

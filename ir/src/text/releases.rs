@@ -172,10 +172,12 @@ impl Printer<'_> {
     pub(super) fn release_accepts_custom_form(&self, op: Op) -> bool {
         use OpKind::*;
         match op.kind() {
+            _ if self.options.release == Release::Later && ops::may_change_form(op) => false,
             BufferizationToBuffer | BufferizationToTensor | OmpWsloop | OmpLoopNest | TosaReduce(_) => {
                 !self.targets_19()
             }
             VectorSplat => self.targets_19(),
+            LinalgPack | LinalgUnpack => !self.targets_19(),
             _ => true,
         }
     }
@@ -216,6 +218,8 @@ impl Printer<'_> {
         let name = match kind {
             OpKind::BufferizationToBuffer if self.targets_19() => "bufferization.to_memref",
             OpKind::TosaReduce(TosaReduce::Product) if self.targets_19() => "tosa.reduce_prod",
+            OpKind::LinalgPack if self.targets_19() => "tensor.pack",
+            OpKind::LinalgUnpack if self.targets_19() => "tensor.unpack",
             OpKind::VectorSplat if !self.targets_19() => "vector.broadcast",
             _ => kind.name(),
         };
