@@ -58,7 +58,7 @@ impl<M: Memory> Machine<'_, M> {
         let Some(place) = place else { return View::default().reshaped(0, memref.shape().unwrap_or(sizes), strides) };
         let bytes_of = match self.cell_at(place, memref.scalar())? {
             Some(_) => None,
-            None if place.cell_size == 1 => Some(ScalarType::within(memref)?),
+            None if self.memory.allocation(place.buffer)?.element == Type::I8 => Some(ScalarType::within(memref)?),
             None => return Err(unsupported(format!("a {memref} on a buffer of another type"))),
         };
         let packing = Packing { base: place.offset / place.cell_size, lanes: lanes(memref)?, bytes_of };

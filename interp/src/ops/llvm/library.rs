@@ -1,16 +1,22 @@
 //! The functions of the C library and of upstream's runner that lowered code calls.
 
 use loopcheck_ir::dialect::arith::FloatBinary;
+use loopcheck_ir::dialect::llvm::LlvmValue;
 use loopcheck_ir::dialect::math::FloatUnary;
-use loopcheck_ir::{FloatKind, Layout, MemRefType, OpId, Type};
+use loopcheck_ir::{AggregateType, FloatKind, Layout, MemRefType, Module, OpId, Type, ValueId};
 
+use super::bytes::size_of_type;
 use crate::arrays::Shaped;
 use crate::fault::{Fallible, require, unsupported};
+use crate::lower::has_values;
 use crate::machine::Machine;
 use crate::memory::{Memory, Origin, View};
 use crate::scalar::{FastMath, ScalarOp};
 use crate::shape::{Dims, for_each_index};
 use crate::{Scalar, Ub};
+
+/// The ops between the size of an array and that of its allocation, which adds room for alignment.
+const MAX_SIZE_OPS: usize = 6;
 
 /// The op that a function of the C library computes, and how many floats it takes.
 fn math_function(name: &str, kind: FloatKind) -> Option<(ScalarOp, usize)> {
@@ -39,6 +45,22 @@ fn printed_element(name: &str) -> Option<Type> {
         "I64" => Type::I64,
         other => Type::Float(FloatKind::ALL.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(other))?),
     })
+}
+
+/// The scalar type whose size `bytes` was computed from, as upstream's lowering computes it: by a `getelementptr` on null.
+/// Cells of that type are faster than bytes, and more ops can use them.
+fn counted_element(module: &Module, bytes: ValueId) -> Option<Type> {
+    let producer = |&op: &OpId| module.defining_op(*module.operands(op).first()?);
+    let mut producers = std::iter::successors(module.defining_op(bytes), producer).take(MAX_SIZE_OPS);
+    let gep = producers.find(|&op| module.kind(op) == LlvmValue::Gep.into())?;
+    let mut ty = module.attr(gep, "elem_type")?.as_type()?;
+    while let Some(&AggregateType::Array(_, element)) = ty.as_aggregate() {
+        ty = element;
+    }
+    match ty.as_aggregate().and_then(|fields| fields.member(0)) {
+        Some(part @ Type::Float(_)) if ty == Type::structure(&[part; 2]) => Some(Type::complex(part)),
+        _ => Some(ty.element()).filter(|scalar| scalar.is_scalar() && has_values(*scalar)),
+    }
 }
 
 impl<M: Memory> Machine<'_, M> {
@@ -79,8 +101,11 @@ impl<M: Memory> Machine<'_, M> {
 
     fn heap_allocation(&mut self, op: OpId, alignment: i64) -> Fallible {
         require(alignment > 0 && (alignment as u64).is_power_of_two(), "the alignment is not a power of two")?;
-        let size = self.count(*self.module.operands(op).last().expect("a size"))?;
-        let buffer = self.allocate(Type::I8, &[size], Origin::Heap(self.module.result(op)), None)?.buffer;
+        let bytes = *self.module.operands(op).last().expect("a size");
+        let (size, element) = (self.count(bytes)?, counted_element(self.module, bytes).unwrap_or(Type::I8));
+        let cell = size_of_type(element)?;
+        let (element, cells) = if size % cell == 0 { (element, size / cell) } else { (Type::I8, size) };
+        let buffer = self.allocate(element, &[cells], Origin::Heap(self.module.result(op)), None)?.buffer;
         self.memory.raise_alignment(buffer, alignment as u64);
         let pointer = self.address_of(buffer)?;
         self.set_result(op, &[pointer])
