@@ -25,6 +25,10 @@ pub enum Unspecified {
     FreedTensor,
     /// An argument with `llvm.noalias` overlaps another.
     AliasedArgument,
+    /// A `tosa` op computed with a subnormal, which it may flush to zero.
+    TosaSubnormal,
+    /// The floats of a `tosa` op only have to lie within an error bound, and residues cannot show that they do.
+    TosaAccuracy,
 }
 
 /// Why the contents of a buffer may be those of another value too. The interpreter itself always copies.

@@ -19,7 +19,7 @@ const DEFINITIONS: &str = "../IR/BuiltinOps Affine/IR/AffineOps Arith/IR/ArithOp
 /// The ops that MLIR 22 defines in C++ only, or no longer has.
 const WITHOUT_DEFINITION: &str = "affine.dma_start affine.dma_wait linalg.batch_matmul_transpose_a \
     linalg.batch_matmul_transpose_b linalg.matmul_transpose_a linalg.matmul_transpose_b vector.extractelement \
-    vector.insertelement vector.splat";
+    vector.insertelement vector.splat tosa.fully_connected";
 
 fn running_ops() -> impl Iterator<Item = OpKind> {
     OpKind::all().into_iter().filter(|&kind| has_semantics(kind))

@@ -150,6 +150,8 @@ impl Describe for Unspecified {
             Self::SharedBuffer => "accesses a buffer that a bufferization op may share with another value",
             Self::FreedTensor => "uses a tensor after its bufferization.dealloc_tensor",
             Self::AliasedArgument => "passes overlapping memrefs to an llvm.noalias argument and to another",
+            Self::TosaSubnormal => "has a tosa op that may flush a subnormal to zero",
+            Self::TosaAccuracy => "has a tosa op whose floats need only lie within an error bound",
         };
         words.into()
     }

@@ -28,6 +28,7 @@ impl RegClass {
             Type::MemRef(_) => Self::View,
             Type::Tensor(_) | Type::Vector(_) => Self::Array,
             Type::Opaque(text) if &*text == "!llvm.ptr" => Self::View,
+            Type::Opaque(_) if loopcheck_ir::dialect::tosa::shape_length(ty).is_some() => Self::Array,
             _ => Self::Scalar,
         }
     }

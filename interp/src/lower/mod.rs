@@ -10,6 +10,7 @@ mod fast;
 mod last_use;
 
 use loopcheck_ir::dialect::arith::Cast;
+use loopcheck_ir::dialect::tosa::shape_length;
 use loopcheck_ir::{BlockId, Module, OpId, OpKind, SymbolTable, Type, ValueId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -338,7 +339,8 @@ impl Lowerer<'_, '_> {
                 self.code.last_uses[op.index()] |= u32::from(is_last) << position;
             }
         }
-        let supported = values().all(|&value| is_supported(module.type_of(value)));
+        let is_shape = |ty| matches!(module.kind(op), OpKind::Tosa(_)) && shape_length(ty).is_some();
+        let supported = values().map(|&value| module.type_of(value)).all(|ty| is_supported(ty) || is_shape(ty));
         self.emit(if supported { instr } else { Instr::UnsupportedType });
         if !module.regions(op).is_empty() {
             let over = self.emit(Instr::Jump(0));

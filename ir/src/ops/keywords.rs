@@ -41,6 +41,8 @@ const WORDS: &[(&str, &str)] = &[
     ("linalg.iterator_type", "parallel reduction"),
     ("linalg.type_fn", "cast_signed cast_unsigned"),
     ("tosa.nan_mode", "PROPAGATE IGNORE"),
+    ("tosa.resize_mode", "NEAREST_NEIGHBOR BILINEAR"),
+    ("tosa.rounding_mode", "SINGLE_ROUND INEXACT_ROUND DOUBLE_ROUND"),
     ("llvm.ordering", "not_atomic unordered monotonic consume acquire release acq_rel seq_cst"),
     (
         "llvm.atomic",

@@ -69,6 +69,8 @@ pub fn print(module: &Module, options: &PrintOptions) -> String {
 
 /// Prints one top-level op and a newline. The text uses no aliases, so texts can be concatenated.
 pub fn print_op(module: &Module, op: OpId, options: &PrintOptions) -> String {
+    let copy = (options.release == Release::V19).then(|| releases::converted_copy(module, op)).flatten();
+    let (module, op) = copy.as_ref().map_or((module, op), |(module, op)| (module, *op));
     let mut printer = Printer::new(module, *options);
     printer.op(op);
     printer.out.push('\n');

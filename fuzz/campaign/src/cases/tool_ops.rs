@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use loopcheck_driver::{Tool, ToolError};
 use loopcheck_ir::OpKind;
+use loopcheck_ir::dialect::tosa::name_in;
 
 use crate::catalogue;
 
@@ -18,10 +19,12 @@ impl ToolOps {
     /// Asks the tool. The transform ops are asked for only `with_scripts`, since they load many dialects.
     pub fn of(tool: &Tool, with_scripts: bool) -> Result<Self, ToolError> {
         let transform_ops = catalogue::transform_ops().filter(|_| with_scripts).map(|entry| entry.name);
-        let names: Vec<_> = OpKind::all().into_iter().map(OpKind::name).chain(transform_ops).collect();
+        let name = |kind| name_in(tool.print_options().release, kind);
+        let names: Vec<_> = OpKind::all().into_iter().map(name).chain(transform_ops).collect();
         let (scripted, plain): (Vec<_>, Vec<_>) =
             tool.lacking_ops(&names)?.into_iter().partition(|name| name.starts_with("transform."));
-        Ok(Self { lacking: plain.into_iter().map(OpKind::from_name).collect(), lacking_transform_ops: scripted.into() })
+        let lacking = OpKind::all().into_iter().filter(|&kind| plain.contains(&name(kind))).collect();
+        Ok(Self { lacking, lacking_transform_ops: scripted.into() })
     }
 
     pub fn has_transform_op(&self, name: &str) -> bool {
