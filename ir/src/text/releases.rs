@@ -3,12 +3,16 @@
 //! A module in memory always has MLIR 22's form. The parser converts 19's spellings to it, and the printer converts
 //! back when it prints for 19.
 
+mod tosa_from_19;
+mod tosa_to_19;
+
 use std::borrow::Cow;
 
+pub(super) use self::tosa_to_19::converted_copy;
 use super::parser::Parser;
 use super::printer::Printer;
 use crate::dialect::arith::AtomicKind;
-use crate::dialect::tosa::TosaReduce;
+use crate::dialect::tosa::{Tosa, name_in};
 use crate::ops::{self, Op, SEGMENTS};
 use crate::{
     Attr, BlockId, DYNAMIC, Diagnostic, Module, NamedAttr, OpId, OpKind, OpState, Release, Severity, Type, ValueId,
@@ -81,6 +85,12 @@ impl Parser<'_> {
                 state.results.extend(self.module.types_of(&state.operands));
                 old = true;
             }
+            // These are converted once the whole file is read, since they need new constants.
+            OpKind::Tosa(member) => {
+                let operands = self.module.types_of(&state.operands);
+                old = tosa_from_19::old_attributes(member, &operands, |name| state.get(name).is_some()).is_some();
+            }
+            OpKind::Other(name) if &*name == "tosa.int_div" => (state.kind, old) = (Tosa::IntDiv.into(), true),
             OpKind::OmpWsloop => old = self.normalise_wsloop(state),
             OpKind::OmpDeclareReduction if state.regions.len() == 4 => {
                 state.regions.insert(0, self.module.new_region());
@@ -133,6 +143,9 @@ impl Parser<'_> {
     /// op.
     pub(super) fn resolve_release(&mut self) {
         let module = &mut self.module;
+        if self.detected_release.is_some() {
+            tosa_from_19::convert(module);
+        }
         let kinds_under =
             |numbering| self.numbered.iter().map(|&op| reduction_kinds(module, op, numbering)).collect::<Vec<_>>();
         let (old, new) = (kinds_under(&KINDS_19), kinds_under(AtomicKind::ALL));
@@ -172,9 +185,13 @@ impl Printer<'_> {
     pub(super) fn release_accepts_custom_form(&self, op: Op) -> bool {
         use OpKind::*;
         match op.kind() {
-            BufferizationToBuffer | BufferizationToTensor | OmpWsloop | OmpLoopNest | TosaReduce(_) => {
-                !self.targets_19()
-            }
+            BufferizationToBuffer
+            | BufferizationToTensor
+            | OmpWsloop
+            | OmpLoopNest
+            | TosaReduce(_)
+            | Tosa(_)
+            | TosaCondIf => !self.targets_19(),
             VectorSplat => self.targets_19(),
             _ => true,
         }
@@ -215,7 +232,7 @@ impl Printer<'_> {
         let kind = op.kind();
         let name = match kind {
             OpKind::BufferizationToBuffer if self.targets_19() => "bufferization.to_memref",
-            OpKind::TosaReduce(TosaReduce::Product) if self.targets_19() => "tosa.reduce_prod",
+            OpKind::TosaReduce(_) | OpKind::Tosa(_) if !op.operands.is_empty() => name_in(self.options.release, kind),
             OpKind::VectorSplat if !self.targets_19() => "vector.broadcast",
             _ => kind.name(),
         };
@@ -238,7 +255,7 @@ impl Printer<'_> {
                 {
                     return None;
                 }
-                (OpKind::TosaReduce(_), "nan_mode", Attr::Enum(_, "PROPAGATE")) => return None,
+                (OpKind::TosaReduce(_) | OpKind::Tosa(_), "nan_mode", Attr::Enum(_, "PROPAGATE")) => return None,
                 (OpKind::OmpLoopNest, "collapse_num_loops", _) => return None,
                 (OpKind::GpuSubgroupReduce, "cluster_stride", Attr::Int(1, Type::Int(32))) => return None,
                 (OpKind::LinalgNamed(_), "indexing_maps", maps) if ops::default_maps(kind).as_ref() == Some(maps) => {
