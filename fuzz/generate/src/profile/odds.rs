@@ -73,6 +73,10 @@ features! {
     unit_dimension: 18,
     empty_dimension: 0,
     rank_zero: 0,
+    /// A new operand of a `tosa` op has rank 4, as convolutions and pools need.
+    image: 0,
+    /// The result type of a `tosa` op leaves out sizes that follow from the operands.
+    loose_result: 0,
     /// An offset, a size or a position is an operand, where it could be a literal.
     dynamic_position: 25,
     /// A slice has a stride, or an argument has a strided layout.

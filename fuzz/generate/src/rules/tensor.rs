@@ -1,7 +1,6 @@
-//! Rules for the `tensor` ops that make and take elements, and for the reductions of `tosa`.
+//! Rules for the `tensor` ops that make and take elements.
 
 use loopcheck_interp::Scalar;
-use loopcheck_ir::dialect::tosa::TosaReduce;
 use loopcheck_ir::{Attr, OpKind, Type, ValueId};
 
 use super::shared::{position_array, state};
@@ -141,41 +140,4 @@ pub(super) fn gather_or_scatter(g: &mut Generator, kind: OpKind) -> Option<()> {
     let part = g.operand(part_type, &parts);
     let scatter = state(kind, &[part, whole, indices], ty).attr("scatter_dims", position_array(&[axis]));
     g.offer_moved(scatter.attr("unique", Attr::Unit), &shape, &[part, whole])
-}
-
-pub(super) fn tosa_reduce(g: &mut Generator, kind: OpKind) -> Option<()> {
-    g.has_tensors().then_some(())?;
-    let is_logical = matches!(kind, OpKind::TosaReduce(TosaReduce::All | TosaReduce::Any));
-    let has_type = |element: Type| {
-        if is_logical { element == Type::I1 } else { Class::Sized.holds(element) && element.bit_width() < Some(64) }
-    };
-    // TOSA forbids empty tensors.
-    let fits = |g: &Generator, value| {
-        let ty = g.type_of(value);
-        ty.as_tensor().is_some()
-            && has_type(ty.element())
-            && ty.rank() > Some(0)
-            && Size::product(&g.shape(value)).smallest() > 0
-    };
-    let input = g.chained(fits).unwrap_or_else(|| {
-        let (drawn, rank) = (g.draw_element(Class::Sized), g.draw_rank().max(1));
-        let element = [drawn, Type::I1, if drawn.float_kind().is_some() { Type::F32 } else { Type::I32 }]
-            .into_iter()
-            .find(|&it| has_type(it));
-        let shape = g.draw_sizes(rank, 1);
-        g.argument(Container::Tensor.with(&shape, element.unwrap_or(Type::I1)), &shape)
-    });
-    let (ty, mut shape) = (g.type_of(input), g.shape(input));
-    let axis = g.below(shape.len());
-    shape[axis] = Size::ONE;
-    let mut reduction =
-        state(kind, &[input], ty.with_shape(&dimensions(&shape))).attr("axis", Attr::int(axis as i64, Type::I32));
-    if matches!(kind, OpKind::TosaReduce(TosaReduce::Min | TosaReduce::Max)) {
-        let ignores_nan = g.is_recent() && ty.element().float_kind().is_some() && g.chance(30);
-        reduction =
-            reduction.attr("nan_mode", Attr::Enum("tosa.nan_mode", if ignores_nan { "IGNORE" } else { "PROPAGATE" }));
-    }
-    let result = g.value(reduction);
-    g.set_shape(result, &shape);
-    g.offer(result)
 }
