@@ -1,6 +1,6 @@
 //! Runs the `tosa` ops that only move elements.
 
-use loopcheck_ir::Attr;
+use loopcheck_ir::{Attr, DYNAMIC};
 
 use super::operands::{TosaOp, size, sizes};
 use crate::Scalar;
@@ -9,8 +9,10 @@ use crate::fault::{Fallible, require, unsupported};
 use crate::memory::Memory;
 use crate::shape::{Dims, Elements, Window, element_count, for_each_index, require_shape, row_major_strides};
 
-/// In a shape operand, upstream writes this for a size that follows from the others or is not known.
-const UNKNOWN: i64 = -1;
+/// In a shape operand, upstream writes these for a size that follows from the others or is not known.
+fn is_unknown(entry: &i64) -> bool {
+    matches!(*entry, -1 | DYNAMIC)
+}
 
 /// Copies all of `part` into the window of `whole`, which has the sizes of `part`.
 pub(super) fn insert(whole: &mut Elements, window: &Window, part: &Elements) -> Fallible {
@@ -29,7 +31,7 @@ impl<M: Memory> TosaOp<'_, '_, M> {
 
     fn require_known(&self, entries: &[i64]) -> Fallible {
         let name = self.machine.module.kind(self.id).name();
-        if entries.contains(&UNKNOWN) { Err(unsupported(format!("{name} by an unknown amount"))) } else { Ok(()) }
+        if entries.iter().any(is_unknown) { Err(unsupported(format!("{name} by an unknown amount"))) } else { Ok(()) }
     }
 
     pub fn constant(&mut self) -> Fallible<Elements> {
@@ -44,7 +46,7 @@ impl<M: Memory> TosaOp<'_, '_, M> {
     pub fn concat(&mut self) -> Fallible<Elements> {
         let parts: Vec<_> = (0..self.operands().len()).map(|position| self.tensor(position)).collect();
         let (axis, mut shape) = (self.axis(&parts[0])?, parts[0].shape.clone());
-        shape[axis] = loopcheck_ir::DYNAMIC;
+        shape[axis] = DYNAMIC;
         parts.iter().try_for_each(|part| require_shape(&part.shape, &shape))?;
         shape[axis] = parts.iter().map(|part| part.shape[axis]).sum();
         let mut whole = self.machine.filled(&shape, self.num(0), Scalar::default())?;
@@ -75,9 +77,9 @@ impl<M: Memory> TosaOp<'_, '_, M> {
 
     pub fn reshape(&mut self) -> Fallible<Elements> {
         let (mut result, mut shape) = (self.copy(&self.tensor(0))?, self.shape_operand(1)?);
-        if let Some(unknown) = shape.iter().position(|&size| size == UNKNOWN) {
+        if let Some(unknown) = shape.iter().position(is_unknown) {
             shape[unknown] = 1;
-            if shape.contains(&UNKNOWN) {
+            if shape.iter().any(is_unknown) {
                 return Err(unsupported("tosa.reshape to several unknown sizes"));
             }
             shape[unknown] = (result.data.len() / element_count(&shape)?.max(1)) as i64;
@@ -109,7 +111,7 @@ impl<M: Memory> TosaOp<'_, '_, M> {
         let input = self.tensor(0);
         let (starts, mut shape) = (self.per_dimension(1, &input, 1)?, self.per_dimension(2, &input, 1)?);
         self.require_known(&starts)?;
-        for (axis, size) in shape.iter_mut().enumerate().filter(|(_, size)| **size == UNKNOWN) {
+        for (axis, size) in shape.iter_mut().enumerate().filter(|(_, size)| is_unknown(size)) {
             *size = input.shape[axis].saturating_sub(starts[axis]);
         }
         self.sliced(&input, &starts, &shape)

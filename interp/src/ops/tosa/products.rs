@@ -44,6 +44,10 @@ impl<M: Memory> TosaOp<'_, '_, M> {
 
     fn dot_products(&mut self, shape: &[i64], taps: &[i64], lhs: &Tapped, rhs: &Tapped) -> Fallible<Elements> {
         let num = lhs.tensor.data.num();
+        // The error bound is then infinite. So an implementation may add products with zeros of its own, and get NaN.
+        if self.machine.options.exact_floats && (has_non_finite(&lhs.tensor) || has_non_finite(&rhs.tensor)) {
+            self.note_error_bound();
+        }
         let mut sums = self.machine.filled(shape, num, Scalar::default())?;
         for_each_index(taps, |tap| {
             let (lhs, rhs) = (self.at_tap(lhs, shape, tap)?, self.at_tap(rhs, shape, tap)?);
@@ -93,17 +97,9 @@ impl<M: Memory> TosaOp<'_, '_, M> {
         self.with_bias(&sums)
     }
 
-    /// An implementation may multiply the padding by the weights or skip it. That matters if a weight is not finite.
-    fn note_padded_products(&mut self, weights: &Elements, has_padding: bool) {
-        if has_padding && self.machine.options.exact_floats && has_non_finite(weights) {
-            self.note_error_bound();
-        }
-    }
-
-    fn sliding_windows(&mut self, input: &Elements, weights: &Elements, kernel: &[i64]) -> Fallible<(Tapped, Dims)> {
+    fn sliding_windows(&mut self, input: &Elements, kernel: &[i64]) -> Fallible<(Tapped, Dims)> {
         let sliding =
             Sliding { kernel, pad: self.ints("pad"), stride: self.ints("stride"), dilation: self.ints("dilation") };
-        self.note_padded_products(weights, sliding.pad.iter().any(|&amount| amount > 0));
         self.windows(input, &sliding, Scalar::default())
     }
 
@@ -120,7 +116,7 @@ impl<M: Memory> TosaOp<'_, '_, M> {
     pub fn convolution(&mut self, dimensions: usize) -> Fallible<Elements> {
         let [input, weights] = self.factors()?;
         require(weights.shape.len() == dimensions + 2, "an operand has the wrong rank")?;
-        let windows = self.sliding_windows(&input, &weights, &weights.shape[1..=dimensions])?;
+        let windows = self.sliding_windows(&input, &weights.shape[1..=dimensions])?;
         let (strides, mut by_channel) = (row_major_strides(&weights.shape), Dims::from_elem(0, dimensions + 1));
         by_channel.push(strides[0]);
         self.convolve(windows, &Tapped::new(weights, &by_channel, &strides[1..]))
@@ -129,7 +125,7 @@ impl<M: Memory> TosaOp<'_, '_, M> {
     pub fn depthwise_convolution(&mut self) -> Fallible<Elements> {
         let [input, weights] = self.factors()?;
         let [height, width, channels, multiplier] = sizes(&weights)?;
-        let (mut windows, mut shape) = self.sliding_windows(&input, &weights, &[height, width])?;
+        let (mut windows, mut shape) = self.sliding_windows(&input, &[height, width])?;
         require(shape[3] == channels, "the input and the weights differ in their number of channels")?;
         // Each input channel gives several output channels, which have a dimension of their own until the end.
         shape.push(multiplier);
@@ -154,7 +150,6 @@ impl<M: Memory> TosaOp<'_, '_, M> {
         }
         let mut spread = self.machine.filled(&shape, input.data.num(), Scalar::default())?;
         insert(&mut spread, &window, &input)?;
-        self.note_padded_products(&weights, spread.shape != input.shape);
         let sliding = Sliding { kernel: &[height, width], pad: &[0; 4], stride: &[1; 2], dilation: &[1; 2] };
         let (mut windows, shape) = self.windows(&spread, &sliding, Scalar::default())?;
         windows.first = (height - 1) * windows.tap_strides[0] + (width - 1) * windows.tap_strides[1];

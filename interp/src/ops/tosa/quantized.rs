@@ -16,18 +16,22 @@ fn fitting(value: i128, width: u32) -> Fallible<i64> {
     require((least.into()..=greatest.into()).contains(&value), "the result overflows").map(|()| value as i64)
 }
 
-/// `value * multiplier / 2^shift`, with halves rounded up. Double rounding first rounds to a multiple of 2^31.
-pub(super) fn scaled(value: i64, multiplier: i64, shift: i64, rounds_twice: bool) -> Fallible<i64> {
+/// `value * multiplier / 2^shift` in 32 bits, with halves rounded up. Without a shift the product wraps. Double rounding
+/// first rounds to a multiple of 2^31.
+fn shifted_product(value: i64, multiplier: i64, shift: i64, rounds_twice: bool) -> Fallible<i64> {
+    require((0..64).contains(&shift), "the shift is not between 0 and 63")?;
+    if shift == 0 {
+        return Ok(value.wrapping_mul(multiplier));
+    }
+    let first_rounding = i128::from(rounds_twice && shift > 31) * if value < 0 { -(1 << 30) } else { 1 << 30 };
+    fitting((i128::from(value) * i128::from(multiplier) + first_rounding + (1 << (shift - 1))) >> shift, 32)
+}
+
+/// As [`shifted_product`], with the requirements for a scale.
+fn scaled(value: i64, multiplier: i64, shift: i64, rounds_twice: bool) -> Fallible<i64> {
     require(multiplier >= 0, "the multiplier is negative")?;
     require((2..=62).contains(&shift), "the shift is not between 2 and 62")?;
-    let first_rounding = if !rounds_twice || shift <= 31 {
-        0
-    } else if value < 0 {
-        -(1 << 30)
-    } else {
-        1 << 30
-    };
-    fitting((i128::from(value) * i128::from(multiplier) + first_rounding + (1 << (shift - 1))) >> shift, 32)
+    shifted_product(value, multiplier, shift, rounds_twice)
 }
 
 /// As [`scaled`], with the further requirement for a multiplier of 32 bits.
@@ -59,11 +63,9 @@ impl<M: Memory> TosaOp<'_, '_, M> {
     pub fn mul(&mut self) -> Fallible<Elements> {
         let ([lhs, rhs], to) = (&self.broadcast_operands()?, self.result_num());
         let shift = self.single(2)?.defined_int("the shift")?;
-        require((0..64).contains(&shift), "the shift is not between 0 and 63")?;
-        if shift > 0 {
+        if shift != 0 {
             require([self.num(0), to] == [ScalarType::Int(32); 2], "only a product of i32 may be shifted")?;
-            let product = |[a, b]: [i64; 2]| fitting((i128::from(a * b) + (1 << (shift - 1))) >> shift, 32);
-            return self.map_ints([lhs, rhs], 32, product);
+            return self.map_ints([lhs, rhs], 32, |[lhs, rhs]| shifted_product(lhs, rhs, shift, false));
         }
         if to == self.num(0) {
             return self.apply(ScalarOp::multiplier(to), &[lhs, rhs]);
@@ -159,8 +161,8 @@ impl<M: Memory> TosaOp<'_, '_, M> {
         })
     }
 
-    /// The specification does not have this op. Upstream lowers both kinds of `tosa.rescale` to it, so it has only the
-    /// requirements that they share.
+    /// The specification does not have this op. Upstream lowers `tosa.rescale` and `tosa.mul` to it, so it has only
+    /// the requirements that they share.
     pub fn apply_scale(&mut self) -> Fallible<Elements> {
         let [values, multipliers, shifts] = [0, 1, 2].map(|position| self.tensor(position));
         require_shape(&multipliers.shape, &values.shape).and_then(|()| require_shape(&shifts.shape, &values.shape))?;
@@ -168,7 +170,7 @@ impl<M: Memory> TosaOp<'_, '_, M> {
             return Err(self.unsupported_types());
         };
         self.map_ints([&values, &multipliers, &shifts], 32, |[value, multiplier, shift]| {
-            scaled(value, multiplier, shift, rounds_twice)
+            shifted_product(value, multiplier, shift, rounds_twice)
         })
     }
 }

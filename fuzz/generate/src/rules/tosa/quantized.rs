@@ -65,9 +65,9 @@ pub(super) fn rescale(g: &mut Generator) -> Option<ValueId> {
 /// Upstream's lowerings apply this op to scalars.
 pub(super) fn apply_scale(g: &mut Generator) -> Option<ValueId> {
     let value = g.source(Container::Scalar, Class::Exactly(Type::I32), 0..=0);
-    let shifts = per_input(|_| if g.chance(50) { g.between(29, 35) } else { g.between(2, 62) });
+    let shifts = per_input(|_| if g.chance(50) { g.between(29, 35) } else { g.between(1, 63) });
     let value = g.bounded(value, within_shift(shifts.into_iter().min()?));
-    let multipliers = per_input(|_| multiplier(g, Type::I32));
+    let multipliers = per_input(|_| multiplier(g, Type::I32) * g.pick(&[1, 1, 1, -1]));
     let [multiplier, shift] = [(multipliers, Type::I32), (shifts, Type::I8)]
         .map(|(values, ty)| if g.chance(30) { g.number(values[0], ty) } else { g.symbol(ty, values) });
     let state = op(Tosa::ApplyScale, &[value, multiplier, shift]).attr("rounding_mode", rounding_mode(g.chance(50)));
