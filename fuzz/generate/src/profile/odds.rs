@@ -77,6 +77,8 @@ features! {
     image: 0,
     /// The result type of a `tosa` op leaves out sizes that follow from the operands.
     loose_result: 0,
+    /// An operand of an elementwise `tosa` op lacks its leading dimensions of size 1, as MLIR 19 allows.
+    lower_rank: 0,
     /// An offset, a size or a position is an operand, where it could be a literal.
     dynamic_position: 25,
     /// A slice has a stride, or an argument has a strided layout.

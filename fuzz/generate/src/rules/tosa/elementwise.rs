@@ -64,8 +64,7 @@ fn partner(g: &mut Generator, shape: &mut Shape) -> Shape {
             shape[axis].is_dynamic |= other[axis].is_dynamic && shape[axis] == Size::ONE;
         }
     }
-    // MLIR 19 also takes operands that lack leading dimensions.
-    while !g.is_recent() && other.first() == Some(&Size::ONE) && g.chance(50) {
+    while !g.is_recent() && other.first() == Some(&Size::ONE) && g.wants(|odds| odds.lower_rank) {
         other.remove(0);
     }
     other
