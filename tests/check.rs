@@ -68,20 +68,21 @@ fn nothing_in_a_file_is_executed() {
 #[test]
 fn the_tool_converts_unknown_syntax_and_bytecode_and_lowers_both_sides() {
     if is_installed("mlir-opt-22") {
-        let twice = "func.func @twice(%x: tensor<4xi32>) -> tensor<4xi32> {
-          %0 = tosa.negate %x, %x, %x : (tensor<4xi32>) -> tensor<4xi32>\n  return %0 : tensor<4xi32>\n}\n";
-        let sum = "func.func @sum(%x: tensor<4xi32>) -> tensor<4xi32> {
-          %0 = tosa.add %x, %x : (tensor<4xi32>, tensor<4xi32>) -> tensor<4xi32>
-          %1 = tosa.add %x, %x : (tensor<4xi32>, tensor<4xi32>) -> tensor<4xi32>
-          %2 = tosa.sub %0, %1 : (tensor<4xi32>, tensor<4xi32>) -> tensor<4xi32>\n  return %2 : tensor<4xi32>\n}\n";
+        let twice = "func.func @twice(%x: index) -> index {
+          %0 = shape.add %x, %x, %x : index -> index\n  return %0 : index\n}\n";
+        let sum = "func.func @sum(%x: index) -> index {
+          %0 = shape.add %x, %x : index, index -> index
+          %1 = shape.add %x, %x : index, index -> index
+          %2 = shape.mul %0, %1 : index, index -> index\n  return %2 : index\n}\n";
         let desk = desk(&[("invalid.mlir", twice), ("sum.mlir", sum), ("stencil.mlir", STENCIL)]);
         assert!(desk.run("check invalid.mlir -- mlir-opt-22 --cse").with_code(2).err.contains("cannot read it either"));
         let plain = desk.run("check sum.mlir --json -- mlir-opt-22 --cse").with_code(3).json();
         assert!(
-            plain["detail"].as_str().unwrap().contains("tosa.add")
+            plain["detail"].as_str().unwrap().contains("shape.add")
                 && plain["help"].as_str().unwrap().contains("--lower")
         );
-        let lowered = desk.run("check sum.mlir --json --lower=--tosa-to-linalg -- mlir-opt-22 --cse").with_code(0);
+        let lowered =
+            desk.run("check sum.mlir --json --lower=--convert-shape-to-std -- mlir-opt-22 --cse").with_code(0);
         assert_eq!(lowered.json()["verdict"], "agrees");
 
         let mut convert = std::process::Command::new("mlir-opt-22");
