@@ -7,6 +7,7 @@ use loopcheck_ir::{Attr, FloatKind, OpKind, Type};
 use triomphe::Arc;
 
 use super::operands::{TosaOp, limits};
+use crate::dense::DenseArray;
 use crate::fault::{Fallible, require};
 use crate::memory::Memory;
 use crate::scalar::{ScalarOp, ScalarType};
@@ -24,6 +25,27 @@ pub(super) fn require_no_overflow(
     let (least, greatest) = limits(num.width());
     let fits = exact(lhs.signed(), rhs.signed()).is_some_and(|result| (least..=greatest).contains(&result));
     require(fits || lhs.is_poison() || rhs.is_poison(), "the result overflows")
+}
+
+/// As [`require_no_overflow`], for each pair of elements. It reads them in blocks, unless some may be poison.
+fn require_no_overflows(
+    exact: impl Fn(i64, i64) -> Option<i64> + Copy,
+    lhs: &DenseArray,
+    rhs: &DenseArray,
+) -> Fallible {
+    const BLOCK: usize = 256;
+    if lhs.has_tags() || rhs.has_tags() {
+        return lhs.iter().zip(rhs.iter()).try_for_each(|(a, b)| require_no_overflow(exact, lhs.num(), a, b));
+    }
+    let ((least, greatest), mut left, mut right) = (limits(lhs.num().width()), [0; BLOCK], [0; BLOCK]);
+    let fits = |(&a, &b): (&u64, &u64)| exact(a as i64, b as i64).is_some_and(|it| (least..=greatest).contains(&it));
+    for first in (0..lhs.len()).step_by(BLOCK) {
+        let length = BLOCK.min(lhs.len() - first);
+        lhs.bits_along(first, 1, &mut left[..length]);
+        rhs.bits_along(first, 1, &mut right[..length]);
+        require(left[..length].iter().zip(&right).all(fits), "the result overflows")?;
+    }
+    Ok(())
 }
 
 /// It is UB unless `holds` for each pair of elements that are not poison.
@@ -74,14 +96,14 @@ impl<M: Memory> TosaOp<'_, '_, M> {
     }
 
     pub fn add(&mut self, lhs: &Elements, rhs: &Elements) -> Fallible<Elements> {
-        let num @ ScalarType::Int(_) = lhs.data.num() else { return self.arith(FloatBinary::AddF, lhs, rhs) };
-        lhs.data.iter().zip(rhs.data.iter()).try_for_each(|(a, b)| require_no_overflow(i64::checked_add, num, a, b))?;
+        let ScalarType::Int(_) = lhs.data.num() else { return self.arith(FloatBinary::AddF, lhs, rhs) };
+        require_no_overflows(i64::checked_add, &lhs.data, &rhs.data)?;
         self.arith(IntBinary::AddI, lhs, rhs)
     }
 
     pub fn subtract(&mut self, lhs: &Elements, rhs: &Elements) -> Fallible<Elements> {
-        let num @ ScalarType::Int(_) = lhs.data.num() else { return self.arith(FloatBinary::SubF, lhs, rhs) };
-        lhs.data.iter().zip(rhs.data.iter()).try_for_each(|(a, b)| require_no_overflow(i64::checked_sub, num, a, b))?;
+        let ScalarType::Int(_) = lhs.data.num() else { return self.arith(FloatBinary::SubF, lhs, rhs) };
+        require_no_overflows(i64::checked_sub, &lhs.data, &rhs.data)?;
         self.arith(IntBinary::SubI, lhs, rhs)
     }
 
