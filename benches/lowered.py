@@ -23,12 +23,19 @@ PASSES = """
     convert-math-to-libm convert-to-llvm reconcile-unrealized-casts
 """.split()
 
-# A program prints the bits of each float. The last digits of these functions, and the bits of a NaN, are the machine's.
-OPEN_FLOATS = re.compile(r"(intr\.|@)(a?(sin|cos|tan)|exp|log|pow|erf|cbrt|fmuladd|minnum|maxnum)|fastmath")
+# A program prints the bits of each float. LLVM leaves the last digits of these ops open, and later ops may magnify them.
+OPEN_FLOATS = re.compile(r"(intr\.|@)(a?(sin|cos|tan)|exp|log|pow|erf|cbrt|fmuladd)|fastmath")
+LAST_DIGITS = 64
 
 
 def output(command: list[str], text: str = "") -> subprocess.CompletedProcess[str]:
     return subprocess.run(command, input=text, text=True, errors="replace", capture_output=True, check=False)
+
+
+def are_near(ours: str, native: str) -> bool:
+    """Whether the outputs have as many numbers, and no two differ by more than LAST_DIGITS."""
+    left, right = (list(map(int, re.findall(r"-?\d+", text))) for text in (ours, native))
+    return len(left) == len(right) and all(abs(a - b) <= LAST_DIGITS for a, b in zip(left, right))
 
 
 def judge(seed: int, loopcheck: str, root: Path) -> str:
@@ -48,7 +55,7 @@ def judge(seed: int, loopcheck: str, root: Path) -> str:
         return "undefined once lowered" if ours.returncode == 1 else "stopped here"
     if native.returncode != 0:
         return "failed natively"
-    return "differ, with float results that LLVM leaves open" if OPEN_FLOATS.search(lowered) else "differ"
+    return "differ in last digits" if OPEN_FLOATS.search(lowered) and are_near(ours.stdout, native.stdout) else "differ"
 
 
 def main(count: str = "5000", loopcheck: str = "target/release/loopcheck", root: str = "/usr/lib/llvm-22") -> None:

@@ -31,6 +31,10 @@ pub enum Unspecified {
     FrozenPoison,
     /// An output changes when buffers lie elsewhere. Only a second run shows this, so no run notes it itself.
     Address,
+    /// A `tosa` op computed with a subnormal, which it may flush to zero.
+    TosaSubnormal,
+    /// The floats of a `tosa` op only have to lie within an error bound, and residues cannot show that they do.
+    TosaAccuracy,
 }
 
 /// Why the contents of a buffer may be those of another value too. The interpreter itself always copies.

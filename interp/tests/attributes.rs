@@ -22,7 +22,7 @@ const DEFINITIONS: &str = "../IR/BuiltinOps Affine/IR/AffineOps Arith/IR/ArithOp
 /// The ops that MLIR 22 defines in C++ only, or no longer has.
 const WITHOUT_DEFINITION: &str = "affine.dma_start affine.dma_wait linalg.batch_matmul_transpose_a \
     linalg.batch_matmul_transpose_b linalg.matmul_transpose_a linalg.matmul_transpose_b vector.extractelement \
-    vector.insertelement vector.splat linalg.elemwise_unary linalg.elemwise_binary";
+    vector.insertelement vector.splat linalg.elemwise_unary linalg.elemwise_binary tosa.fully_connected";
 
 /// The attributes that releases after MLIR 22 gave to these ops.
 const LATER: [(&str, &[&str]); 3] = [

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use internment::Intern;
 use rustc_hash::FxHashMap;
 
+use crate::Release;
 use crate::dialect::complex::Complex;
 use crate::dialect::families::{Cast, FloatBinary, GpuId, IntBinary};
 use crate::dialect::index::IndexBinary;
@@ -79,6 +80,20 @@ impl OpKind {
         static BY_NAME: LazyLock<FxHashMap<&str, OpKind>> =
             LazyLock::new(|| OpKind::all().into_iter().map(|kind| (kind.name(), kind)).collect());
         BY_NAME.get(name).copied().unwrap_or_else(|| Self::Other(Intern::from(name)))
+    }
+
+    /// The name of the op that stands for this one in the text of `release`.
+    pub fn name_in(self, release: Release) -> &'static str {
+        match self {
+            _ if release != Release::V19 => self.name(),
+            Self::LinalgPack => "tensor.pack",
+            Self::LinalgUnpack => "tensor.unpack",
+            Self::TosaReduce(TosaReduce::Product) => "tosa.reduce_prod",
+            Self::Tosa(Tosa::IntDiv) => "tosa.int_div",
+            // A constant shape is printed as an attribute or a constant tensor.
+            Self::Tosa(Tosa::ConstShape) => "tosa.const",
+            _ => self.name(),
+        }
     }
 
     pub fn is_terminator(self) -> bool {

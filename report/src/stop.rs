@@ -155,6 +155,8 @@ impl Describe for Unspecified {
             Self::AliasedArgument => "passes overlapping memrefs to an llvm.noalias argument and to another",
             Self::FrozenPoison => "freezes poison, which may give any value",
             Self::Address => "gives other results when its buffers lie at other addresses",
+            Self::TosaSubnormal => "has a tosa op that may flush a subnormal to zero",
+            Self::TosaAccuracy => "has a tosa op whose floats need only lie within an error bound",
         };
         words.into()
     }

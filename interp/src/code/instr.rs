@@ -27,6 +27,7 @@ impl RegClass {
         match ty {
             Type::MemRef(_) => Self::View,
             Type::Tensor(_) | Type::Vector(_) | Type::Aggregate(_) => Self::Array,
+            Type::Opaque(_) if loopcheck_ir::dialect::tosa::shape_length(ty).is_some() => Self::Array,
             _ => Self::Scalar,
         }
     }

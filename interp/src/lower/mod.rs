@@ -11,6 +11,7 @@ mod last_use;
 
 use loopcheck_ir::dialect::arith::Cast;
 use loopcheck_ir::dialect::llvm::LlvmValue;
+use loopcheck_ir::dialect::tosa::shape_length;
 use loopcheck_ir::{AggregateType, BlockId, Module, OpId, OpKind, SymbolTable, Type, ValueId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -355,7 +356,9 @@ impl Lowerer<'_, '_> {
                 self.code.last_uses[op.index()] |= u32::from(is_last) << position;
             }
         }
-        let all = |holds: fn(Type) -> bool| values().all(|&value| holds(module.type_of(value)));
+        let is_shape = |ty| matches!(module.kind(op), OpKind::Tosa(_)) && shape_length(ty).is_some();
+        let all =
+            |holds: fn(Type) -> bool| values().map(|&value| module.type_of(value)).all(|ty| holds(ty) || is_shape(ty));
         self.emit(match instr {
             _ if all(is_supported) => instr,
             Instr::General | Instr::Planned(_) if all(has_values) => Instr::General,

@@ -55,6 +55,8 @@ const WORDS: &[(&str, &str)] = &[
     ),
     ("llvm.cconv", "ccc fastcc coldcc tailcc ptx_kernelcc ptx_devicecc spir_funccc spir_kernelcc amdgpu_kernelcc"),
     ("llvm.tailcallkind", "none tail musttail notail"),
+    ("tosa.resize_mode", "NEAREST_NEIGHBOR BILINEAR"),
+    ("tosa.rounding_mode", "SINGLE_ROUND INEXACT_ROUND DOUBLE_ROUND"),
     ("llvm.ordering", "not_atomic unordered monotonic consume acquire release acq_rel seq_cst"),
     (
         "llvm.atomic",

@@ -3,12 +3,9 @@
 use std::sync::Arc;
 
 use loopcheck_driver::{Tool, ToolError};
-use loopcheck_ir::{OpKind, Release};
+use loopcheck_ir::OpKind;
 
 use crate::catalogue;
-
-/// The ops that are printed under another name for MLIR 19.
-const RENAMED: [(OpKind, &str); 2] = [(OpKind::LinalgPack, "tensor.pack"), (OpKind::LinalgUnpack, "tensor.unpack")];
 
 /// By default nothing is lacking, as for the built-in passes.
 #[derive(Clone, Default)]
@@ -21,12 +18,11 @@ impl ToolOps {
     /// Asks the tool. The transform ops are asked for only `with_scripts`, since they load many dialects.
     pub fn of(tool: &Tool, with_scripts: bool) -> Result<Self, ToolError> {
         let transform_ops = catalogue::transform_ops().filter(|_| with_scripts).map(|entry| entry.name);
-        let is_19 = tool.print_options().release == Release::V19;
-        let name_of = |kind: OpKind| RENAMED.iter().find(|it| is_19 && it.0 == kind).map_or(kind.name(), |it| it.1);
-        let names: Vec<_> = OpKind::all().into_iter().map(name_of).chain(transform_ops).collect();
+        let name = |kind: OpKind| kind.name_in(tool.print_options().release);
+        let names: Vec<_> = OpKind::all().into_iter().map(name).chain(transform_ops).collect();
         let (scripted, plain): (Vec<_>, Vec<_>) =
             tool.lacking_ops(&names)?.into_iter().partition(|name| name.starts_with("transform."));
-        let lacking = OpKind::all().into_iter().filter(|&kind| plain.contains(&name_of(kind))).collect();
+        let lacking = OpKind::all().into_iter().filter(|&kind| plain.contains(&name(kind))).collect();
         Ok(Self { lacking, lacking_transform_ops: scripted.into() })
     }
 
