@@ -57,6 +57,7 @@ pub fn parse_with(text: &str, options: &ParseOptions) -> Result<Module, Diagnost
 /// [unreadable](Module::why_unreadable). Those errors are returned with the module, in the order of the text.
 pub fn parse_each_function(text: &str, options: &ParseOptions) -> Result<(Module, Vec<Diagnostic>), Diagnostic> {
     let (mut module, mut errors) = Parser::new(text, options).file_with_errors().map_err(|error| *error)?;
+    elements::expand_constants(&mut module, options)?;
     errors.extend(crate::verify::verify_each_function(&mut module)?);
     errors.sort_by_key(Diagnostic::location);
     Ok((module, errors))
