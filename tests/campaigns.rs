@@ -337,7 +337,8 @@ fn a_fault_planted_behind_a_known_one_is_reported() {
 fn the_programs_that_an_unknown_pass_fires_on_are_learned() {
     if is_installed("mlir-opt-22") {
         let desk = Desk::new();
-        let wrapper = "exec mlir-opt-22 $(echo \"$*\" | sed s/--secret/--scf-forall-to-parallel/)";
+        let wrapper = "for flag; do shift; [ \"$flag\" = --secret ] && flag=--scf-forall-to-parallel; \
+            set -- \"$@\" \"$flag\"; done; exec mlir-opt-22 \"$@\"";
         let fuzz =
             format!("fuzz --seed 1 --cases 100 --no-reduce --json -- {} --secret", desk.script("my-opt", wrapper));
         let summary = desk.run(&fuzz).json();

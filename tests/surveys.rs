@@ -63,11 +63,11 @@ fn a_profile_stands_for_the_transform_ops_that_list_it() {
 #[test]
 fn a_crash_in_an_op_that_helps_is_put_down_to_that_op() {
     if is_installed("mlir-opt-22") {
-        for crashing in ["match", "pack", "lower_pack", "lower_unpack"] {
+        for crashing in ["match", "pack", "pack_transpose"] {
             let (desk, op) = (Desk::new(), format!("transform.structured.{crashing}"));
             let (profile, word) = match crashing {
                 "match" => ("transform.structured.generalize", "attributes {target}".to_owned()),
-                _ => ("transform.structured.lower_pack", format!("{op} ")),
+                _ => ("transform.structured.pack_transpose", format!("{op} ")),
             };
             let tool = tool_with(&desk, "interpreter", &format!("case $input in *'{word}'*) kill -SEGV $$;; esac"));
             let summary = desk.run(&format!("{QUICK} --cases 2 --profile {profile} -- {tool} {SCRIPTS}")).json();
@@ -79,7 +79,7 @@ fn a_crash_in_an_op_that_helps_is_put_down_to_that_op() {
 #[test]
 fn what_makes_the_input_of_an_op_is_no_change_of_that_op() {
     if is_installed("mlir-opt-22") {
-        let (desk, op) = (Desk::new(), "transform.structured.lower_pack");
+        let (desk, op) = (Desk::new(), "transform.structured.pack_transpose");
         let changed = |tool: &str| {
             let summary = desk.run(&format!("{QUICK} --cases 8 --profile {op} -- {tool} {SCRIPTS}")).json();
             [&summary["changed"], &summary["passes"][op]["changed"]].map(|count| count.as_u64().unwrap() > 0)

@@ -48,7 +48,6 @@ func.func @main() {
 // -----
 
 // The generic forms of MLIR 24. The barrier orders the workgroup memory.
-// NOT-ON: gpu => cf.assert
 func.func @main() {
   %c1 = arith.constant 1 : index
   %c2 = arith.constant 2 : index

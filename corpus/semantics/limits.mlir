@@ -6,7 +6,7 @@ func.func @main() {
   scf.if %no {
     "test.never"() : () -> ()
   }
-  %z = "complex.create"(%f1, %f2) : (f32, f32) -> complex<f32> // inconclusive: complex.create
+  %z = "nvvm.fmax"(%f1, %f2) : (f32, f32) -> f32 // inconclusive: nvvm.fmax
   return
 }
 
@@ -15,7 +15,7 @@ func.func @main() {
 // So is a type.
 func.func @main() {
   %k1 = arith.constant 1 : i32
-  %wide = arith.extsi %k1 : i32 to i128 // inconclusive: i128
+  %wide = arith.extsi %k1 : i32 to i2048 // inconclusive: i2048
   return
 }
 

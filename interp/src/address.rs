@@ -4,7 +4,7 @@
 //! its provenance through memory and through integers. The names are scattered: a pointer that is moved far beyond its
 //! buffer almost surely names no other. A stale pointer is missed only if its slot was reused a multiple of 1,024 times.
 
-use loopcheck_ir::OpKind;
+use loopcheck_ir::{OpKind, Type};
 
 use crate::access::allocated_by;
 use crate::fault::{Fallible, unsupported};
@@ -23,7 +23,7 @@ const START: u64 = 1 << (OFFSET_BITS - 1);
 const SCATTER: u64 = 0x9e37_79b1;
 const GATHER: u64 = 0x0e8b_2f51;
 
-/// Every buffer is aligned at least as `malloc` aligns it. Upstream's lowerings rely on that for views of bytes.
+/// A buffer of bytes is aligned at least as `malloc` aligns it. Upstream's lowerings rely on that for its views.
 const LEAST_ALIGNMENT: u64 = 16;
 
 /// A byte of a live buffer, or a place before or after it.
@@ -45,7 +45,10 @@ impl<M: Memory> Machine<'_, M> {
     /// How far a buffer starts after an address that has every alignment. So it has the alignment that it guarantees,
     /// and no more unless [`Options::moves_buffers`](crate::Options::moves_buffers) is set.
     pub fn start_shift(&self, buffer: Handle) -> u64 {
-        let alignment = self.memory.allocation(buffer).map_or(0, |it| it.alignment.max(LEAST_ALIGNMENT));
+        let alignment = self.memory.allocation(buffer).map_or(0, |it| match it.element {
+            Type::I8 => it.alignment.max(LEAST_ALIGNMENT),
+            _ => it.alignment,
+        });
         if self.options.moves_buffers || alignment >= START / 4 { 0 } else { alignment }
     }
 

@@ -221,10 +221,10 @@ impl Type {
     }
 
     /// The struct that upstream's lowering uses for a memref of this rank. `None` stands for an unranked one.
-    pub fn descriptor(rank: Option<usize>) -> Self {
+    pub fn descriptor(rank: Option<usize>, pointer: Self) -> Self {
         let Some(rank) = rank else { return Self::structure(&[Self::I64, Self::POINTER]) };
         let list = AggregateType::Array(rank as i64, Self::I64).into();
-        Self::structure(&[Self::POINTER, Self::POINTER, Self::I64, list, list][..if rank == 0 { 3 } else { 5 }])
+        Self::structure(&[pointer, pointer, Self::I64, list, list][..if rank == 0 { 3 } else { 5 }])
     }
 }
 

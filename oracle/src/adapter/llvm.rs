@@ -30,9 +30,7 @@ fn pointer(memref: Type) -> Option<Type> {
 }
 
 fn descriptor(memref: Type) -> Option<Type> {
-    let Some(rank) = memref.rank() else { return Some(Type::structure(&[Type::I64, Type::POINTER])) };
-    let (pointer, list) = (pointer(memref)?, array(rank as i64, Type::I64));
-    Some(Type::structure(&[pointer, pointer, Type::I64, list, list][..if rank == 0 { 3 } else { 5 }]))
+    Some(Type::descriptor(memref.rank(), memref.rank().map_or(Some(Type::POINTER), |_| pointer(memref))?))
 }
 
 /// The positions in a descriptor of the fields that a function takes.

@@ -32,7 +32,7 @@ impl Class {
             Self::Exactly(ty) => element == ty,
             // Most ops are not defined on all values of such a type. See `narrow_floats.rs`.
             _ if element.float_kind().is_some_and(|kind| !is_ordinary(kind)) => false,
-            _ if !matches!(element, Type::Int(_) | Type::Index | Type::Float(_)) => false,
+            _ if !matches!(element, Type::Int(..=64) | Type::Index | Type::Float(_)) => false,
             Self::Any => true,
             Self::Storable => is_storable,
             Self::Sized => is_storable && element != Type::Index,

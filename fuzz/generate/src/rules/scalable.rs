@@ -7,6 +7,7 @@ use loopcheck_ir::dialect::vector::Scalable;
 use loopcheck_ir::{Attr, OpKind, OpState, Type, ValueId, VectorType};
 
 use super::shared::{offer_all, position_array, projection, state};
+use super::vector::masked_by;
 use crate::builder::{Class, Container, Effect, Generator};
 use crate::range::{INPUTS, Interval, Size};
 
@@ -61,13 +62,8 @@ fn mask(g: &mut Generator, sizes: &[Dimension]) -> ValueId {
 
 fn maybe_masked(g: &mut Generator, inner: OpState, sizes: &[Dimension]) -> Option<ValueId> {
     let op = if g.chance(35) {
-        let (mask, types) = (mask(g, sizes), inner.results.clone());
-        let (region, ()) = g.region(&[], |g, _| {
-            let op = g.build(inner);
-            let results = g.results(op).to_vec();
-            g.simple(OpKind::VectorYield, &results);
-        });
-        g.build(OpState::new(OpKind::VectorMask).operands(&[mask]).results(&types).region(region))
+        let mask = mask(g, sizes);
+        masked_by(g, inner, mask)
     } else {
         g.build(inner)
     };

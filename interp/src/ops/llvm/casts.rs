@@ -36,7 +36,7 @@ fn lanes(memref: Type) -> Fallible<u32> {
 fn is_descriptor(ty: Type, rank: Option<usize>) -> bool {
     let plain = |ty: Type| if let Type::Pointer(_) = ty { Type::POINTER } else { ty };
     ty.scalar_count() <= 3 + 2 * MAX_RANK as i64
-        && numbers(ty).into_iter().map(plain).eq(numbers(Type::descriptor(rank)))
+        && numbers(ty).into_iter().map(plain).eq(numbers(Type::descriptor(rank, Type::POINTER)))
 }
 
 impl<M: Memory> Machine<'_, M> {
@@ -69,7 +69,7 @@ impl<M: Memory> Machine<'_, M> {
     pub(super) fn ranked_fields(&mut self, unranked: &[Scalar]) -> Fallible<Vec<Scalar>> {
         let rank = usize::try_from(unranked[0].defined_int("the rank")?).ok().filter(|&rank| rank <= MAX_RANK);
         let rank = rank.ok_or_else(|| unsupported(format!("a memref of rank above {MAX_RANK}")))?;
-        self.read_value(unranked[1], Type::descriptor(Some(rank)))
+        self.read_value(unranked[1], Type::descriptor(Some(rank), Type::POINTER))
     }
 
     fn lower_memref(&mut self, from: ValueId, to: ValueId) -> Fallible {
@@ -80,7 +80,7 @@ impl<M: Memory> Machine<'_, M> {
         } else if source.rank().is_some() {
             return self.set_scalars(to, &fields);
         }
-        let ranked = Type::descriptor(Some(view.dims().len()));
+        let ranked = Type::descriptor(Some(view.dims().len()), Type::POINTER);
         let pointer = self.allocate_bytes(ranked, 1, Origin::Stack(to))?;
         self.write_value(pointer, ranked, &fields)?;
         self.set_scalars(to, &[Scalar::index(view.dims().len() as i64), pointer])

@@ -85,7 +85,7 @@ impl<M: Memory> Machine<'_, M> {
             (_, [POINTER], []) => {
                 let name = name.strip_prefix("_mlir_ciface_printMemref")?;
                 printed_element(name)?;
-                let fields = self.read_value(value(0), Type::descriptor(None));
+                let fields = self.read_value(value(0), Type::descriptor(None, Type::POINTER));
                 fields.map_or_else(|fault| Some(Err(fault)), |it| self.print_described(name, [it[0], it[1]]))?
             }
             (_, inputs, &[result @ Type::Float(kind)]) => {
@@ -145,7 +145,7 @@ impl<M: Memory> Machine<'_, M> {
     fn copy_described(&mut self, size: Scalar, descriptors: [Scalar; 2]) -> Fallible {
         let size = size.defined_int("a size")?;
         let [from, to] = descriptors.map(|pointer| {
-            let unranked = self.read_value(pointer, Type::descriptor(None))?;
+            let unranked = self.read_value(pointer, Type::descriptor(None, Type::POINTER))?;
             let fields = self.ranked_fields(&unranked)?;
             fields[1..].iter().map(|field| field.defined_int("a descriptor")).collect::<Fallible<Dims>>()
         });

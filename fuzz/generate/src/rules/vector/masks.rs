@@ -44,7 +44,12 @@ pub(crate) fn create_mask(g: &mut Generator, kind: OpKind) -> Option<()> {
 
 /// Builds the op inside a `vector.mask` of these sizes, and returns that.
 pub(super) fn under_mask(g: &mut Generator, inner: OpState, sizes: &[i64]) -> OpId {
-    let (mask, types) = (mask(g, sizes), inner.results.clone());
+    let mask = mask(g, sizes);
+    masked_by(g, inner, mask)
+}
+
+pub(in crate::rules) fn masked_by(g: &mut Generator, inner: OpState, mask: ValueId) -> OpId {
+    let types = inner.results.clone();
     let (region, ()) = g.region(&[], |g, _| {
         let op = g.build(inner);
         let results = g.results(op).to_vec();

@@ -9,7 +9,7 @@ mod transfers;
 use loopcheck_ir::OpKind;
 
 pub(super) use self::lanes::*;
-pub(super) use self::masks::create_mask;
+pub(super) use self::masks::{create_mask, masked_by};
 pub(super) use self::memory::{load, store};
 pub(super) use self::reductions::{contract, fma, multi_reduction, outer_product, reduction, scan};
 pub(super) use self::transfers::{transfer_read, transfer_write, update_through_transfers};
