@@ -41,7 +41,8 @@ def are_near(ours: str, native: str) -> bool:
 def judge(seed: int, loopcheck: str, root: Path) -> str:
     tool = str(root / "bin/mlir-opt")
     profile = PROFILES[seed % len(PROFILES)]
-    source = output([loopcheck, "generate", f"--seed={seed}", "--main", f"--profile={profile}", "--", tool, "--cse"]).stdout
+    generate = [loopcheck, "generate", f"--seed={seed}", "--main", f"--profile={profile}", "--passes=lower-affine"]
+    source = output(generate).stdout
     lowered = output([tool, "--mlir-disable-threading", f"--pass-pipeline=builtin.module({','.join(PASSES)})"], source).stdout
     if "llvm.func" not in lowered or re.search(r"^ *(%\S+ = )?\"?(?!llvm\.)[a-z]+\.[a-z]", lowered, re.MULTILINE):
         return "not lowered to the end by upstream"
@@ -58,7 +59,7 @@ def judge(seed: int, loopcheck: str, root: Path) -> str:
     return "differ in last digits" if OPEN_FLOATS.search(lowered) and are_near(ours.stdout, native.stdout) else "differ"
 
 
-def main(count: str = "5000", loopcheck: str = "target/release/loopcheck", root: str = "/usr/lib/llvm-22") -> None:
+def main(count: str = "6000", loopcheck: str = "target/release/loopcheck", root: str = "/usr/lib/llvm-22") -> None:
     seeds: dict[str, list[int]] = collections.defaultdict(list)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         for seed, result in enumerate(pool.map(lambda seed: judge(seed, loopcheck, Path(root)), range(int(count)))):

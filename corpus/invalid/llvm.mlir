@@ -20,13 +20,6 @@ llvm.func @f(%a: i32, %p: !llvm.ptr, %v: vector<2xi32>, %s: !llvm.struct<(i32)>)
 // -----
 
 llvm.func @f(%a: i32, %p: !llvm.ptr, %v: vector<2xi32>, %s: !llvm.struct<(i32)>) {
-  %0 = llvm.shufflevector %v, %v [4] : vector<2xi32> // error: has a lane that its operands lack
-  llvm.return
-}
-
-// -----
-
-llvm.func @f(%a: i32, %p: !llvm.ptr, %v: vector<2xi32>, %s: !llvm.struct<(i32)>) {
   %0 = llvm.getelementptr %p[0, %a] : (!llvm.ptr, i32) -> !llvm.ptr, !llvm.struct<(i32)> // error: needs the constant position of a field
   llvm.return
 }

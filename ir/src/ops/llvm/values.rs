@@ -52,9 +52,8 @@ pub(super) fn rows() -> Vec<Row> {
         row("llvm.shufflevector", "a:vector b=a -> result:vector #mask:ints32", "%a , %b #mask attrs : !a")
             .infer(infer_shuffle)
             .check(|op| {
-                let (mask, limit) = (op.ints("mask"), lanes(op.operand(0))?.saturating_mul(2));
-                ensure!(mask.iter().all(|lane| (-1..limit).contains(lane)), "has a lane that its operands lack");
-                check_result(op, mask.len() as i64)
+                check_vector(op)?;
+                check_result(op, op.ints("mask").len() as i64)
             }),
         row("llvm.intr.stepvector", "-> result:int", "attrs : !result").check(|op| lanes(op.result(0)).map(drop)),
         row(
