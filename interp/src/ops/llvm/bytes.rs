@@ -37,7 +37,10 @@ fn find_fields(ty: Type, offset: i64, fields: &mut Fields) -> Fallible {
         (_, Some(_)) if ty.element().packed_width() == Some(size_of_type(ty.element())? * 8) => {
             repeat(ty.scalar_count(), ty.element())
         }
-        _ => Ok(fields.push((ty, offset))),
+        _ => {
+            fields.push((ty, offset));
+            Ok(())
+        }
     }
 }
 
