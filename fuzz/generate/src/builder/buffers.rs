@@ -44,7 +44,8 @@ pub(crate) fn strides_of(ty: Type) -> (Vec<i64>, i64) {
     }
     let mut strides = vec![1; ty.rank().unwrap_or(0)];
     for (dimension, &size) in ty.shape().unwrap_or(&[]).iter().enumerate().skip(1).rev() {
-        let is_open = size == DYNAMIC || strides[dimension] == DYNAMIC;
+        // MLIR also leaves the strides outside an empty dimension open.
+        let is_open = size == DYNAMIC || size == 0 || strides[dimension] == DYNAMIC;
         strides[dimension - 1] = if is_open { DYNAMIC } else { strides[dimension] * size };
     }
     (strides, 0)
@@ -204,5 +205,16 @@ impl Generator<'_, '_> {
             }
             _ => self.buffer_argument(ty, shape),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn strides_outside_an_empty_dimension_are_dynamic() {
+        let ty = Container::MemRef.with(&[4, 0, 5].map(Size::fixed), Type::I8);
+        assert_eq!(strides_of(ty), (vec![DYNAMIC, 5, 1], 0));
     }
 }

@@ -93,6 +93,18 @@ pub(super) fn insert_slice(g: &mut Generator, _: OpKind) -> Option<()> {
     g.offer(result)
 }
 
+/// The dimensions that a subview with these strides can keep in the place of `kept`. Of several unit dimensions with
+/// one stride, MLIR's verifier takes the first ones as dropped, and rejects a type whose strides then differ.
+fn kept_by_verifier(sizes: &[Mixed], strides: &[i64], kept: &[usize]) -> Vec<usize> {
+    let mut left: Vec<usize> = (0..sizes.len()).collect();
+    for dropped in (0..sizes.len()).filter(|at| !kept.contains(at)) {
+        let first = left.iter().position(|&at| sizes[at] == Mixed::Static(1) && strides[at] == strides[dropped]);
+        left.remove(first.expect("a dropped dimension has the size 1"));
+    }
+    let is_accepted = left.iter().zip(kept).all(|(&lhs, &rhs)| strides[lhs] == strides[rhs]);
+    if is_accepted { kept.to_vec() } else { left }
+}
+
 pub(super) fn subview(g: &mut Generator, kind: OpKind) -> Option<()> {
     let source = g.source(Container::MemRef, Class::Storable, 1..=4);
     let Window { slice, shape, kept } = draw_window(g, &g.shape(source), true)?;
@@ -104,7 +116,11 @@ pub(super) fn subview(g: &mut Generator, kind: OpKind) -> Option<()> {
     };
     let plus = |sum: i64, term: i64| if sum == DYNAMIC || term == DYNAMIC { DYNAMIC } else { sum + term };
     let offset = strides.iter().zip(&slice.offsets).map(|(&stride, &entry)| times(stride, entry)).fold(offset, plus);
-    let result = strided(ty, &shape, kept.iter().map(|&at| times(strides[at], slice.strides[at])).collect(), offset);
+    let strides: Vec<i64> = strides.iter().zip(&slice.strides).map(|(&stride, &entry)| times(stride, entry)).collect();
+    let size_at = |at: &usize| kept.binary_search(at).map_or(Size::ONE, |place| shape[place]);
+    let kept = kept_by_verifier(&slice.sizes, &strides, &kept);
+    let shape: Shape = kept.iter().map(size_at).collect();
+    let result = strided(ty, &shape, kept.iter().map(|&at| strides[at]).collect(), offset);
     offer_view(g, slice.state(kind, &[source]).result(result), source, &shape)
 }
 
@@ -218,4 +234,17 @@ pub(super) fn pad(g: &mut Generator, _: OpKind) -> Option<()> {
         pad_any(g, tensor).0
     };
     g.offer(result)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_subview_keeps_the_dimensions_that_the_verifier_accepts() {
+        assert_eq!(kept_by_verifier(&[Mixed::Static(1); 4], &[4, 2, 4, 2], &[0, 1, 2]), [0, 2, 3]);
+        let sizes = [1, 3, 1].map(Mixed::Static);
+        assert_eq!(kept_by_verifier(&sizes, &[2, 1, 2], &[0, 1]), [1, 2]);
+        assert_eq!(kept_by_verifier(&sizes, &[DYNAMIC; 3], &[0, 1]), [0, 1]);
+    }
 }
