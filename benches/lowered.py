@@ -18,24 +18,28 @@ PROFILES = "arith index math cf scf affine memref vector tensor linalg complex-a
 PASSES = """
     func.func(tosa-to-linalg-named,tosa-to-linalg,tosa-to-arith,tosa-to-tensor,lower-vector-multi-reduction,lower-vector-mask)
     convert-elementwise-to-linalg one-shot-bufferize{bufferize-function-boundaries=1} convert-linalg-to-loops
-    convert-bufferization-to-memref scf-forall-to-for convert-vector-to-scf expand-realloc expand-strided-metadata lower-affine
-    convert-complex-to-standard arith-expand convert-scf-to-cf convert-vector-to-llvm convert-math-to-llvm
+    convert-bufferization-to-memref scf-forall-to-for convert-vector-to-scf expand-realloc expand-strided-metadata
+    lower-affine convert-complex-to-standard arith-expand convert-scf-to-cf convert-vector-to-llvm convert-math-to-llvm
     convert-math-to-libm convert-to-llvm reconcile-unrealized-casts
 """.split()
 
-# A program prints the bits of each float. LLVM leaves the last digits of these ops open, and later ops may magnify them.
+# A program prints the bits of each float. LLVM leaves the last digits of these ops open, and later ops may magnify
+# them.
 OPEN_FLOATS = re.compile(r"(intr\.|@)(a?(sin|cos|tan)|exp|log|pow|erf|cbrt|fmuladd)|fastmath")
 LAST_DIGITS = 64
 
+# Upstream's passes do not end on a few programs, and fill the memory.
+LIMITS = ["prlimit", f"--data={4 << 30}", "timeout", "20"]
+
 
 def output(command: list[str], text: str = "") -> subprocess.CompletedProcess[str]:
-    return subprocess.run(command, input=text, text=True, errors="replace", capture_output=True, check=False)
+    return subprocess.run(LIMITS + command, input=text, text=True, errors="replace", capture_output=True, check=False)
 
 
 def are_near(ours: str, native: str) -> bool:
     """Whether the outputs have as many numbers, and no two differ by more than LAST_DIGITS."""
     left, right = (list(map(int, re.findall(r"-?\d+", text))) for text in (ours, native))
-    return len(left) == len(right) and all(abs(a - b) <= LAST_DIGITS for a, b in zip(left, right))
+    return len(left) == len(right) and all(abs(a - b) <= LAST_DIGITS for a, b in zip(left, right, strict=True))
 
 
 def judge(seed: int, loopcheck: str, root: Path) -> str:
@@ -43,11 +47,13 @@ def judge(seed: int, loopcheck: str, root: Path) -> str:
     profile = PROFILES[seed % len(PROFILES)]
     generate = [loopcheck, "generate", f"--seed={seed}", "--main", f"--profile={profile}", "--passes=lower-affine"]
     source = output(generate).stdout
-    lowered = output([tool, "--mlir-disable-threading", f"--pass-pipeline=builtin.module({','.join(PASSES)})"], source).stdout
+    lowered = output(
+        [tool, "--mlir-disable-threading", f"--pass-pipeline=builtin.module({','.join(PASSES)})"], source
+    ).stdout
     if "llvm.func" not in lowered or re.search(r"^ *(%\S+ = )?\"?(?!llvm\.)[a-z]+\.[a-z]", lowered, re.MULTILINE):
         return "not lowered to the end by upstream"
     libraries = ",".join(map(str, root.glob("lib/libmlir_*runner_utils.so.*")))
-    runner = ["timeout", "20", str(root / "bin/mlir-runner"), "--entry-point-result=void", f"--shared-libs={libraries}"]
+    runner = [str(root / "bin/mlir-runner"), "--entry-point-result=void", f"--shared-libs={libraries}"]
     ours, native = output([loopcheck, "run", "-"], lowered), output(runner, lowered)
     if ours.returncode == 0 == native.returncode and ours.stdout == native.stdout:
         return "print the same"

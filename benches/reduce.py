@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times the reduction of one function of 5,000 ops, in which upstream's tiling miscompiles a single nest.
 
-    benches/reduce.py [LOOPCHECK [MLIR-OPT]]
+benches/reduce.py [LOOPCHECK [MLIR-OPT]]
 """
 
 import random
@@ -21,7 +21,9 @@ def nest(chance: random.Random, is_guilty: bool) -> list[str]:
     lines = [f"affine.for %i = 1 to {chance.randint(6, 12)} {{", f"affine.for %j = 0 to {chance.randint(6, 12)} {{"]
     lines.append(f"%v0 = affine.load %b{written}[{'%i - 1, %j + 1' if is_guilty else '%i, %j'}] : {TYPE}")
     for number, buffer in enumerate(read):
-        lines.append(f"%r{number} = affine.load %b{buffer}[%i + {chance.randrange(4)}, %j + {chance.randrange(4)}] : {TYPE}")
+        lines.append(
+            f"%r{number} = affine.load %b{buffer}[%i + {chance.randrange(4)}, %j + {chance.randrange(4)}] : {TYPE}"
+        )
         lines.append(f"%v{number + 1} = arith.{chance.choice(['addi', 'subi', 'xori'])} %v{number}, %r{number} : i32")
     return [*lines, f"affine.store %v{len(read)}, %b{written}[%i, %j] : {TYPE}", "}", "}"]
 

@@ -50,7 +50,7 @@ def main(seconds: str = "600", *given: str) -> None:
             start([binary, *fuzz, "--out", str(desk / str(number)), "--", TOOL], desk / f"{number}.json")
             for number, binary in enumerate(binaries)
         ]
-        for number, (binary, survey) in enumerate(zip(binaries, surveys)):
+        for number, (binary, survey) in enumerate(zip(binaries, surveys, strict=True)):
             cpu = cpu_seconds(survey, codes=(0, 1, 3))
             summary = json.loads((desk / f"{number}.json").read_text())
             groups, rate = summary["groups"], summary["cases"] / cpu

@@ -6,12 +6,14 @@ use std::time::Duration;
 
 use loopcheck_api::driver::lit::Features;
 use loopcheck_api::oracle::{Class, Subject};
-use loopcheck_api::{CheckPlan, CheckRequest, Context, Entry, Error, Options, Usage};
+use loopcheck_api::{CheckPlan, CheckProgress, CheckRequest, Context, Entry, Error, Options, Usage};
 use loopcheck_report::check::{Junit, Listing, Progress};
 
+use crate::assume::AssumptionFlags;
 use crate::exit::Exit;
 use crate::interrupt;
 use crate::options::{self, InputFlags, LimitOptions, OracleOptions, SubjectOptions, duration};
+use crate::proof::ProofFlags;
 
 /// Check that passes keep the meaning of your files
 #[derive(clap::Args)]
@@ -19,6 +21,7 @@ use crate::options::{self, InputFlags, LimitOptions, OracleOptions, SubjectOptio
     group = clap::ArgGroup::new("what").required(true).args(["passes", "tool", "against"]),
     after_help = "Examples:\n  loopcheck check gemm.mlir -- mlir-opt --affine-loop-tile=tile-size=4\n  \
                   loopcheck check test/ --run-lines -- build/bin/my-opt\n  \
+                  loopcheck check test/ --run-lines --baseline old/bin/my-opt -- build/bin/my-opt\n  \
                   loopcheck check before.mlir --against after.mlir"
 )]
 pub struct Check {
@@ -37,12 +40,12 @@ pub struct Check {
     /// Exit 0 instead of 3 where functions got no judgement, as long as some did
     #[arg(long)]
     allow_inconclusive: bool,
-    /// Accept calls of declared functions, and unregistered ops, in another order
+    /// Also print annotations for GitHub Actions
     #[arg(long)]
-    unordered_events: bool,
-    /// Make it a finding when the target does not free a buffer that the source frees
-    #[arg(long)]
-    leaks: bool,
+    github: bool,
+    /// Earlier findings, or the output of an earlier --json in a .json file. What they cover does not fail the run
+    #[arg(long, value_name = "DIR")]
+    known: Vec<PathBuf>,
     /// Stop after this long, keep the results so far, and name what was not checked
     #[arg(long, value_parser = duration)]
     time: Option<Duration>,
@@ -59,6 +62,8 @@ pub struct Check {
     #[command(flatten)]
     limits: LimitOptions,
     #[command(flatten)]
+    proof: ProofFlags,
+    #[command(flatten)]
     subject: SubjectOptions,
     /// Take the tool's flags from the RUN lines of each file
     #[arg(long, requires = "tool", conflicts_with_all = ["passes", "against"])]
@@ -69,14 +74,19 @@ pub struct Check {
     /// Flags with which the tool lowers both sides before they run, as in --lower='--my-dialect-to-scf'
     #[arg(long, value_name = "FLAGS", requires = "tool", conflicts_with_all = ["passes", "against"], allow_hyphen_values = true)]
     lower: Option<String>,
+    /// Another build of the tool. A failure that it has too under the same flags does not fail the run
+    #[arg(long, value_name = "TOOL", requires = "tool", conflicts_with_all = ["passes", "against"])]
+    baseline: Option<String>,
     /// Compare FILE with this file, which has been transformed already
     #[arg(long, value_name = "TARGET")]
     against: Option<PathBuf>,
+    #[command(flatten)]
+    assumptions: AssumptionFlags,
 }
 
 impl Check {
-    fn request(&self, context: &Context) -> Result<CheckRequest, Error> {
-        let subject = self.subject.start(context)?;
+    fn request(&self, context: &Context, transform: Option<Subject>) -> Result<CheckRequest, Error> {
+        let subject = self.subject.start(context)?.or(transform);
         let lowering = match (&self.lower, &subject) {
             (Some(flags), Some(Subject::Tool(tool))) => {
                 Some(tool.with_flags(shlex::split(flags).ok_or(Usage::UnclosedQuoteInLowering)?).nested()?)
@@ -95,32 +105,58 @@ impl Check {
             }
             _ => return Err(Usage::AgainstNeedsOneFile.into()),
         };
-        Ok(CheckRequest { plan, entry: self.entry.clone(), lowering })
+        let baseline = self.baseline.as_ref().map(|program| context.tool(program, &[])).transpose()?;
+        let known = context.known_failures(&self.known)?;
+        if known.is_empty() && !self.known.is_empty() {
+            loopcheck_report::campaign::warn_of_empty_known();
+        }
+        Ok(CheckRequest { plan, entry: self.entry.clone(), lowering, baseline, known, prove: self.proof.request() })
     }
 
-    pub fn execute(self) -> Result<Exit, Error> {
-        let mut limits = self.limits.options();
-        limits.run_limits.tracks_heap = self.leaks;
-        let context = options::context(Options {
+    pub fn context(&self) -> Result<Context, Error> {
+        options::context(Options {
             tool_limits: self.subject.tool_limits(),
-            unordered_events: self.unordered_events,
+            assumptions: self.assumptions.assumptions(),
             inputs: self.inputs.options(self.alias),
             jobs: self.jobs,
-            ..self.oracle.added_to(limits)
-        })?;
-        interrupt::exit_on_signal(&context)?;
+            ..self.oracle.added_to(self.limits.options())
+        })
+    }
+
+    /// All of the command but its output, which the Python module shares. `transform` is the subject if no flag names
+    /// one. `deliver` gets each entry with its file, and with what it means for the exit code.
+    pub fn check(
+        &self,
+        context: &Context,
+        transform: Option<Subject>,
+        on_progress: &(dyn Fn(&CheckProgress) + Sync),
+        mut deliver: impl FnMut(&str, Entry, Option<Exit>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         let _timer = self.time.map(|time| context.limit_checking_time(time)).transpose()?;
-        let request = self.request(&context)?;
-        let (mut listing, mut worst) = (Listing::new(self.json), None);
-        let mut junit = self.junit.as_deref().map(|path| Junit::new(path, self.allow_inconclusive)).transpose()?;
-        let progress = Progress::start();
-        context.check(&self.files, &request, &|so_far| progress.update(so_far), |file, entry| {
-            worst = worst.max(match &entry {
+        let request = self.request(context, transform)?;
+        context.check(&self.files, &request, on_progress, |file, entry| {
+            let exit = match &entry {
                 Entry::Function(it) if it.class == Class::Inconclusive && self.allow_inconclusive => None,
+                Entry::Function(it) if it.excuse.is_some() => Some(Class::Clean.into()),
                 Entry::Function(it) => Some(it.class.into()),
                 Entry::Error(_) => Some(Exit::Error),
                 Entry::Skipped { .. } | Entry::Warning(..) => None,
-            });
+            };
+            deliver(file, entry, exit)
+        })
+    }
+
+    pub fn execute(self) -> Result<Exit, Error> {
+        let context = self.context()?;
+        interrupt::exit_on_signal(&context)?;
+        let (mut listing, mut worst) = (Listing::new(self.json), None);
+        if self.github {
+            listing.annotate(self.allow_inconclusive);
+        }
+        let mut junit = self.junit.as_deref().map(|path| Junit::new(path, self.allow_inconclusive)).transpose()?;
+        let progress = Progress::start();
+        self.check(&context, None, &|so_far| progress.update(so_far), |file, entry, exit| {
+            worst = worst.max(exit);
             junit.iter_mut().for_each(|junit| junit.add(file, &entry));
             progress.print_above(|| listing.show(file, &entry))
         })?;

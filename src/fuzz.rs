@@ -5,13 +5,15 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use loopcheck_api::campaign::{Known, Limit, Shard};
-use loopcheck_api::{Error, FuzzRequest, Options, Usage};
+use loopcheck_api::oracle::Subject;
+use loopcheck_api::{Context, Error, FuzzRequest, Options, ReadyCampaign, Usage};
 use loopcheck_report::BAD_SHARD;
 use loopcheck_report::campaign::{Progress, show_run, warn_of_empty_known};
 
 use crate::exit::Exit;
 use crate::interrupt;
 use crate::options::{self, OracleOptions, ProgramOptions, SubjectOptions, duration};
+use crate::proof::ProofFlags;
 
 /// Test passes on random programs
 #[derive(clap::Args)]
@@ -48,6 +50,9 @@ pub struct Fuzz {
     /// Earlier findings, whose duplicates are counted but do not fail the run
     #[arg(long, value_name = "DIR")]
     known: Vec<PathBuf>,
+    /// Turn off the patterns that the known findings blame, in passes that allow it, to see the faults behind them
+    #[arg(long, requires = "known")]
+    disable_known_patterns: bool,
     /// Write findings as they were generated
     #[arg(long)]
     no_reduce: bool,
@@ -59,6 +64,8 @@ pub struct Fuzz {
     #[command(flatten)]
     oracle: OracleOptions,
     #[command(flatten)]
+    proof: ProofFlags,
+    #[command(flatten)]
     subject: SubjectOptions,
 }
 
@@ -67,10 +74,14 @@ fn shard(text: &str) -> Result<Shard, &'static str> {
 }
 
 impl Fuzz {
-    pub fn execute(self) -> Result<Exit, Error> {
+    pub fn context(&self) -> Result<Context, Error> {
         let options = Options { tool_limits: self.subject.tool_limits(), jobs: self.jobs, ..Options::default() };
-        let context = options::context(self.oracle.added_to(options))?;
-        let (subject, known) = (self.subject.start(&context)?, Known::read(&self.known)?);
+        options::context(self.oracle.added_to(options))
+    }
+
+    /// The Python module shares this. `transform` is the subject if no flag names one.
+    pub fn campaign(self, context: &Context, transform: Option<Subject>) -> Result<ReadyCampaign<'_>, Error> {
+        let (subject, known) = (self.subject.start(context)?.or(transform), Known::read(&self.known)?);
         if known.is_empty() && !self.known.is_empty() {
             warn_of_empty_known();
         }
@@ -78,22 +89,29 @@ impl Fuzz {
             (Some(first), Some(second)) if first != second => return Err(Usage::TwoFolders.into()),
             (first, second) => first.or(second),
         };
-        let campaign = context.fuzz(FuzzRequest {
+        context.fuzz(FuzzRequest {
             subject,
-            programs: self.programs.read(&context)?,
+            programs: self.programs.read(context)?,
             seed: self.seed,
             limit: self.cases.map(Limit::Cases).or(self.time.map(Limit::Time)),
             shard: self.shard,
             folder,
             resumes: self.resume.is_some(),
             known,
+            disables_known_patterns: self.disable_known_patterns,
             skips_reduction: self.no_reduce,
-        })?;
+            prove: self.proof.request(),
+        })
+    }
+
+    pub fn execute(self) -> Result<Exit, Error> {
+        let (context, is_json) = (self.context()?, self.json);
+        let campaign = self.campaign(&context, None)?;
         interrupt::finish_on_signal(&context)?;
         let (folder, started, progress) = (campaign.folder().to_owned(), Instant::now(), Progress::start(&campaign));
         let summary = campaign.run(&|summary, share| progress.update(summary, share))?;
         drop(progress);
-        show_run(&summary, &folder, started.elapsed(), self.json)?;
+        show_run(&summary, &folder, started.elapsed(), is_json)?;
         Ok(summary.class().into())
     }
 }

@@ -1,4 +1,4 @@
-//! Test an MLIR transform that is written in Rust: implement [`Transform`], then [`fuzz`] it or [`check`] it.
+//! Test an MLIR transform that is written in Rust: implement [`Transform`], then [`fuzz()`] it or [`check()`] it.
 //!
 //! ```
 //! use loopcheck::{Error, Module, Transform};
@@ -17,6 +17,24 @@
 //! ```
 //!
 //! What is in [`unstable`] may change in any release. The rest of this crate keeps working in every later one.
+
+// The command line.
+mod assume;
+mod check;
+mod command;
+mod completions;
+mod exit;
+mod fuzz;
+mod generate;
+mod gpu;
+mod interrupt;
+mod merge;
+mod opt;
+mod options;
+mod proof;
+mod reduce;
+mod replay;
+mod run;
 
 use std::fmt;
 use std::ops::Range;
@@ -38,6 +56,16 @@ const DEFAULT_PROFILE: &str = "affine";
 /// loopcheck's own IR and loop utilities. Any item in here may change in any release.
 pub mod unstable {
     pub use loopcheck_api::{ir, transforms};
+
+    /// The command line, for the binary and the Python module.
+    #[doc(hidden)]
+    pub mod command {
+        pub use crate::check::Check;
+        pub use crate::command::main;
+        pub use crate::exit::Exit;
+        pub use crate::fuzz::Fuzz;
+        pub use crate::run::Run;
+    }
 
     /// The ops of `module`, to edit in place.
     pub fn ir_of(module: &mut super::Module) -> &mut ir::Module {

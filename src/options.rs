@@ -152,7 +152,7 @@ pub struct InputFlags {
 
 impl InputFlags {
     pub fn options(&self, may_alias: bool) -> InputOptions {
-        InputOptions { fixed: self.fixed.clone(), may_alias, vscale: self.vscale }
+        InputOptions { fixed: self.fixed.clone(), may_alias, vscale: self.vscale, ..InputOptions::default() }
     }
 }
 

@@ -12,6 +12,7 @@ use loopcheck_report::show_error;
 use crate::exit::Exit;
 use crate::interrupt;
 use crate::options::{self, LimitOptions, OracleOptions, Output, SubjectOptions, duration};
+use crate::proof::ProofFlags;
 
 /// Shrink a failing program, and its passes, to the least that still fails
 #[derive(clap::Args)]
@@ -41,13 +42,18 @@ pub struct Reduce {
     #[command(flatten)]
     limits: LimitOptions,
     #[command(flatten)]
+    proof: ProofFlags,
+    #[command(flatten)]
     subject: SubjectOptions,
 }
 
 impl Reduce {
     pub fn execute(self) -> Result<Exit, Error> {
         let options = Options { tool_limits: self.subject.tool_limits(), ..self.limits.options() };
-        let context = options::context(self.oracle.added_to(options))?;
+        let mut context = options::context(self.oracle.added_to(options))?;
+        if let Some(request) = self.proof.request() {
+            context = context.proving(&request)?;
+        }
         let source = options::read(&context, &self.file)?;
         let predicate = match &self.test {
             Some(script) => Predicate::Script(context.script(script, self.test_timeout)),

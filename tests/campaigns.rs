@@ -70,6 +70,8 @@ fn an_unreduced_finding_is_a_program_that_generate_prints() {
         desk.run("generate --seed 3 --cases 100 --passes 'affine-loop-tile{tile-size=2 force}'").with_code(0).out;
     assert!(!desk.findings("out").is_empty());
     for text in desk.findings("out").values() {
+        // A finding has readable names, which `opt` turns back into numbers.
+        let text = desk.with_input("opt -", text).with_code(0).out;
         assert!(programs.contains(text.lines().find(|line| line.contains("func.func @case_")).unwrap()));
     }
 }

@@ -416,7 +416,7 @@ func.func @set(%x: i32) {
 #[test]
 fn a_fault_that_needs_an_earlier_write_is_shown_and_reduced() {
     let desk = Desk::new();
-    let tool = desk.script("my-opt", r"sed 's/affine.load %[a-z0-9]*\[\] : memref<i32>/arith.constant 3 : i32/'");
+    let tool = desk.script("my-opt", r"sed 's/affine.load %[A-Za-z0-9_]*\[\] : memref<i32>/arith.constant 3 : i32/'");
     let run = |command: &str, text: &str| desk.with_input(&format!("{command} -- {tool} --fold"), text);
     let calls = run("check - --json --entry get", STATE).with_code(1).json()["calls"].take();
     assert!(
@@ -461,4 +461,32 @@ fn a_target_that_meets_the_users_fuel_is_not_blamed() {
     }";
     let ended = against(source, &[("0 to 2", "0 to 90000")], "--fuel 10000").with_code(3);
     assert_eq!(fields(&ended, &["verdict", "help"]), json!([["out-of-fuel", "raise --fuel"]]));
+}
+
+/// The inputs that try to reach the rest of this target vary one with a huge `%arg2` and an empty last dimension.
+#[test]
+fn a_huge_bound_around_an_empty_loop_is_no_timeout() {
+    let source = "func.func @case(%arg0: index, %arg1: index, %arg2: index, %arg3: index, %arg4: index, %arg5: index, %arg6: memref<5x9x9x15xi32>, %arg7: memref<4xi32>) {
+      %c-7_i32 = arith.constant -7 : i32
+      %c1 = arith.constant 1 : index
+      %c2 = arith.constant 2 : index
+      %c4 = arith.constant 4 : index
+      %c-1 = arith.constant -1 : index
+      %c3 = arith.constant 3 : index
+      %c-2 = arith.constant -2 : index
+      %c0 = arith.constant 0 : index
+      scf.parallel (%arg8, %arg9, %arg10, %arg11) = (%c0, %c-2, %c-1, %arg4) to (%arg0, %arg1, %arg2, %arg3) step (%arg5, %c3, %c4, %c4) {
+        %0 = memref.load %arg7[%arg8] : memref<4xi32>
+        %1 = arith.addi %arg9, %c2 : index
+        %2 = arith.addi %arg10, %c1 : index
+        %3 = memref.load %arg6[%arg8, %1, %2, %arg11] : memref<5x9x9x15xi32>
+        %4 = arith.muli %0, %c-7_i32 : i32
+        %5 = arith.addi %4, %3 : i32
+        %6 = arith.addi %arg9, %c2 : index
+        %7 = arith.addi %arg10, %c1 : index
+        memref.store %5, %arg6[%arg8, %6, %7, %arg11] : memref<5x9x9x15xi32>
+      }
+      return
+    }";
+    Desk::new().with_input("check - --backend interp --passes scf-parallel-to-mapped-forall", source).with_code(0);
 }

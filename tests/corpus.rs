@@ -11,7 +11,7 @@ const LOOPCHECK: &str = env!("CARGO_BIN_EXE_loopcheck");
 const UPSTREAM: &str = "mlir-opt-22";
 
 /// These hold no programs, and `ir` tests them.
-const OTHER_FOLDERS: [&str; 3] = ["syntax", "invalid", "upstream"];
+const OTHER_FOLDERS: [&str; 4] = ["syntax", "invalid", "upstream", "downstream"];
 
 static HAS_UPSTREAM: LazyLock<bool> = LazyLock::new(|| Command::new(UPSTREAM).arg("--version").output().is_ok());
 static HAS_GPU: LazyLock<bool> =

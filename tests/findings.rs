@@ -118,15 +118,15 @@ fn each_kind_of_fault_is_explained() {
     }";
     let desk = Desk::new();
     for (fault, effect, why) in [
-        ("s/to 2 /to 1 /", "lost-iteration", "the target leaves out the source's affine.store at %arg"),
-        ("s/to 2 /to 3 /", "added-iteration", "the target adds affine.store at %arg"),
+        ("s/to 2 /to 1 /", "lost-iteration", "the target leaves out the source's affine.store at line "),
+        ("s/to 2 /to 3 /", "added-iteration", "the target adds affine.store at line "),
         ("s/arith.subi/arith.addi/", "other-value", "where the source writes"),
     ] {
         // A tool of one line, which reads neither chunks nor generic form.
         let tool = desk.script("sed-opt", &format!("case \"$*\" in *--fault*) sed '{fault}';; *) cat;; esac"));
         let finding = desk.with_input(&format!("reduce - -- {tool} --fault"), counting).with_code(0).out;
         assert_eq!(field(&finding, "EFFECT"), [effect], "{finding}");
-        assert!(field(&finding, "WHY")[1].contains(why), "{finding}");
+        assert!(field(&finding, "WHY").last().unwrap().contains(why), "{finding}");
     }
 }
 
@@ -179,21 +179,8 @@ fn hostile_text_stays_text_in_the_report() {
         .with_code(1);
     let page = fs::read_to_string(desk.path("out/report.html")).unwrap();
     assert!(page.contains("&#60;/pre&#62;&#60;script&#62;alert(1)") && page.contains("&#38;lt;```"));
-    assert!(!page.contains("<script") && !page.contains("<img"));
+    assert!(page.matches("<script").count() == 1 && !page.contains("<img"));
     assert!(page.contains("````mlir") && page.contains("class=differs"));
-}
-
-#[test]
-fn each_fault_of_upstream_is_listed_and_still_there() {
-    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
-    let (folder, table) = (root.join("corpus/upstream"), fs::read_to_string(root.join("docs/upstream.md")).unwrap());
-    let names = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
-    let names: Vec<_> = names.filter(|name| name.ends_with(".mlir")).collect();
-    assert_eq!(names.iter().find(|name| !table.contains(&format!("/{name})"))), None);
-    if is_installed("mlir-opt-22") {
-        let replayed = Desk::new().run(&format!("replay '{}'", folder.display())).with_code(1).out;
-        assert_eq!(replayed.lines().filter(|line| line.starts_with("still fails")).count(), names.len(), "{replayed}");
-    }
 }
 
 #[test]

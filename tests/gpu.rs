@@ -1,4 +1,4 @@
-//! The GPU backend: each scalar op against the reference, and what happens when a driver or its process fails.
+//! The GPU backend: each scalar op and generated functions against the reference, and what happens when a driver or its process fails.
 //! Kernels with expected results are in `corpus/gpu/`.
 #![cfg(feature = "gpu")]
 
@@ -6,11 +6,13 @@ use std::fmt::Write as _;
 use std::io::Write as _;
 use std::process::{Command, Stdio};
 
-use loopcheck_api::interp::{Options, Program};
+use loopcheck_api::generate::{Choices, Profile, Request, random_bytes};
+use loopcheck_api::interp::{Argument, Execution, Input, Options, Program};
 use loopcheck_api::ir::dialect::arith::{FloatPredicate, IntBinary, IntPredicate};
+use loopcheck_api::ir::dialect::func::Func;
 use loopcheck_api::ir::dialect::math::{FloatClass, IntUnary};
-use loopcheck_api::ir::{FloatKind, parse};
-use loopcheck_api::oracle::{Backend, Executor};
+use loopcheck_api::ir::{FloatKind, Module, PrintOptions, Type, parse, print};
+use loopcheck_api::oracle::{Backend, BackendError, Backends, Executor, Inputs, Judgement, Oracle, Side, Verdict};
 use loopcheck_report::Describe;
 
 /// The backend as a program that cannot be its own worker opens it.
@@ -42,14 +44,14 @@ impl Table {
         let (ty, n) = (ty.replace('T', &self.ty), self.ops.len());
         let as_i64 = match ty.as_str() {
             "i64" => format!("%w{n} = arith.bitcast %r{n} : i64 to i64"),
-            "f32" | "f64" => format!(
+            "f16" | "bf16" | "f32" | "f64" => format!(
                 "%n{n} = math.isnan %r{n} : {ty}
                  %q{n} = arith.constant 77.0 : {ty}
                  %s{n} = arith.select %n{n}, %q{n}, %r{n} : {ty}
                  %b{n} = arith.bitcast %s{n} : {ty} to i{bits}
                  %w{n} = arith.{widen} %b{n} : i{bits} to i64",
-                bits = &ty[1..],
-                widen = if ty == "f32" { "extsi" } else { "bitcast" }
+                bits = &ty[ty.len() - 2..],
+                widen = if ty == "f64" { "bitcast" } else { "extsi" }
             ),
             _ => format!("%w{n} = arith.extsi %r{n} : {ty} to i64"),
         };
@@ -106,10 +108,14 @@ impl Table {
     }
 }
 
+const FLOATS: [FloatKind; 4] = [FloatKind::F16, FloatKind::BF16, FloatKind::F32, FloatKind::F64];
+
 fn int_table(width: u32) -> Table {
     let smallest = i64::MIN >> (64 - width);
     let edges = [0, 1, -1, 2, -2, 7, -7, 31, smallest, smallest + 1, !smallest, 1 << 40, 0x1234_5678_9abc_def1];
-    let values = edges.map(|value| (value << (64 - width) >> (64 - width)).to_string());
+    // Rounding these to `f32` first would make a tie for `bf16`.
+    let edges = [&edges[..], &[0x4040_0001, -0x0101_0000_0000_0001]].concat();
+    let values = edges.iter().map(|value| (value << (64 - width) >> (64 - width)).to_string());
     // A divisor that is neither 0 nor, under the smallest value, -1. Any other is left as it is.
     let setup = format!(
         "%zero = arith.constant 0 : T
@@ -123,7 +129,7 @@ fn int_table(width: u32) -> Table {
          %low, %high = arith.mulsi_extended %a, %b : T
          %ulow, %uhigh = arith.mului_extended %a, %b : T\n"
     );
-    let mut table = Table::new(&format!("i{width}"), values.into(), &setup);
+    let mut table = Table::new(&format!("i{width}"), values.collect(), &setup);
     for op in IntBinary::ALL {
         let operands = match op {
             IntBinary::IPowI => "%d, %a",
@@ -154,7 +160,7 @@ fn int_table(width: u32) -> Table {
             }
         }
     }
-    for (cast, float) in [("sitofp", "f32"), ("uitofp", "f32"), ("sitofp", "f64"), ("uitofp", "f64")] {
+    for (cast, float) in ["sitofp", "uitofp"].into_iter().flat_map(|cast| FLOATS.map(|kind| (cast, kind.name()))) {
         table.add(&format!("arith.{cast} %a : T to {float}"), float);
     }
     table
@@ -163,7 +169,7 @@ fn int_table(width: u32) -> Table {
 fn float_table(kind: FloatKind, values: &[f64]) -> Table {
     let values = values.iter().map(|&value| format!("{:#x}", kind.round(value))).collect();
     let mut table = Table::new(kind.name(), values, "%sum = arith.addf %a, %b : T\n%product = arith.mulf %a, %b : T\n");
-    for op in ["addf", "subf", "mulf", "divf", "minimumf", "maximumf", "minnumf", "maxnumf"] {
+    for op in ["addf", "subf", "mulf", "divf", "remf", "minimumf", "maximumf", "minnumf", "maxnumf"] {
         table.add(&format!("arith.{op} %a, %b : T"), "T");
     }
     // What a driver's algebra would fold or fuse.
@@ -180,9 +186,15 @@ fn float_table(kind: FloatKind, values: &[f64]) -> Table {
     for (cast, ty) in ["fptosi", "fptoui"].into_iter().flat_map(|cast| ["i8", "i32", "i64"].map(|ty| (cast, ty))) {
         table.add(&format!("arith.{cast} %a : T to {ty}"), ty);
     }
-    match kind {
-        FloatKind::F32 => table.add("arith.extf %a : T to f64", "f64"),
-        _ => table.add("arith.truncf %a : T to f32", "f32"),
+    for other in FLOATS.into_iter().filter(|other| other.width() != kind.width()) {
+        let cast = if other.width() > kind.width() { "extf" } else { "truncf" };
+        for operand in ["%a", "%product"] {
+            table.add(&format!("arith.{cast} {operand} : T to {}", other.name()), other.name());
+        }
+    }
+    if kind != FloatKind::F64 {
+        table.body += "%negated = arith.negf %product : T\n";
+        ["%a", "%negated", "%sum"].iter().for_each(|addend| table.add(&format!("math.fma %a, %b, {addend} : T"), "T"));
     }
     table
 }
@@ -199,16 +211,186 @@ fn float_ops_match_the_reference_bit_for_bit() {
     let values =
         [0.0, -0.0, 1.0, 0.1, -0.3, 0.5, -1.5, 2.5, 0.49999997, 200.75, 3e9, -2147483648.0, 1e19, 1e20, 8388609.0];
     let values = [&values[..], &[f64::INFINITY, f64::NEG_INFINITY, f64::NAN]].concat();
-    [FloatKind::F32, FloatKind::F64].into_iter().for_each(|kind| float_table(kind, &values).compare(&*gpu).unwrap());
+    FLOATS.into_iter().for_each(|kind| float_table(kind, &values).compare(&*gpu).unwrap());
+    // The denormals of `f16` are normal in `f32`, so every adapter has them.
+    float_table(FloatKind::F16, &[1.0, 6e-8, -2e-7, 6e-5, 0.5, 1e-3, 65504.0, 16.0]).compare(&*gpu).unwrap();
 }
 
 #[test]
 fn denormals_are_exact_or_no_judgement() {
     let Some(gpu) = gpu() else { return };
-    for (kind, values) in [(FloatKind::F32, [1.0, 1e-20, 3e-38]), (FloatKind::F64, [1.0, 1e-310, 3e-308])] {
+    for (kind, values) in [
+        (FloatKind::BF16, [1.5, 1e-39, 3e-38]),
+        (FloatKind::F32, [1.0, 1e-20, 3e-38]),
+        (FloatKind::F64, [1.0, 1e-310, 3e-308]),
+    ] {
         if let Err(reason) = float_table(kind, &values).compare(&*gpu) {
             assert!(reason.contains("denormal"), "{reason}");
         }
+    }
+}
+
+fn judge(backends: &Backends, module: &Module, inputs: &[Input]) -> Judgement {
+    let (side, main) = (Side::new(module), *module.functions().last().unwrap());
+    Oracle { backends: backends.clone(), ..Oracle::default() }.judge(&side, &side, main, Inputs::Given(inputs, None))
+}
+
+/// Adds a function that calls `entry` in a launch of one thread, and returns its scalars and vectors in memrefs.
+fn called_in_a_launch(module: &Module, entry: Func) -> Module {
+    let (signature, list) = (entry.signature(module), |items: Vec<String>| items.join(", "));
+    let types = |types: &[Type]| list(types.iter().map(Type::to_string).collect());
+    let (mut allocations, mut stores, mut names, mut memrefs) = (String::new(), String::new(), Vec::new(), Vec::new());
+    let is_stored = |ty: &Type| ty.is_scalar() || ty.as_vector().is_some_and(|vector| vector.scalable == 0);
+    for (n, ty) in signature.results.iter().enumerate().filter(|(_, ty)| is_stored(ty)) {
+        let shape = ty.shape().unwrap_or(&[]);
+        let (memref, zeros) = (Type::memref(shape, ty.element()), list(vec!["%zero".into(); shape.len()]));
+        let (dialect, vector) = if ty.is_scalar() { ("memref", String::new()) } else { ("vector", format!(", {ty}")) };
+        writeln!(allocations, "%out{n} = memref.alloc() : {memref}").unwrap();
+        writeln!(stores, "{dialect}.store %r#{n}, %out{n}[{zeros}] : {memref}{vector}").unwrap();
+        names.push(format!("%out{n}"));
+        memrefs.push(memref);
+    }
+    let parameters = list(signature.inputs.iter().enumerate().map(|(n, ty)| format!("%a{n}: {ty}")).collect());
+    let arguments = list((0..signature.inputs.len()).map(|n| format!("%a{n}")).collect());
+    let results =
+        if signature.results.is_empty() { String::new() } else { format!("%r:{} =", signature.results.len()) };
+    let (inputs, outputs, memrefs) = (types(&signature.inputs), types(&signature.results), types(&memrefs));
+    let (names, callees) = (list(names), print(module, &PrintOptions::default()));
+    let text = format!(
+        r#"{}
+           func.func @main({parameters}) -> ({memrefs}) {{
+             %zero = arith.constant 0 : index
+             %one = arith.constant 1 : index
+             {allocations}
+             gpu.launch blocks(%bx, %by, %bz) in (%gx = %one, %gy = %one, %gz = %one)
+                        threads(%tx, %ty, %tz) in (%sx = %one, %sy = %one, %sz = %one) {{
+               {results} func.call @case({arguments}) : ({inputs}) -> ({outputs})
+               {stores}
+               gpu.terminator
+             }}
+             "func.return"({names}) : ({memrefs}) -> ()
+           }} }}"#,
+        callees.trim_end().strip_suffix('}').unwrap()
+    );
+    parse(&text).unwrap_or_else(|error| panic!("{error}\n{text}"))
+}
+
+#[test]
+fn generated_functions_give_the_same_results_in_a_kernel() {
+    let Some(_) = gpu() else { return };
+    let backends = Backends::select(&[Backend::Gpu]).unwrap();
+    for name in ["vector", "vector-shapes", "vector-reductions", "vector-transfers", "arith", "half-floats", "scf"] {
+        let mut judged = 0;
+        for number in 0..30 {
+            let (bytes, mut module) = (random_bytes(1, number), Module::new());
+            let generated =
+                Profile::named(name).unwrap().generate(Request::new(&mut Choices::new(&bytes), &mut module, "case"));
+            let module = called_in_a_launch(&module, generated.entry);
+            let (judgement, module) =
+                (judge(&backends, &module, &generated.inputs), print(&module, &PrintOptions::default()));
+            assert_ne!(judgement.verdict(), Verdict::BackendMismatch, "{}\n{module}", judgement.outcome.describe());
+            for (_, why) in &judgement.left_out {
+                assert!(!why.describe().contains("the driver failed"), "{}\n{module}", why.describe());
+            }
+            judged += usize::from(judgement.backends.contains(&Backend::Gpu));
+        }
+        assert!(judged >= 5, "only {judged} programs of {name} ran on the GPU");
+    }
+}
+
+/// A kernel that applies `op` to `%x`, for each of 64 evenly spaced values from `low` to `high`, and magnifies the last
+/// digits of the result.
+fn sampling(op: &str, ty: &str, [low, high]: [f64; 2]) -> Module {
+    let values: Vec<_> = (0..64).map(|step| format!("{:.6}", low + (high - low) * f64::from(step) / 63.0)).collect();
+    let text = format!(
+        "memref.global constant @values : memref<64xT> = dense<[{}]>
+         func.func @main() -> memref<64xT> {{
+           %one = arith.constant 1 : index
+           %count = arith.constant 64 : index
+           %values = memref.get_global @values : memref<64xT>
+           %out = memref.alloc() : memref<64xT>
+           gpu.launch blocks(%bx, %by, %bz) in (%gx = %one, %gy = %one, %gz = %one)
+                      threads(%i, %ty, %tz) in (%sx = %count, %sy = %one, %sz = %one) {{
+             %x = memref.load %values[%i] : memref<64xT>
+             %small = arith.constant 0.001 : T
+             %y = math.{op} : T
+             %digits = arith.remf %y, %small : T
+             memref.store %digits, %out[%i] : memref<64xT>
+             gpu.terminator
+           }}
+           return %out : memref<64xT>
+         }}",
+        values.join(", ")
+    );
+    parse(&text.replace('T', ty)).unwrap()
+}
+
+#[test]
+fn math_functions_within_their_accuracy_are_judged() {
+    let Some(_) = gpu() else { return };
+    let backends = Backends::select(&[Backend::Gpu]).unwrap();
+    let functions = [
+        (&["exp", "exp2", "atan", "sinh", "cosh", "tanh", "asinh"][..], [-20.0, 20.0]),
+        (&["log", "log2", "rsqrt", "powf %x,", "atan2 %small,"], [0.01, 20.0]),
+        (&["sin", "cos", "tan"], [-3.1, 3.1]),
+        (&["asin", "acos", "atanh"], [-0.99, 0.99]),
+        (&["acosh"], [1.01, 50.0]),
+    ];
+    let all = functions.into_iter().flat_map(|(names, range)| names.iter().map(move |&name| (name, "f32", range)));
+    for (name, ty, range) in all.chain([("exp", "f16", [-9.0, 9.0]), ("tanh", "bf16", [-4.0, 4.0])]) {
+        let judgement = judge(&backends, &sampling(&format!("{name} %x"), ty, range), &[Vec::new()]);
+        let problems = (judgement.outcome.describe(), &judgement.left_out);
+        assert!(judgement.verdict() == Verdict::Unchanged && judgement.left_out.is_empty(), "{name}: {problems:?}");
+    }
+    let judgement = judge(&backends, &sampling("sin %x", "f32", [0.0, 4.0]), &[Vec::new()]);
+    assert_eq!((judgement.verdict(), &judgement.backends[..]), (Verdict::Unchanged, &[Backend::Interp][..]));
+    assert!(judgement.left_out[0].1.describe().contains("math.sin outside the range"));
+}
+
+/// The GPU backend, but running another program than it is given.
+struct Swapped(Box<dyn Executor>, &'static str);
+
+impl Executor for Swapped {
+    fn run(&self, _: &Program, _: Func, input: &[Argument], options: &Options) -> Result<Execution, BackendError> {
+        let module = sampling(self.1, "f32", [1.0, 2.0]);
+        self.0.run(&Program::new(&module), module.functions()[0], input, options)
+    }
+}
+
+#[test]
+fn the_sign_of_a_computed_nan_is_never_a_mismatch() {
+    let Some(_) = gpu() else { return };
+    let backends = Backends::select(&[Backend::Gpu]).unwrap();
+    // The shader's remainder makes another NaN than the reference's.
+    for use_of_nan in ["arith.bitcast %nan : f32 to i32", "arith.fptosi %sign : f32 to i32"] {
+        let module = parse(&format!(
+            "func.func @main() -> memref<i32> {{
+               %one = arith.constant 1 : index
+               %out = memref.alloc() : memref<i32>
+               gpu.launch blocks(%bx, %by, %bz) in (%gx = %one, %gy = %one, %gz = %one)
+                          threads(%tx, %ty, %tz) in (%sx = %one, %sy = %one, %sz = %one) {{
+                 %zero = arith.constant 0.0 : f32
+                 %two = arith.constant 2.0 : f32
+                 %nan = arith.remf %two, %zero : f32
+                 %sign = math.copysign %two, %nan : f32
+                 %result = {use_of_nan}
+                 memref.store %result, %out[] : memref<i32>
+                 gpu.terminator
+               }}
+               return %out : memref<i32>
+             }}"
+        ));
+        let judgement = judge(&backends, &module.unwrap(), &[Vec::new()]);
+        assert_eq!(judgement.verdict(), Verdict::Unchanged, "{}", judgement.outcome.describe());
+    }
+}
+
+#[test]
+fn a_math_function_excuses_no_other_difference() {
+    for (on_gpu, verdict) in [("exp %x", Verdict::Unchanged), ("exp2 %x", Verdict::BackendMismatch)] {
+        let Some(gpu) = gpu() else { return };
+        let backends = Backends::only(Backend::Gpu, Box::new(Swapped(gpu, on_gpu)));
+        assert_eq!(judge(&backends, &sampling("exp %x", "f32", [1.0, 2.0]), &[Vec::new()]).verdict(), verdict);
     }
 }
 
@@ -271,6 +453,14 @@ fn a_long_loop_is_right_or_no_judgement() {
 }
 
 #[test]
+fn a_kernel_may_print_more_than_first_fits() {
+    let Some(_) = gpu() else { return };
+    let printing = counting(3000).replace("memref.store %count", "vector.print %count : index\nmemref.store %count");
+    let expected: String = (1..=3000).chain([3000]).map(|number| format!("{number}\n")).collect();
+    assert_eq!(loopcheck(&RUN, &[], &printing).1, expected);
+}
+
+#[test]
 fn a_kernel_that_takes_too_long_is_killed() {
     let Some(_) = gpu() else { return };
     let (code, out, err) = loopcheck(&RUN, &[("LOOPCHECK_GPU_TIMEOUT", "0.000001")], &counting(3));
@@ -316,6 +506,18 @@ fn inputs_of_any_size_reach_the_kernel() {
 }
 
 #[test]
+fn a_campaign_counts_its_launches_and_those_that_the_gpu_judged() {
+    let Some(_) = gpu() else { return };
+    for (backends, judged) in [("gpu", 6), ("parallel", 0)] {
+        let folder = tempfile::tempdir().unwrap();
+        let flags = "fuzz --seed 1 --cases 6 --jobs 1 --passes gpu-kernel-outlining --profile gpu-kernels --backend";
+        let arguments: Vec<_> = flags.split(' ').chain([backends, "--out", folder.path().to_str().unwrap()]).collect();
+        let (_, out, err) = loopcheck(&arguments, &[], "");
+        assert!(out.contains(&format!("cases with a launch: 6, judged on the GPU: {judged} ")), "{out}{err}");
+    }
+}
+
+#[test]
 fn a_missing_backend_says_why() {
     let no_driver = [("VK_DRIVER_FILES", "/none"), ("VK_ICD_FILENAMES", "/none"), ("WGPU_BACKEND", "vulkan")];
     let cases = [
@@ -352,7 +554,7 @@ fn wgsl_is_shown_or_the_op_that_has_none() {
         code == 0 && out.starts_with("// The launch on line 6.") && out.contains("@workgroup_size(1, 1, 1)"),
         "{out}"
     );
-    let printing = counting(3).replace("gpu.terminator", "vector.print %tx : index\ngpu.terminator");
-    let (code, _, err) = loopcheck(&["gpu", "wgsl", "-"], &[], &printing);
-    assert!(code == 3 && err.contains("vector.print has no exact form in WGSL") && err.contains(":12:"), "{err}");
+    let with_tensor = counting(3).replace("gpu.terminator", "%t = tensor.empty() : tensor<2xi32>\ngpu.terminator");
+    let (code, _, err) = loopcheck(&["gpu", "wgsl", "-"], &[], &with_tensor);
+    assert!(code == 3 && err.contains("tensor.empty has no exact form in WGSL") && err.contains(":12:"), "{err}");
 }

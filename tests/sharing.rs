@@ -92,8 +92,11 @@ fn invalid_ir_is_reduced_without_a_second_run_for_each_round() {
         let invalid: Vec<_> = groups.iter().filter(|group| group["verdict"] == "invalid-ir").collect();
         let is_reduced = |group: &&serde_json::Value| group["status"] == "new" && group["ops"].as_u64() <= Some(5);
         assert!(!invalid.is_empty() && invalid.iter().all(is_reduced), "{summary}");
-        // One run tells the invalid cases from the rejected ones, and one confirms each finding.
-        assert!(runs_with(&desk, "verify-each=false") <= 1 + invalid.len());
+        // One run tells the invalid cases from the rejected ones, and one confirms each finding. The search for the
+        // bad rewrite takes one more, and those with a limit on patterns.
+        let runs = fs::read_to_string(desk.path("runs")).unwrap();
+        let second_runs = runs.lines().filter(|it| it.contains("verify-each=false") && !it.contains("debug-counter"));
+        assert!(second_runs.count() <= 1 + 2 * invalid.len(), "{runs}");
     }
 }
 

@@ -148,7 +148,7 @@ fn the_ops_that_an_unknown_pass_rewrites_are_learned_and_shown() {
         let summary = desk.run("merge out --out merged --json").json();
         let kinds = &summary["op_kinds"]["secret"];
         assert!(kinds["changed"]["math.ipowi"]["changed"].as_u64() > Some(20), "{kinds}");
-        assert!(kinds["untouched"].as_array().unwrap().iter().any(|op| op == "arith.xori"), "{kinds}");
+        assert!(kinds["untouched"].as_array().unwrap().iter().any(|op| op == "arith.addi"), "{kinds}");
         assert!(std::fs::read_to_string(desk.path("out/report.html")).unwrap().contains("math.ipowi"));
     }
 }

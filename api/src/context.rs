@@ -1,7 +1,7 @@
 //! What all requests share: the limits, the oracle, and the tools that are running.
 
 use std::num::NonZeroUsize;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::thread;
@@ -10,7 +10,7 @@ use std::time::Duration;
 use loopcheck_campaign::{Predicate, Reduction, Renderer, Replayer};
 use loopcheck_driver::{Children, Script, Tool, ToolLimits};
 use loopcheck_ir::DEFAULT_MAX_NESTING;
-use loopcheck_oracle::{Backend, Backends, FixedArgument, InputError, InputOptions, Jobs, Oracle, Subject};
+use loopcheck_oracle::{Assumption, Backend, Backends, FixedArgument, InputError, InputOptions, Jobs, Oracle, Subject};
 
 use crate::{Error, Source};
 
@@ -29,7 +29,8 @@ pub struct Options {
     /// The backends that must run. If this is empty, all that are available do.
     pub backends: Vec<Backend>,
     pub strict_float: bool,
-    pub unordered_events: bool,
+    /// These are for `check`.
+    pub assumptions: Vec<Assumption>,
     pub inputs: InputOptions,
     /// `None` gives one job for each core.
     pub jobs: Option<NonZeroUsize>,
@@ -50,7 +51,7 @@ impl Default for Options {
             max_file_bytes: None,
             backends: Vec::new(),
             strict_float: false,
-            unordered_events: false,
+            assumptions: Vec::new(),
             inputs: InputOptions::default(),
             jobs: None,
         }
@@ -64,6 +65,8 @@ pub struct Context {
     pub(crate) check_jobs: Jobs,
     pub(crate) renderer: Arc<dyn Renderer>,
     pub(crate) interrupter: Interrupter,
+    /// Texts that stand in for the files of these names.
+    pub(crate) texts: Vec<(PathBuf, String)>,
 }
 
 /// Lets another thread end the work of a context.
@@ -100,12 +103,31 @@ impl Context {
             limits: options.run_limits.clone(),
             backends: Backends::select(&options.backends)?,
             strict_float: options.strict_float,
-            unordered_events: options.unordered_events,
             inputs: options.inputs.clone(),
-            jobs: Jobs::default(),
+            ..Oracle::default()
         };
         let check_jobs = Jobs::new(options.job_count());
-        Ok(Self { options, oracle, check_jobs, renderer, interrupter: Interrupter::default() })
+        Ok(Self { options, oracle, check_jobs, renderer, interrupter: Interrupter::default(), texts: Vec::new() })
+    }
+
+    /// The context, which now takes each of `texts` in the place of the file of its name.
+    pub fn with_texts(self, texts: Vec<(PathBuf, String)>) -> Self {
+        Self { texts, ..self }
+    }
+
+    pub fn max_nesting(&self) -> u32 {
+        self.options.max_nesting
+    }
+
+    /// A function that ends all work of the context for good, and soon. A campaign keeps what it has stored, and the
+    /// other results are of no use.
+    pub fn canceller(&self) -> impl Fn() + Send + Sync + use<> {
+        let (jobs, interrupter) = (self.check_jobs.clone(), self.interrupter());
+        move || {
+            jobs.cancel();
+            let _no_new_tools = interrupter.interrupt();
+            interrupter.children.end_time();
+        }
     }
 
     pub fn interrupter(&self) -> Interrupter {
@@ -131,8 +153,18 @@ impl Context {
         Ok(guard)
     }
 
+    /// The oracle with the descriptions that hold for the file of this name.
+    pub(crate) fn oracle_beside(&self, file: &str) -> Result<Oracle, Error> {
+        let dialects = self.settings(Path::new(file).parent().unwrap_or(Path::new("")))?.dialects;
+        Ok(Oracle { dialects, ..self.oracle.clone() })
+    }
+
     pub(crate) fn jobs(&self) -> usize {
         self.options.job_count()
+    }
+
+    pub(crate) fn children(&self) -> Children {
+        self.interrupter.children.clone()
     }
 
     fn tool_limits(&self) -> ToolLimits {
@@ -155,7 +187,13 @@ impl Context {
             Predicate::Subject(subject) => Predicate::Subject(with_nested_passes(subject)?),
             script => script,
         };
-        Ok(Reduction::new(&self.oracle, self.renderer.clone(), source.as_file(), entry, predicate)?)
+        Ok(Reduction::new(
+            &self.oracle_beside(&source.text.name)?,
+            self.renderer.clone(),
+            source.as_file(),
+            entry,
+            predicate,
+        )?)
     }
 
     /// Replays stored findings. `tool` takes the place of the tool that each finding names.

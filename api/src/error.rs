@@ -77,6 +77,8 @@ pub enum Usage {
     /// The stored campaign ran this tool with these flags, and the request names no tool.
     ResumeWithoutTool(Vec<String>),
     NoProfiles,
+    /// No kernel of the self-test has this name, or this text in its name.
+    NoSuchKernel(String),
 }
 
 macro_rules! wraps {

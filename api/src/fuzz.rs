@@ -13,6 +13,7 @@ use loopcheck_oracle::{Class, Judgement, Oracle, Subject, Verdict};
 use loopcheck_transforms::Pipeline;
 
 use crate::context::with_nested_passes;
+use crate::proof::{ProofRequest, SOLVER_TIME_IN_CAMPAIGN};
 use crate::{Context, Error, Source, Usage};
 
 const DEFAULT_TIME: Duration = Duration::from_secs(30);
@@ -30,7 +31,10 @@ pub struct FuzzRequest {
     /// Whether to go on with the campaign in `folder`, if there is one.
     pub resumes: bool,
     pub known: Known,
+    /// Whether the patterns that `known` blames are turned off, where a pass allows it.
+    pub disables_known_patterns: bool,
     pub skips_reduction: bool,
+    pub prove: Option<ProofRequest>,
 }
 
 /// A campaign that has its folder, and has not yet started.
@@ -47,6 +51,11 @@ pub struct ReadyCampaign<'a> {
 impl ReadyCampaign<'_> {
     pub fn jobs(&self) -> usize {
         self.campaign.jobs
+    }
+
+    /// The forms of op that the tool was found to decline.
+    pub fn declined(&self) -> Vec<loopcheck_campaign::Form> {
+        self.campaign.cases.declined()
     }
 
     pub fn folder(&self) -> &Path {
@@ -128,9 +137,17 @@ impl Context {
             (subject, _) => subject,
         };
         let strict_float = self.oracle.strict_float || stored.is_some_and(|it| it.settings.strict_float);
+        let prove = request.prove.or(stored.is_some_and(|it| it.settings.proves).then(ProofRequest::default));
+        let proof = self.proof_options(prove.as_ref(), SOLVER_TIME_IN_CAMPAIGN)?;
+        let oracle = Oracle { strict_float, proof, ..self.oracle_beside("")? };
+        let oracle = subject.as_ref().map(|subject| oracle.for_subject(subject)).unwrap_or(oracle);
+        let mut cases = self.cases(seed, subject, request.programs)?;
+        if request.disables_known_patterns {
+            cases.disable_patterns(request.known.patterns());
+        }
         let campaign = Campaign {
-            cases: self.cases(seed, subject, request.programs)?,
-            oracle: Oracle { strict_float, ..self.oracle.clone() },
+            cases,
+            oracle,
             limit: request.limit.or(stored.map(|it| it.limit)).unwrap_or(Limit::Time(DEFAULT_TIME)),
             shard: request.shard.or(stored.map(|it| it.shard)).unwrap_or(Shard::WHOLE),
             jobs: self.jobs(),
@@ -155,10 +172,11 @@ impl Context {
         if profiles.is_empty() {
             return Err(Usage::NoProfiles.into());
         }
+        let oracle = self.oracle.for_subject(&subject);
         let (cases, mut counts) = (self.cases(0, Some(subject), Programs::Profiles(profiles))?, CaseCounts::default());
         for number in numbers {
             let case = cases.get(number);
-            let judgement = case.run(&self.oracle)?;
+            let judgement = case.run(&oracle)?;
             if self.oracle.is_finding(&judgement.outcome) {
                 let (failing, origin) =
                     (case.test_case(&case.subject, judgement.input), Origin::Case { seed: 0, number });

@@ -85,11 +85,12 @@ impl Context {
     /// The text of a file. `tool` turns bytecode into text.
     pub(crate) fn read_text(&self, path: &Path, tool: Option<&Tool>) -> Result<String, Error> {
         let limit = self.options.max_file_bytes;
-        let bytes = read_file(path, limit.unwrap_or(DEFAULT_MAX_FILE_BYTES)).map_err(|error| Error::Read {
-            path: path.into(),
-            error,
-            can_raise_limit: limit.is_some(),
-        })?;
+        let bytes = match self.texts.iter().find(|(name, _)| name == path) {
+            Some((_, text)) => Ok(text.clone().into_bytes()),
+            None => read_file(path, limit.unwrap_or(DEFAULT_MAX_FILE_BYTES)),
+        };
+        let bytes =
+            bytes.map_err(|error| Error::Read { path: path.into(), error, can_raise_limit: limit.is_some() })?;
         decode(&bytes).or_else(|diagnostic| {
             let converted = tool.map(|tool| tool.generic_form(&bytes)).transpose()?;
             let error = |tool| Error::Bytecode { path: path.into(), diagnostic: diagnostic.into(), tool };

@@ -1,7 +1,9 @@
 //! Measures the release binary beside a peer in the same run, and prints one table. `docs/performance.md` has the method.
 
+mod earlier;
 mod measure;
 mod programs;
+mod proof;
 mod residues;
 
 use std::fs;
@@ -150,6 +152,7 @@ fn main() {
     }
     tensor_memory(bench);
     campaign_memory(bench);
+    proof::tiled_matmul(bench);
     memory_growth(bench, "many chunks", |bench, scale| {
         bench.write("scaled.mlir", programs::chunks(1000 * scale));
         "check scaled.mlir --passes lower-affine"
@@ -186,7 +189,12 @@ fn main() {
     growth(bench, "Tiling", "opt scaled.mlir --passes affine-loop-tile", |scale| programs::nests(1000 * scale, true));
     let check = "check scaled.mlir --passes lower-affine";
     growth(bench, "Checking many chunks", check, |scale| programs::chunks(1000 * scale));
+    growth(bench, "Checking many functions of one chunk", check, |scale| {
+        String::from_iter((0..2000 * scale).map(|number| format!("func.func @f{number}() {{\n  return\n}}\n")))
+    });
     growth(bench, "Checking many globals", check, |scale| programs::globals(2000 * scale));
+    proof::time_growth(bench);
+    earlier::compare(bench, &kernels);
     // Last, since it makes this process large.
     residues::compare(bench, &kernels);
     bench.print_table();

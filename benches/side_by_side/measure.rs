@@ -35,6 +35,10 @@ impl Bench {
         fs::write(self.desk.path().join(name), text).expect("room for a program");
     }
 
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.desk.path().join(name)).expect("the output of a command")
+    }
+
     /// Runs the words of `line` in the temporary folder. Standard output goes to the file `output`.
     pub fn once(&self, line: &str, output: &str) -> Cost {
         let binary = std::env::var_os("LOOPCHECK").map_or(self.root.join("target/release/loopcheck"), PathBuf::from);
@@ -54,12 +58,17 @@ impl Bench {
 
     /// The least of each cost over criterion's samples; `None` if its filter leaves `name` out.
     pub fn time(&mut self, name: &str, line: &str) -> Option<Cost> {
+        self.in_turns(name, [line]).map(|[cost]| cost)
+    }
+
+    /// As [`Self::time`], for lines that take turns.
+    pub fn in_turns<const N: usize>(&mut self, name: &str, lines: [&str; N]) -> Option<[Cost; N]> {
         let least = |a: Cost, b: Cost| Cost {
             cpu: a.cpu.min(b.cpu),
             wall: a.wall.min(b.wall),
             peak_bytes: a.peak_bytes.min(b.peak_bytes),
         };
-        self.rounds(name, 10, [line]).into_iter().flatten().reduce(least)
+        self.rounds(name, 10, lines).into_iter().reduce(|a, b| std::array::from_fn(|line| least(a[line], b[line])))
     }
 
     /// Each line's median time by the clock. The least would favour one core, which is undisturbed more often than two.

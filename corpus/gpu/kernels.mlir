@@ -163,14 +163,14 @@ func.func @main() {
   return
 }
 // -----
-// NOT-ON: gpu => math.exp has no exact form in WGSL
+// NOT-ON: gpu => math.erfc has no exact form in WGSL
 func.func @main() {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   %out = memref.alloc() : memref<1xf32>
   gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1) threads(%tx, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
     %zero = arith.constant 0.0 : f32
-    %one = math.exp %zero : f32
+    %one = math.erfc %zero : f32
     memref.store %one, %out[%tx] : memref<1xf32>
     gpu.terminator
   }
@@ -208,7 +208,6 @@ module attributes {gpu.container_module} {
       gpu.return
     }
   }
-  // NOT-ON: gpu => vector
   func.func @main() {
     %c0 = arith.constant 0 : index
     %c1 = arith.constant 1 : index
@@ -222,4 +221,27 @@ module attributes {gpu.container_module} {
     vector.print %sums : vector<2xi32>
     return
   }
+}
+// -----
+// The rounding of these quotients depends on the sign of a constant that fits in 32 bits.
+func.func @main() {
+  %c1 = arith.constant 1 : index
+  %floor = memref.alloc() : memref<i64>
+  %ceiling = memref.alloc() : memref<i64>
+  %eleven = arith.constant 11 : i64
+  memref.store %eleven, %floor[] : memref<i64>
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1) threads(%tx, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
+    %dividend = memref.load %floor[] : memref<i64>
+    %divisor = arith.constant -2 : i64
+    %down = arith.floordivsi %dividend, %divisor : i64
+    %up = arith.ceildivsi %dividend, %divisor : i64
+    memref.store %down, %floor[] : memref<i64>
+    memref.store %up, %ceiling[] : memref<i64>
+    gpu.terminator
+  }
+  %down = memref.load %floor[] : memref<i64>
+  vector.print %down : i64  // prints: -6
+  %up = memref.load %ceiling[] : memref<i64>
+  vector.print %up : i64  // prints: -5
+  return
 }

@@ -34,3 +34,11 @@ func.func @main() {
   %m = memref.alloc() : memref<1000000x1000000xf64> // inconclusive: memory
   return
 }
+
+// -----
+
+func.func @main() {
+  %words = memref.alloc() : memref<2xi32>
+  %floats = arith.bitcast %words : memref<2xi32> to memref<2xf32> // inconclusive: arith.bitcast of memref<2xi32>
+  return
+}

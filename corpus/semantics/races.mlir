@@ -394,3 +394,44 @@ func.func @main() {
   }
   return
 }
+
+// -----
+
+// A combiner may work in buffers of its own.
+func.func @main() {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c5 = arith.constant 5 : index
+  %sum = scf.parallel (%i) = (%c0) to (%c5) step (%c1) init (%c0) -> index {
+    scf.reduce(%i : index) {
+    ^bb0(%lhs: index, %rhs: index):
+      %scratch = memref.alloc() : memref<index>
+      memref.store %lhs, %scratch[] : memref<index>
+      %kept = memref.load %scratch[] : memref<index>
+      memref.dealloc %scratch : memref<index>
+      %both = arith.addi %kept, %rhs : index
+      scf.reduce.return %both : index
+    }
+  }
+  vector.print %sum : index // prints: 10
+  return
+}
+
+// -----
+
+// One that writes elsewhere cannot be tried in other orders.
+func.func @main() {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c5 = arith.constant 5 : index
+  %outer = memref.alloca() : memref<index>
+  %sum = scf.parallel (%i) = (%c0) to (%c5) step (%c1) init (%c0) -> index { // inconclusive: combiner has side effects
+    scf.reduce(%i : index) {
+    ^bb0(%lhs: index, %rhs: index):
+      memref.store %lhs, %outer[] : memref<index>
+      %both = arith.addi %lhs, %rhs : index
+      scf.reduce.return %both : index
+    }
+  }
+  return
+}

@@ -10,6 +10,8 @@ use std::ops::Range;
 
 use loopcheck_ir::Module;
 
+use crate::help::Vocabulary;
+use crate::spelling::Chunks;
 use crate::tool::{Errors, Reply, Request, Tool};
 use crate::{Crash, Termination, ToolError, ToolFailure, UnrepeatedCrash, stderr};
 
@@ -125,7 +127,8 @@ impl<'a, 'd> Batch<'a, 'd> {
         is_wanted: &'a dyn Fn() -> bool,
         deliver: &'a mut Deliver<'d>,
     ) -> Self {
-        Self { tool, programs, can_split: true, is_wanted, deliver, delivered: 0, crashes: Vec::new() }
+        let can_split = tool.spelling().chunks.is_some();
+        Self { tool, programs, can_split, is_wanted, deliver, delivered: 0, crashes: Vec::new() }
     }
 
     fn hand_over(&mut self, range: Range<usize>, result: Result<&Module, &ToolFailure>) {
@@ -170,11 +173,16 @@ impl<'a, 'd> Batch<'a, 'd> {
         })
     }
 
+    /// A tool that is not written in C++ may take a second to start, which is more than all its chunks cost.
+    fn is_quick_to_start(&self) -> bool {
+        self.tool.spelling().chunks != Some(Chunks::Separated)
+    }
+
     /// Delivers the results for `range`. Returns whether it got to the end.
     fn deliver_or_bisect(&mut self, range: Range<usize>, attempt: Attempt) -> Result<bool, ToolError> {
         match attempt {
             Attempt::Succeeded(module) => self.hand_over(range, Ok(&module)),
-            Attempt::Failed if range.len() > MAX_UNBISECTED && (self.is_wanted)() => {
+            Attempt::Failed if range.len() > MAX_UNBISECTED && self.is_quick_to_start() && (self.is_wanted)() => {
                 let middle = range.start + range.len() / 2;
                 let (left, right) = (range.start..middle, middle..range.end);
                 return match (self.as_one_module(left.clone())?, self.as_one_module(right.clone())?) {
@@ -219,6 +227,9 @@ impl<'a, 'd> Batch<'a, 'd> {
     fn in_chunks(&mut self, request: Request, texts: &[&str], first: usize) -> Result<Vec<(Reply, Errors)>, ToolError> {
         if !self.can_split || texts.len() == 1 {
             return Ok(vec![self.tool.ask_with_errors(request, texts[0], 1)?]);
+        }
+        if self.tool.spelling().chunks == Some(Chunks::Separated) {
+            return self.tool.ask_separated(request, texts);
         }
         let mut command = self.tool.command(request);
         command.arg(SPLIT).arg(format!("--output-split-marker={MARKER}{:MARKER_PADDING$}", ""));

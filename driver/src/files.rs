@@ -49,14 +49,14 @@ pub fn read_file(path: &Path, max_bytes: u64) -> Result<Vec<u8>, ReadError> {
 }
 
 /// Writes `contents` and waits until they are on the disk.
-pub fn write_and_sync(mut file: &File, contents: &str) -> io::Result<()> {
-    file.write_all(contents.as_bytes())?;
+pub fn write_and_sync(mut file: &File, contents: impl AsRef<[u8]>) -> io::Result<()> {
+    file.write_all(contents.as_ref())?;
     // A full disk or a network file system may report an error only now.
     file.sync_data()
 }
 
 /// Replaces the file at `path`, which keeps its old contents if that fails.
-pub fn write_atomically(path: &Path, contents: &str) -> io::Result<()> {
+pub fn write_atomically(path: &Path, contents: impl AsRef<[u8]>) -> io::Result<()> {
     // A device or a pipe cannot be replaced, and a link should stay one.
     let path = fs::canonicalize(path).unwrap_or(path.into());
     let existing = fs::metadata(&path).ok();

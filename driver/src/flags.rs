@@ -6,6 +6,7 @@
 use loopcheck_ir::pipeline::{PassOption, PassSpec, parse_options, parse_pipeline, print_pipeline};
 
 use crate::help::Vocabulary;
+use crate::spelling::PASSES;
 
 /// The pass that runs the transform script in a file.
 pub const TRANSFORM_INTERPRETER: &str = "transform-interpreter";
@@ -30,6 +31,9 @@ const PRESENTATION: &[&str] = &[
     "verify-roundtrip",
 ];
 
+/// The same in a tool that takes its passes as one list, beside those that start with `print-`.
+const OTHER_PRESENTATION: &[&str] = &["parsing-diagnostics", "syntax-highlight", "t", "target"];
+
 /// The settings that decide which ops a tool accepts. They stay when the tool is run without its passes.
 pub(crate) const DIALECT_SETTINGS: &[&str] = &["allow-unregistered-dialect", "load-dialect-plugin", "irdl-file"];
 
@@ -39,11 +43,14 @@ const OTHER_SETTINGS: &[&str] = &["load-pass-plugin", "no-implicit-module", ERAS
 const COMMON_PASSES: &[&str] = &["canonicalize", "cse"];
 
 pub(crate) fn is_presentation(name: &str, vocabulary: &dyn Vocabulary) -> bool {
-    PRESENTATION.contains(&name) || name.starts_with("mlir-") && !vocabulary.lists_pass(name)
+    let is_other = OTHER_PRESENTATION.contains(&name) || name.starts_with("print-");
+    PRESENTATION.contains(&name)
+        || name.starts_with("mlir-") && !vocabulary.lists_pass(name)
+        || is_other && vocabulary.spelling().lists_passes
 }
 
 pub(crate) fn is_pipeline(name: &str) -> bool {
-    matches!(name, "pass-pipeline" | "p")
+    matches!(name, "pass-pipeline" | "p" | PASSES)
 }
 
 pub(crate) fn is_pass(name: &str, vocabulary: &dyn Vocabulary) -> bool {
@@ -113,7 +120,11 @@ pub(crate) fn split(flags: &[String], vocabulary: &dyn Vocabulary) -> SplitFlags
 }
 
 /// The flags that make a tool run `passes`.
-pub fn of_passes(passes: &[PassSpec]) -> Vec<String> {
+pub(crate) fn of_passes(passes: &[PassSpec], vocabulary: &dyn Vocabulary) -> Vec<String> {
+    if !passes.is_empty() && vocabulary.spelling().lists_passes {
+        let bare: Vec<_> = passes.iter().map(|pass| PassSpec { anchors: Vec::new(), ..pass.clone() }).collect();
+        return vec![format!("--{PASSES}={}", print_pipeline(&bare))];
+    }
     if passes.iter().any(|pass| !pass.anchors.is_empty()) {
         return vec![format!("--pass-pipeline={}", print_pipeline(passes))];
     }
@@ -147,6 +158,21 @@ mod tests {
 
     fn split(flags: &[String]) -> SplitFlags {
         super::split(flags, &Help::default())
+    }
+
+    fn of_passes(passes: &[PassSpec]) -> Vec<String> {
+        super::of_passes(passes, &Help::default())
+    }
+
+    #[test]
+    fn a_tool_may_take_its_passes_as_one_list() {
+        let help =
+            "usage: o\n  -h, --help  Help\n  -p LIST, --passes LIST\n    One of: cse,for-\n    unroll\n  --zeal  Z\n";
+        let help = Help::parse(help);
+        assert_eq!(Vec::from_iter(help.passes.keys()), ["cse", "for-unroll"]);
+        let split = super::split(&["--zeal", "-p", "cse,for-unroll{by=2}"].map(String::from), &help);
+        assert_eq!(super::of_passes(&split.passes[1..], &help), ["--passes=for-unroll{by=2}"]);
+        assert_eq!(split.before, ["--zeal"]);
     }
 
     #[test]

@@ -3,13 +3,16 @@
 use std::collections::BTreeSet;
 use std::process::Command;
 use std::sync::PoisonError;
+use std::sync::atomic::Ordering;
 
 use loopcheck_ir::pipeline::PassSpec;
 
 use crate::batch::{SEPARATOR, SPLIT};
 use crate::flags::name_and_value;
 use crate::help::{Help, PassListing, Takes, Vocabulary};
-use crate::tool::{ALLOW_UNREGISTERED, Reply, Request, Tool};
+use crate::process::End;
+use crate::spelling::Spelling;
+use crate::tool::{ALLOW_UNREGISTERED, EMPTY_MODULE, Reply, Request, Tool};
 use crate::{ToolError, ToolFailure, UnrepeatedCrash, stderr, unsafe_flags};
 
 /// Where a pass may have to be anchored, in the order in which they are tried.
@@ -30,6 +33,12 @@ fn malformed_op(name: &str) -> String {
 impl Vocabulary for Tool {
     fn help(&self) -> &Help {
         self.learned.help.get_or_init(|| self.read_help("--help"))
+    }
+
+    /// A tool that names its release of LLVM is not asked, unless it refuses a flag.
+    fn spelling(&self) -> Spelling {
+        let is_known = self.release.is_some() && !self.learned.has_refused.load(Ordering::Relaxed);
+        if is_known { Spelling::MLIR } else { Spelling::of(self.help()) }
     }
 
     /// The list with the hidden settings is ten times as long, so it is only asked for when the short one lacks a name.
@@ -79,10 +88,29 @@ impl Tool {
         Ok(answer)
     }
 
+    /// Whether the tool can read `text`.
+    pub fn reads(&self, text: &'static str) -> Result<bool, ToolError> {
+        let known = || self.learned.readable.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(&answer) = known().get(text) {
+            return Ok(answer);
+        }
+        let finished = self.without_frames().run(&mut self.command(Request::Reread), text, self.limits.time, 1)?;
+        let answer = finished.end != End::Exit(1);
+        known().insert(text, answer);
+        Ok(answer)
+    }
+
     /// Those of the ops `names` that the tool does not have. A tool that does not answer as MLIR does lacks none.
     ///
     /// The tool gets a malformed op of each name, and has the op if its verifier complains of the form.
     pub fn lacking_ops<'n>(&self, names: &[&'n str]) -> Result<Vec<&'n str>, ToolError> {
+        if self.has_own_parser() {
+            // An op that breaks off after its name is refused by the parser either way, but for another reason.
+            let texts: Vec<_> = names.iter().map(|name| format!("\"{name}\"(")).collect();
+            let replies = self.with_flags(Vec::new()).try_each(&texts, &|| true)?.replies;
+            let is_unknown = |reply: &Reply| matches!(reply, Reply::Failed(ToolFailure::Rejected(Some(it))) if stderr::is_about_unknown_op(it));
+            return Ok(names.iter().zip(replies).filter(|(_, it)| is_unknown(&it.0)).map(|(&name, _)| name).collect());
+        }
         // Every tool refuses the op at each end, which shows that it has looked at all those between.
         let probed = [&["builtin.module"], names, &["builtin.module"]].concat();
         let modules: Vec<_> = probed.iter().map(|name| format!("module {{ {} }}", malformed_op(name))).collect();
@@ -107,8 +135,8 @@ impl Tool {
     }
 
     fn can_schedule(&self) -> Result<bool, ToolError> {
-        const EMPTY: &str = "module {}\n";
-        let ask = || self.with_time_limit(self.limits.time / 4).ask(Request::Transform, EMPTY, 1);
+        let empty = if self.has_own_parser() { EMPTY_MODULE } else { "module {}\n" };
+        let ask = || self.with_time_limit(self.limits.time / 4).ask(Request::Transform, empty, 1);
         let mut reply = ask();
         // A crash that comes every time will show on the programs too. One that does not may never show again.
         if let Ok(Reply::Failed(ToolFailure::Crashed(crash))) = reply {
@@ -117,7 +145,7 @@ impl Tool {
                 self.keep_crashes([UnrepeatedCrash {
                     crash,
                     flags: self.flags().into(),
-                    text: EMPTY.into(),
+                    text: empty.into(),
                     programs: 0..1,
                 }]);
             }

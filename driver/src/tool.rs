@@ -4,25 +4,31 @@
 //! without its verifier. Output that our parser cannot read goes back to the tool. If the tool cannot read it either,
 //! the pass is at fault; if it can, our parser is.
 
+use std::hash::BuildHasher;
 use std::process::Command;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use loopcheck_ir::pipeline::PassSpec;
-use loopcheck_ir::{DEFAULT_MAX_NESTING, Module, ParseOptions, PrintOptions, Release, parse_each_function};
-use rustc_hash::FxHashMap;
+use loopcheck_ir::{
+    Attr, DEFAULT_MAX_NESTING, Diagnostic, Module, ParseOptions, PrintOptions, Release, parse_each_function,
+    parse_unverified, verify_each_function,
+};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::flags::{self, DIALECT_SETTINGS, SplitFlags};
-use crate::help::Help;
+use crate::help::{Help, Vocabulary};
 use crate::process::{self, Children, End, Finished, Limits};
-use crate::{ToolError, ToolFailure, UnrepeatedCrash, stderr};
+use crate::spelling::Spelling;
+use crate::{NativeTools, ToolError, ToolFailure, UnrepeatedCrash, stderr};
 
 /// A tool may write this many times its input, on top of [`ToolLimits::output_bytes`].
 const OUTPUT_GROWTH: usize = 32;
 
 pub(crate) const ALLOW_UNREGISTERED: &str = "--allow-unregistered-dialect";
 
-const LOCAL_SCOPE: &str = "mlir-print-local-scope";
+pub(crate) const EMPTY_MODULE: &str = "\"builtin.module\"() ({^bb0:}) : () -> ()\n";
 
 /// The limits for one run of a tool on one program. Past time, memory or output, its whole process group is killed.
 #[derive(Clone, Copy, Debug)]
@@ -55,7 +61,7 @@ pub struct Tool {
     children: Children,
     /// The line of `--version` that names LLVM's release.
     version: Option<String>,
-    release: Option<Release>,
+    pub(crate) release: Option<Release>,
     /// Whether further runs are spent on finding out why a run gave no target.
     pub(crate) diagnoses_failures: bool,
     /// Whether a tool that crashes is left to print its stack.
@@ -71,6 +77,13 @@ pub(crate) struct Learned {
     pub hidden_help: OnceLock<Help>,
     /// The answers of [`Tool::is_unregistered`], by the name of the op.
     pub unregistered: Mutex<FxHashMap<String, bool>>,
+    /// Whether the tool has refused one of the flags that we add, so that its help must say how it spells them.
+    pub has_refused: AtomicBool,
+    /// The answers of [`Tool::reads`], by the text.
+    pub readable: Mutex<FxHashMap<&'static str, bool>>,
+    /// A hash of each text that [`Tool::generic_form`] has given.
+    pub converted: Mutex<FxHashSet<u64>>,
+    pub native: OnceLock<Option<NativeTools>>,
     pub crashes: Mutex<Vec<UnrepeatedCrash>>,
 }
 
@@ -93,10 +106,21 @@ pub(crate) enum Reply {
 /// The line of the input and the message of each error.
 pub(crate) type Errors = Vec<(usize, String)>;
 
-type Transformed = Result<Module, ToolFailure>;
+pub(crate) type Transformed = Result<Module, ToolFailure>;
 
 fn is_all_readable(module: &Module) -> bool {
     module.why_unreadable(module.root()).is_none()
+}
+
+/// MLIR wants a function without a body to be private, and a tool with another verifier need not.
+fn with_private_declarations(text: &str, options: &ParseOptions) -> Result<Module, Diagnostic> {
+    let mut module = parse_unverified(text, options)?;
+    for function in module.functions() {
+        if function.body(&module).is_none() {
+            module.set_attr(function.0, "sym_visibility", Attr::string("private"));
+        }
+    }
+    verify_each_function(&mut module).map(|_| module)
 }
 
 impl Tool {
@@ -155,7 +179,17 @@ impl Tool {
     /// The same tool and settings, with `passes` in the place of its own.
     pub fn with_passes(&self, passes: &[PassSpec]) -> Self {
         let SplitFlags { before, after, .. } = flags::split(&self.flags, self);
-        self.with_flags([before, flags::of_passes(passes), after].concat())
+        self.with_flags([before, self.flags_of(passes), after].concat())
+    }
+
+    /// The flags that make this tool run `passes`.
+    pub fn flags_of(&self, passes: &[PassSpec]) -> Vec<String> {
+        flags::of_passes(passes, self)
+    }
+
+    /// Whether the tool has a parser of its own. That may lack some forms of the ops that the tool has.
+    pub fn has_own_parser(&self) -> bool {
+        !self.spelling().is_mlir()
     }
 
     /// The same tool, under a time limit of at most `time`.
@@ -185,7 +219,7 @@ impl Tool {
 
     /// How to print a module for this tool.
     pub fn print_options(&self) -> PrintOptions {
-        PrintOptions { generic: false, release: self.release.unwrap_or(Release::V22) }
+        PrintOptions { generic: self.has_own_parser(), release: self.release.unwrap_or(Release::V22) }
     }
 
     /// The shell command that applies the tool to the file `%s`.
@@ -227,23 +261,45 @@ impl Tool {
         Ok(stderr::abnormal_end(&self.run_as_typed(text)?).filter(|it| matches!(it, ToolFailure::Crashed(_))))
     }
 
+    /// The functions on the stack when the user's own command crashes on `text`, innermost first.
+    pub fn stack_trace(&self, text: &str) -> Vec<String> {
+        self.run_as_typed(text).map(|finished| stderr::stack_trace(&finished.stderr)).unwrap_or_default()
+    }
+
     /// Has the tool print text or bytecode in generic form, with no pass.
     pub fn generic_form(&self, input: &[u8]) -> Result<Result<String, ToolFailure>, ToolError> {
         Ok(match self.ask(Request::Reread, input, 1)? {
-            Reply::Output(text) => Ok(text),
+            Reply::Output(text) => {
+                self.learned
+                    .converted
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .insert(FxBuildHasher.hash_one(&*text));
+                Ok(text)
+            }
             Reply::Failed(failure) => Err(failure),
         })
     }
 
     /// The module that the tool makes of `text` with no pass at all.
     pub fn reread(&self, text: &str) -> Result<Option<Module>, ToolError> {
+        // What the tool has printed itself comes back as it is, which saves a run.
+        if self.learned.converted.lock().unwrap_or_else(PoisonError::into_inner).contains(&FxBuildHasher.hash_one(text))
+        {
+            return Ok(self.read(text).ok());
+        }
         Ok(self.generic_form(text.as_bytes())?.and_then(|output| self.read(&output)).ok())
     }
 
     /// Parses and verifies what the tool printed. An error in a function only makes that function unreadable.
     pub fn read(&self, output: &str) -> Transformed {
         let options = ParseOptions { release: self.release, max_nesting: self.limits.max_nesting, first_line: 1 };
-        let (module, _) = parse_each_function(output, &options).map_err(|it| ToolFailure::UnknownSyntax(it.message))?;
+        let parsed = parse_each_function(output, &options).map(|(module, _)| module);
+        let parsed = parsed.or_else(|error| {
+            if self.has_own_parser() { with_private_declarations(output, &options) } else { Err(error) }
+        });
+        let mut module = parsed.map_err(|it| ToolFailure::UnknownSyntax(it.message))?;
+        module.has_32_bit_index = self.passes().iter().any(PassSpec::narrows_index_for_spirv);
         Ok(module)
     }
 
@@ -264,10 +320,11 @@ impl Tool {
         let name = |flag| flags::name_and_value(flag).0;
         let adds_dialects = |flag| DIALECT_SETTINGS.contains(&name(flag));
         let flags = self.flags.iter().filter(|&flag| request != Request::Reread || adds_dialects(flag));
-        command.args(flags).args(["--mlir-print-op-generic", "--mlir-disable-threading"]);
-        command.args((request == Request::TransformUnverified).then_some("--verify-each=false"));
-        let has_scope = self.flags.iter().any(|flag| name(flag) == LOCAL_SCOPE);
-        command.args((request == Request::TransformBatch && !has_scope).then(|| format!("--{LOCAL_SCOPE}")));
+        let Spelling { generic, one_thread, unverified, local_scope, .. } = self.spelling();
+        let is_new = |ours: &&str| self.flags.iter().all(|flag| name(flag) != flags::name_and_value(ours).0);
+        command.args(flags).args(generic).args(one_thread);
+        command.args(unverified.filter(|_| request == Request::TransformUnverified));
+        command.args(local_scope.filter(|_| request == Request::TransformBatch).filter(is_new));
         command
     }
 
@@ -312,7 +369,16 @@ impl Tool {
         programs: usize,
     ) -> Result<(Reply, Errors), ToolError> {
         let allowed = self.limits.time.saturating_add(self.limits.time / 2000 * (programs as u32 - 1));
+        let spelling = self.spelling();
         let finished = self.for_request(request).run(&mut self.command(request), text.as_ref(), allowed, 1)?;
+        if let Some(error) = stderr::refusal(&self.program, &finished, |line| spelling.is_named_in(line)) {
+            self.learned.has_refused.store(true, Ordering::Relaxed);
+            return if self.spelling() == spelling {
+                Err(error)
+            } else {
+                self.ask_with_errors(request, text, programs)
+            };
+        }
         if let Some(failure) = stderr::abnormal_end(&finished) {
             return Ok((Reply::Failed(failure), Errors::new()));
         }
@@ -333,7 +399,21 @@ impl Tool {
             }
             None => ToolFailure::NoOutput,
         };
+        // Python raises the same kinds of exception for a wrong flag as for a wrong program. Only an empty one tells.
+        if let ToolFailure::Rejected(Some(message)) = &failure
+            && request == Request::Transform
+            && stderr::is_from_python(&finished.stderr)
+            && self.fails_on_nothing_with(message)?
+        {
+            let (tool, message) = (self.program.clone(), message.clone());
+            return Err(ToolError::Flags { tool, message, is_about_nesting: false });
+        }
         Ok((Reply::Failed(failure), stderr::placed_errors(&finished.stderr)))
+    }
+
+    fn fails_on_nothing_with(&self, message: &str) -> Result<bool, ToolError> {
+        let finished = self.run(&mut self.command(Request::Transform), EMPTY_MODULE, self.limits.time, 1)?;
+        Ok(finished.end != End::Exit(0) && stderr::first_error(&finished.stderr).as_deref() == Some(message))
     }
 
     /// The target or the failure for each text. `ask_each` puts one request to the tool for each of several texts.
@@ -365,6 +445,12 @@ impl Tool {
         if !self.diagnoses_failures {
             return Ok(results);
         }
+        if self.has_own_parser() {
+            // Such a tool then does not verify its input either, which must not be held against the passes.
+            let mut inputs = ask_each(Request::Reread, &Vec::from_iter(rejected.iter().map(|it| it.1)))?.into_iter();
+            rejected.retain(|_| matches!(inputs.next(), Some(Reply::Output(_))));
+        }
+        rejected.retain(|_| self.spelling().unverified.is_some());
         let (positions, texts): (Vec<_>, Vec<_>) = rejected.into_iter().unzip();
         for (position, reply) in positions.into_iter().zip(ask_each(Request::TransformUnverified, &texts)?) {
             if let Err(ToolFailure::Rejected(message)) = &mut results[position]

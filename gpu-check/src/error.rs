@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use loopcheck_ir::Location;
+use loopcheck_ir::{Location, Type};
 
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub enum Unavailable {
@@ -40,6 +40,37 @@ pub enum CannotTell {
     Died(String),
     Driver(String),
     Unavailable(Unavailable),
+    Binary(Unfit),
+}
+
+/// Why a SPIR-V binary cannot stand for a launch.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub enum Unfit {
+    /// The message is that of the parser.
+    Unreadable(String),
+    /// It has no entry point of the kernel's name that Vulkan could run.
+    NoEntryPoint,
+    /// It uses this capability, storage class or built-in variable, which the adapter was not opened with.
+    Uses(String),
+    Version(u8, u8),
+    /// It has subgroup ops, and the adapter's subgroups do not always have the reference's 32 lanes.
+    SubgroupSize([u32; 2]),
+    WorkgroupSize {
+        binary: [u32; 3],
+        launch: [u64; 3],
+    },
+    /// Its buffers are not one for each argument, in their order.
+    Bindings,
+    /// An argument of this type has no layout that both the host and the binary know.
+    Argument(Type),
+    /// A buffer holds an `index` that does not fit the 32 bits that the binary has for it.
+    WideIndex,
+}
+
+impl From<Unfit> for CannotTell {
+    fn from(reason: Unfit) -> Self {
+        Self::Binary(reason)
+    }
 }
 
 impl From<Unavailable> for CannotTell {

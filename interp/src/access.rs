@@ -127,6 +127,9 @@ impl<M: Memory> Machine<'_, M> {
             _ => contents.unwrap_or_else(uninitialised),
         };
         let buffer = self.memory.allocate(allocation, data);
+        if self.is_tracing() && !matches!(origin, Origin::Global { .. }) {
+            self.note_buffer_in_arm(buffer, true)?;
+        }
         if self.code.paths == Paths::Plain || self.watcher.is_some() || self.code.has_async_ops || is_on_device {
             self.memory.disable_fast_path(buffer);
         }
@@ -148,6 +151,9 @@ impl<M: Memory> Machine<'_, M> {
         let cells = self.memory.allocation(buffer)?.cells;
         if let Some(cell) = self.transfers.any_in_flight(buffer) {
             return Err(Ub::DmaInFlight(self.buffer_name(buffer), self.cell_index(buffer, cell)).into());
+        }
+        if self.is_tracing() {
+            self.note_buffer_in_arm(buffer, false)?;
         }
         self.record_async_release(buffer)?;
         self.memory.release(buffer)?;
@@ -229,6 +235,9 @@ impl<M: Memory> Machine<'_, M> {
         self.record_async_access((buffer, cell), false, mode)?;
         self.note_shared_access(buffer, false);
         let value = self.memory.load(buffer, cell, mode)?;
+        if value.is_symbolic() {
+            self.admit_load(value)?;
+        }
         self.watch_access((buffer, cell), false, value);
         Ok(value)
     }
@@ -237,6 +246,9 @@ impl<M: Memory> Machine<'_, M> {
         self.check_cell(buffer, cell, true)?;
         self.record_async_access((buffer, cell), true, mode)?;
         self.note_shared_access(buffer, true);
+        if self.is_tracing() {
+            self.note_store_in_arm(buffer, cell)?;
+        }
         let known = self.memory.order().is_none_or(|order| order.benign_race);
         self.memory.store(buffer, cell, value, mode)?;
         if !known && self.memory.order().is_some_and(|order| order.benign_race) {
@@ -254,13 +266,23 @@ impl<M: Memory> Machine<'_, M> {
         for (at, byte) in bytes.iter_mut().enumerate().take(view.packing().cells()) {
             *byte = self.load_cell(view.buffer, cell.saturating_add(at), Mode::Plain)?;
         }
-        Ok(from_bytes(&bytes[..view.packing().cells()], num))
+        let bytes = &bytes[..view.packing().cells()];
+        if bytes.iter().any(|it| it.is_symbolic()) {
+            self.term_of_bytes(bytes, num)
+        } else {
+            Ok(from_bytes(bytes, num))
+        }
     }
 
     pub fn store_at(&mut self, view: &View, cell: usize, value: Scalar) -> Fallible {
         let Some(num) = view.packing().bytes_of else {
             return self.store_cell(view.buffer, cell, value, Mode::Plain);
         };
+        if value.is_symbolic() {
+            let mut bytes = self.bytes_of_term(value, num, view.packing().cells())?.into_iter().enumerate();
+            return bytes
+                .try_for_each(|(at, it)| self.store_cell(view.buffer, cell.saturating_add(at), it, Mode::Plain));
+        }
         self.note_bits_regrouped(value, num);
         (0..view.packing().cells()).try_for_each(|byte| {
             let part = ScalarType::Int(8).with_bits(value.bits >> (8 * byte)).with_flags(value.flags());

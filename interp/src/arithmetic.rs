@@ -1,13 +1,16 @@
 //! Applies scalar ops within a run. Beside each result it follows the run's [`Shadow`], and records where another
 //! implementation may legally give another result.
 
+use std::sync::Arc;
+
 use loopcheck_ir::dialect::arith::FloatBinary;
 
 use crate::fault::Fallible;
 use crate::scalar::float::{is_exactly_specified, with_other_last_digits};
-use crate::scalar::{FastMath, ScalarOp, exact, sign};
+use crate::scalar::{FastMath, ScalarOp, breaks_fast_math, exact, sign};
+use crate::symbolic::Tracer;
 use crate::value::{ORDER_DEPENDENT, POISON, UNINITIALISED};
-use crate::{Options, RoundingEffects, Scalar, Unspecified};
+use crate::{FunctionResults, Options, RoundingEffects, Scalar, Unspecified};
 
 /// What a scalar's tag holds above its flags. Registers, arrays and buffers carry it without knowing what it means, and
 /// only a scalar op makes a new one.
@@ -22,7 +25,7 @@ pub(crate) trait Shadow {
 /// The shadow of an ordinary run.
 pub(crate) struct Nothing;
 
-/// The shadow of a run with exact floats. See [`exact`].
+/// The shadow of a run with exact floats. See [`exact`]. A symbolic run uses it too, and has no instruction that follows it.
 pub(crate) struct Residue;
 
 impl Shadow for Nothing {
@@ -56,12 +59,18 @@ impl Shadow for Residue {
 #[derive(Default)]
 pub(crate) struct Arithmetic {
     pub is_exact: bool,
+    /// Whether tags hold more than flags: residues, or the terms of `tracer`.
+    pub has_shadows: bool,
+    pub tracer: Option<Box<Tracer>>,
     last_digits: Option<u64>,
+    /// While a launch runs, this is [`Options::device_functions`].
+    pub given_results: Option<Arc<FunctionResults>>,
     /// False only where fast paths are compared with the plain ones.
     pub uses_kernels: bool,
     pub zero_sign_is_free: bool,
     pub rounding_is_free: bool,
     pub used_approximate_function: bool,
+    pub device_functions: FunctionResults,
     pub float_order_is_free: bool,
     pub unspecified: Option<Unspecified>,
     pub rounding: RoundingEffects,
@@ -69,7 +78,8 @@ pub(crate) struct Arithmetic {
 
 impl Arithmetic {
     pub fn new(options: &Options, uses_kernels: bool) -> Self {
-        Self { is_exact: options.exact_floats, last_digits: options.last_digits, uses_kernels, ..Self::default() }
+        let (is_exact, last_digits) = (options.exact_floats, options.last_digits);
+        Self { is_exact, has_shadows: is_exact, last_digits, uses_kernels, ..Self::default() }
     }
 
     /// Whether `op` makes or reads residues in this run, even if its operands have none.
@@ -82,6 +92,11 @@ impl Arithmetic {
     #[inline(never)]
     pub fn apply(&mut self, op: ScalarOp, fast_math: FastMath, operands: [Scalar; 3]) -> Fallible<Scalar> {
         use FloatBinary::{Atan2, MaxNumF, MinNumF, PowF};
+        if let Some(tracer) = &mut self.tracer
+            && let Some(result) = tracer.apply(op, fast_math, operands)?
+        {
+            return Ok(result);
+        }
         let mut result = op.apply_inline(operands)?;
         let mut frees_zero = fast_math.has(FastMath::NO_SIGNED_ZEROS);
         let is_approximate = match op {
@@ -96,6 +111,7 @@ impl Arithmetic {
         };
         if is_approximate {
             self.used_approximate_function = true;
+            result.bits = self.given_result(op, operands).unwrap_or(result.bits);
             if let Some((direction, kind)) = self.last_digits.zip(op.floats().1) {
                 result = with_other_last_digits(result, kind, direction);
             }
@@ -114,6 +130,16 @@ impl Arithmetic {
         })
     }
 
+    fn given_result(&self, op: ScalarOp, [a, b, _]: [Scalar; 3]) -> Option<u64> {
+        let given = self.given_results.as_ref()?;
+        let call = match op {
+            ScalarOp::Float(binary, kind) => (binary.into(), kind, [a.bits, b.bits]),
+            ScalarOp::FloatUnary(unary, kind) => (unary.into(), kind, [a.bits, 0]),
+            _ => return None,
+        };
+        given.get(&call).copied()
+    }
+
     /// `frees_zero` says whether the op may give a zero of either sign.
     #[inline(never)]
     fn follow_residue(&mut self, op: ScalarOp, operands: [Scalar; 3], result: Scalar, frees_zero: bool) -> Scalar {
@@ -129,16 +155,4 @@ impl Arithmetic {
         self.rounding.record(op, operands, result);
         sign::propagate(op, operands, result, frees_zero)
     }
-}
-
-/// Whether an operand or the result is a NaN or an infinity that the flags exclude.
-fn breaks_fast_math(op: ScalarOp, fast_math: FastMath, operands: [Scalar; 3], result: Scalar) -> bool {
-    let (inputs, output) = op.floats();
-    let inputs =
-        inputs.into_iter().flat_map(|(kind, count)| operands[..count].iter().map(move |input| kind.to_f64(input.bits)));
-    let excluded = |value: f64| {
-        (value.is_nan() && fast_math.has(FastMath::NO_NANS))
-            || (value.is_infinite() && fast_math.has(FastMath::NO_INFINITIES))
-    };
-    inputs.chain(output.map(|kind| kind.to_f64(result.bits))).any(excluded)
 }

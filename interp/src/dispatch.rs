@@ -80,7 +80,7 @@ impl<M: Memory> Machine<'_, M> {
     /// return from the frame that has `base` callers. Without `base`, it runs only what needs no other frame.
     #[inline(always)]
     pub fn dispatch(&mut self, base: Option<usize>) -> Fallible {
-        match self.progress.arithmetic.is_exact {
+        match self.progress.arithmetic.has_shadows {
             false => dispatch::<M, Nothing>(self, base),
             true => dispatch::<M, Residue>(self, base),
         }
@@ -332,6 +332,8 @@ fn dispatch<M: Memory, S: Shadow>(machine: &mut Machine<M>, base: Option<usize>)
             | Instr::General
             | Instr::UnsupportedType
             | Instr::UnsupportedAttribute(_)
+            | Instr::Split { .. }
+            | Instr::Join
             | Instr::CheckPromises => break Ok(()),
         }
         pc += 1;

@@ -29,6 +29,7 @@ impl<M: Memory> Machine<'_, M> {
         }
         let progress = std::mem::take(&mut self.progress);
         let arithmetic = progress.arithmetic;
+        self.progress.arithmetic.tracer = arithmetic.tracer;
         Execution {
             output: progress.output,
             reached: progress.reached,
@@ -38,10 +39,12 @@ impl<M: Memory> Machine<'_, M> {
             zero_sign_is_free: arithmetic.zero_sign_is_free,
             rounding_is_free: arithmetic.rounding_is_free,
             used_approximate_function: arithmetic.used_approximate_function,
+            device_functions: arithmetic.device_functions,
             float_order_is_free: arithmetic.float_order_is_free,
             unspecified: arithmetic.unspecified,
             rounding: arithmetic.rounding,
             used_addresses: progress.used_addresses,
+            pure_calls: progress.pure_calls,
             heap: progress.heap,
             ..execution
         }
@@ -77,8 +80,8 @@ impl<M: Memory> Machine<'_, M> {
         match (argument, ty) {
             // A value of an unsupported type is accepted, because the program may only pass it on.
             (Argument::Value(Value::Scalar(scalar)), _) if RegClass::of(ty) == RegClass::Scalar => {
-                let value =
-                    ScalarType::of(ty).map_or(*scalar, |num| num.with_bits(scalar.bits).with_flags(scalar.flags()));
+                let num = ScalarType::of(ty).filter(|_| !scalar.is_symbolic());
+                let value = num.map_or(*scalar, |num| num.with_bits(scalar.bits).with_flags(scalar.flags()));
                 self.set_scalar(parameter, value);
                 Ok(())
             }

@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 use loopcheck_ir::Type;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Array, HeapUse, RoundingEffects, Scalar, Stop, Unspecified, Value, Warning};
+use crate::{Array, FunctionResults, HeapUse, RoundingEffects, Scalar, Stop, Unspecified, Value, Warning};
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -37,6 +37,9 @@ pub struct Options {
     /// Moves the last digits of the results of functions such as `math.exp`, as another implementation might: 0 up, 1
     /// down, and any other number either way. This shows how much an output depends on those digits.
     pub last_digits: Option<u64>,
+    /// Results that functions give inside launches, in place of the interpreter's own. See
+    /// [`Execution::device_functions`].
+    pub device_functions: Option<Arc<FunctionResults>>,
     /// Gives buffers other addresses, in the reverse order and with more alignment. This shows whether an output
     /// depends on where they lie.
     pub moves_buffers: bool,
@@ -106,6 +109,7 @@ impl Default for Options {
             globals: None,
             tracks_heap: false,
             last_digits: None,
+            device_functions: None,
             moves_buffers: false,
             cancelled: None,
         }
@@ -157,8 +161,13 @@ pub struct Execution {
     pub rounding_is_free: bool,
     /// The run executed a function such as `math.exp`, whose last digits differ between implementations.
     pub used_approximate_function: bool,
+    /// What such functions gave on a [`Device`](crate::Device). A run of the reference with these results must agree with
+    /// the device bit for bit.
+    pub device_functions: FunctionResults,
     /// Whether the run took the address of a buffer.
     pub used_addresses: bool,
+    /// A hash of each call of a pure op whose meaning is not known.
+    pub pure_calls: FxHashSet<u64>,
     /// Floats were rounded in an atomic update or a GPU reduction, so a backend that takes them in another
     /// order may give other bits.
     pub float_order_is_free: bool,

@@ -12,6 +12,8 @@ pub(crate) enum FaultKind {
     Ub(Ub),
     Race(Conflict),
     OrderDependent,
+    /// A symbolic run needs the bits of this value, for the use that the string names.
+    DependsOnData(Scalar, &'static str),
     Unsupported(Unsupported),
     OutOf(Resource),
     /// A fault that already has its location.
@@ -66,10 +68,21 @@ impl Scalar {
         if self.flags() == 0 { Ok(self.signed()) } else { Err(self.undefined_use_fault(role)) }
     }
 
+    #[cold]
+    pub(crate) fn depends_on_data(self, role: &'static str) -> Fault {
+        FaultKind::DependsOnData(self, role).into()
+    }
+
+    /// Fails for a symbolic value. Code that reads bits calls this where such a value can reach it.
+    pub(crate) fn require_concrete(self) -> Fallible {
+        if self.is_symbolic() { Err(self.depends_on_data("an operand")) } else { Ok(()) }
+    }
+
     /// The fault for using this poison, uninitialised or order-dependent value where a defined one is required.
     #[cold]
     pub(crate) fn undefined_use_fault(self, role: &'static str) -> Fault {
         match (self.is_uninitialised(), self.is_poison()) {
+            _ if self.is_symbolic() => self.depends_on_data(role),
             (true, _) => Ub::Uninitialised(role).into(),
             (_, true) => Ub::Poison(role).into(),
             _ => FaultKind::OrderDependent.into(),

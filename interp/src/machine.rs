@@ -72,6 +72,7 @@ pub(crate) struct Progress {
     pub warnings: Vec<Warning>,
     pub arithmetic: Arithmetic,
     pub used_addresses: bool,
+    pub pure_calls: rustc_hash::FxHashSet<u64>,
     pub heap: HeapUse,
 }
 

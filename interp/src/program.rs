@@ -10,6 +10,7 @@ use crate::code::{Code, Function, Paths};
 use crate::lower::{LoweringMode, lower};
 use crate::machine::{Frame, Machine};
 use crate::memory::{Checked, Conflict, Memory, Shared};
+use crate::symbolic::{Terms, Trace, Tracer};
 use crate::watch::{Watched, Watcher};
 use crate::{Access, Argument, Device, Execution, Global, Options, Reach, Sites, Stop, Unsupported};
 
@@ -18,6 +19,7 @@ pub struct Program<'m> {
     fast: Code<'m>,
     exact: OnceLock<Code<'m>>,
     covering: OnceLock<Code<'m>>,
+    symbolic: OnceLock<Code<'m>>,
 }
 
 /// The kinds of parallel work in a function and its callees. They decide which other backends are worth running.
@@ -37,7 +39,8 @@ impl<'m> Program<'m> {
     }
 
     pub fn with_paths(module: &'m Module, paths: Paths) -> Self {
-        Self { fast: lower(module, LoweringMode::Fast, paths), exact: OnceLock::new(), covering: OnceLock::new() }
+        let (exact, covering, symbolic) = Default::default();
+        Self { fast: lower(module, LoweringMode::Fast, paths), exact, covering, symbolic }
     }
 
     pub fn module(&self) -> &'m Module {
@@ -67,6 +70,29 @@ impl<'m> Program<'m> {
         let code = self.covering.get_or_init(|| lower(self.module(), LoweringMode::Coverage, self.fast.paths));
         let options = Options { exact_floats: false, ..options.clone() };
         self.run_checked(code, function, arguments, &options, self.module().block_capacity())
+    }
+
+    /// Runs the reference interpreter on arguments and globals whose scalars may stand for `terms`, to which it adds.
+    /// It fills [`Execution::reached`].
+    pub fn run_symbolic(
+        &self,
+        function: Func,
+        arguments: &[Argument],
+        options: &Options,
+        terms: &mut Terms,
+    ) -> (Execution, Trace) {
+        let code = self.symbolic.get_or_init(|| lower(self.module(), LoweringMode::Symbolic, Paths::Plain));
+        let options = Options { exact_floats: false, ..options.clone() };
+        let Some(mut machine) = start(code, function, &options, Checked::new()) else {
+            return (self.no_body(function), Trace::default());
+        };
+        machine.progress.reached = vec![Reach::Never; self.module().block_capacity()];
+        machine.progress.arithmetic.has_shadows = true;
+        machine.progress.arithmetic.tracer = Some(Tracer::new(std::mem::replace(terms, Terms::new(0))));
+        let (execution, trace) = (machine.call_entry(function, arguments), machine.progress.arithmetic.tracer);
+        let (all, trace) = trace.expect("the tracer that was set").finish(execution.stop.as_ref());
+        *terms = all;
+        (execution, trace)
     }
 
     fn run_checked(

@@ -53,6 +53,7 @@ impl<'p, M: Memory> Machine<'p, M> {
         match self.frame.function.instrs[self.frame.pc] {
             Instr::Leave | Instr::Return(_) => return Ok(Some(Exit::Left)),
             Instr::Wait if self.work_item.is_some() => return Ok(Some(Exit::Waiting)),
+            Instr::Join if self.is_at_end_of_arm() => return Ok(Some(Exit::Left)),
             Instr::Batch { bounds, number, .. } => self.run_batch(bounds, number),
             instr => self.rare_step(instr)?,
         }
@@ -103,6 +104,8 @@ impl<'p, M: Memory> Machine<'p, M> {
             }
             Instr::UnsupportedAttribute(owner) => require_supported_attributes(module, owner)?,
             Instr::CheckPromises => self.check_promises(op)?,
+            Instr::Split { condition, to } => self.split_at_branch(condition, to)?,
+            Instr::Join => {}
             Instr::General | Instr::Extract { .. } | Instr::Insert { .. } => self.execute(op)?,
             _ => self.checked_access(op)?,
         }
@@ -134,6 +137,7 @@ impl<'p, M: Memory> Machine<'p, M> {
                 self.race(conflict, self.site())
             }
             FaultKind::OrderDependent => Stop::OrderDependent(Box::new(self.site())),
+            FaultKind::DependsOnData(value, role) => self.stop_at_obstacle(value, role),
             FaultKind::Unsupported(what) => Stop::Unsupported(what, location),
             FaultKind::OutOf(resource) => Stop::OutOf(resource, location),
         }

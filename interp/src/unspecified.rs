@@ -35,6 +35,9 @@ pub enum Unspecified {
     TosaSubnormal,
     /// The floats of a `tosa` op only have to lie within an error bound, and residues cannot show that they do.
     TosaAccuracy,
+    /// A `gpu.warp_execute_on_lane_0` distributed a vector along several dimensions, or took a value from lane 0 that
+    /// other lanes do not share.
+    WarpDistribution,
 }
 
 /// Why the contents of a buffer may be those of another value too. The interpreter itself always copies.

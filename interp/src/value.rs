@@ -15,6 +15,7 @@ pub struct Scalar {
 pub(crate) const POISON: u8 = 1;
 pub(crate) const UNINITIALISED: u8 = 2;
 pub(crate) const ORDER_DEPENDENT: u8 = 4;
+const SYMBOLIC: u8 = 8;
 
 /// The bit of a tag above the residue. See [`Scalar::has_unspecified_sign`].
 pub(crate) const UNSPECIFIED_SIGN: u64 = 1 << 63;
@@ -82,6 +83,16 @@ impl Scalar {
     #[inline]
     pub fn is_order_dependent(self) -> bool {
         self.flags() & ORDER_DEPENDENT != 0
+    }
+
+    pub(crate) fn symbolic(id: u32) -> Self {
+        Self { bits: 0, tag: (u64::from(id) + 1) << 8 | u64::from(SYMBOLIC) }
+    }
+
+    /// Whether the value depends on the data of a [symbolic run](crate::symbolic). Its bits are then meaningless.
+    #[inline(always)]
+    pub fn is_symbolic(self) -> bool {
+        self.flags() & SYMBOLIC != 0
     }
 
     /// A fingerprint that is set by a run with [`Options::exact_floats`](crate::Options::exact_floats). For a float, it

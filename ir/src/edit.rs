@@ -66,6 +66,7 @@ impl Module {
             value_names: Vec::new(),
             name_pool: String::new(),
             release: None,
+            has_32_bit_index: false,
             warnings: Vec::new(),
             resources: None,
         };

@@ -13,7 +13,9 @@ mod diagnostic;
 pub mod dialect;
 mod edit;
 mod float;
+mod foreign;
 mod ids;
+pub mod lowered_kernels;
 mod module;
 mod op;
 mod op_kind;
@@ -35,6 +37,7 @@ pub use compare::{same_head, same_op};
 pub use diagnostic::{Diagnostic, Severity};
 pub use edit::Mapping;
 pub use float::FloatKind;
+pub use foreign::{ASSUMPTION_MESSAGE, PURE_OP};
 pub use ids::{BlockId, OpId, RegionId, ValueId};
 pub use module::{Location, Module, Point, ValueDef};
 pub use op_kind::{Effects, OpKind};
@@ -44,9 +47,10 @@ pub use symbols::SymbolTable;
 pub use text::parse_each_function;
 pub use text::parts::wide_parts;
 pub use text::{
-    DEFAULT_MAX_NESTING, ParseOptions, PrintOptions, decode, is_bytecode, parse, parse_unverified, parse_with, print,
-    print_op,
+    DEFAULT_MAX_NESTING, ParseOptions, PrintOptions, decode, is_bytecode, parse, parse_type, parse_unverified,
+    parse_with, print, print_op, print_op_readable, print_readable,
 };
 pub use types::{AggregateType, MAX_INT_WIDTH};
 pub use types::{DYNAMIC, FunctionType, Layout, MemRefType, Shaped, TensorType, Type, VectorType, intern};
-pub use verify::verify;
+pub use unreadable::UNSUPPORTED_OP;
+pub use verify::{is_well_formed, verify, verify_each_function};

@@ -116,6 +116,8 @@ pub struct Module {
     pub(crate) name_pool: String,
     /// The MLIR release that printed the source text, if the caller named it or the parser could detect it.
     pub release: Option<crate::Release>,
+    /// Whether the passes that made it take an `index` to have 32 bits. Their output need not show that.
+    pub has_32_bit_index: bool,
     /// Warnings about ambiguous text that the parser had to interpret. Callers should show them to the user.
     pub warnings: Vec<crate::Diagnostic>,
     /// The text of a trailing `{-# ... #-}` section, which holds `dense_resource` blobs.
@@ -199,7 +201,7 @@ impl Module {
 
     /// The `sym_name` of a function, global or module.
     pub fn symbol_name(&self, op: OpId) -> Option<&str> {
-        self.attr(op, "sym_name")?.as_str()
+        self.attr_or_property(op, "sym_name")?.as_str()
     }
 
     #[inline]

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Release;
 use crate::dialect::complex::Complex;
-use crate::dialect::families::{Cast, FloatBinary, GpuId, IntBinary};
+use crate::dialect::families::{Cast, FloatBinary, GpuId, GpuMma, IntBinary};
 use crate::dialect::index::IndexBinary;
 use crate::dialect::linalg::LinalgNamed;
 use crate::dialect::llvm_ops::{LlvmEffect, LlvmElementwise, LlvmLanewise, LlvmReduce, LlvmValue};
@@ -111,6 +111,7 @@ op_kinds! {
         FloatClass None,
         IndexBinary None,
         GpuId None,
+        GpuMma Unknown,
         LinalgNamed ReadWrite,
         TosaReduce None,
         Tosa None,
@@ -304,6 +305,7 @@ op_kinds! {
         GpuShuffle "gpu.shuffle" Unknown,
         GpuAllReduce "gpu.all_reduce" Unknown,
         GpuSubgroupReduce "gpu.subgroup_reduce" Unknown,
+        GpuWarpExecute "gpu.warp_execute_on_lane_0" Unknown,
         GpuAlloc "gpu.alloc" Allocate,
         GpuDealloc "gpu.dealloc" Write,
         GpuMemcpy "gpu.memcpy" ReadWrite,

@@ -39,6 +39,14 @@ impl PassSpec {
         Self { name: name.into(), ..Self::default() }
     }
 
+    /// Whether it converts the ops of functions to SPIR-V, with an `index` of 32 bits. Kernels show their width themselves.
+    pub fn narrows_index_for_spirv(&self) -> bool {
+        let is_wide = |option: &PassOption| {
+            option.name == "use-64bit-index" && !matches!(option.value.as_deref(), Some("false" | "0"))
+        };
+        self.name.ends_with("-to-spirv") && self.name != "convert-gpu-to-spirv" && !self.options.iter().any(is_wide)
+    }
+
     /// Upstream registers the passes that exist only for its own tests under the prefix `test-`.
     pub fn is_test_pass(&self) -> bool {
         self.name.starts_with("test-")
@@ -53,6 +61,11 @@ impl PassSpec {
 impl PassOption {
     pub fn new(name: &str, value: Option<&str>) -> Self {
         Self { name: name.into(), value: value.map(Into::into) }
+    }
+
+    /// An option whose value may hold spaces. To give a list such a value, repeat the option.
+    pub fn quoted(name: &str, value: &str) -> Self {
+        Self::new(name, Some(&format!("\"{value}\"")))
     }
 
     /// The value without the braces that MLIR prints around a list, or the quotes that it accepts around anything.

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::lowered_kernels::lowered_module;
 use crate::{Attr, Mapping, Module, OpId, Point, PrintOptions, SymbolTable, print_op};
 
 /// Whether `op` is, or holds, a transform-dialect script.
@@ -74,7 +75,10 @@ pub fn extract_function_with(from: &Module, symbols: &SymbolTable, function: &st
                 wanted.extend(seen.insert(named).then_some(named));
             }
         });
-        module.import_op(from, op, Point::End(module.top()), &mut Mapping::default());
+        // No symbol refers to the SPIR-V that stands beside a `gpu.module`.
+        for op in std::iter::once(op).chain(lowered_module(from, op).filter(|&it| !from.contains(op, it))) {
+            module.import_op(from, op, Point::End(module.top()), &mut Mapping::default());
+        }
         next += 1;
     }
     module

@@ -213,6 +213,7 @@ impl Outcome {
                 | TransformFailure::InvalidIr(message)
                 | TransformFailure::Declined(message),
             ) => Cause::Message(message_pattern(message)),
+            Self::NoTarget(TransformFailure::Raised(it)) => Cause::Message(message_pattern(&it.message)),
             _ => Cause::None,
         }
     }

@@ -7,11 +7,6 @@ use loopcheck_ir::dialect::func::Func;
 use loopcheck_ir::{FunctionType, Module, OpKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// Upstream's dialects. `test` is left out, since it also accepts ops that it does not define.
-const DIALECTS: &str = "acc affine amdgpu amx arith arm_neon arm_sme arm_sve async bufferization builtin cf complex dlti \
-    emitc func gpu index irdl linalg llvm math memref mesh ml_program mpi nvgpu nvvm omp pdl pdl_interp polynomial ptr \
-    quant rocdl scf shape shard smt sparse_tensor spirv tensor tosa transform ub vector wasmssa x86 x86vector xegpu xevm";
-
 #[derive(Default)]
 pub(crate) struct Externals {
     /// The ops without semantics, of dialects that are not upstream's.
@@ -28,7 +23,7 @@ impl Externals {
         let mut externals = Self::default();
         let mut passed = Vec::new();
         module.walk(module.root(), &mut |op| match module.kind(op) {
-            OpKind::Other(name) if !DIALECTS.split(' ').any(|dialect| name.split('.').next() == Some(dialect)) => {
+            OpKind::Other(name) if !loopcheck_dialects::is_upstream(&name) => {
                 externals.ops.extend(event_name(module, op));
                 passed.extend(module.types_of(module.operands(op)));
             }

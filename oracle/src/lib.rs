@@ -6,7 +6,9 @@
 //! Internal to loopcheck and unstable: any item may change in any release.
 
 mod adapter;
+mod assumption;
 mod backend;
+mod callback;
 mod cause;
 mod check;
 mod compare;
@@ -18,12 +20,17 @@ mod globals;
 mod inputs;
 mod jobs;
 mod judge;
+mod numpy;
 mod outcome;
+pub mod proof;
+mod rewrite;
 mod side;
 mod subject;
 mod verdict;
 
-pub use backend::{Backend, BackendError, Backends, Executor, MissingBackend};
+pub use assumption::{Assumption, Tolerance};
+pub use backend::{Backend, BackendError, Backends, Executor, MissingBackend, SpirvError, open_gpu};
+pub use callback::Callback;
 pub use cause::{Cause, CrashSite, UbKind, message_pattern};
 pub use check::{Check, CheckError, Checked, NamedCall, SourceFile, functions_to_check};
 pub use difference::{Difference, LineKind, Mismatch, Output, Place, TypedScalar};
@@ -33,9 +40,13 @@ pub use inputs::{
 };
 pub use jobs::{Jobs, STACK_BYTES};
 pub use judge::{Inputs, Oracle, input_for_vscale};
+pub use numpy::{Dtype, Npy};
 pub use outcome::{
-    BackendMismatch, Call, FloatDoubt, Judgement, Leak, Outcome, Setup, TransformFailure, Undecided, WhichSide,
+    BackendMismatch, Call, Exception, FloatDoubt, Judgement, Leak, Leniency, Outcome, Setup, TransformFailure,
+    Undecided, WhichSide,
 };
+pub use proof::ProofOptions;
+pub use rewrite::{Failed, Rewrite, Rewriter};
 pub use side::Side;
 pub use subject::{CustomTransform, Subject, transform_in_process};
 pub use verdict::{Class, Verdict};

@@ -1,13 +1,18 @@
 //! The result of judging one function, with the facts that its verdict rests on.
 
+use std::any::Any;
+use std::sync::Arc;
+
 use loopcheck_driver::ToolFailure;
 use loopcheck_interp::{Global, Input, Stop, Unspecified, Warning};
 
+use loopcheck_ir::Diagnostic;
 use loopcheck_ir::dialect::func::Func;
 
 use crate::backend::{Backend, BackendError};
 use crate::difference::{Difference, Mismatch};
 use crate::inputs::{InputError, Unreached};
+use crate::proof::{Proof, Unknown};
 use crate::verdict::{Class, Verdict};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -44,6 +49,8 @@ pub enum Outcome {
     Undecided(Undecided),
     /// The work was [cancelled](crate::Jobs::cancel) before there was a verdict.
     OutOfTime,
+    Proved(Box<Proof>),
+    Unknown(Box<Unknown>),
 }
 
 /// What the source frees and the target does not.
@@ -74,6 +81,19 @@ pub enum TransformFailure {
     InvalidIr(String),
     /// A user's transform returned this error.
     Declined(String),
+    Raised(Exception),
+    /// Our parser cannot read the text that a [callback](crate::Callback) returned.
+    UnknownSyntax(Box<Diagnostic>),
+}
+
+/// What a [callback](crate::Callback) raised.
+#[derive(Clone, Debug)]
+pub struct Exception {
+    /// Otherwise the callback declined the program.
+    pub is_crash: bool,
+    pub message: String,
+    /// The exception itself, for the front end to hand back to its user.
+    pub object: Arc<dyn Any + Send + Sync>,
 }
 
 /// Why the two sides could not be compared.
@@ -102,6 +122,8 @@ pub enum Undecided {
     RoundingSteered(Box<Outcome>),
     /// A private function differs, and no public one calls it. A pass may fit such a function to its callers.
     UncalledPrivate(Box<Outcome>),
+    /// The target failed in this way, but it calls pure ops of unknown meaning otherwise than the source does.
+    OtherPureCalls(Box<Outcome>),
     /// Floats differ, and rounding may or may not explain it.
     Floats(Box<Difference>, FloatDoubt),
     /// The target failed in this way, but the source did something whose outcome MLIR does not specify.
@@ -122,6 +144,9 @@ impl TransformFailure {
         use ToolFailure::*;
         match self {
             Self::Tool(Crashed(_)) | Self::Panicked(_) => Verdict::Crash,
+            Self::Raised(Exception { is_crash: true, .. }) => Verdict::Crash,
+            Self::Raised(_) => Verdict::Rejected,
+            Self::UnknownSyntax(_) => Verdict::Unsupported,
             Self::Tool(OverLimit(_)) => Verdict::Timeout,
             Self::Tool(Rejected(_)) | Self::Declined(_) => Verdict::Rejected,
             Self::Tool(FailsVerifier(_) | NoOutput | UnreadableOutput(_)) | Self::InvalidIr(_) => Verdict::InvalidIr,
@@ -154,6 +179,9 @@ impl Outcome {
             Self::BackendMismatch { .. } => Verdict::BackendMismatch,
             Self::NoTarget(failure) => failure.verdict(),
             Self::OutOfTime => Verdict::OutOfTime,
+            Self::Proved(proof) if proof.is_for_reals => Verdict::ProvedAsReals,
+            Self::Proved(_) => Verdict::Proved,
+            Self::Unknown(_) => Verdict::Unknown,
         }
     }
 
@@ -202,6 +230,14 @@ pub struct Call {
     pub input: Input,
 }
 
+/// What the author of a lit test is taken not to have meant.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Leniency {
+    /// An argument is negative where it is a size, or not positive where it is a step.
+    SizesAndSteps,
+    OrderOfPlaceholders,
+}
+
 /// All that was learned about one function.
 #[derive(Clone, Debug)]
 pub struct Judgement {
@@ -216,6 +252,8 @@ pub struct Judgement {
     pub inputs_defined: u32,
     /// The ops that the source executed, over all defined inputs.
     pub ops_executed: u64,
+    /// Whether the target was run and has a GPU launch.
+    pub has_launch: bool,
     /// The backends that gave a result.
     pub backends: Vec<Backend>,
     /// The backends that had something to run and gave no result.
@@ -228,6 +266,8 @@ pub struct Judgement {
     pub unreached_in_target: Vec<Unreached>,
     /// The values of `vscale` for which the outcome holds. It is empty if neither side depends on that.
     pub vscales: Vec<u32>,
+    /// Without these, the outcome would be a finding.
+    pub leniencies: Vec<Leniency>,
 }
 
 impl Judgement {
@@ -241,12 +281,14 @@ impl Judgement {
             inputs_tried: 0,
             inputs_defined: 0,
             ops_executed: 0,
+            has_launch: false,
             backends: Vec::new(),
             left_out: Vec::new(),
             target_warnings: Vec::new(),
             unreached: Vec::new(),
             unreached_in_target: Vec::new(),
             vscales: Vec::new(),
+            leniencies: Vec::new(),
         }
     }
 

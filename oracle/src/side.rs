@@ -2,12 +2,15 @@
 
 use std::sync::{Arc, OnceLock};
 
+use loopcheck_dialects::Dialects;
+use loopcheck_interp::symbolic::{Terms, Trace};
 use loopcheck_interp::{Execution, Global, GlobalValues, Input, Options, Parallelism, Program, expected_alignment};
 use loopcheck_ir::dialect::func::Func;
-use loopcheck_ir::{Attr, Module, OpId, SymbolTable, Type, same_op};
+use loopcheck_ir::lowered_kernels::{lowered_kernel, lowered_module};
+use loopcheck_ir::{Attr, Module, OpId, OpKind, SymbolTable, Type, same_op};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::backend::{BackendError, Executor};
+use crate::backend::{BackendError, Executor, ParallelWork};
 use crate::externals::Externals;
 use crate::globals::{self, Declared, Globals};
 
@@ -16,6 +19,7 @@ use crate::globals::{self, Declared, Globals};
 pub(crate) trait Runner: Sync {
     fn run(&self, function: Func, input: &Input, options: &Options) -> Execution;
     fn run_covering(&self, function: Func, input: &Input, options: &Options) -> Execution;
+    fn run_symbolic(&self, function: Func, input: &Input, options: &Options, terms: &mut Terms) -> (Execution, Trace);
     fn run_on(
         &self,
         executor: &dyn Executor,
@@ -24,7 +28,7 @@ pub(crate) trait Runner: Sync {
         options: &Options,
     ) -> Result<Execution, BackendError>;
     fn cells_read(&self, function: Func, input: &Input, options: &Options) -> FxHashMap<usize, Vec<bool>>;
-    fn parallelism(&self, function: Func) -> Parallelism;
+    fn parallelism(&self, function: Func) -> ParallelWork;
     fn initial_global(&self, name: &str) -> Option<Global>;
     fn declared_global(&self, name: &str) -> Option<Declared>;
     fn has_symbol(&self, name: &str) -> bool;
@@ -49,12 +53,19 @@ impl Runner for Side<'_> {
         self.lowered().run_covering(function, input, options)
     }
 
+    fn run_symbolic(&self, function: Func, input: &Input, options: &Options, terms: &mut Terms) -> (Execution, Trace) {
+        self.lowered().run_symbolic(function, input, options, terms)
+    }
+
     fn cells_read(&self, function: Func, input: &Input, options: &Options) -> FxHashMap<usize, Vec<bool>> {
         self.lowered().cells_read(function, input, options)
     }
 
-    fn parallelism(&self, function: Func) -> Parallelism {
-        self.lowered().parallelism(function)
+    fn parallelism(&self, function: Func) -> ParallelWork {
+        let Parallelism { loops, launches } = self.lowered().parallelism(function);
+        let is_lowered = |op| Func::of(self.module, op).is_some() && lowered_kernel(self.module, op).is_some();
+        let lowered_kernels = launches && self.reachable_symbols(function.0).into_iter().any(is_lowered);
+        ParallelWork { loops, launches, lowered_kernels }
     }
 
     fn initial_global(&self, name: &str) -> Option<Global> {
@@ -109,6 +120,9 @@ pub struct Side<'m> {
     alignment: OnceLock<u64>,
     depends_on_vscale: OnceLock<bool>,
     has_unreadable: OnceLock<bool>,
+    is_foreign: OnceLock<bool>,
+    /// Whether the descriptions of other dialects have been applied to both sides already.
+    pub(crate) is_described: bool,
     /// For a source, the names of its ops that the tool has not registered. `None` if there is no tool to ask.
     pub(crate) unregistered: Option<FxHashSet<String>>,
     /// For a target, the function that was added to give it the signature of the source.
@@ -121,6 +135,8 @@ impl<'m> Side<'m> {
             module,
             program: OnceLock::new(),
             has_unreadable: OnceLock::new(),
+            is_foreign: OnceLock::new(),
+            is_described: false,
             symbols: OnceLock::new(),
             externals: OnceLock::new(),
             globals: OnceLock::new(),
@@ -129,6 +145,14 @@ impl<'m> Side<'m> {
             unregistered: None,
             adapter: None,
         }
+    }
+
+    pub(crate) fn described(module: &'m Module) -> Self {
+        Self { is_described: true, ..Self::new(module) }
+    }
+
+    pub(crate) fn is_foreign(&self, dialects: &Dialects) -> bool {
+        *self.is_foreign.get_or_init(|| dialects.apply_to(self.module))
     }
 
     fn lowered(&self) -> &Program<'m> {
@@ -219,6 +243,11 @@ impl<'m> Side<'m> {
             |it: &Func| !needed.contains(&it.0) && self.module.parent_block(it.0) == Some(self.module.top());
         if !has_state && self.module.parent_block(function.0) == Some(self.module.top()) {
             self.module.defined_functions().into_iter().filter(is_unrelated).for_each(|it| module.erase(it.0));
+            let is_launched = |outer: OpId| needed.iter().any(|&op| self.module.parent_op(op) == Some(outer));
+            let kernels = self.module.ops(self.module.top()).filter(|&op| self.module.kind(op) == OpKind::GpuModule);
+            for unused in kernels.filter(|&op| !is_launched(op)) {
+                lowered_module(self.module, unused).into_iter().chain([unused]).for_each(|op| module.erase(op));
+            }
         }
         module
     }

@@ -8,6 +8,7 @@ use loopcheck_ir::pipeline::PassSpec;
 use loopcheck_ir::{Module, PrintOptions, verify};
 use loopcheck_transforms::Pipeline;
 
+use crate::callback::Callback;
 use crate::outcome::TransformFailure;
 
 /// Changes a module in place, or declines it with a message. It must do the same each time for the same module.
@@ -18,6 +19,7 @@ pub enum Subject {
     BuiltIn(Pipeline),
     Tool(Tool),
     Custom(Arc<CustomTransform>),
+    Callback(Arc<Callback>),
 }
 
 impl Subject {
@@ -36,6 +38,7 @@ impl Subject {
             Self::BuiltIn(pipeline) => Some(format!("loopcheck opt %s --passes '{pipeline}'")),
             Self::Tool(tool) => Some(tool.run_line()),
             Self::Custom(_) => None,
+            Self::Callback(callback) => Some(format!("{} %s", callback.program())),
         }
     }
 
@@ -44,6 +47,7 @@ impl Subject {
             Self::BuiltIn(pipeline) => pipeline.specs(),
             Self::Tool(tool) => tool.passes(),
             Self::Custom(_) => Vec::new(),
+            Self::Callback(callback) => vec![PassSpec::named(&callback.name)],
         }
     }
 
@@ -53,10 +57,11 @@ impl Subject {
             Self::BuiltIn(_) => Pipeline::from_specs(passes).ok().map(Self::BuiltIn),
             Self::Tool(tool) => Some(Self::Tool(tool.with_passes(passes))),
             Self::Custom(_) => Some(self.clone()),
+            Self::Callback(_) => (passes == self.passes()).then(|| self.clone()),
         }
     }
 
-    /// Makes the target. An external tool gets the result of `text`, which must be the text of `source`.
+    /// Makes the target. A tool or a callback gets the result of `text`, which must be the text of `source`.
     pub fn apply<T: AsRef<str>>(
         &self,
         source: &Module,
@@ -66,6 +71,7 @@ impl Subject {
             Self::BuiltIn(pipeline) => transform_in_process(source, |module| drop(pipeline.run(module))),
             Self::Tool(tool) => tool.transform(text().as_ref())?.map_err(TransformFailure::Tool),
             Self::Custom(transform) => try_transform(source, &**transform),
+            Self::Callback(callback) => callback.apply(source, text().as_ref()),
         })
     }
 }

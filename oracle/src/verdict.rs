@@ -61,6 +61,12 @@ verdicts! {
     Rejected "rejected" Inconclusive,
     /// The time for the whole check ended first.
     OutOfTime "out-of-time" Inconclusive,
+    /// The target refines the source for all data, within stated bounds.
+    Proved "proved" Clean,
+    /// The same, if floats are taken for real numbers.
+    ProvedAsReals "proved-as-reals" Clean,
+    /// The tests found nothing, and a proof was asked for and not found.
+    Unknown "unknown" Inconclusive,
 }
 
 impl Verdict {

@@ -4,11 +4,14 @@ use loopcheck_api::driver::ToolFailure;
 use loopcheck_api::interp::{Resource, Stop, Unsupported};
 use loopcheck_api::ir::{DYNAMIC, Type};
 use loopcheck_api::oracle::{
-    Checked, FloatDoubt, InputError, Mismatch, Outcome, TransformFailure, Undecided, WhichSide,
+    Checked, FloatDoubt, InputError, Mismatch, Outcome, TransformFailure, TypedScalar, Undecided, WhichSide,
 };
 
-const LOWER_OPS: &str = "lower it to supported ops with --lower";
+const LOWER_OPS: &str = "describe it in loopcheck.toml, or lower it to supported ops with --lower";
 const LOWER_OR_REPORT: &str = "lower it to upstream's dialects with --lower, or report this text to loopcheck";
+const IF_FINITE_ONLY: &str = "if the passes may ignore NaN, infinities and the sign of zero, say so with --finite";
+const IF_APPROXIMATE: &str =
+    "if the passes may approximate, say how far with --ulp, --rtol or --atol, and where with --range";
 const FIX_REDUCTION: &str = "use a reduction that is associative and commutative";
 
 /// What `--arg` can change about a function. Help must not offer more.
@@ -65,7 +68,7 @@ fn for_stop(stop: &Stop, side: WhichSide, arguments: Arguments) -> Option<&'stat
 
 fn for_undecided(reason: &Undecided, arguments: Arguments) -> Option<&'static str> {
     Some(match reason {
-        Undecided::NoFunction => "loopcheck runs `func.func`; put the ops in one, or lower to one with --lower",
+        Undecided::NoFunction => "loopcheck runs functions; put the ops in one, or lower to one with --lower",
         Undecided::UnreadableSource(_) => LOWER_OR_REPORT,
         Undecided::MissingFromTarget => {
             "the passes renamed the function or lowered it too far; leave out the last of them"
@@ -82,6 +85,8 @@ fn for_undecided(reason: &Undecided, arguments: Arguments) -> Option<&'static st
             "add a caller that makes the argument, or lower its type with --lower"
         }
         Undecided::NoInput(InputError::NoSuchArgument(_) | InputError::BadArgument { .. }) => return None,
+        Undecided::NoInput(InputError::EmptyRange(_)) => "give each argument its own range, as in --range=%x=0..9",
+        Undecided::OtherPureCalls(_) => "define the ops that are described as \"pure\" by functions, in loopcheck.toml",
         Undecided::NoLoopFinished(stop @ Stop::OutOf(..))
         | Undecided::Floats(_, FloatDoubt::ExactRunStopped(stop @ Stop::OutOf(..))) => {
             return for_stop(stop, WhichSide::Source, arguments);
@@ -112,11 +117,18 @@ pub(crate) fn advice(checked: &Checked) -> Option<&'static str> {
             Mismatch::Value { .. } | Mismatch::Text { .. } if difference.is_reordering => {
                 Some("if these ops only stand in for work that may be reordered, pass --unordered-events")
             }
+            Mismatch::Value { source, target } => {
+                let value = |it: TypedScalar| Some(it.ty.float_kind()?.to_f64(it.value.bits()));
+                match value(source).zip(value(target))? {
+                    (ours, theirs) if !ours.is_finite() || ours == theirs => Some(IF_FINITE_ONLY),
+                    (ours, theirs) => ((ours - theirs).abs() <= ours.abs() / 8.0).then_some(IF_APPROXIMATE),
+                }
+            }
             _ => None,
         },
         Outcome::SourceStopped(stop) => for_stop(stop, WhichSide::Source, arguments),
         Outcome::TargetStopped(stop) => for_stop(stop, WhichSide::Target, arguments),
-        Outcome::NoTarget(TransformFailure::Tool(ToolFailure::Rejected(_))) => {
+        Outcome::NoTarget(TransformFailure::Tool(ToolFailure::Rejected(Some(_)))) => {
             Some("run the tool on the file to see its whole message")
         }
         Outcome::NoTarget(TransformFailure::Tool(ToolFailure::UnknownSyntax(_) | ToolFailure::NeverRoundTrips(_))) => {
@@ -124,7 +136,9 @@ pub(crate) fn advice(checked: &Checked) -> Option<&'static str> {
         }
         Outcome::Undecided(reason) => for_undecided(reason, arguments),
         Outcome::OutOfTime => Some(arguments.for_limit(Resource::Time)),
+        Outcome::Unknown(unknown) => crate::proof::advice(unknown),
         Outcome::Agrees
+        | Outcome::Proved(_)
         | Outcome::Unchanged
         | Outcome::Reassociated(_)
         | Outcome::LostAssertion(_)

@@ -107,6 +107,11 @@ impl Describe for Usage {
                 format!("to resume, name the tool again: -- {}", shell_line(command.iter().map(String::as_str)))
             }
             Self::NoProfiles => "the transform names no profile".into(),
+            Self::NoSuchKernel(text) => {
+                format!(
+                    "no kernel of the self-test matches `{text}`; names are such as `arith.divsi.i32` and `kernels-7`"
+                )
+            }
         }
     }
 }
@@ -173,7 +178,8 @@ impl Describe for SyntaxError {
                     NpyError::Io(error) => error.to_string(),
                     NpyError::Header(error) => error.to_string(),
                     NpyError::UnknownElementType => {
-                        "its elements are not booleans, integers, float16, float32 or float64".into()
+                        "its elements are not booleans, integers, float16, float32, float64, complex64 or complex128"
+                            .into()
                     }
                     NpyError::WrongLength => "its length does not fit its shape".into(),
                 };
@@ -187,6 +193,7 @@ impl Describe for InputError {
     fn describe(&self) -> String {
         match self {
             Self::UnsupportedType(ty) => format!("no input can be made for an argument of type {ty}"),
+            Self::EmptyRange(ty) => format!("the range holds no value of type {ty}"),
             Self::OverMemoryLimit => "the arguments are over the limit on memory (--max-memory)".into(),
             Self::NoSuchArgument(argument) => format!("there is no argument {argument} in any function to run"),
             Self::BadArgument { function, argument, error } => {
@@ -196,6 +203,7 @@ impl Describe for InputError {
                     ArgumentError::NotOfType(Number::Float(value), ty) => format!("{value:?} is no {ty}"),
                     ArgumentError::WrongShape(shape, ty) => format!("the shape {shape:?} is not that of {ty}"),
                     ArgumentError::Unreadable(path, why) => format!("cannot read {path}: {why}"),
+                    ArgumentError::NotComplex(ty) => format!("{ty} holds no complex numbers"),
                     ArgumentError::NoShape(ty) => format!("{ty} takes a shape such as 4x5, or a .npy file"),
                     ArgumentError::NoEarlierBuffer(name) => format!("{name} is no earlier memref of the same type"),
                 };
@@ -263,6 +271,7 @@ impl Describe for CampaignError {
                     Setting::Profiles => "another --profile",
                     Setting::Reduces => "another choice of --no-reduce",
                     Setting::StrictFloat => "another choice of --strict-float",
+                    Setting::Proves => "another choice of --prove",
                     Setting::Shard => "another --shard",
                 };
                 format!("cannot resume {}: it was started with {setting}", path.display())
@@ -314,6 +323,9 @@ impl Describe for ReduceError {
             Self::NeedsCaller(outcome) => {
                 format!("{}, but no single call shows that; add a @main that does", outcome.describe())
             }
+            Self::Described => "a miscompile in ops of another dialect can only be reduced with --test, \
+                by a script that runs `loopcheck check`"
+                .into(),
             Self::ScriptRefuses => {
                 "the script must exit with 0 for a file that fails, but it does not for this one as loopcheck prints it"
                     .into()
@@ -329,6 +341,7 @@ impl Describe for ReduceError {
 impl Describe for ReplayError {
     fn describe(&self) -> String {
         match self {
+            Self::NoFinding => "it holds no finding".into(),
             Self::BadRunLine => "its RUN line is not of the form `TOOL %s FLAGS`".into(),
             Self::UntrustedTool(tool) => format!(
                 "its RUN line starts `{tool}`, which does not look like an mlir-opt; if you trust it, name it after `--`"
@@ -336,6 +349,7 @@ impl Describe for ReplayError {
             Self::UnsafeFlag(flag) => format!(
                 "its RUN line has `{flag}`, which may load or write a file; if you trust it, give the tool and its flags after `--`"
             ),
+            Self::BuiltIn => "it is a finding of built-in passes, which no build of a tool can change".into(),
             Self::Invalid(diagnostic) => diagnostic.message.clone(),
             Self::Pipeline(error) => error.describe(),
             Self::Check(error) => error.describe(),

@@ -45,6 +45,7 @@ impl Describe for CannotTell {
             Self::Died(how) => format!("the GPU process died: {how}"),
             Self::Driver(message) => format!("the driver failed: {message}"),
             Self::Unavailable(reason) => reason.describe(),
+            Self::Binary(reason) => reason.describe(),
         }
     }
 }

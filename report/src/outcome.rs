@@ -2,16 +2,20 @@
 
 use loopcheck_api::driver::ToolFailure;
 use loopcheck_api::interp::Stop;
+use loopcheck_api::oracle::explain::Explanation;
 use loopcheck_api::oracle::{
     BackendError, BackendMismatch, Difference, FloatDoubt, Leak, LineKind, Mismatch, Outcome, Output, Place, Undecided,
     WhichSide, message_pattern,
 };
 
+use crate::places::Places;
 use crate::words::shortened;
 use crate::{Describe, stop};
 
 /// A printed line is cut after this many characters.
 const LINE_WIDTH: usize = 120;
+
+const OTHER_PURE_CALLS: &str = "the passes changed an op whose meaning is not known, or its operands";
 
 const NO_LOOP_FINISHED: &str = "the source finished on no input that reaches a loop";
 
@@ -44,9 +48,16 @@ impl Describe for Place {
     }
 }
 
+/// Gives `%A[1]` where the parameter's name is known.
+fn named_place(place: &Place, places: Places) -> String {
+    let Output::Argument(position) = place.output else { return place.describe() };
+    let index = place.index.as_ref().map(|index| format!("{index:?}")).unwrap_or_default();
+    places.parameter(position).map_or_else(|| place.describe(), |name| name + &index)
+}
+
 /// `first` and `second` are what the sentence calls the two runs that were compared.
-fn difference(difference: &Difference, first: &str, second: &str) -> String {
-    let place = difference.place.describe();
+fn difference(difference: &Difference, first: &str, second: &str, places: Places) -> String {
+    let place = named_place(&difference.place, places);
     let both = |ours: String, theirs: String| format!("{ours} in the {first} and {theirs} in the {second}");
     let quoted =
         |line: &Option<String>| line.as_ref().map_or("missing".into(), |it| format!("{:?}", shortened(it, LINE_WIDTH)));
@@ -79,7 +90,7 @@ fn difference(difference: &Difference, first: &str, second: &str) -> String {
 
 impl Describe for Difference {
     fn describe(&self) -> String {
-        difference(self, "source", "target")
+        difference(self, "source", "target", Places::default())
     }
 }
 
@@ -114,6 +125,7 @@ impl Describe for Undecided {
             Self::UncalledPrivate(failure) => {
                 format!("{}, but the function is private, and no public one calls it", failure.describe())
             }
+            Self::OtherPureCalls(failure) => format!("{}, but {OTHER_PURE_CALLS}", failure.describe()),
             Self::Unspecified(failure, what) => {
                 format!("{}, but the source {}, so its outcome is unspecified", failure.describe(), what.describe())
             }
@@ -137,9 +149,9 @@ impl Describe for Outcome {
         match self {
             Self::Agrees | Self::Unchanged => String::new(),
             Self::Reassociated(first) | Self::Differs(first) => first.describe(),
-            Self::SourceStopped(stop) => format!("in the source, {}", stop.describe()),
-            Self::TargetStopped(stop) => format!("in the target, {}", stop.describe()),
-            Self::LostAssertion(stop) => format!("the target runs to its end, but in the source, {}", stop.describe()),
+            Self::SourceStopped(_) | Self::TargetStopped(_) | Self::LostAssertion(_) => {
+                in_finding(self, &Explanation::default())
+            }
             Self::Leaks(Leak::Argument(position)) => format!("only the source deallocates argument {position}"),
             Self::Leaks(Leak::Allocations { source, target }) => {
                 format!("the target frees fewer buffers than the source: it leaks {target}, and the source {source}")
@@ -151,14 +163,30 @@ impl Describe for Outcome {
                 let name = format!("{} backend", backend.name());
                 let sentence = match mismatch {
                     BackendMismatch::Stopped(stop) => format!("in the {name} only, {}", stop.describe()),
-                    BackendMismatch::Differs(first) => difference(first, "reference", &name),
+                    BackendMismatch::Differs(first) => difference(first, "reference", &name, Places::default()),
                 };
                 sentence + &device.as_ref().map(|device| format!(" (on {device})")).unwrap_or_default()
             }
             Self::NoTarget(failure) => failure.describe(),
             Self::Undecided(reason) => reason.describe(),
+            Self::Proved(proof) => proof.describe(),
+            Self::Unknown(unknown) => unknown.describe(),
             Self::OutOfTime => "--time ended before there was a verdict".into(),
         }
+    }
+}
+
+/// The grounds as a finding gives them, with the lines and names that the explanation knows.
+pub(crate) fn in_finding(outcome: &Outcome, explanation: &Explanation) -> String {
+    let [source, target] = [&explanation.source, &explanation.target].map(Places::of);
+    match outcome {
+        Outcome::Reassociated(first) | Outcome::Differs(first) => difference(first, "source", "target", source),
+        Outcome::SourceStopped(stop) => format!("in the source, {}", stop::sentence(stop, source)),
+        Outcome::TargetStopped(stop) => format!("in the target, {}", stop::sentence(stop, target)),
+        Outcome::LostAssertion(stop) => {
+            format!("the target runs to its end, but in the source, {}", stop::sentence(stop, source))
+        }
+        _ => outcome.describe(),
     }
 }
 
@@ -167,9 +195,11 @@ pub(crate) fn reason(outcome: &Outcome) -> String {
     match outcome {
         Outcome::SourceStopped(Stop::Ub(_) | Stop::Race(_)) => outcome.cause().key(),
         Outcome::SourceStopped(stop) | Outcome::TargetStopped(stop) => stop::diagnostic(stop).message,
+        Outcome::Unknown(unknown) => crate::proof::reason(&unknown.reason, false),
         Outcome::Differs(_) => "the source's result depends on order".into(),
         Outcome::NoTarget(failure) => message_pattern(&failure.describe()),
         Outcome::Undecided(Undecided::NoLoopFinished(_)) => NO_LOOP_FINISHED.into(),
+        Outcome::Undecided(Undecided::OtherPureCalls(_)) => OTHER_PURE_CALLS.into(),
         Outcome::Undecided(Undecided::Unspecified(_, what)) => format!("the source {}", what.describe()),
         Outcome::Undecided(Undecided::Floats(..) | Undecided::RoundingSteered(_)) => {
             "floats differ, and another rounding may be allowed".into()
@@ -186,7 +216,8 @@ impl Describe for BackendError {
             Self::TooManyLaunches(limit) => format!("the launches of one run took more than {limit:?}"),
             Self::Stopped(stop) => stop.describe(),
             Self::FloatOrder => "values differ, in a program whose floats may round otherwise".into(),
-            Self::ReferenceOrder(first) => difference(first, "reference", "backend"),
+            Self::ReferenceOrder(first) => difference(first, "reference", "backend", Places::default()),
+            Self::Spirv(error) => error.describe(),
         }
     }
 }

@@ -4,7 +4,8 @@ use indicatif::ProgressBar;
 use loopcheck_api::campaign::Finding;
 use loopcheck_api::oracle::Class;
 
-use crate::terminal::{paint, say, warn};
+use crate::Describe;
+use crate::terminal::{paint, printable, say, warn};
 use crate::words::counted;
 
 /// A spinner, which shows only on a terminal.
@@ -35,6 +36,10 @@ impl Progress {
             finding.map(|it| format!("{} under {}: ", paint(Class::Finding, it.failure.verdict), it.failure.pass));
         let after = counted(finding.map_or(ops, |finding| finding.ops), "op");
         say(&format!("{}reduced from {} to {after}", failure.unwrap_or_default(), self.before));
+        if let Some(rewriter) = finding.and_then(Finding::rewriter) {
+            say(&printable(&format!("at fault: {}", rewriter.describe())));
+        }
+        finding.and_then(|it| it.evidence.native.as_ref()).inspect(|native| say(&native.result.describe()));
         if finding.is_some_and(|finding| !finding.is_confirmed) {
             warn("the result did not fail again as a file of its own; the failure may come and go");
         }

@@ -1,67 +1,70 @@
 //! Why a run stopped: undefined behaviour, a race, or a limit of ours.
 
-use loopcheck_api::interp::{
-    BufferName, RaceEnd, Resource, Site, Stop, Ub, Unspecified, Unsupported, Variable, Warning,
-};
+use loopcheck_api::interp::{RaceEnd, Resource, Site, Stop, Ub, Unspecified, Unsupported, Warning};
 use loopcheck_api::ir::{Diagnostic, Location, Severity};
 use loopcheck_api::oracle::UbKind;
 
 use crate::Describe;
+use crate::places::Places;
 use crate::words::joined;
+
+fn undefined_behaviour(ub: &Ub, places: Places) -> String {
+    match ub {
+        Ub::OutOfBounds { buffer, index, shape } => {
+            format!("index {index:?} is out of bounds for {}, seen with shape {shape:?}", places.buffer(buffer))
+        }
+        Ub::OutsideAllocation(buffer) => {
+            format!("the access falls outside the allocation of {}", places.buffer(buffer))
+        }
+        Ub::ElementOutOfBounds { index, shape } => {
+            format!("index {index:?} is out of bounds for a value of shape {shape:?}")
+        }
+        Ub::SliceOutOfBounds { dimension, offset, size, stride, extent } => format!(
+            "a slice at offset {offset} with size {size} and stride {stride} leaves dimension {dimension}, of size {extent}"
+        ),
+        Ub::BadDimension(dimension) => format!("dimension {dimension} does not exist"),
+        Ub::ShapeMismatch(found, expected) => format!("shape {found:?} does not match {expected:?}"),
+        Ub::LayoutMismatch => "the memref's strides or offset are not those of the result type".into(),
+        Ub::NegativeSize(size) => format!("a size of {size} is negative"),
+        Ub::DivisionByZero => "division by zero".into(),
+        Ub::DivisionOverflow => "signed division of the smallest integer by -1".into(),
+        Ub::NonPositiveDivisor(divisor) => format!("an affine divisor or basis of {divisor} is not positive"),
+        Ub::IndexOverflow => "index arithmetic overflows".into(),
+        Ub::NonPositiveStep(step) => format!("a loop step of {step} is not positive"),
+        Ub::InductionOverflow => "the induction variable overflows its type".into(),
+        Ub::Poison(operand) => format!("{operand} is poison"),
+        Ub::Uninitialised(operand) => format!("{operand} is uninitialised"),
+        Ub::UseAfterFree => "the buffer is used after its lifetime ended".into(),
+        Ub::BadDealloc(buffer) => format!("{} cannot be deallocated through this value", places.buffer(buffer)),
+        Ub::WriteToConstant(buffer) => format!("{} is constant, but is written", places.buffer(buffer)),
+        Ub::OverlappingCopy(buffer) => format!("the source and the destination overlap in {}", places.buffer(buffer)),
+        Ub::DmaInFlight(buffer, index) => {
+            format!("element {index:?} of {} is touched while a DMA is in flight", places.buffer(buffer))
+        }
+        Ub::Divergence => "work items do not all reach this op together".into(),
+        Ub::BadLaunchSize(size) => format!("a launch size of {size} is below 1"),
+        Ub::AssertionFailed(message) => format!("the assertion fails: {message}"),
+        Ub::Unreachable => "unreachable code is reached".into(),
+        Ub::Misaligned { buffer, offset, promised, guaranteed: None } => {
+            format!(
+                "the op promises an alignment of {promised} bytes, but accesses byte {offset} of {}",
+                places.buffer(buffer)
+            )
+        }
+        Ub::Misaligned { buffer, promised, guaranteed: Some(bytes), .. } => format!(
+            "the op promises an alignment of {promised} bytes, but {} is only sure to be aligned to {bytes}",
+            places.buffer(buffer)
+        ),
+        Ub::HostAccess(buffer) => {
+            format!("the host accesses {}, which was allocated without `host_shared`", places.buffer(buffer))
+        }
+        Ub::Precondition(how) => (*how).into(),
+    }
+}
 
 impl Describe for Ub {
     fn describe(&self) -> String {
-        match self {
-            Self::OutOfBounds { buffer, index, shape } => {
-                format!("index {index:?} is out of bounds for {}, seen with shape {shape:?}", buffer.describe())
-            }
-            Self::OutsideAllocation(buffer) => {
-                format!("the access falls outside the allocation of {}", buffer.describe())
-            }
-            Self::ElementOutOfBounds { index, shape } => {
-                format!("index {index:?} is out of bounds for a value of shape {shape:?}")
-            }
-            Self::SliceOutOfBounds { dimension, offset, size, stride, extent } => format!(
-                "a slice at offset {offset} with size {size} and stride {stride} leaves dimension {dimension}, of size {extent}"
-            ),
-            Self::BadDimension(dimension) => format!("dimension {dimension} does not exist"),
-            Self::ShapeMismatch(found, expected) => format!("shape {found:?} does not match {expected:?}"),
-            Self::LayoutMismatch => "the memref's strides or offset are not those of the result type".into(),
-            Self::NegativeSize(size) => format!("a size of {size} is negative"),
-            Self::DivisionByZero => "division by zero".into(),
-            Self::DivisionOverflow => "signed division of the smallest integer by -1".into(),
-            Self::NonPositiveDivisor(divisor) => format!("an affine divisor or basis of {divisor} is not positive"),
-            Self::IndexOverflow => "index arithmetic overflows".into(),
-            Self::NonPositiveStep(step) => format!("a loop step of {step} is not positive"),
-            Self::InductionOverflow => "the induction variable overflows its type".into(),
-            Self::Poison(operand) => format!("{operand} is poison"),
-            Self::Uninitialised(operand) => format!("{operand} is uninitialised"),
-            Self::UseAfterFree => "the buffer is used after its lifetime ended".into(),
-            Self::BadDealloc(buffer) => format!("{} cannot be deallocated through this value", buffer.describe()),
-            Self::WriteToConstant(buffer) => format!("{} is constant, but is written", buffer.describe()),
-            Self::OverlappingCopy(buffer) => format!("the source and the destination overlap in {}", buffer.describe()),
-            Self::DmaInFlight(buffer, index) => {
-                format!("element {index:?} of {} is touched while a DMA is in flight", buffer.describe())
-            }
-            Self::Divergence => "work items do not all reach this op together".into(),
-            Self::BadLaunchSize(size) => format!("a launch size of {size} is below 1"),
-            Self::AssertionFailed(message) => format!("the assertion fails: {message}"),
-            Self::Unreachable => "unreachable code is reached".into(),
-            Self::Misaligned { buffer, offset, promised, guaranteed: None } => {
-                format!(
-                    "the op promises an alignment of {promised} bytes, but accesses byte {offset} of {}",
-                    buffer.describe()
-                )
-            }
-            Self::Misaligned { buffer, promised, guaranteed: Some(bytes), .. } => format!(
-                "the op promises an alignment of {promised} bytes, but {} is only sure to be aligned to {bytes}",
-                buffer.describe()
-            ),
-            Self::HostAccess(buffer) => {
-                format!("the host accesses {}, which was allocated without `host_shared`", buffer.describe())
-            }
-            Self::Precondition(how) => (*how).into(),
-        }
+        undefined_behaviour(self, Places::default())
     }
 }
 
@@ -101,31 +104,6 @@ impl Describe for UbKind {
     }
 }
 
-impl Describe for BufferName {
-    fn describe(&self) -> String {
-        match self {
-            Self::Argument(position) => format!("argument {position}"),
-            Self::Global(name) => format!("@{name}"),
-            Self::Allocated(Some(name), location) => format!("%{name} (line {})", location.line),
-            Self::Allocated(None, Location::UNKNOWN) => "a local buffer".into(),
-            Self::Allocated(None, location) => format!("the buffer from line {}", location.line),
-        }
-    }
-}
-
-/// Gives `affine.load at %i = 1, %j = 2`.
-impl Describe for Site {
-    fn describe(&self) -> String {
-        let variables = self.variables.iter().map(|Variable { name, value }| format!("{name} = {value}"));
-        format!(
-            "{}{}{}",
-            self.kind.name(),
-            if self.variables.is_empty() { "" } else { " at " },
-            joined(variables, ", ")
-        )
-    }
-}
-
 impl Describe for Unsupported {
     fn describe(&self) -> String {
         match self {
@@ -153,6 +131,9 @@ impl Describe for Unspecified {
                 "computes with a complex number that is infinite, NaN, very large, very small or singular"
             }
             Self::AliasedArgument => "passes overlapping memrefs to an llvm.noalias argument and to another",
+            Self::WarpDistribution => {
+                "distributes a vector over a warp along several dimensions, or takes a value from lane 0 that differs between lanes"
+            }
             Self::FrozenPoison => "freezes poison, which may give any value",
             Self::Address => "gives other results when its buffers lie at other addresses",
             Self::TosaSubnormal => "has a tosa op that may flush a subnormal to zero",
@@ -162,32 +143,39 @@ impl Describe for Unspecified {
     }
 }
 
-fn at(site: &Site, severity: Severity, message: String) -> Diagnostic {
-    Diagnostic { labels: vec![(site.location, site.describe())], ..Diagnostic::new(severity, site.location, message) }
+fn at(site: &Site, places: Places, severity: Severity, message: String) -> Diagnostic {
+    Diagnostic { labels: vec![(site.location, places.site(site))], ..Diagnostic::new(severity, site.location, message) }
 }
 
 pub(crate) fn warning_diagnostic(warning: &Warning) -> Diagnostic {
-    at(&warning.site, Severity::Warning, warning.message.clone())
+    at(&warning.site, Places::default(), Severity::Warning, warning.message.clone())
 }
 
 pub(crate) fn diagnostic(stop: &Stop) -> Diagnostic {
+    diagnostic_with(stop, Places::default())
+}
+
+fn diagnostic_with(stop: &Stop, places: Places) -> Diagnostic {
     match stop {
-        Stop::Ub(report) => at(&report.site, Severity::Error, format!("undefined behaviour: {}", report.ub.describe())),
+        Stop::Ub(report) => {
+            let message = format!("undefined behaviour: {}", undefined_behaviour(&report.ub, places));
+            at(&report.site, places, Severity::Error, message)
+        }
         Stop::Race(race) => {
             let label = |end: &RaceEnd| {
                 (
                     end.site.location,
-                    format!("{} by {}", if end.is_write { "write" } else { "read" }, end.site.describe()),
+                    format!("{} by {}", if end.is_write { "write" } else { "read" }, places.site(&end.site)),
                 )
             };
-            let message = format!("data race on element {:?} of {}", race.index, race.buffer.describe());
+            let message = format!("data race on element {:?} of {}", race.index, places.buffer(&race.buffer));
             Diagnostic {
                 labels: vec![label(&race.later), label(&race.earlier)],
                 ..Diagnostic::error(race.later.site.location, message)
             }
         }
         Stop::OrderDependent(site) => {
-            at(site, Severity::Error, "what happens here depends on the order of parallel work".into())
+            at(site, places, Severity::Error, "what happens here depends on the order of parallel work".into())
         }
         Stop::Unsupported(what, location) => Diagnostic::error(*location, format!("unsupported: {}", what.describe())),
         Stop::OutOf(Resource::Fuel, location) => Diagnostic::error(*location, "out of fuel"),
@@ -198,10 +186,14 @@ pub(crate) fn diagnostic(stop: &Stop) -> Diagnostic {
     }
 }
 
+pub(crate) fn sentence(stop: &Stop, places: Places) -> String {
+    let Diagnostic { message, labels, .. } = diagnostic_with(stop, places);
+    let labels = labels.into_iter().map(|(_, text)| text).filter(|text| !text.is_empty());
+    joined(std::iter::once(message).chain(labels), "; ")
+}
+
 impl Describe for Stop {
     fn describe(&self) -> String {
-        let Diagnostic { message, labels, .. } = diagnostic(self);
-        let labels = labels.into_iter().map(|(_, text)| text).filter(|text| !text.is_empty());
-        joined(std::iter::once(message).chain(labels), "; ")
+        sentence(self, Places::default())
     }
 }

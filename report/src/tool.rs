@@ -71,6 +71,14 @@ impl Describe for TransformFailure {
                 format!("the transform panicked: {}", message.as_deref().unwrap_or("no message"))
             }
             Self::InvalidIr(message) | Self::Declined(message) => message.clone(),
+            Self::Raised(exception) => format!("the transform raised {}", exception.message),
+            Self::UnknownSyntax(error) => {
+                format!(
+                    "loopcheck cannot read line {} of the transform's output: {}",
+                    error.location().line,
+                    error.message
+                )
+            }
         }
     }
 }

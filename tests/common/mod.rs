@@ -46,7 +46,12 @@ impl Desk {
     }
 
     pub fn with_input(&self, arguments: &str, input: &str) -> Ended {
+        self.with_variables(&[], arguments, input)
+    }
+
+    pub fn with_variables(&self, variables: &[(&str, &str)], arguments: &str, input: &str) -> Ended {
         let mut command = Command::new(env!("CARGO_BIN_EXE_loopcheck"));
+        command.envs(variables.iter().copied());
         command.args(shlex::split(arguments).unwrap()).current_dir(self.0.path());
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         // A command that fails on its arguments reads nothing.
@@ -88,4 +93,13 @@ pub fn is_installed(tool: &str) -> bool {
         let _ = writeln!(std::io::stderr(), "skipped: {tool} is not installed");
     }
     found
+}
+
+pub fn has_gpu() -> bool {
+    let Ended { code, err, .. } = Desk::new().run("gpu adapters");
+    if code != 0 {
+        assert!(std::env::var_os("LOOPCHECK_NO_SKIP").is_none(), "{err}");
+        let _ = write!(std::io::stderr(), "skipped: {err}");
+    }
+    code == 0
 }

@@ -54,7 +54,7 @@ impl Context {
     /// Whether `target` has the public functions of all of `source`, as after a run without `--split-input-file`.
     fn was_transformed_whole(&self, source: &str, target: Chunk) -> bool {
         let public_names = |module: Module| {
-            let functions = module.defined_functions().into_iter().filter(|function| module.is_public(function.0));
+            let functions = module.all_defined_functions().into_iter().filter(|function| module.is_public(function.0));
             functions.map(|function| function.name(&module).to_owned()).collect::<std::collections::BTreeSet<_>>()
         };
         let [source, target] = [Chunk::whole(source), target].map(|chunk| self.module_of(chunk).map(public_names));

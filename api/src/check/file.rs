@@ -5,39 +5,43 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::Arc;
 
-use loopcheck_driver::ToolError;
 use loopcheck_driver::lit::{Chunk, SPLIT_MARKER};
+use loopcheck_driver::{ToolError, ToolFailure};
 use loopcheck_ir::Module;
-use loopcheck_ir::dialect::func::Func;
 use loopcheck_oracle::{
-    Check, CheckError, Checked, Judgement, Oracle, Outcome, Subject, Undecided, functions_to_check,
+    Check, CheckError, Checked, Class, Judgement, Oracle, Outcome, Subject, Undecided, functions_to_check,
 };
 
+use super::baseline::{Baseline, Repetition};
+use super::comments::Comments;
 use super::lowering::folding_passes;
 use super::output::Output;
+use super::parsed::{Alike, Parsed};
 use super::subjects::{FileSubject, Subjects};
-use super::{CheckPlan, CheckRequest, Entry, FunctionResult, Skip};
+use super::{CheckPlan, CheckRequest, Entry, Excuse, FunctionResult, Skip};
 use crate::context::Context;
 use crate::error::Error;
+use crate::settings::Assumed;
 use crate::source::{Source, Text};
 
-pub(super) fn check_file(context: &Context, oracle: &Oracle, request: &CheckRequest, path: &Path, output: Output) {
-    let file = FileCheck { context, oracle, request, name: &path.display().to_string() };
+pub(super) fn check_file(
+    context: &Context,
+    oracle: &Oracle,
+    assumed: &[Assumed],
+    request: &CheckRequest,
+    path: &Path,
+    output: Output,
+) {
+    let file = FileCheck { context, oracle, assumed, request, name: &path.display().to_string() };
     file.catching_panics(output, |output| file.check(path, output));
 }
 
 struct FileCheck<'a> {
     context: &'a Context,
     oracle: &'a Oracle,
+    assumed: &'a [Assumed],
     request: &'a CheckRequest,
     name: &'a str,
-}
-
-/// A chunk that has been parsed.
-struct Parsed {
-    source: Source,
-    line: usize,
-    functions: Vec<Func>,
 }
 
 impl FileCheck<'_> {
@@ -66,6 +70,13 @@ impl FileCheck<'_> {
             Some(Err(error)) => return output.send(Entry::Error(error)),
             None => return output.send(self.without_source(1, Outcome::OutOfTime)),
         };
+        let comments = match Comments::read(&text) {
+            Ok(comments) => comments,
+            Err(diagnostic) => {
+                let (text, diagnostic) = (Arc::new(Text::new(self.name, text)), diagnostic.into());
+                return output.send(Entry::Error(Error::Invalid { text, diagnostic, tool: None }));
+            }
+        };
         skipped.into_iter().for_each(|entry| output.send(entry));
         let chunks: Vec<_> = match &self.request.plan {
             CheckPlan::Against(target) => match self.context.paired_chunks(&text, target) {
@@ -79,7 +90,8 @@ impl FileCheck<'_> {
             }
         };
         let lacks_entry = self.oracle.jobs.map(output.split(repeat_n(None, chunks.len())), |position, output| {
-            let check = |output: &mut Output| self.chunk(chunks[position], chunks.len() > 1, &subjects, output);
+            let check =
+                |output: &mut Output| self.chunk(chunks[position], chunks.len() > 1, &subjects, &comments, output);
             self.catching_panics(output, check)?.err()
         });
         if let Some(error) = lacks_entry.into_iter().collect::<Option<Vec<_>>>().and_then(|mut errors| errors.pop()) {
@@ -93,6 +105,7 @@ impl FileCheck<'_> {
         (chunk, target): (Chunk, Option<Chunk>),
         is_one_of_several: bool,
         subjects: &[FileSubject],
+        comments: &Comments,
         output: &mut Output,
     ) -> Result<(), CheckError> {
         let line = chunk.line;
@@ -104,9 +117,27 @@ impl FileCheck<'_> {
         match self.in_time(parse).map(|parsed| parsed.or_else(|error| self.readable_part(error, output).map(Ok))) {
             Some(Ok(Ok(source))) => {
                 let functions = functions_to_check(&source.module, self.request.entry.as_deref())?;
-                self.parsed(&Parsed { source, line, functions }, target, is_one_of_several, subjects, output);
+                if functions.is_empty() && is_one_of_several {
+                    output.send(Entry::Skipped { line: Some(line), reason: Skip::NoFunction });
+                    return Ok(());
+                }
+                let (inputs, module) = (&self.oracle.inputs, &source.module);
+                let validate =
+                    || inputs.validate(&self.oracle.dialects.describe(module), &functions, !is_one_of_several);
+                if let Some(Err(error)) = (!inputs.fixed.is_empty()).then(validate) {
+                    output.send(self.error(error));
+                    return Ok(());
+                }
+                let parsed = Parsed::new(source, chunk, &functions, comments, self.oracle, self.assumed);
+                self.parsed(&parsed, target, subjects, output);
             }
             Some(Ok(Err(failure))) => output.send(self.without_source(line, Undecided::UnreadableSource(failure))),
+            // A test may be for another version or build of the tool. Only the tool knows its syntax, so its error counts.
+            Some(Err(Error::Invalid { tool: Some(failure @ ToolFailure::Rejected(_)), .. }))
+                if matches!(self.request.plan, CheckPlan::RunLines(..)) =>
+            {
+                output.send(self.without_source(line, failure))
+            }
             Some(Err(error @ Error::Invalid { .. })) => output.send(Entry::Error(error)),
             Some(Err(error)) => output.send(self.error(error)),
             None => output.send(self.without_source(line, Outcome::OutOfTime)),
@@ -121,21 +152,8 @@ impl FileCheck<'_> {
         Ok(source)
     }
 
-    fn parsed(
-        &self,
-        parsed: &Parsed,
-        target: Option<Chunk>,
-        is_one_of_several: bool,
-        subjects: &[FileSubject],
-        output: &mut Output,
-    ) {
-        let Parsed { source, line, functions } = parsed;
-        if functions.is_empty() && is_one_of_several {
-            return output.send(Entry::Skipped { line: Some(*line), reason: Skip::NoFunction });
-        }
-        if let Err(error) = self.oracle.inputs.validate(&source.module, functions, !is_one_of_several) {
-            return output.send(self.error(error));
-        }
+    fn parsed(&self, parsed: &Parsed, target: Option<Chunk>, subjects: &[FileSubject], output: &mut Output) {
+        let Parsed { source, line, parts, .. } = parsed;
         let warn = |Source { text, module }: &Source, output: &mut Output| {
             module.warnings.iter().for_each(|it| output.send(Entry::Warning(text.clone(), it.clone())));
         };
@@ -147,15 +165,19 @@ impl FileCheck<'_> {
                 Err(error) => return output.send(Entry::Error(error)),
             };
             warn(&target, output);
-            let deliver = self.sender(parsed, &None, Vec::new(), output);
-            return self.oracle.check_pair_in_order(&source.module, &target.module, functions.clone(), deliver);
+            for part in parts {
+                let mut send = self.sender((parsed, part), None, &None, output);
+                let deliver = |checked| send(checked, None);
+                part.oracle.check_pair_in_order(&source.module, &target.module, part.functions.clone(), deliver);
+            }
+            return;
         }
         self.oracle.jobs.map(output.split((0..subjects.len()).map(Some)), |number, output| {
             let subject = &subjects[number];
             // A subject whose flags are at fault is left out for the chunks that follow, even if they have begun.
             self.catching_panics(output, |output| {
                 if !subject.has_failed_before(*line)
-                    && let Err(error) = self.under(subject, parsed, output)
+                    && let Err(error) = parts.iter().try_for_each(|part| self.under(subject, parsed, part, output))
                 {
                     subject.note_failure(*line);
                     output.send(self.error(error));
@@ -166,16 +188,40 @@ impl FileCheck<'_> {
     }
 
     /// Checks a chunk under one subject, with its passes nested if they need that.
-    fn under(&self, subject: &FileSubject, parsed: &Parsed, output: &mut Output) -> Result<(), ToolError> {
-        let (oracle, lowering, flags) = (self.oracle, self.request.lowering.as_ref(), &subject.flags);
+    fn under(
+        &self,
+        subject: &FileSubject,
+        parsed: &Parsed,
+        part: &Alike,
+        output: &mut Output,
+    ) -> Result<(), ToolError> {
+        let (oracle, lowering, flags) = (&part.oracle, self.request.lowering.as_ref(), &subject.flags);
         let mut run = |subject: &Subject| {
-            let folding = lowering.map(|lowering| folding_passes(lowering, subject)).unwrap_or_default();
-            let (mut send, mut has_sent) = (self.sender(parsed, flags, folding, output), false);
+            let (mut send, mut has_sent) = (self.sender((parsed, part), Some(subject), flags, output), false);
+            let repetition = self.request.baseline.as_ref().zip(subject.as_tool()).map(|(baseline, tested)| {
+                let (source, functions) = (&parsed.source, &part.functions[..]);
+                let flags_of_file = flags.as_deref().unwrap_or_default();
+                Repetition { oracle, baseline, tested, lowering, flags_of_file, source, functions }
+            });
+            // From the first failure on, results wait for the one run of the baseline.
+            let (mut waiting, fails) = (Vec::new(), |it: &Checked| oracle.is_finding(&it.judgement.outcome));
             let ended =
-                Check { oracle, subject, lowering }.run(parsed.source.as_file(), parsed.functions.clone(), |it| {
+                Check { oracle, subject, lowering }.run(parsed.source.as_file(), part.functions.clone(), |it| {
                     has_sent = true;
-                    send(it);
+                    if repetition.is_some() && (fails(&it) || !waiting.is_empty()) {
+                        waiting.push(it)
+                    } else {
+                        send(it, None)
+                    }
                 });
+            if let Some(repetition) = repetition.filter(|_| !waiting.is_empty()) {
+                let mut answers =
+                    repetition.compare(&Vec::from_iter(waiting.iter().filter(|it| fails(it)))).into_iter();
+                for checked in waiting {
+                    let answer = fails(&checked).then(|| answers.next()).flatten();
+                    send(checked, answer);
+                }
+            }
             (ended, has_sent)
         };
         let (first, is_nested) = subject.current();
@@ -188,19 +234,43 @@ impl FileCheck<'_> {
         }
     }
 
-    /// Sends the results of one chunk.
+    /// Why `result` does not fail the run. The known findings come last, since they may take a reduction.
+    fn excuse(
+        &self,
+        (parsed, part): (&Parsed, &Alike),
+        subject: Option<&Subject>,
+        result: &FunctionResult,
+    ) -> Option<Excuse> {
+        let (checked, known, (_, waivers)) =
+            (&result.checked, &self.request.known, parsed.place(result.checked.function));
+        let is_found =
+            |subject| self.context.is_among_findings(known, (&part.oracle, subject), &parsed.source, checked);
+        match waivers.iter().rfind(|it| it.covers(checked.judgement.verdict())) {
+            _ if result.class == Class::Clean => None,
+            Some(waiver) => Some(Excuse::Waived(waiver.clone())),
+            None if matches!(result.baseline, Some(Baseline::FailsAlike(_))) => Some(Excuse::Baseline),
+            None if matches!(checked.judgement.outcome, Outcome::OutOfTime) => None,
+            None if known.lists(self.name, result) => Some(Excuse::Known),
+            None => (result.class == Class::Finding && subject.is_some_and(is_found)).then_some(Excuse::Known),
+        }
+    }
+
+    /// Sends the results of some functions of one chunk.
     fn sender(
         &self,
-        parsed: &Parsed,
+        (parsed, part): (&Parsed, &Alike),
+        subject: Option<&Subject>,
         flags: &Option<Vec<String>>,
-        folding_passes: Vec<String>,
         output: &mut Output,
-    ) -> impl FnMut(Checked) + Send {
-        let mut left = parsed.functions.len();
-        move |checked| {
-            let result = self.result(&parsed.source, parsed.line, checked);
-            let (flags, folding_passes) = (flags.clone(), folding_passes.clone());
-            output.send(Entry::Function(Box::new(FunctionResult { flags, folding_passes, ..result })));
+    ) -> impl FnMut(Checked, Option<Baseline>) + Send {
+        let (mut left, lowering) = (part.functions.len(), self.request.lowering.as_ref().zip(subject));
+        let folding_passes = lowering.map(|(lowering, subject)| folding_passes(lowering, subject)).unwrap_or_default();
+        move |checked, baseline| {
+            let (flags, folding_passes, assumed) = (flags.clone(), folding_passes.clone(), part.assumed.clone());
+            let result = self.result(&parsed.source, parsed.place(checked.function).0, checked);
+            let mut result = FunctionResult { flags, folding_passes, baseline, assumed, ..result };
+            result.excuse = self.excuse((parsed, part), subject, &result);
+            output.send(Entry::Function(Box::new(result)));
             output.advance(left);
             left = left.saturating_sub(1);
         }
@@ -213,13 +283,15 @@ impl FileCheck<'_> {
         Entry::Function(Box::new(self.result(&Source { text, module: Module::new() }, line, checked)))
     }
 
-    fn result(&self, Source { text, module }: &Source, chunk_line: usize, checked: Checked) -> FunctionResult {
-        let own_line = checked.function.filter(|_| !text.is_converted).map(|it| module.location(it.0).line as usize);
+    fn result(&self, Source { text, module }: &Source, line: usize, checked: Checked) -> FunctionResult {
         FunctionResult {
             name: checked.function.map(|function| function.name(module).into()),
-            line: own_line.unwrap_or(chunk_line),
+            line,
             flags: None,
             folding_passes: Vec::new(),
+            baseline: None,
+            excuse: None,
+            assumed: Vec::new(),
             class: self.oracle.class(checked.judgement.verdict()),
             checked,
             text: text.clone(),

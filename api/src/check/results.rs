@@ -6,7 +6,10 @@ use loopcheck_driver::lit::NotRun;
 use loopcheck_ir::{Diagnostic, Location};
 use loopcheck_oracle::{Checked, Class};
 
+use super::baseline::Baseline;
+use super::comments::Waiver;
 use crate::error::Error;
+use crate::settings::Assumed;
 use crate::source::Text;
 
 pub enum Entry {
@@ -38,10 +41,19 @@ pub enum Skip {
     NoFunction,
 }
 
+/// Why a result that is not clean does not fail the run.
+#[derive(Clone, Debug)]
+pub enum Excuse {
+    Waived(Waiver),
+    Known,
+    /// The baseline has the failure too.
+    Baseline,
+}
+
 pub struct FunctionResult {
     /// `None` for a file with nothing to run.
     pub name: Option<String>,
-    /// Where the function starts; or where its chunk does, if the tool had to convert it.
+    /// Where the function starts; or where its chunk does, if it is not to be found in the user's text.
     pub line: usize,
     /// The tool's flags, if they came from a RUN line.
     pub flags: Option<Vec<String>>,
@@ -49,6 +61,10 @@ pub struct FunctionResult {
     pub folding_passes: Vec<String>,
     pub checked: Checked,
     pub class: Class,
+    /// For a failure, what the request's baseline does with the function.
+    pub baseline: Option<Baseline>,
+    pub excuse: Option<Excuse>,
+    pub assumed: Vec<Assumed>,
     /// The text that the places in the source refer to, unless both sides were lowered.
     pub text: Arc<Text>,
 }

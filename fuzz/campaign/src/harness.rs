@@ -84,6 +84,41 @@ pub(crate) fn add_main_setting<'i>(
     Ok(main)
 }
 
+/// A tool that cannot read this gets a `@main` that [prints by calls](print_by_calls).
+pub(crate) const VECTOR_PRINT: &str = r#""func.func"() <{function_type = (i32) -> (), sym_name = "f"}> ({
+^bb0(%x: i32):
+  "vector.print"(%x) <{punctuation = #vector.punctuation<newline>}> : (i32) -> ()
+  "func.return"() : () -> ()
+}) : () -> ()
+"#;
+
+/// Replaces each `vector.print` of an integer in `main` by calls of the functions in the runner's library.
+pub(crate) fn print_by_calls(module: &mut Module, main: Func) {
+    const NUMBER: &str = "printI64";
+    const NEWLINE: &str = "printNewline";
+    for (name, inputs) in [(NUMBER, &[Type::I64][..]), (NEWLINE, &[])] {
+        if module.function(name).is_none() {
+            let (body, signature) = (module.new_region(), Attr::signature(inputs, &[]));
+            let state = OpState::new(OpKind::Func).attr("function_type", signature).region(body);
+            let state = state.attr("sym_name", Attr::string(name)).attr("sym_visibility", Attr::string("private"));
+            Builder::new(module, Point::Before(main.0)).build(state);
+        }
+    }
+    for op in module.find_all(main.0, |op| module.kind(op) == OpKind::VectorPrint) {
+        let (value, builder) = (module.operands(op)[0], &mut Builder::before(module, op));
+        let wide = match builder.type_of(value) {
+            Type::I64 => value,
+            Type::I1 => builder.cast(Cast::ExtUI, value, Type::I64),
+            Type::Index => builder.cast(Cast::IndexCast, value, Type::I64),
+            Type::Int(..64) => builder.cast(Cast::ExtSI, value, Type::I64),
+            _ => continue,
+        };
+        builder.call(NUMBER, &[wide], &[]);
+        builder.call(NEWLINE, &[], &[]);
+        module.erase(op);
+    }
+}
+
 impl Harness<'_> {
     fn call(&mut self, function: Func, input: &Input, printing: Printing) -> Result<(), Unwritable> {
         let signature = function.signature(&self.builder).clone();
@@ -221,7 +256,8 @@ impl Harness<'_> {
             _ => return Err(Unwritable(ty)),
         };
         let (builder, mut indices) = (&mut self.builder, Vec::new());
-        let [zero, one] = [0, 1].map(|value| builder.const_index(value));
+        let shape = ty.shape().ok_or(Unwritable(ty))?;
+        let zero_and_one = (!shape.is_empty()).then(|| [0, 1].map(|value| builder.const_index(value)));
         let size = |(dimension, &size): (usize, &i64)| match size {
             DYNAMIC => {
                 let dimension = builder.const_index(dimension as i64);
@@ -229,9 +265,9 @@ impl Harness<'_> {
             }
             _ => builder.const_index(size),
         };
-        let sizes: Vec<_> = ty.shape().ok_or(Unwritable(ty))?.iter().enumerate().map(size).collect();
+        let sizes: Vec<_> = shape.iter().enumerate().map(size).collect();
         let after = builder.point;
-        for size in sizes {
+        for (size, [zero, one]) in sizes.into_iter().zip(zero_and_one.into_iter().cycle()) {
             let each = builder.scf_for(zero, size, one, &[]);
             indices.push(each.iv(builder));
             let body = builder.body(each.0);

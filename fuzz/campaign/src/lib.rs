@@ -24,15 +24,12 @@ mod results;
 mod run;
 mod store;
 
-pub use cases::{Case, Cases, CasesError, Corpus, Programs, SkipReason, Skipped};
+pub use cases::{Case, Cases, CasesError, Corpus, Form, Programs, SkipReason, Skipped};
 pub use error::{CampaignError, CannotMerge, Unreadable};
 pub use harness::Unwritable;
 pub use reduction::{Predicate, ReduceError, Reduction};
 pub use renderer::{Description, Renderer};
-pub use replay::{ReplayError, ReplayStatus, Replayer};
-pub use results::{
-    Counts, FINDINGS, FORMAT, Failure, Feature, Finding, Group, Header, Label, Limit, Needs, OpCounts, Origin,
-    PassCounts, Picture, PictureRow, Setting, Settings, Shard, Status, Summary, Trait,
-};
+pub use replay::{Obstacle, ReplayError, ReplayStatus, Replayed, Replayer, failure_without_input, readable_text};
+pub use results::*;
 pub use run::Campaign;
 pub use store::{Folder, Known, REPORT, Stored, finding_files, merge};

@@ -3,7 +3,7 @@
 use loopcheck_oracle::explain::Explanation;
 use loopcheck_oracle::{BackendError, NamedArgument, Outcome};
 
-use crate::results::{Picture, Summary};
+use crate::results::{IterationSpace, Picture, Summary};
 
 /// The parts of a finding that are written for a person. No program reads them back.
 pub struct Description {
@@ -11,6 +11,7 @@ pub struct Description {
     pub why: Vec<String>,
     pub input: String,
     pub picture: Option<Picture>,
+    pub iterations: Option<IterationSpace>,
 }
 
 pub trait Renderer: Send + Sync {

@@ -1,9 +1,9 @@
 //! The thing that is reduced.
 
-use loopcheck_interp::{Execution, Input, Options, Program};
+use loopcheck_interp::{Argument, Execution, Input, Options, Program};
 use loopcheck_ir::dialect::func::Func;
 use loopcheck_ir::pipeline::PassSpec;
-use loopcheck_ir::{Mapping, Module, OpKind, Point};
+use loopcheck_ir::{Mapping, Module, OpKind, Point, ValueId};
 
 /// A program with all that it takes to see it fail: the function, its input and the passes.
 #[derive(Clone)]
@@ -24,6 +24,15 @@ impl TestCase {
 
     pub fn run(&self, options: &Options) -> Option<Execution> {
         Some(Program::new(&self.module).run(self.entry?, &self.input, options))
+    }
+
+    pub(crate) fn entry_arguments(&self) -> &[ValueId] {
+        self.entry.and_then(|entry| entry.body(&self.module)).map_or(&[], |body| self.module.arguments(body))
+    }
+
+    /// The input of `value`, if that is an argument of the entry function.
+    pub(crate) fn input_of(&self, value: ValueId) -> Option<&Argument> {
+        self.input.get(self.entry_arguments().iter().position(|&it| it == value)?)
     }
 
     /// Whether the program is nothing but functions and globals, so that it can stand in one module with others.

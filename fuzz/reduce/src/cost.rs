@@ -1,4 +1,4 @@
-//! How simple a program is. Every step of a reduction lowers this, so a reduction ends.
+//! How simple a program is. A step of a reduction lowers this or makes the failure less obscure, so a reduction ends.
 
 use loopcheck_interp::{Argument, Value};
 use loopcheck_ir::dialect::arith::{FloatBinary, IntBinary};
@@ -7,12 +7,16 @@ use loopcheck_ir::{AffineExpr, AffineOp, Attr, DYNAMIC, FloatKind, IntegerSet, M
 use loopcheck_ir::program::walk_program;
 
 use crate::TestCase;
-use crate::edits::{is_counting, is_optional};
+use crate::edits::{has_placement, is_counting, is_empty_loop, is_optional, rarity, script};
+use crate::flaws::Flaws;
 
-/// A program with fewer parts is simpler, whatever its numbers. Among those with as many parts, smaller numbers win.
+/// A program with fewer flaws is simpler, whatever its size. Then fewer parts win, then commoner element types, and then
+/// smaller numbers.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default, Debug)]
 pub(crate) struct Cost {
+    flaws: usize,
     pub parts: u64,
+    rare_types: u64,
     numbers: u64,
 }
 
@@ -24,6 +28,7 @@ fn weight(kind: OpKind) -> u64 {
         IntBinary(self::IntBinary::AddI) | FloatBinary(self::FloatBinary::AddF) => 10,
         AffineLoad | AffineStore | AffineApply => 10,
         IntBinary(_) | FloatBinary(_) | Cast(_) => 11,
+        MemRefLoad | MemRefStore => 15,
         // Inlining a call must lower the cost, even though the callee's body stays until its last call goes.
         Call | Func => 40,
         _ if kind.is_terminator() => 1,
@@ -31,9 +36,12 @@ fn weight(kind: OpKind) -> u64 {
     }
 }
 
+/// This outweighs any one smaller number, so no loop loses its last iteration only to get a smaller bound.
+const EMPTY_LOOP: u64 = 1000;
+
 impl Cost {
     pub fn of(case: &TestCase) -> Self {
-        let (module, mut cost) = (&case.module, Self::default());
+        let (module, mut cost) = (&case.module, Self { flaws: Flaws::of(case).total(), ..Self::default() });
         walk_program(module, &mut |op| cost.op(module, op));
         let types = case.entry.map_or(&[][..], |entry| &entry.signature(module).inputs);
         for (position, (argument, &ty)) in case.input.iter().zip(types).enumerate() {
@@ -46,6 +54,10 @@ impl Cost {
                 }
                 _ => {}
             }
+        }
+        for (_, _, text) in script::texts(module) {
+            cost.parts += text.lines().count() as u64;
+            script::sizes(text).into_iter().for_each(|(_, size)| cost.number(size));
         }
         for pass in &case.passes {
             cost.parts += 10 + pass.options.len() as u64;
@@ -66,6 +78,8 @@ impl Cost {
     }
 
     fn value(&mut self, module: &Module, value: ValueId) {
+        self.parts += u64::from(has_placement(module.type_of(value)));
+        self.rare_types += rarity(module.type_of(value).element());
         for &size in module.type_of(value).shape().unwrap_or_default() {
             self.parts += 1 + u64::from(size == DYNAMIC);
             self.numbers += size.clamp(0, 1 << 32) as u64;
@@ -74,6 +88,7 @@ impl Cost {
 
     fn op(&mut self, module: &Module, op: OpId) {
         self.parts += weight(module.kind(op));
+        self.numbers += if is_empty_loop(module, op) { EMPTY_LOOP } else { 0 };
         for &operand in module.operands(op) {
             let is_computed = module.defining_op(operand).is_some();
             self.parts += if module.constant_attr(operand).is_some() { 1 } else { 2 + u64::from(is_computed) };
@@ -90,6 +105,9 @@ impl Cost {
                 Attr::Int(value, _) => self.number(*value),
                 Attr::Float(bits, kind) => self.float(*bits, *kind),
                 Attr::IntArray(64, values) => values.iter().for_each(|&value| self.number(value)),
+                Attr::Dense(_) if matches!(attr.name, "strides" | "dilations") => {
+                    attr.value.to_ints().unwrap_or_default().into_iter().for_each(|value| self.number(value));
+                }
                 Attr::Dense(dense) => {
                     self.numbers += dense.bits.len() as u64 + u64::from(dense.bits.first() > Some(&0))
                 }

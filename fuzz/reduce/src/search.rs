@@ -4,18 +4,21 @@
 //! failure, the next round applies them one on top of another. That saves most rounds, and each round costs an external
 //! tool a process. An edit that lost the failure is tried again only when no other is left. The search ends when no
 //! single edit keeps the failure.
+//!
+//! No step may make the failure harder to see. At the end, a few edits that make the program larger are tried, and if
+//! one of them makes the failure easier to see, the search goes on from there.
 
 use std::collections::VecDeque;
 use std::hash::BuildHasher;
 
 use loopcheck_interp::{Argument, Execution, Options, Value};
 use loopcheck_ir::program::count_ops;
-use loopcheck_ir::{Attr, Effects, Module, PrintOptions, print};
+use loopcheck_ir::{Module, PrintOptions, print};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::TestCase;
 use crate::cost::Cost;
-use crate::edits::{Edit, Stage, keep_only};
+use crate::edits::{Edit, Stage, exposing_edits, keep_only};
 use crate::slice::Observed;
 
 /// The candidates of a round have about this many ops in all. With more, a tool's start-up would no longer matter.
@@ -41,8 +44,22 @@ pub enum Judging {
     UntilOneFails,
 }
 
+/// The caller's record of how a program fails.
+pub trait Failure {
+    /// How hard it is to see the failure in the program's output. Zero is the best.
+    fn obscurity(&self) -> u8;
+}
+
+impl Failure for () {
+    fn obscurity(&self) -> u8 {
+        0
+    }
+}
+
 pub struct Candidate {
     pub case: TestCase,
+    /// Whether the candidate is no simpler, and is of use only if its failure is less obscure.
+    pub must_expose: bool,
     cost: Cost,
     edit: Edit,
     fingerprint: u64,
@@ -57,7 +74,6 @@ struct Requirements {
     allows_warnings: bool,
 }
 
-/// `F` is the caller's record of how a program fails.
 pub struct Search<F> {
     pub best: TestCase,
     pub failure: F,
@@ -87,38 +103,6 @@ fn has_poison(execution: &Execution) -> bool {
     });
     let arrays = execution.buffers.iter().flatten().chain(execution.globals.iter().map(|global| &global.contents));
     results || arrays.flatten().any(|cell| cell.is_poison() || cell.is_order_dependent())
-}
-
-/// Counts the ops that break a precondition of GPU mapping: mapped loops with no iteration, and accesses that all
-/// threads of a block or a warp would repeat. A candidate with more of them would fail through no fault of the pass.
-fn broken_gpu_preconditions(module: &Module) -> usize {
-    let level = |op| match module.attr(op, "mapping").and_then(Attr::as_array) {
-        Some([Attr::Enum(level, _), ..]) => *level,
-        _ => "",
-    };
-    let is_within = |op, wanted: &str| module.ancestors(op).any(|outer| level(outer) == wanted);
-    let trips = |op| module.attr(op, "staticUpperBound").and_then(Attr::as_int_array).unwrap_or_default();
-    let is_repeated = |op| {
-        !matches!(module.kind(op).effects(), Effects::None | Effects::Nested | Effects::Terminator)
-            && is_within(op, "gpu.block")
-            && !(is_within(op, "gpu.thread") || is_within(op, "gpu.lane") && is_within(op, "gpu.warp"))
-    };
-    module.find_all(module.root(), |op| !level(op).is_empty() && trips(op).contains(&0) || is_repeated(op)).len()
-}
-
-/// Counts the ops of pipelined loops that are not at their place in the schedule, which must have no gaps.
-fn gaps_in_schedules(module: &Module) -> usize {
-    let loops = module.find_all(module.root(), |op| module.attr(op, "__test_pipelining_loop__").is_some());
-    let is_misplaced = |&(place, op): &(i64, _)| {
-        !module.kind(op).is_terminator()
-            && module.attr(op, "__test_pipelining_op_order__").and_then(Attr::as_int) != Some(place)
-    };
-    loops
-        .into_iter()
-        .filter_map(|op| module.entry_block(op, 0))
-        .flat_map(|body| (0..).zip(module.ops(body)))
-        .filter(is_misplaced)
-        .count()
 }
 
 fn is_mostly_erased(module: &Module) -> bool {
@@ -153,7 +137,7 @@ impl Search<()> {
     }
 }
 
-impl<F> Search<F> {
+impl<F: Failure> Search<F> {
     /// A round has at most `max_candidates` candidates.
     pub fn new(case: TestCase, failure: F, limits: &Options, max_candidates: usize, last_stage: Stage) -> Self {
         let requirements = case.run(limits).filter(|run| run.stop.is_none()).map(|run| Requirements {
@@ -196,17 +180,14 @@ impl<F> Search<F> {
                 run.stop.is_none() && is_clean(&run) && (requirements.allows_poison || !has_poison(&run))
             })
         };
-        let case = edit
-            .apply(base)
-            .filter(|it| broken_gpu_preconditions(&it.module) <= broken_gpu_preconditions(&base.module))
-            .filter(|it| gaps_in_schedules(&it.module) <= gaps_in_schedules(&base.module))?;
-        let cost = Some(Cost::of(&case)).filter(|&cost| cost < limit)?;
+        let (case, must_expose) = (edit.apply(base)?, edit.exposes);
+        let cost = Some(Cost::of(&case)).filter(|&cost| must_expose || cost < limit)?;
         let fingerprint = Some(fingerprint(&case)).filter(|it| !self.failed_programs.contains(it))?;
         if self.requirements.as_ref().is_some_and(|requirements| !is_defined(&case, requirements)) {
             self.failed_programs.insert(fingerprint);
             return None;
         }
-        Some(Candidate { case, cost, edit, fingerprint })
+        Some(Candidate { case, must_expose, cost, edit, fingerprint })
     }
 
     /// The candidates of the next round. There are none when the search is over.
@@ -235,7 +216,9 @@ impl<F> Search<F> {
             self.failed_edits.clear();
             round = self.single_edits(None);
         }
-        if self.judging == Judging::UntilOneFails {
+        if round.is_empty() && self.failure.obscurity() > 0 && self.last_stage == Stage::Inputs {
+            self.extend_round(&mut round, exposing_edits(&self.best), None);
+        } else if self.judging == Judging::UntilOneFails {
             let combined: Vec<_> = round.chunks(EDITS_TOGETHER).flat_map(|edits| self.combinations(edits)).collect();
             round.extend(combined);
             let mut seen = FxHashSet::default();
@@ -277,15 +260,21 @@ impl<F> Search<F> {
             if stage > self.last_stage || round.len() >= ENOUGH_OF_A_STAGE.min(size) {
                 break;
             }
-            for edit in stage.edits(base.map_or(&self.best, |it| &it.case)) {
-                if round.len() < size && self.failed_edits.insert(edit.key) {
-                    let is_new = |new: &Candidate| round.iter().all(|old| old.fingerprint != new.fingerprint);
-                    let candidate = self.candidate(edit, base).filter(is_new);
-                    round.extend(candidate);
-                }
-            }
+            self.extend_round(&mut round, stage.edits(base.map_or(&self.best, |it| &it.case)), base);
         }
         round
+    }
+
+    /// Adds the candidates of those `edits` that have not been tried, for as long as the round has room.
+    fn extend_round(&mut self, round: &mut Vec<Candidate>, edits: Vec<Edit>, base: Option<&Candidate>) {
+        let size = self.round_size(base.map_or(&self.best, |it| &it.case));
+        for edit in edits {
+            if round.len() < size && self.failed_edits.insert(edit.key) {
+                let is_new = |new: &Candidate| round.iter().all(|old| old.fingerprint != new.fingerprint);
+                let candidate = self.candidate(edit, base).filter(is_new);
+                round.extend(candidate);
+            }
+        }
     }
 
     /// Takes the results for a prefix of `round`: how each candidate failed, or `None` where one did not.
@@ -307,9 +296,9 @@ impl<F> Search<F> {
 
     fn learn_from(&mut self, mut round: Vec<Candidate>, failures: Vec<Option<F>>, is_cumulative: bool) {
         let mut untried = round.split_off(failures.len());
-        let mut failing = Vec::new();
+        let (mut failing, obscurity) = (Vec::new(), self.failure.obscurity());
         for (candidate, failure) in round.into_iter().zip(failures) {
-            match failure {
+            match failure.filter(|it| it.obscurity() + u8::from(candidate.must_expose) <= obscurity) {
                 Some(failure) => failing.push((candidate, failure)),
                 None => {
                     self.failed_programs.insert(candidate.fingerprint);
@@ -317,7 +306,8 @@ impl<F> Search<F> {
                 }
             }
         }
-        failing.sort_by_key(|(candidate, _)| candidate.cost);
+        failing
+            .sort_by_key(|(candidate, failure)| (candidate.must_expose.then(|| failure.obscurity()), candidate.cost));
         let mut failing = failing.into_iter();
         let simplest = failing.next();
         if is_cumulative {
@@ -332,6 +322,12 @@ impl<F> Search<F> {
         }
         let Some((candidate, failure)) = simplest else { return };
         self.failed_edits.remove(&candidate.edit.key);
+        if candidate.must_expose {
+            // What was rejected so far was asked for another failure.
+            self.promising.clear();
+            self.failed_edits.clear();
+            self.failed_programs.clear();
+        }
         let earlier = std::mem::replace(&mut self.best, candidate.case);
         self.history.push((earlier, std::mem::replace(&mut self.failure, failure)));
         (self.cost, self.has_improved) = (candidate.cost, true);

@@ -113,6 +113,22 @@ pub fn slice(module: &Module, function: Func, observed: &Observed) -> BTreeSet<O
     slicer.ops
 }
 
+/// Whether any output of `function` depends on `op`. An op of another function counts if a call or a launch does.
+pub fn reaches_output(module: &Module, function: Func, op: OpId) -> bool {
+    let (signature, own) = (function.signature(module), module.find_all(function.0, |_| true));
+    let global = |&op: &OpId| module.attr(op, "name")?.as_symbol().map(|path| Observed::Global(path[0].to_string()));
+    let outputs = (0..signature.results.len()).map(Observed::Result);
+    let outputs = outputs.chain((0..signature.inputs.len()).map(Observed::Argument));
+    let mut needed = outputs
+        .chain(own.iter().filter_map(global))
+        .chain([Observed::Prints])
+        .flat_map(|it| slice(module, function, &it));
+    match own.contains(&op) {
+        true => needed.any(|it| it == op),
+        false => needed.any(|it| module.kind(it).effects() == Effects::Unknown),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use loopcheck_interp::Options;

@@ -72,11 +72,14 @@ impl Translator<'_> {
     }
 
     /// Inlines the region of a reduction or an atomic update on `arguments`, and returns its result.
-    pub(super) fn apply(&mut self, region: RegionId, word: Word, arguments: &[&str]) -> Translated<String> {
-        let arguments: Vec<_> = arguments.iter().map(|&argument| Value::Scalar(argument.into(), word)).collect();
-        self.bind(self.module.arguments(self.module.blocks(region)[0]), &arguments);
-        let result = self.declare(word, "");
-        self.region(region, &[Value::Scalar(result.clone(), word)])?;
+    pub(super) fn apply(&mut self, region: RegionId, arguments: &[Value]) -> Translated<Value> {
+        let parameters = self.module.arguments(self.module.blocks(region)[0]);
+        self.bind(parameters, arguments);
+        let result = self.variable_of(self.module.type_of(parameters[0]))?;
+        // The region may run several times, or in other threads than the one whose values it combines.
+        let was_repeatable = std::mem::replace(&mut self.state.may_repeat, true);
+        self.region(region, std::slice::from_ref(&result))?;
+        self.state.may_repeat = was_repeatable;
         Ok(result)
     }
 
@@ -172,7 +175,7 @@ impl Translator<'_> {
         if !order.iter().enumerate().any(has_back_edge) {
             return blocks(self);
         }
-        self.emit_loop(true, |this| blocks(this).map(|()| this.break_if(&format!("{} < 0", cfg.next))))
+        self.emit_loop(true, None, |this| blocks(this).map(|()| this.break_if(&format!("{} < 0", cfg.next))))
     }
 
     fn jump(&mut self, terminator: OpId, cfg: &Cfg) -> Translated {

@@ -6,18 +6,20 @@
 //! If every synchronisation point is under uniform control flow, each is printed as barriers where it stands.
 //!
 //! Otherwise the kernel runs in rounds. In each round, a thread resumes where it stopped and runs to its next
-//! synchronisation point. All threads then reach the same two barriers and work out which of them may continue.
+//! synchronisation point. All threads then reach the same barriers and work out which of them may continue.
 
 use std::ops::Range;
 
+use super::hazards::Accesses;
 use super::{Space, Word};
 
 pub(super) enum Statement {
     Line(String),
-    /// Marks the next statements as writing to this memory space. It prints as nothing.
-    Writes(Space),
+    /// Says how the next statements access memory. It prints as nothing.
+    Accesses(Accesses),
     If(String, Vec<Statement>, Vec<Statement>),
-    Loop(Vec<Statement>),
+    /// A body, and the most iterations that it can have, if that is known.
+    Loop(Vec<Statement>, Option<u64>),
     Sync(SyncPoint),
 }
 
@@ -27,55 +29,45 @@ pub(super) struct SyncPoint {
     pub number: u32,
     /// How many lanes of its subgroup a thread waits for. `None` means the whole workgroup.
     pub lanes: Option<String>,
-    /// The value that the thread shares with the others. Afterwards it is in the thread's cell of `slots_32` or
-    /// `slots_64`.
+    /// The value that the thread shares with the others. Afterwards it is in `slots_32` or `slots_64`, at `first_slot`
+    /// plus the thread's index.
     pub exchanged: Option<(String, Word)>,
+    /// Whether the accesses of other threads before this point are ordered before those after it.
+    pub orders_memory: bool,
 }
 
 /// Returns the numbers of the synchronisation points in `statements`, if there are any.
 fn sync_points(statements: &[Statement]) -> Option<Range<u32>> {
     let hull = |a: Range<u32>, b: Range<u32>| a.start..b.end;
     let within = |statement: &Statement| match statement {
-        Statement::Line(_) | Statement::Writes(_) => None,
+        Statement::Line(_) | Statement::Accesses(_) => None,
         Statement::If(_, then, otherwise) => sync_points(then).into_iter().chain(sync_points(otherwise)).reduce(hull),
-        Statement::Loop(body) => sync_points(body),
+        Statement::Loop(body, _) => sync_points(body),
         Statement::Sync(point) => Some(point.number..point.number + 1),
     };
     statements.iter().filter_map(within).reduce(hull)
 }
 
-/// The accesses since the last barrier that the next one must order. WGSL has one barrier for each kind of memory, and
-/// each adds much to the driver's compile time, so only the necessary ones are printed.
-#[derive(Clone, Copy, Default)]
-struct Hazards {
-    /// Global memory may have been written.
-    global: bool,
-    /// Workgroup memory may have been written.
-    workgroup: bool,
-    /// Other threads may still be reading the values that were last exchanged.
-    slots: bool,
+/// Returns all that `statements` may do to memory.
+fn accesses(statements: &[Statement]) -> Accesses {
+    statements.iter().fold(Accesses::default(), |all, statement| match statement {
+        Statement::Line(_) | Statement::Sync(_) => all,
+        Statement::Accesses(more) => all | *more,
+        Statement::If(_, then, otherwise) => all | accesses(then) | accesses(otherwise),
+        Statement::Loop(body, _) => all | accesses(body),
+    })
 }
 
-impl Hazards {
-    fn or(self, other: Self) -> Self {
-        Self {
-            global: self.global | other.global,
-            workgroup: self.workgroup | other.workgroup,
-            slots: self.slots | other.slots,
-        }
-    }
-
-    /// Adds the hazards of everything that `statements` may do.
-    fn after(self, statements: &[Statement]) -> Self {
-        statements.iter().fold(self, |all, statement| match statement {
-            Statement::Line(_) => all,
-            Statement::Writes(Space::Global) => Self { global: true, ..all },
-            Statement::Writes(Space::Workgroup) => Self { workgroup: true, ..all },
-            Statement::If(_, then, otherwise) => all.after(then).after(otherwise),
-            Statement::Loop(body) => all.after(body),
-            Statement::Sync(point) => Self { slots: all.slots | point.exchanged.is_some(), ..all },
+/// Returns the most times that any loop in `statements` can start its body, in all, if that is known.
+pub(super) fn max_iterations(statements: &[Statement]) -> Option<u64> {
+    statements.iter().try_fold(0u64, |total, statement| {
+        total.checked_add(match statement {
+            Statement::If(_, then, otherwise) => max_iterations(then)?.checked_add(max_iterations(otherwise)?)?,
+            // The body starts once more to find that the loop has ended.
+            Statement::Loop(body, trips) => ((*trips)? + 1).checked_mul(max_iterations(body)?.checked_add(1)?)?,
+            _ => 0,
         })
-    }
+    })
 }
 
 /// Returns the WGSL condition that the thread is waiting at a synchronisation point in `statements`.
@@ -109,8 +101,8 @@ if waiting_at > 0 {
     atomicStore(&last_unfinished, round_number);
     if lanes >= 0 { atomicStore(&last_subgroup_wait, round_number); }
 }
-workgroupBarrier();
-if atomicLoad(&last_unfinished) != round_number { break; }
+// This is a barrier too. WGSL requires it for a value that decides whether later barriers are reached.
+if workgroupUniformLoad(&last_unfinished) != round_number { break; }
 may_resume = lanes >= 0 || atomicLoad(&last_subgroup_wait) != round_number;
 for (var lane = 0; lane < lanes; lane++) {
     may_resume &= sync_point_of[(thread_index & ~31) + lane] == waiting_at;
@@ -119,13 +111,14 @@ for (var lane = 0; lane < lanes; lane++) {
 pub(super) struct Printer {
     pub text: String,
     depth: usize,
-    hazards: Hazards,
+    /// The accesses that no barrier has ordered yet.
+    unordered: Accesses,
 }
 
 impl Printer {
     /// Starts at the indentation of a function's body.
     pub fn new() -> Self {
-        Self { text: String::new(), depth: 1, hazards: Hazards::default() }
+        Self { text: String::new(), depth: 1, unordered: Accesses::default() }
     }
 
     pub fn line(&mut self, text: &str) {
@@ -142,48 +135,54 @@ impl Printer {
         self.line("}");
     }
 
-    /// Prints statements whose synchronisation points are all under uniform control flow.
-    pub fn uniform(&mut self, statements: &[Statement]) {
-        for statement in statements {
-            let before = self.hazards;
+    /// Prints statements whose synchronisation points are all under uniform control flow. `afterwards` is what may run
+    /// after them.
+    pub fn uniform(&mut self, statements: &[Statement], afterwards: Accesses) {
+        let mut later = vec![afterwards; statements.len()];
+        for position in (1..statements.len()).rev() {
+            later[position - 1] = later[position] | accesses(&statements[position..=position]);
+        }
+        for (statement, later) in statements.iter().zip(later) {
+            let before = self.unordered;
             match statement {
                 Statement::Line(text) => self.line(text),
-                Statement::Writes(_) => self.hazards = before.after(std::slice::from_ref(statement)),
+                Statement::Accesses(more) => self.unordered = before | *more,
                 Statement::If(condition, then, otherwise) => {
-                    self.block(&format!("if {condition}"), |this| this.uniform(then));
-                    let after_then = std::mem::replace(&mut self.hazards, before);
+                    self.block(&format!("if {condition}"), |this| this.uniform(then, later));
+                    let after_then = std::mem::replace(&mut self.unordered, before);
                     if !otherwise.is_empty() {
-                        self.block("else", |this| this.uniform(otherwise));
+                        self.block("else", |this| this.uniform(otherwise, later));
                     }
-                    self.hazards = self.hazards.or(after_then);
+                    self.unordered = self.unordered | after_then;
                 }
-                Statement::Loop(body) => {
-                    self.hazards = before.after(body);
-                    self.block("loop", |this| this.uniform(body));
-                    self.hazards = before.after(body);
+                Statement::Loop(body, _) => {
+                    let repeated = accesses(body);
+                    self.unordered = before | repeated;
+                    self.block("loop", |this| this.uniform(body, later | repeated));
+                    self.unordered = before | repeated;
                 }
-                Statement::Sync(point) => self.synchronize(point),
+                Statement::Sync(point) => self.synchronize(point, later),
             }
         }
     }
 
-    /// Prints the barriers for one synchronisation point. Either kind of barrier makes all threads wait, which is
-    /// enough to order a read before a later write.
-    fn synchronize(&mut self, point: &SyncPoint) {
-        let Hazards { global, workgroup, slots } = self.hazards;
-        if global {
-            self.line("storageBarrier();");
-        }
+    /// Prints the barriers for one synchronisation point. Each kind of barrier orders only the accesses to its own
+    /// kind of memory, and adds much to the driver's compile time, so only the necessary ones are printed.
+    fn synchronize(&mut self, point: &SyncPoint, later: Accesses) {
         if let Some((value, word)) = &point.exchanged {
-            if slots && !global {
-                self.line("workgroupBarrier();");
+            // Exchanges take turns between two sets of slots. The reads of this set came before the last exchange's
+            // barrier, so they need none of their own.
+            self.line(&format!(
+                "first_slot = THREADS - first_slot;\nslots_{word}[first_slot + thread_index] = {value};"
+            ));
+        }
+        for (space, barrier) in [(Space::Global, "storageBarrier();"), (Space::Workgroup, "workgroupBarrier();")] {
+            let exchanges = space == Space::Workgroup && point.exchanged.is_some();
+            if exchanges || point.orders_memory && self.unordered.conflict_with(later, space) {
+                self.line(barrier);
+                self.unordered = self.unordered.without(space);
             }
-            self.line(&format!("slots_{word}[thread_index] = {value};"));
         }
-        if point.exchanged.is_some() || workgroup || !global {
-            self.line("workgroupBarrier();");
-        }
-        self.hazards = Hazards { slots: point.exchanged.is_some(), ..Hazards::default() };
     }
 
     /// Prints statements to run in rounds. `exchanged_words` lists the widths of the values that threads exchange.
@@ -192,7 +191,9 @@ impl Printer {
         exchanged_words.iter().for_each(|word| self.line(&format!("var exchanged_{word}: i{word};")));
         self.block("for (var round_number = 1; ; round_number++)", |this| {
             this.resumable(statements);
-            this.line("if waiting_at == 0 { waiting_at = -1; lanes = -1; }\nstorageBarrier();");
+            this.line("if waiting_at == 0 { waiting_at = -1; lanes = -1; }");
+            // The second orders the reads of the last round before the writes below.
+            this.line("storageBarrier();\nworkgroupBarrier();");
             exchanged_words
                 .iter()
                 .for_each(|word| this.line(&format!("slots_{word}[thread_index] = exchanged_{word};")));
@@ -214,7 +215,7 @@ impl Printer {
                         self.block(&header, |this| this.resumable(otherwise));
                     }
                 }
-                [repeat @ Statement::Loop(body)] if !has_no_sync(repeat) => {
+                [repeat @ Statement::Loop(body, _)] if !has_no_sync(repeat) => {
                     self.block(&format!("if waiting_at == 0 || {}", waits_in(body)), |this| {
                         this.block("loop", |this| {
                             this.resumable(body);
@@ -222,7 +223,7 @@ impl Printer {
                         });
                     });
                 }
-                [Statement::Sync(SyncPoint { number, lanes, exchanged })] => {
+                [Statement::Sync(SyncPoint { number, lanes, exchanged, .. })] => {
                     self.block("if waiting_at == 0", |this| {
                         exchanged.iter().for_each(|(value, word)| this.line(&format!("exchanged_{word} = {value};")));
                         this.line(&format!("lanes = {};\nwaiting_at = {number};", lanes.as_deref().unwrap_or("-1")));
@@ -231,7 +232,7 @@ impl Printer {
                         this.line("waiting_at = 0;")
                     });
                 }
-                _ => self.block("if waiting_at == 0", |this| this.uniform(run)),
+                _ => self.block("if waiting_at == 0", |this| this.uniform(run, Accesses::default())),
             }
         }
     }

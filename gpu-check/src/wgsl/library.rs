@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Status, Word};
+use super::Word;
 
 /// Fills in the placeholders of a library function for one word size.
 fn instantiate(template: &str, word: Word) -> String {
@@ -15,6 +15,7 @@ fn instantiate(template: &str, word: Word) -> String {
         Word::I32 => [i32::MAX as u32, f32::INFINITY.to_bits(), 8388608f32.to_bits(), 0.5f32.to_bits()].map(u64::from),
         Word::I64 => [i64::MAX as u64, f64::INFINITY.to_bits(), 4503599627370496f64.to_bits(), 0.5f64.to_bits()],
     };
+    let fraction_bits = word.float().mantissa_bits();
     // These are replaced in order as plain text, so a placeholder must not contain an earlier one.
     let names = [
         ("_N(", format!("_{word}(")),
@@ -25,7 +26,8 @@ fn instantiate(template: &str, word: Word) -> String {
         ("INFINITY", format!("{infinity:#x}")),
         ("SMALLEST_WITHOUT_FRACTION", format!("{smallest_without_fraction:#x}")),
         ("HALF", format!("{half:#x}")),
-        ("SAW_DENORMAL", (Status::SawDenormal as u32).to_string()),
+        ("FRACTION_BITS", format!("{fraction_bits}u")),
+        ("BIAS", format!("{}i", (1 << (word.bits() - fraction_bits - 2)) - 1)),
     ];
     names.iter().fold(template.to_owned(), |text, (name, value)| text.replace(name, value))
 }

@@ -8,6 +8,7 @@ use loopcheck_ir::{OpId, OpKind};
 use super::code::Statement;
 use super::narrowing::Range;
 use super::scalar::identity;
+use super::shapes::element_count;
 use super::{ScalarType, Translated, Translator, Value, Word, untranslatable};
 
 /// The bounds and the step of one loop dimension.
@@ -32,6 +33,20 @@ impl LoopBounds {
         lower.into_iter().zip(upper).zip(steps).map(bounds).collect()
     }
 
+    /// Returns the most iterations that the loop can have, if its bounds show that.
+    fn max_trips(&self) -> Option<u64> {
+        let (Value::Narrowed(_, lower), Value::Narrowed(_, upper), Value::Narrowed(_, step)) =
+            (&self.lower, &self.upper, &self.step)
+        else {
+            return None;
+        };
+        (!self.is_unsigned).then(|| ((upper.high - lower.low).max(0) as u64).div_ceil(step.low.max(1) as u64))
+    }
+
+    fn runs_once(&self) -> bool {
+        self.lower.as_constant().is_some() && self.upper.as_constant().is_some() && self.max_trips() == Some(1)
+    }
+
     /// Returns the initial value of the induction variable. It is held in 32 bits if every value that the variable
     /// takes fits, including the one that ends the loop.
     fn start(&self) -> Value {
@@ -48,12 +63,16 @@ impl LoopBounds {
 
 impl Translator<'_> {
     /// Emits a `loop` around `body`. `varies` says whether its trip count may differ between threads.
-    pub(super) fn emit_loop(&mut self, varies: bool, body: impl FnOnce(&mut Self) -> Translated) -> Translated {
-        self.state.has_loops = true;
+    pub(super) fn emit_loop(
+        &mut self,
+        varies: bool,
+        max_trips: Option<u64>,
+        body: impl FnOnce(&mut Self) -> Translated,
+    ) -> Translated {
         self.state.loop_depth += 1;
         let body = self.nested(varies, body)?;
         self.state.loop_depth -= 1;
-        self.state.code.push(Statement::Loop(body));
+        self.state.code.push(Statement::Loop(body, max_trips));
         Ok(())
     }
 
@@ -69,13 +88,22 @@ impl Translator<'_> {
         body: &mut dyn FnMut(&mut Self, &[Value]) -> Translated,
     ) -> Translated {
         let Some((bounds, inner)) = loops.split_first() else { return body(self, &[]) };
+        let mut inner_loops = |this: &mut Self, iv: &Value| {
+            this.emit_loop_nest(inner, varies, &mut |this, ivs| body(this, &[std::slice::from_ref(iv), ivs].concat()))
+        };
+        if bounds.runs_once() {
+            let iv = self.store_in_variable(&bounds.lower);
+            return inner_loops(self, &iv);
+        }
         let iv = self.store_in_variable(&bounds.start());
+        // A driver that knows the trip count unrolls the loop, which takes several times as long to compile.
+        if let Value::Narrowed(name, _) | Value::Scalar(name, Word::I32) = &iv {
+            self.line(format!("{name} ^= p0.x;"));
+        }
         let predicate = if bounds.is_unsigned { IntPredicate::Uge } else { IntPredicate::Sge };
-        self.emit_loop(varies, |this| {
+        self.emit_loop(varies, bounds.max_trips(), |this| {
             this.break_if(&Value::compare(predicate, &iv, &bounds.upper));
-            this.emit_loop_nest(inner, varies, &mut |this, ivs| {
-                body(this, &[std::slice::from_ref(&iv), ivs].concat())
-            })?;
+            inner_loops(this, &iv)?;
             this.line(match &iv {
                 Value::Narrowed(name, _) => format!("{name} += {};", bounds.step.low_i32()),
                 _ => format!(
@@ -130,7 +158,7 @@ impl Translator<'_> {
         let results = self.variables_for(module.results(op))?;
         self.assign(&carried, &inits)?;
         self.bind(module.arguments(module.blocks(after)[0]), &results);
-        self.emit_loop(true, |this| {
+        self.emit_loop(true, None, |this| {
             let operands = module.operands(this.block(before)?);
             let (condition, passed) = (this.scalar(operands[0])?, this.get_all(&operands[1..])?);
             this.assign(&results, &passed)?;
@@ -144,20 +172,23 @@ impl Translator<'_> {
     }
 
     /// Returns the dimensions of a parallel loop, and the initial value of each result.
-    fn parallel_header(&mut self, op: OpId) -> Translated<(Vec<LoopBounds>, Vec<String>)> {
+    fn parallel_header(&mut self, op: OpId) -> Translated<(Vec<LoopBounds>, Vec<Value>)> {
         let module = self.module;
         if let Some(it) = ScfParallel::of(module, op) {
             let [lower, upper, steps, inits] =
                 [it.lower_bounds(module), it.upper_bounds(module), it.steps(module), it.inits(module)]
                     .map(|values| self.get_all(values));
-            Ok((LoopBounds::all(lower?, upper?, steps?), inits?.iter().map(Value::text).collect()))
+            Ok((LoopBounds::all(lower?, upper?, steps?), inits?))
         } else if let Some(it) = AffineParallel::of(module, op) {
             let lower = self.group_bounds(IntBinary::MaxSI, &it.lower_bounds(module))?;
             let upper = self.group_bounds(IntBinary::MinSI, &it.upper_bounds(module))?;
             let steps = it.steps(module).into_iter().map(Value::index).collect();
             let kinds = it.reductions(module).into_iter().zip(module.results(op));
             let inits = kinds
-                .map(|(kind, &result)| Ok(identity(kind, self.scalar_type(result)?)))
+                .map(|(kind, &result)| {
+                    let (scalar_type, count) = (self.scalar_type(result)?, element_count(module.type_of(result))?);
+                    Ok(Value::Vector(vec![Value::Scalar(identity(kind, scalar_type), scalar_type.word()); count]))
+                })
                 .collect::<Translated<_>>()?;
             Ok((LoopBounds::all(lower, upper, steps), inits))
         } else if module.results(op).is_empty() {
@@ -173,21 +204,22 @@ impl Translator<'_> {
     pub(super) fn parallel_loop(&mut self, op: OpId) -> Translated {
         let module = self.module;
         let ((loops, inits), results) = (self.parallel_header(op)?, module.results(op));
-        results.iter().zip(&inits).try_for_each(|(&result, init)| self.define(result, init))?;
+        let totals = self.variables_for(results)?;
+        self.assign(&totals, &inits)?;
         let varies = self.any_varies(module.operands(op));
         self.emit_loop_nest(&loops, varies, &mut |this, ivs| {
             this.bind_ivs(op, ivs, varies);
             let terminator = this.block(module.body(op))?;
-            for (position, (&result, &operand)) in results.iter().zip(module.operands(terminator)).enumerate() {
-                let (scalar_type, total, next) =
-                    (this.scalar_type(result)?, this.scalar(result)?, this.scalar(operand)?);
+            for (position, (total, &operand)) in totals.iter().zip(module.operands(terminator)).enumerate() {
+                let next = this.get(operand)?;
                 let combined = match module.kind(op) {
-                    OpKind::ScfParallel => {
-                        this.apply(module.regions(terminator)[position], scalar_type.word(), &[&total, &next])?
+                    OpKind::ScfParallel => this.apply(module.regions(terminator)[position], &[total.clone(), next])?,
+                    _ => {
+                        let kind = AffineParallel(op).reductions(module)[position];
+                        this.combine_elements(kind, this.scalar_type(operand)?, total, &next)?
                     }
-                    _ => this.combine(AffineParallel(op).reductions(module)[position], scalar_type, &total, &next)?,
                 };
-                this.line(format!("{total} = {combined};"));
+                this.assign(std::slice::from_ref(total), &[combined])?;
             }
             Ok(())
         })

@@ -8,7 +8,9 @@ use loopcheck_ir::dialect::arith::AtomicKind;
 use loopcheck_ir::{DYNAMIC, Layout, OpId, OpKind, Type, ValueId};
 
 use super::code::Statement;
+use super::hazards::Accesses;
 use super::loops::LoopBounds;
+use super::shapes::{indices, shape_of, stepped};
 use super::value::{LayoutValue, Space, View};
 use super::{Parameter, ScalarType, Translated, Translator, Value, Word, untranslatable};
 
@@ -29,7 +31,7 @@ impl View {
         format!("{}_{}", self.space.name(), self.word)
     }
 
-    fn address(&self, subscripts: &[Value]) -> String {
+    pub(super) fn address(&self, subscripts: &[Value]) -> String {
         let term = |(subscript, stride): (&Value, &LayoutValue)| match stride {
             LayoutValue::Static(1) => format!(" + {}", subscript.low_i32()),
             _ => format!(" + {} * {stride}", subscript.low_i32()),
@@ -100,30 +102,46 @@ impl Translator<'_> {
             }
             None => self.get_all(&operands[usize::from(is_store) + 1..])?,
         };
-        self.state.arrays.insert((view.space, view.word));
-        let (array, address) = (view.array(), view.address(&subscripts));
-        if !is_store {
-            return self.define(module.result(op), &format!("load_{array}({address})"));
+        let value = if is_store { operands[0] } else { module.result(op) };
+        // A vector extends along the innermost dimensions of the memref.
+        let shape = shape_of(module.type_of(value))?;
+        if shape.iter().rev().skip(subscripts.len()).any(|&size| size != 1) {
+            return untranslatable("a vector access of higher rank than its memref");
         }
-        let value = self.scalar(operands[0])?;
-        self.state.code.push(Statement::Writes(view.space));
-        self.line(format!("store_{array}({address}, {value});"));
+        let addresses = indices(shape).map(|steps| view.address(&stepped(&subscripts, &steps)));
+        if !is_store {
+            let loaded = addresses.map(|address| self.load(&view, &address)).collect::<Vec<_>>();
+            let loaded = loaded.iter().map(|element| self.computed(view.word, element)).collect();
+            return self.set_elements(value, loaded);
+        }
+        for (address, element) in addresses.zip(self.elements(value)?) {
+            self.store(&view, &address, &element.text());
+        }
         Ok(())
+    }
+
+    /// Returns the expression that loads a cell. It must be used before the next synchronisation point.
+    pub(super) fn load(&mut self, view: &View, address: &str) -> String {
+        self.note_access(view, Accesses::read(view.space));
+        format!("load_{}({address})", view.array())
+    }
+
+    pub(super) fn store(&mut self, view: &View, address: &str, value: &str) {
+        self.note_access(view, Accesses::write(view.space));
+        self.line(format!("store_{}({address}, {value});", view.array()));
+    }
+
+    fn note_access(&mut self, view: &View, accesses: Accesses) {
+        self.state.arrays.insert((view.space, view.word));
+        self.state.code.push(Statement::Accesses(accesses));
     }
 
     pub(super) fn copy(&mut self, op: OpId) -> Translated {
         let (from, to) = (self.view(self.module.operands(op)[0])?, self.view(self.module.operands(op)[1])?);
-        self.state.arrays.extend([(from.space, from.word), (to.space, to.word)]);
-        self.state.code.push(Statement::Writes(to.space));
         let loops: Vec<_> = from.sizes.iter().map(|size| LoopBounds::from_i32("0", &size.to_string(), "1")).collect();
         self.emit_loop_nest(&loops, true, &mut |this, ivs| {
-            this.line(format!(
-                "store_{}({}, load_{}({}));",
-                to.array(),
-                to.address(ivs),
-                from.array(),
-                from.address(ivs)
-            ));
+            let value = this.load(&from, &from.address(ivs));
+            this.store(&to, &to.address(ivs), &value);
             Ok(())
         })
     }
@@ -135,10 +153,9 @@ impl Translator<'_> {
         let (operand, location) = module.operands(op).split_at(usize::from(has_kind));
         let (view, subscripts, result) = (self.view(location[0])?, self.get_all(&location[1..])?, module.result(op));
         let (scalar_type, cell) =
-            (self.scalar_type(result)?, format!("&{}[{}]", view.array(), view.address(&subscripts)));
+            (self.scalar_type(result)?, format!("&{}[{}]", view.space.cells(view.word), view.address(&subscripts)));
         let (kind, operand) = (module.attr(op, "kind").and_then(AtomicKind::from_attr), self.scalars(operand)?);
-        self.state.code.push(Statement::Writes(view.space));
-        self.state.arrays.insert((view.space, view.word));
+        self.note_access(&view, Accesses::write(view.space));
         self.state.atomic.insert((view.space, view.word));
         let built_in = match kind.filter(|_| has_kind) {
             Some(AtomicKind::AddI) if scalar_type.fills_word() => Some("Add"),
@@ -155,11 +172,11 @@ impl Translator<'_> {
         }
         let old = self.declare(view.word, "");
         self.bind(&[result], &[Value::Scalar(old.clone(), view.word)]);
-        self.emit_loop(true, |this| {
+        self.emit_loop(true, None, |this| {
             this.line(format!("{old} = atomicLoad({cell});"));
             let new = match kind.filter(|_| has_kind) {
                 Some(kind) => this.combine(kind, scalar_type, &old, &operand[0])?,
-                None => this.apply(module.regions(op)[0], view.word, &[&old])?,
+                None => this.apply(module.regions(op)[0], &[Value::Scalar(old.clone(), view.word)])?.text(),
             };
             this.break_if(&format!("atomicCompareExchangeWeak({cell}, {old}, {new}).exchanged"));
             Ok(())

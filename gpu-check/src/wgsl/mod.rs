@@ -1,8 +1,8 @@
 //! Translates a kernel to WGSL.
 //!
 //! On inputs for which the kernel has no undefined behaviour, the shader computes the same bits. An op that cannot be
-//! translated exactly is an error. The shader's text depends only on the kernel, the block size, and which 64-bit
-//! inputs are small, so one shader serves many inputs.
+//! translated exactly is an error, except for math functions, whose results the shader records. The shader's text
+//! depends only on the kernel and the [`Target`], so one shader serves many inputs.
 //!
 //! Ops are translated in order, and calls are inlined. Comments use MLIR's terms: a thread is a WGSL invocation, and a
 //! block of threads is a workgroup.
@@ -12,15 +12,24 @@ mod assemble;
 mod branches;
 mod code;
 mod collective;
+mod float;
+mod hazards;
 mod library;
 mod loops;
 mod memory;
 mod narrowing;
+mod recording;
+mod requirements;
 mod scalar;
+mod shapes;
+mod subgroups;
 #[cfg(test)]
 mod tests;
 mod value;
 mod variables;
+mod vector;
+mod vector_memory;
+mod vector_reduce;
 mod views;
 
 use loopcheck_ir::dialect::gpu::{GpuId, attributions};
@@ -29,6 +38,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::code::Statement;
 pub(crate) use self::narrowing::SMALL_INPUTS;
+pub(crate) use self::recording::RecordSite;
+pub(crate) use self::requirements::{FloatProperty, FloatRequirement};
 pub(crate) use self::value::{ScalarType, Word};
 use self::value::{Space, Value};
 use crate::CannotTell;
@@ -38,7 +49,8 @@ type Translated<T = ()> = Result<T, CannotTell>;
 /// The largest grid size along one dimension, even if the adapter allows more.
 pub(crate) const MAX_GRID: u32 = 65535;
 
-/// The most ops that are translated. Inlining calls can make a small program exponentially larger.
+/// The most ops that are translated, where an op on vectors counts once for each scalar that it computes. Inlining calls
+/// can make a small program exponentially larger.
 const MAX_OPS: usize = 100_000;
 
 /// One `i32` that the host passes to a shader.
@@ -46,10 +58,10 @@ const MAX_OPS: usize = 100_000;
 pub(crate) enum Parameter {
     /// A constant that is passed at run time, so that the driver cannot fold it.
     Opaque(i32),
-    /// The low 32 bits of a scalar input.
-    Low(ValueId),
-    /// The high 32 bits of a scalar input.
-    High(ValueId),
+    /// The low 32 bits of a scalar input, or of the element of a vector input at this position.
+    Low(ValueId, usize),
+    /// The high 32 bits of the same.
+    High(ValueId, usize),
     /// The cell at which the buffer behind a memref input starts.
     Base(ValueId),
     Offset(ValueId),
@@ -58,37 +70,65 @@ pub(crate) enum Parameter {
     Grid(usize),
     /// The cell at which the scratch memory starts, which holds the threads' own allocations.
     Scratch(Word),
+    /// The cell of the 32-bit array at which the records start. They end where the scratch memory starts.
+    Records,
 }
 
-/// How a thread ended. As its last step, each thread sets the cell of `global_32` whose index is its status.
+/// The counters that precede the cells of the 32-bit storage array. Threads update them atomically.
 #[derive(Clone, Copy)]
-pub(crate) enum Status {
+pub(crate) enum Header {
+    /// The number of threads that reached the end of the shader.
     Finished,
-    /// The thread finished, but a float op had a denormal operand or result.
-    SawDenormal,
-    /// The driver ended loops early, so the result is wrong.
-    HitLoopLimit,
+    /// The [`Flag`]s that any thread set.
+    Flags,
+    /// The number of cells that the threads' records need.
+    RecordCells,
 }
 
-impl Status {
+impl Header {
     pub const CELLS: usize = 3;
 }
 
-/// A float operation that must follow IEEE 754 for a result to be exact, although WGSL does not promise that it does.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub(crate) enum FloatRequirement {
-    Denormals(Word),
-    Division(Word),
-    Sqrt(Word),
+/// A reason why the result of a run cannot be used.
+#[derive(Clone, Copy)]
+pub(crate) enum Flag {
+    /// The driver ended loops early.
+    HitLoopLimit,
+    /// The adapter's subgroups are not the consecutive threads that the shader takes them for.
+    OtherSubgroups,
+    /// A record did not fit.
+    RecordsFull,
+    /// A float op met a value for which it needs the entry of [`Shader::unmet`] at this position.
+    Needed(usize),
 }
 
-impl FloatRequirement {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Denormals(_) => "denormal floats",
-            Self::Division(_) => "float division",
-            Self::Sqrt(_) => "square roots",
+impl Flag {
+    pub fn mask(self) -> u32 {
+        1 << match self {
+            Self::HitLoopLimit => 0,
+            Self::OtherSubgroups => 1,
+            Self::RecordsFull => 2,
+            Self::Needed(position) => 3 + position,
         }
+    }
+}
+
+/// What a shader depends on besides its kernel.
+#[derive(Clone, Copy)]
+pub(crate) struct Target<'a> {
+    pub block: [u32; 3],
+    /// The inputs that lie outside [`SMALL_INPUTS`].
+    pub large: &'a [ValueId],
+    /// The least number of lanes in one of the adapter's subgroups, if the shader may use them.
+    pub subgroup_lanes: Option<u32>,
+    /// Tells whether the adapter meets a requirement.
+    pub meets: &'a dyn Fn(FloatRequirement) -> Translated<bool>,
+}
+
+impl Target<'_> {
+    /// Small inputs, and an adapter that follows IEEE 754 and has no subgroup ops.
+    pub fn portable(block: [u32; 3]) -> Self {
+        Self { block, large: &[], subgroup_lanes: None, meets: &|_| Ok(true) }
     }
 }
 
@@ -101,24 +141,30 @@ pub(crate) struct Shader {
     pub uses_i64: bool,
     pub uses_f64: bool,
     pub uses_i64_atomics: bool,
-    pub float_requirements: Vec<FloatRequirement>,
+    /// The requirements that the adapter does not meet, and that the kernel has only for some values.
+    pub unmet: Vec<FloatRequirement>,
+    /// The ops that write records. A record starts with a position in this list.
+    pub record_sites: Vec<RecordSite>,
 }
 
 /// Returns the WGSL of a `gpu.launch` or `gpu.func` for the given block size, assuming that all `index` inputs are
-/// small.
+/// small, and that the adapter follows IEEE 754 and has no subgroup ops.
 pub fn to_wgsl(module: &Module, kernel: OpId, block: [u32; 3]) -> Result<String, CannotTell> {
-    translate(module, kernel, block, &[]).map(|shader| shader.text)
+    translate(module, kernel, Target::portable(block)).map(|shader| shader.text)
 }
 
-/// Translates a kernel. `large` lists the inputs that lie outside [`SMALL_INPUTS`].
-pub(crate) fn translate(module: &Module, kernel: OpId, block: [u32; 3], large: &[ValueId]) -> Translated<Shader> {
-    if block.iter().any(|&size| size > MAX_GRID) {
+pub(crate) fn translate(module: &Module, kernel: OpId, target: Target) -> Translated<Shader> {
+    if target.block.iter().any(|&size| size > MAX_GRID) {
         return Err(CannotTell::Limit { what: "threads along one dimension", limit: MAX_GRID.into() });
     }
     // The functions of `library.wgsl` expect the first two parameters to be zeros.
     let parameters = vec![Parameter::Opaque(0); 2];
-    let mut translator = Translator { module, block, large, state: State { parameters, ..State::default() } };
+    let mut translator = Translator { module, target, state: State { parameters, ..State::default() } };
     translator.kernel(kernel).map_err(|error| with_location(error, module.location(kernel)))?;
+    // In rounds, the threads of a subgroup do not reach a statement together.
+    if translator.state.needs_rounds && translator.state.uses_subgroups {
+        return translate(module, kernel, Target { subgroup_lanes: None, ..target });
+    }
     Ok(translator.assemble())
 }
 
@@ -138,8 +184,7 @@ fn untranslatable<T>(what: impl Into<String>) -> Translated<T> {
 
 struct Translator<'m> {
     module: &'m Module,
-    block: [u32; 3],
-    large: &'m [ValueId],
+    target: Target<'m>,
     state: State,
 }
 
@@ -151,6 +196,8 @@ struct State {
     /// The declarations of all variables. They come first in the shader, so that each variable keeps its value across
     /// branches and across rounds (see [`code`]).
     variables: Vec<String>,
+    /// The variable that holds each constant.
+    constants: FxHashMap<(Word, i64), String>,
     /// The statements of the innermost open block.
     code: Vec<Statement>,
     parameters: Vec<Parameter>,
@@ -165,7 +212,14 @@ struct State {
     sync_points: u32,
     /// The widths of the values that threads exchange at synchronisation points.
     exchanged_words: Vec<Word>,
-    has_loops: bool,
+    uses_subgroups: bool,
+    sets_flags: bool,
+    /// Whether the kernel calls a library function that has a loop.
+    calls_loops: bool,
+    /// Whether the current statement may run more or less often than in the reference, as in the region of a reduction.
+    may_repeat: bool,
+    /// The mask of the enclosing `vector.mask`, until the op in it takes it.
+    mask: Option<Vec<Value>>,
     loop_depth: u32,
     allocates_in_loop: bool,
     /// Whether a memref is held in variables, as for a block argument or the result of a region.
@@ -181,7 +235,10 @@ struct State {
     uses_i64: bool,
     /// Whether an expression is an `f64`. Loading, comparing or negating one needs only its bits.
     uses_f64: bool,
-    float_requirements: Vec<FloatRequirement>,
+    /// The words in which the kernel has multiplied floats.
+    multiplied: Vec<Word>,
+    unmet: Vec<FloatRequirement>,
+    record_sites: Vec<RecordSite>,
 }
 
 impl Translator<'_> {
@@ -210,15 +267,18 @@ impl Translator<'_> {
 
     fn op(&mut self, op: OpId) -> Translated {
         let module = self.module;
-        self.state.ops += 1;
-        if self.state.ops > MAX_OPS {
-            return untranslatable(format!("a kernel of more than {MAX_OPS} ops"));
-        }
-        let kind = module.kind(op);
-        let varies =
-            kind != OpKind::GpuAllReduce && (kind.effects() != Effects::None || self.any_varies(module.operands(op)));
+        // All threads get the same result from a `gpu.all_reduce`, but WGSL's uniformity analysis cannot see that.
+        let varies = module.kind(op).effects() != Effects::None || self.any_varies(module.operands(op));
         module.results(op).iter().for_each(|&result| self.set_varying(result, varies));
-        self.dispatch(op).map_err(|error| with_location(error, module.location(op)))
+        let values = module.operands(op).iter().chain(module.results(op));
+        let elements = values.filter_map(|&value| shapes::element_count(module.type_of(value)).ok()).max();
+        let translated = self.count_ops(elements.unwrap_or(1)).and_then(|()| self.dispatch(op));
+        translated.map_err(|error| with_location(error, module.location(op)))
+    }
+
+    fn count_ops(&mut self, count: usize) -> Translated {
+        self.state.ops += count;
+        if self.state.ops > MAX_OPS { untranslatable(format!("a kernel of more than {MAX_OPS} ops")) } else { Ok(()) }
     }
 
     fn dispatch(&mut self, op: OpId) -> Translated {
@@ -244,6 +304,7 @@ impl Translator<'_> {
             ScfParallel | ScfForall | AffineParallel => self.parallel_loop(op),
             MemRefAlloc | MemRefAlloca => self.allocate(self.module.result(op), Space::Global),
             MemRefLoad | MemRefStore | AffineLoad | AffineStore => self.access(op),
+            VectorLoad | VectorStore | AffineVectorLoad | AffineVectorStore => self.access(op),
             MemRefAtomicRmw | MemRefGenericAtomicRmw => self.atomic(op),
             MemRefCopy => self.copy(op),
             MemRefDim | MemRefRank | MemRefExtractStridedMetadata => self.metadata(op),
@@ -251,7 +312,31 @@ impl Translator<'_> {
             MemRefSubview | MemRefReinterpretCast | MemRefTranspose | MemRefCollapseShape | MemRefExpandShape => {
                 self.derived_view(op)
             }
-            _ => self.scalar_op(op),
+            VectorBroadcast
+            | VectorSplat
+            | VectorTranspose
+            | VectorShapeCast
+            | VectorExtractStridedSlice
+            | VectorInsertStridedSlice
+            | VectorShuffle
+            | VectorInterleave
+            | VectorFromElements
+            | VectorStep => self.rearrange(op),
+            VectorToElements | VectorDeinterleave => self.split(op),
+            VectorExtract | VectorExtractElement => self.extract(op),
+            VectorInsert | VectorInsertElement => self.insert(op),
+            VectorBitcast => self.vector_bitcast(op),
+            VectorCreateMask | VectorConstantMask => self.create_mask(op),
+            VectorMask => self.masked(op),
+            VectorReduction | VectorMultiReduction => self.vector_reduction(op),
+            VectorContract => self.contract(op),
+            VectorOuterProduct => self.outer_product(op),
+            VectorScan => self.scan(op),
+            VectorTransferRead | VectorTransferWrite => self.transfer(op),
+            VectorMaskedLoad | VectorExpandLoad | VectorGather => self.masked_access(op, false),
+            VectorMaskedStore | VectorCompressStore | VectorScatter => self.masked_access(op, true),
+            GpuPrintf | VectorPrint => self.print(op),
+            _ => self.elementwise(op),
         }
     }
 
@@ -265,6 +350,12 @@ impl Translator<'_> {
         } else {
             self.state.varying.remove(&value);
         }
+    }
+
+    /// Sets `flag` if the WGSL `condition` holds.
+    fn flag_if(&mut self, flag: Flag, condition: &str) {
+        self.state.sets_flags = true;
+        self.line(format!("flags |= select(0u, {}u, {condition});", flag.mask()));
     }
 
     fn line(&mut self, text: String) {

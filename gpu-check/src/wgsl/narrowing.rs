@@ -100,6 +100,11 @@ impl Value {
         }
     }
 
+    /// Returns this subscript plus a constant. Only the low 32 bits are kept, which are all that an address needs.
+    pub(super) fn stepped(&self, step: i64) -> Self {
+        if step == 0 { self.clone() } else { Self::Scalar(format!("({} + {step})", self.low_i32()), Word::I32) }
+    }
+
     /// Returns the low 32 bits as an `i32` expression.
     pub(super) fn low_i32(&self) -> String {
         match self {
@@ -124,12 +129,12 @@ impl Translator<'_> {
         self.state.values.insert(value, variable);
     }
 
-    /// Translates `op` if it is an integer op that narrowing applies to, and returns whether it was.
-    pub(super) fn try_narrowed_op(&mut self, op: OpId) -> Translated<bool> {
+    /// Computes `op` on scalar operands, if it is an integer op that narrowing applies to.
+    pub(super) fn try_narrowed_op(&mut self, op: OpId, operands: &[Value]) -> Translated<Option<Value>> {
         let module = self.module;
-        let (operands, result) = (self.get_all(module.operands(op))?, module.result(op));
+        let result = module.results(op)[0];
         let (from, to) = (self.scalar_type(module.operands(op)[0])?, self.scalar_type(result)?);
-        let expression = match (module.kind(op), &operands[..]) {
+        let expression = match (module.kind(op), operands) {
             (OpKind::IntBinary(op), [a, b]) if op != IntBinary::IPowI && to == ScalarType::INDEX => {
                 Value::binary(op, a, b)
             }
@@ -150,10 +155,10 @@ impl Translator<'_> {
             (OpKind::Cast(Cast::IndexCast | Cast::TruncI), [a]) if to.width <= 32 => {
                 Value::Scalar(to.truncated(a.low_i32()), Word::I32)
             }
-            _ => return Ok(false),
+            _ => return Ok(None),
         };
-        self.define_value(result, &expression);
-        Ok(true)
+        self.state.uses_i64 |= operands.iter().any(|operand| matches!(operand, Value::Scalar(_, Word::I64)));
+        Ok(Some(self.store_in_variable(&expression)))
     }
 }
 

@@ -1,12 +1,13 @@
-//! Translates the `arith`, `index` and `math` ops on scalars whose results are defined exactly.
+//! Translates the elementwise ops of `arith`, `index` and `math`, one element at a time. Those on floats are passed on
+//! to [`super::float`].
 //!
 //! Overflow and fast-math flags are ignored. They only allow more results, and the exact result is always among them.
 
-use loopcheck_ir::dialect::arith::{AtomicKind, Cast, FloatBinary, FloatPredicate, IntBinary, IntPredicate};
-use loopcheck_ir::dialect::math::{FloatClass, FloatUnary, IntUnary};
+use loopcheck_ir::dialect::arith::{AtomicKind, Cast, IntBinary, IntPredicate};
+use loopcheck_ir::dialect::math::IntUnary;
 use loopcheck_ir::{Attr, OpId, OpKind};
 
-use super::{FloatRequirement, ScalarType, Translated, Translator, Word, untranslatable};
+use super::{ScalarType, Translated, Translator, Value, Word, untranslatable};
 
 /// Converts a WGSL `bool` to an `i1`, which is held as 0 or -1.
 pub(super) fn bool_to_i1(condition: &str) -> String {
@@ -28,24 +29,6 @@ pub(super) fn compare_ints(predicate: IntPredicate, word: Word, a: &str, b: &str
         Ult | Ule | Ugt | Uge => format!("u{word}({a}) {operator} u{word}({b})"),
         _ => format!("{a} {operator} {b}"),
     }
-}
-
-fn compare_floats(predicate: FloatPredicate, word: Word, a: &str, b: &str) -> String {
-    use FloatPredicate::*;
-    let unordered = format!("(is_nan_{word}({a}) | is_nan_{word}({b}))");
-    let operator = match predicate {
-        False | True => return (predicate == True).to_string(),
-        Ord => return format!("!{unordered}"),
-        Uno => return unordered,
-        Oeq | Ueq => "==",
-        One | Une => "!=",
-        Olt | Ult => "<",
-        Ole | Ule => "<=",
-        Ogt | Ugt => ">",
-        Oge | Uge => ">=",
-    };
-    let join = if matches!(predicate, Oeq | One | Olt | Ole | Ogt | Oge) { "& !" } else { "| " };
-    format!("(order_key_{word}({a}) {operator} order_key_{word}({b})) {join}{unordered}")
 }
 
 pub(super) fn int_binary(op: IntBinary, scalar_type: ScalarType, a: &str, b: &str) -> String {
@@ -87,25 +70,22 @@ fn int_unary(op: IntUnary, scalar_type: ScalarType, a: &str) -> String {
     })
 }
 
-fn cast(op: Cast, from: ScalarType, to: ScalarType, a: &str) -> String {
-    let (source, word) = (from.word(), to.word());
-    match op {
-        Cast::Bitcast => a.into(),
-        Cast::ExtSI | Cast::IndexCast if (source, word) == (Word::I32, Word::I64) => format!("widen({a})"),
-        Cast::ExtSI | Cast::TruncI | Cast::IndexCast => to.truncated(format!("i{word}({a})")),
-        Cast::ExtUI | Cast::IndexCastUI => to.truncated(from.zero_extended(a, word)),
-        Cast::ExtF => format!("extend({a})"),
-        Cast::TruncF => format!("truncate({a})"),
-        Cast::SIToFP => format!("bitcast<i{word}>(f{word}({a}))"),
-        Cast::UIToFP => format!("bitcast<i{word}>(f{word}({}))", from.unsigned(a)),
-        Cast::FPToSI => to.truncated(format!("i{word}(lhs_{source}({a}))")),
-        Cast::FPToUI => to.truncated(format!("i{word}(u{word}(lhs_{source}({a})))")),
+/// Converts between two integer types.
+pub(super) fn int_cast(is_signed: bool, from: ScalarType, to: ScalarType, a: &str) -> String {
+    match (is_signed, from.word(), to.word()) {
+        (true, Word::I32, Word::I64) => format!("widen({a})"),
+        (true, _, word) => to.truncated(format!("i{word}({a})")),
+        (false, _, word) => to.truncated(from.zero_extended(a, word)),
     }
 }
 
-/// Whether [`cast`] computes with an `f64`.
-fn cast_uses_f64(op: Cast, from: ScalarType, to: ScalarType) -> bool {
-    op != Cast::Bitcast && [from, to].iter().any(|scalar_type| scalar_type.is_float && scalar_type.word() == Word::I64)
+/// Reads the low bits of `a` as a `to`. An integer is held sign-extended, and a 16-bit float zero-extended.
+pub(super) fn bitcast(from: ScalarType, to: ScalarType, a: &str) -> String {
+    match to.float {
+        _ if from == to || to.fills_word() => a.into(),
+        Some(_) => format!("i32({})", to.unsigned(a)),
+        None => to.truncated(a.into()),
+    }
 }
 
 /// Returns the high half of the full product of `a` and `b`.
@@ -120,11 +100,10 @@ fn mul_high(is_signed: bool, scalar_type: ScalarType, a: &str, b: &str) -> Trans
     }
 }
 
-/// Returns the initial value of an `affine.parallel` reduction. As in upstream MLIR, that of `addf` is +0.0.
+/// Returns the initial value of a reduction that has none of its own. As in upstream MLIR, that of `addf` is +0.0.
 pub(super) fn identity(kind: AtomicKind, scalar_type: ScalarType) -> String {
     use AtomicKind::*;
-    let float =
-        |value: f64| if scalar_type.width == 32 { (value as f32).to_bits().into() } else { value.to_bits() as i64 };
+    let float = |value| scalar_type.float.map_or(0, |kind| kind.round(value) as i64);
     let smallest = i64::MIN >> (64 - scalar_type.width);
     scalar_type.word().literal(match kind {
         Assign | AddF | AddI | OrI | XOrI | MaxU => 0,
@@ -141,12 +120,6 @@ pub(super) fn identity(kind: AtomicKind, scalar_type: ScalarType) -> String {
 }
 
 impl Translator<'_> {
-    fn require_exact(&mut self, requirement: FloatRequirement) {
-        if !self.state.float_requirements.contains(&requirement) {
-            self.state.float_requirements.push(requirement);
-        }
-    }
-
     /// Combines `a` with `b` by a reduction kind. The result of `assign` is `b`.
     pub(super) fn combine(
         &mut self,
@@ -158,59 +131,26 @@ impl Translator<'_> {
         kind.combiner().map_or_else(|| Ok(b.into()), |combiner| self.binary(combiner, scalar_type, a, b))
     }
 
-    fn binary(&mut self, kind: OpKind, scalar_type: ScalarType, a: &str, b: &str) -> Translated<String> {
-        use FloatBinary::*;
-        self.state.uses_f64 |=
-            scalar_type.word() == Word::I64 && matches!(kind, OpKind::FloatBinary(AddF | SubF | MulF | DivF));
-        let function = match kind {
+    pub(super) fn binary(&mut self, kind: OpKind, scalar_type: ScalarType, a: &str, b: &str) -> Translated<String> {
+        match kind {
             OpKind::IntBinary(op) => {
-                self.state.has_loops |= op == IntBinary::IPowI;
-                return Ok(int_binary(op, scalar_type, a, b));
+                self.state.calls_loops |= op == IntBinary::IPowI;
+                Ok(int_binary(op, scalar_type, a, b))
             }
-            OpKind::FloatBinary(AddF) => "add",
-            OpKind::FloatBinary(SubF) => "subtract",
-            OpKind::FloatBinary(MulF) => "multiply",
-            OpKind::FloatBinary(DivF) => {
-                self.require_exact(FloatRequirement::Division(scalar_type.word()));
-                "divide"
-            }
-            OpKind::FloatBinary(MinimumF) => "minimum",
-            OpKind::FloatBinary(MaximumF) => "maximum",
-            OpKind::FloatBinary(MinNumF) => "min_number",
-            OpKind::FloatBinary(MaxNumF) => "max_number",
-            OpKind::FloatBinary(CopySign) => "copy_sign",
-            _ => return untranslatable(kind.name()),
-        };
-        Ok(format!("{function}_{}({a}, {b})", scalar_type.word()))
-    }
-
-    fn float_unary(&mut self, op: FloatUnary, word: Word, a: &str) -> Translated<String> {
-        self.state.uses_f64 |= word == Word::I64 && !matches!(op, FloatUnary::NegF | FloatUnary::AbsF);
-        let function = match op {
-            FloatUnary::NegF => "negate",
-            FloatUnary::AbsF => "abs",
-            FloatUnary::Ceil => "ceil",
-            FloatUnary::Floor => "floor",
-            FloatUnary::Round => "round",
-            FloatUnary::RoundEven => "round_even",
-            FloatUnary::Trunc => "trunc",
-            FloatUnary::Sqrt => {
-                self.require_exact(FloatRequirement::Sqrt(word));
-                "sqrt"
-            }
-            _ => return untranslatable(op.name()),
-        };
-        Ok(format!("{function}_{word}({a})"))
-    }
-
-    fn select(&mut self, op: OpId) -> Translated {
-        let module = self.module;
-        let (operands, result) = (module.operands(op), module.result(op));
-        let condition = format!("{} != 0", self.scalar(operands[0])?);
-        if module.type_of(result).is_scalar() {
-            let choices = self.scalars(&operands[1..])?;
-            return self.define(result, &format!("select({}, {}, {condition})", choices[1], choices[0]));
+            OpKind::FloatBinary(op) => self.float_binary(op, scalar_type, a, b),
+            _ => untranslatable(kind.name()),
         }
+    }
+
+    /// Returns a variable that holds `chosen` if the `i1` `condition` is true, and otherwise `other`.
+    pub(super) fn choose(&mut self, condition: &str, chosen: &Value, other: &Value) -> Value {
+        let word = chosen.word();
+        self.computed(word, &format!("select({}, {}, {condition} != 0)", other.text(), chosen.text()))
+    }
+
+    fn select_memref(&mut self, op: OpId) -> Translated {
+        let (operands, result) = (self.module.operands(op), self.module.result(op));
+        let condition = format!("{} != 0", self.scalar(operands[0])?);
         let (chosen, choices) = (self.variables_for(&[result])?, self.get_all(&operands[1..])?);
         self.branch(
             condition,
@@ -220,64 +160,71 @@ impl Translator<'_> {
         )
     }
 
-    pub(super) fn scalar_op(&mut self, op: OpId) -> Translated {
+    pub(super) fn elementwise(&mut self, op: OpId) -> Translated {
+        use OpKind::*;
         let module = self.module;
-        let (kind, operands, results) = (module.kind(op), module.operands(op), module.results(op));
+        let (kind, results) = (module.kind(op), module.results(op));
         match kind {
-            OpKind::Select if module.type_of(results[0]).is_scalar() && self.try_narrowed_op(op)? => return Ok(()),
-            OpKind::Select => return self.select(op),
-            OpKind::UbPoison | OpKind::LlvmUndef | OpKind::LlvmPoison => return self.variables_for(results).map(drop),
-            OpKind::IndexSizeof => return self.define(results[0], "64"),
-            OpKind::IndexBoolConstant => {
+            Select if module.type_of(results[0]).as_memref().is_some() => return self.select_memref(op),
+            UbPoison | LlvmUndef | LlvmPoison => return self.variables_for(results).map(drop),
+            IndexSizeof => return self.define(results[0], "64"),
+            IndexBoolConstant => {
                 let is_true = module.attr(op, "value").and_then(Attr::as_int) != Some(0);
                 return self.define(results[0], &bool_to_i1(&is_true.to_string()));
             }
-            _ if operands.is_empty() || results.is_empty() || !module.type_of(operands[0]).is_scalar() => {
-                return untranslatable(kind.name());
+            _ if module.attr(op, "roundingmode").is_some_and(|mode| mode.as_int() != Some(0)) => {
+                return untranslatable(format!("{} with a non-default rounding mode", kind.name()));
             }
-            _ if self.try_narrowed_op(op)? => return Ok(()),
-            _ => {}
+            IntBinary(_) | FloatBinary(_) | Cast(_) | IntUnary(_) | FloatUnary(_) | FloatClass(_) | IndexBinary(_)
+            | CmpI | CmpF | Select | AddUIExtended | MulSIExtended | MulUIExtended | MathFma | VectorFma
+            | MathClampF | IndexCmp | IndexCastS | IndexCastU => {}
+            _ => return untranslatable(kind.name()),
         }
-        let (scalar_type, texts) = (self.scalar_type(operands[0])?, self.scalars(operands)?);
-        let (word, a, b) = (scalar_type.word(), &texts[0], &texts[1.min(texts.len() - 1)]);
-        let expression = match kind {
+        let operands = module.operands(op).iter().map(|&it| self.elements(it)).collect::<Translated<Vec<_>>>()?;
+        let mut computed = vec![Vec::new(); results.len()];
+        for position in 0..operands.iter().map(Vec::len).max().unwrap_or(0) {
+            // The condition of a select may be a scalar beside vectors.
+            let scalars: Vec<_> = operands.iter().map(|operand| operand[position % operand.len()].clone()).collect();
+            let values = match self.try_narrowed_op(op, &scalars)? {
+                Some(value) => vec![value],
+                None => self.scalar_op(op, &scalars)?,
+            };
+            computed.iter_mut().zip(values).for_each(|(result, value)| result.push(value));
+        }
+        results.iter().zip(computed).try_for_each(|(&result, elements)| self.set_elements(result, elements))
+    }
+
+    /// Computes the results of `op` for one element of each operand.
+    fn scalar_op(&mut self, op: OpId, operands: &[Value]) -> Translated<Vec<Value>> {
+        let module = self.module;
+        let (kind, results) = (module.kind(op), module.results(op));
+        let (from, to) = (self.scalar_type(module.operands(op)[0])?, self.scalar_type(results[0])?);
+        let texts: Vec<_> = operands.iter().map(|operand| self.text(operand)).collect();
+        let (a, b) = (&texts[0], &texts[1.min(texts.len() - 1)]);
+        let expressions = match kind {
+            OpKind::Select => return Ok(vec![self.choose(a, &operands[1], &operands[2])]),
+            OpKind::Cast(Cast::Bitcast) => vec![bitcast(from, to, a)],
+            _ if from.float.is_some() || to.float.is_some() => vec![self.float_op(op, from, to, &texts)?],
             OpKind::IntUnary(unary) => {
                 // Bits are counted in a `u64`, whatever the width of the operand.
                 self.state.uses_i64 |= unary != IntUnary::AbsI;
-                int_unary(unary, scalar_type, a)
+                vec![int_unary(unary, from, a)]
             }
-            OpKind::FloatUnary(unary) => self.float_unary(unary, word, a)?,
-            OpKind::FloatClass(FloatClass::IsNan) => bool_to_i1(&format!("is_nan_{word}({a})")),
-            OpKind::FloatClass(FloatClass::IsInf) => bool_to_i1(&format!("is_infinite_{word}({a})")),
-            OpKind::FloatClass(FloatClass::IsFinite) => bool_to_i1(&format!("is_finite_{word}({a})")),
-            OpKind::FloatClass(FloatClass::IsNormal) => bool_to_i1(&format!("is_normal_{word}({a})")),
-            OpKind::CmpF => {
-                let predicate = module.attr(op, "predicate").and_then(FloatPredicate::from_attr);
-                bool_to_i1(&compare_floats(predicate.expect("a verified predicate"), word, a, b))
-            }
-            OpKind::Cast(_) if module.attr(op, "roundingmode").is_some_and(|mode| mode.as_int() != Some(0)) => {
-                return untranslatable("a conversion with a non-default rounding mode");
-            }
-            OpKind::Cast(conversion) => {
-                let to = self.scalar_type(results[0])?;
-                self.state.uses_f64 |= cast_uses_f64(conversion, scalar_type, to);
-                cast(conversion, scalar_type, to, a)
-            }
-            OpKind::IndexCastS => cast(Cast::IndexCast, scalar_type, self.scalar_type(results[0])?, a),
-            OpKind::IndexCastU => cast(Cast::IndexCastUI, scalar_type, self.scalar_type(results[0])?, a),
-            OpKind::MathClampF => format!("maximum_{word}(minimum_{word}({a}, {}), {b})", texts[2]),
+            OpKind::Cast(Cast::ExtUI | Cast::IndexCastUI) | OpKind::IndexCastU => vec![int_cast(false, from, to, a)],
+            OpKind::Cast(_) | OpKind::IndexCastS => vec![int_cast(true, from, to, a)],
             OpKind::AddUIExtended => {
-                let sum = int_binary(IntBinary::AddI, scalar_type, a, b);
-                self.define(results[1], &bool_to_i1(&compare_ints(IntPredicate::Ult, word, &sum, a)))?;
-                sum
+                let sum = int_binary(IntBinary::AddI, from, a, b);
+                let carry = bool_to_i1(&compare_ints(IntPredicate::Ult, from.word(), &sum, a));
+                vec![sum, carry]
             }
             OpKind::MulSIExtended | OpKind::MulUIExtended => {
                 self.state.uses_i64 = true;
-                self.define(results[1], &mul_high(kind == OpKind::MulSIExtended, scalar_type, a, b)?)?;
-                int_binary(IntBinary::MulI, scalar_type, a, b)
+                vec![int_binary(IntBinary::MulI, from, a, b), mul_high(kind == OpKind::MulSIExtended, from, a, b)?]
             }
-            _ => self.binary(kind, scalar_type, a, b)?,
+            _ => vec![self.binary(kind, from, a, b)?],
         };
-        self.define(results[0], &expression)
+        let words =
+            results.iter().map(|&result| Ok(self.scalar_type(result)?.word())).collect::<Translated<Vec<_>>>()?;
+        Ok(words.into_iter().zip(expressions).map(|(word, expression)| self.computed(word, &expression)).collect())
     }
 }

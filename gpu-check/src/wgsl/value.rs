@@ -1,7 +1,8 @@
 //! How MLIR values are held in WGSL.
 //!
 //! Every scalar is an `i32` or an `i64`. An integer is sign-extended from its width. A float is held as its bits, so
-//! that a driver cannot apply inexact float rewrites to it. Vectors, tensors and 16-bit floats have no representation.
+//! that a driver cannot apply inexact float rewrites to it. A vector is one scalar for each element. Tensors have no
+//! representation.
 
 use loopcheck_ir::{Attr, FloatKind, Type};
 
@@ -34,6 +35,25 @@ impl Word {
             (Self::I64, _) => format!("{value}li"),
         }
     }
+
+    /// Returns the `i64` with these two `i32` as its halves.
+    pub(super) fn joined(low: &str, high: &str) -> String {
+        format!("(i64({high}) << 32u) | i64(u64(u32({low})))")
+    }
+
+    /// Splits a value of this word into `i32`s, the lowest first.
+    pub(super) fn halves(self, value: &str) -> Vec<String> {
+        if self == Self::I32 {
+            vec![value.into()]
+        } else {
+            vec![format!("i32({value})"), format!("i32({value} >> 32u)")]
+        }
+    }
+
+    /// The float type of this width.
+    pub fn float(self) -> FloatKind {
+        if self == Self::I32 { FloatKind::F32 } else { FloatKind::F64 }
+    }
 }
 
 impl std::fmt::Display for Word {
@@ -46,25 +66,30 @@ impl std::fmt::Display for Word {
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) struct ScalarType {
     pub width: u32,
-    pub is_float: bool,
+    pub float: Option<FloatKind>,
 }
 
 impl ScalarType {
-    pub(super) const I32: Self = Self { width: 32, is_float: false };
-    pub(super) const INDEX: Self = Self { width: 64, is_float: false };
+    pub(super) const I32: Self = Self { width: 32, float: None };
+    pub(super) const INDEX: Self = Self { width: 64, float: None };
 
     pub fn of(ty: Type) -> Translated<Self> {
         match (ty, ty.int_width()) {
-            (Type::Float(kind @ (FloatKind::F32 | FloatKind::F64)), _) => {
-                Ok(Self { width: kind.width(), is_float: true })
+            (Type::Float(kind @ (FloatKind::F16 | FloatKind::BF16 | FloatKind::F32 | FloatKind::F64)), _) => {
+                Ok(Self { width: kind.width(), float: Some(kind) })
             }
-            (_, Some(width @ 1..=64)) => Ok(Self { width, is_float: false }),
+            (_, Some(width @ 1..=64)) => Ok(Self { width, float: None }),
             _ => Err(CannotTell::untranslatable(format!("the type {ty}"))),
         }
     }
 
     pub fn word(self) -> Word {
         if self.width <= 32 { Word::I32 } else { Word::I64 }
+    }
+
+    /// Returns the scalar that a 32-bit cell holds, encoded as in `Attr::Int` and `Attr::Float`.
+    pub fn of_cell(self, cell: u32) -> u64 {
+        if self.float.is_some() { cell.into() } else { cell as i32 as u64 }
     }
 
     pub(super) fn fills_word(self) -> bool {
@@ -112,6 +137,11 @@ impl Space {
         }
     }
 
+    /// Returns the WGSL array of this space and word. The 32-bit global one follows a header.
+    pub fn cells(self, word: Word) -> String {
+        format!("{}_{word}{}", self.name(), if (self, word) == (Self::Global, Word::I32) { ".cells" } else { "" })
+    }
+
     pub fn of(memref: Type) -> Self {
         let is_shared = |space: &Attr| matches!(space, Attr::Int(3, _) | Attr::Enum("gpu.address_space", "workgroup"));
         let space = memref.as_memref().and_then(|memref| memref.space.as_ref());
@@ -154,6 +184,8 @@ pub(super) enum Value {
     Scalar(String, Word),
     /// A 64-bit integer that is held in an `i32`, because it is known to lie in this range.
     Narrowed(String, Range),
+    /// The elements in row-major order, each of which is one of the two above.
+    Vector(Vec<Value>),
     View(View),
 }
 
@@ -168,12 +200,24 @@ impl Value {
         self.parts().swap_remove(0).0
     }
 
-    /// Returns the expressions that make up the value: one for a scalar, and several for a memref.
+    /// Returns the elements of a vector, or else the value alone.
+    pub fn elements(&self) -> &[Self] {
+        if let Self::Vector(elements) = self { elements } else { std::slice::from_ref(self) }
+    }
+
+    /// Returns the number that a narrowed value is known to be.
+    pub fn as_constant(&self) -> Option<i64> {
+        if let Self::Narrowed(_, range) = self { (range.low == range.high).then_some(range.low) } else { None }
+    }
+
+    /// Returns the expressions that make up the value: one for a scalar, and several for a vector or a memref.
     pub fn parts(&self) -> Vec<(String, Word)> {
         match self {
             Self::Scalar(text, word) => vec![(text.clone(), *word)],
-            Self::Narrowed(text, range) if range.low == range.high => vec![(format!("i64({text})"), Word::I64)],
+            // The fault that `widen` avoids also hits a constant, if it is negative.
+            Self::Narrowed(text, _) if self.as_constant() >= Some(0) => vec![(format!("i64({text})"), Word::I64)],
             Self::Narrowed(text, _) => vec![(format!("widen({text})"), Word::I64)],
+            Self::Vector(elements) => elements.iter().flat_map(Self::parts).collect(),
             Self::View(view) => {
                 let parts = [&view.offset].into_iter().chain(&view.sizes).chain(&view.strides).map(ToString::to_string);
                 [view.base.clone()].into_iter().chain(parts).map(|part| (part, Word::I32)).collect()

@@ -5,6 +5,7 @@
 use loopcheck_ir::{Attr, Type, ValueId};
 
 use super::narrowing::{Range, SMALL_INPUTS};
+use super::shapes::element_count;
 use super::value::{LayoutValue, ScalarType, Space, Value, View, Word};
 use super::{Parameter, Translated, Translator, untranslatable};
 
@@ -26,7 +27,16 @@ impl Translator<'_> {
     /// Declares a variable that holds a constant. A literal would be folded, and WGSL rejects a folded division by zero
     /// even in code that never runs.
     pub(super) fn constant(&mut self, word: Word, value: i64) -> String {
-        self.declare(word, &format!(" = {}", word.literal(value)))
+        if let Some(known) = self.state.constants.get(&(word, value)) {
+            return known.clone();
+        }
+        // Mesa 22 loses the sign of a zero in a choice between it and 1.0 or -1.0, so the driver may not see those.
+        let is_one =
+            [1.0, -1.0].into_iter().any(|one| word.literal(word.float().round(one) as i64) == word.literal(value));
+        let hidden = if is_one { format!(" ^ i{word}(p0.x)") } else { String::new() };
+        let name = self.declare(word, &format!(" = {}{hidden}", word.literal(value)));
+        self.state.constants.insert((word, value), name.clone());
+        name
     }
 
     /// Returns the expression that reads a parameter, adding the parameter if it is new.
@@ -36,11 +46,41 @@ impl Translator<'_> {
             parameters.push(parameter);
             parameters.len() - 1
         });
-        format!("parameters[{}].{}", position / 4, ["x", "y", "z", "w"][position % 4])
+        format!("p{}.{}", position / 4, ["x", "y", "z", "w"][position % 4])
     }
 
+    /// Returns the type of a scalar, or of the elements of a vector.
     pub(super) fn scalar_type(&self, value: ValueId) -> Translated<ScalarType> {
-        ScalarType::of(self.module.type_of(value))
+        let ty = self.module.type_of(value);
+        ScalarType::of(ty.as_vector().map_or(ty, |vector| vector.element))
+    }
+
+    /// Assigns `expression` to a new variable at this point, and returns the variable as a value.
+    pub(super) fn computed(&mut self, word: Word, expression: &str) -> Value {
+        Value::Scalar(self.temporary(word, expression), word)
+    }
+
+    /// Makes a vector stand for `elements`, or a scalar for the only one.
+    pub(super) fn set_elements(&mut self, value: ValueId, mut elements: Vec<Value>) -> Translated {
+        let ty = self.module.type_of(value);
+        assert_eq!(elements.len(), element_count(ty)?, "a value has as many elements as its type");
+        let translated = if ty.as_vector().is_some() { Value::Vector(elements) } else { elements.remove(0) };
+        self.state.values.insert(value, translated);
+        Ok(())
+    }
+
+    /// Returns the elements of a vector, or a scalar alone.
+    pub(super) fn elements(&mut self, value: ValueId) -> Translated<Vec<Value>> {
+        match self.get(value)? {
+            Value::View(_) => untranslatable("a memref in place of a scalar"),
+            translated => Ok(translated.elements().to_vec()),
+        }
+    }
+
+    /// Returns the expression of a scalar, at the full width of its type.
+    pub(super) fn text(&mut self, scalar: &Value) -> String {
+        self.state.uses_i64 |= scalar.word() == Word::I64;
+        scalar.text()
     }
 
     /// Makes the scalar `value` stand for a new variable that holds `expression`.
@@ -56,33 +96,47 @@ impl Translator<'_> {
         if let Some(known) = self.state.values.get(&value) {
             return Ok(known.clone());
         }
-        let is_memref = self.module.type_of(value).as_memref().is_some();
-        let new = if is_memref { Value::View(self.input_view(value)?) } else { self.outer_scalar(value)? };
+        let ty = self.module.type_of(value);
+        let new = if ty.as_memref().is_some() {
+            Value::View(self.input_view(value)?)
+        } else if ty.as_vector().is_some() {
+            let elements = (0..element_count(ty)?).map(|position| self.outer_scalar(value, position));
+            Value::Vector(elements.collect::<Translated<_>>()?)
+        } else {
+            self.outer_scalar(value, 0)?
+        };
         self.state.values.insert(value, new.clone());
         Ok(new)
     }
 
-    fn outer_scalar(&mut self, value: ValueId) -> Translated<Value> {
-        let (scalar_type, constant) = (self.scalar_type(value)?, self.module.constant_attr(value));
-        let (word, range) =
-            (scalar_type.word(), constant.and_then(Attr::as_int).and_then(|number| Range::enclosing(&[number])));
-        if let Some(range) = range.filter(|_| scalar_type == ScalarType::INDEX) {
-            return Ok(Value::Narrowed(self.constant(Word::I32, range.low), range));
+    /// Returns the constant with these bits. It is narrowed if it is a 64-bit integer that fits.
+    fn constant_of(&mut self, scalar_type: ScalarType, bits: i64) -> Value {
+        match Range::enclosing(&[bits]).filter(|_| scalar_type == ScalarType::INDEX) {
+            Some(range) => Value::Narrowed(self.constant(Word::I32, bits), range),
+            None => Value::Scalar(self.constant(scalar_type.word(), bits), scalar_type.word()),
         }
-        let text = match (constant, word) {
-            (Some(&Attr::Int(number, _)), _) => self.constant(word, number),
-            (Some(&Attr::Float(bits, _)), _) => self.constant(word, bits as i64),
-            (Some(_), _) => return untranslatable("a constant that is neither an integer nor a float"),
-            (None, Word::I32) => self.parameter(Parameter::Low(value)),
-            (None, _) if scalar_type == ScalarType::INDEX && !self.large.contains(&value) => {
-                return Ok(Value::Narrowed(self.parameter(Parameter::Low(value)), SMALL_INPUTS));
+    }
+
+    /// Translates the element at `position` of a constant or an input.
+    fn outer_scalar(&mut self, value: ValueId, position: usize) -> Translated<Value> {
+        let scalar_type = self.scalar_type(value)?;
+        let (word, low) = (scalar_type.word(), Parameter::Low(value, position));
+        Ok(match (self.module.constant_attr(value), word) {
+            (Some(&Attr::Int(number, _)), _) => self.constant_of(scalar_type, number),
+            (Some(&Attr::Float(bits, _)), _) => self.constant_of(scalar_type, bits as i64),
+            (Some(other), _) => match other.as_dense() {
+                Some(dense) => self.constant_of(scalar_type, dense.at(position) as i64),
+                None => return untranslatable("a constant that is neither an integer nor a float"),
+            },
+            (None, Word::I32) => Value::Scalar(self.parameter(low), word),
+            (None, _) if scalar_type == ScalarType::INDEX && !self.target.large.contains(&value) => {
+                Value::Narrowed(self.parameter(low), SMALL_INPUTS)
             }
             (None, Word::I64) => {
-                let [low, high] = [Parameter::Low(value), Parameter::High(value)].map(|it| self.parameter(it));
-                self.declare(word, &format!(" = (i64({high}) << 32u) | i64(u64(u32({low})))"))
+                let [low, high] = [low, Parameter::High(value, position)].map(|it| self.parameter(it));
+                Value::Scalar(self.declare(word, &format!(" = {}", Word::joined(&low, &high))), word)
             }
-        };
-        Ok(Value::Scalar(text, word))
+        })
     }
 
     pub(super) fn get_all(&mut self, values: &[ValueId]) -> Translated<Vec<Value>> {
@@ -91,11 +145,8 @@ impl Translator<'_> {
 
     pub(super) fn scalar(&mut self, value: ValueId) -> Translated<String> {
         match self.get(value)? {
-            Value::View(_) => untranslatable("a memref in place of a scalar"),
-            scalar => {
-                self.state.uses_i64 |= scalar.word() == Word::I64;
-                Ok(scalar.text())
-            }
+            Value::View(_) | Value::Vector(_) => untranslatable("a memref or a vector in place of a scalar"),
+            scalar => Ok(self.text(&scalar)),
         }
     }
 
@@ -106,7 +157,7 @@ impl Translator<'_> {
     pub(super) fn view(&mut self, value: ValueId) -> Translated<View> {
         match self.get(value)? {
             Value::View(view) => Ok(view),
-            _ => unreachable!("a verified op has a memref here"),
+            _ => untranslatable("a scalar or a vector in place of a memref"),
         }
     }
 
@@ -119,6 +170,10 @@ impl Translator<'_> {
     }
 
     pub(super) fn variable_of(&mut self, ty: Type) -> Translated<Value> {
+        if let Some(vector) = ty.as_vector() {
+            let elements = (0..element_count(ty)?).map(|_| self.variable_of(vector.element));
+            return elements.collect::<Translated<_>>().map(Value::Vector);
+        }
         let Some(rank) = ty.as_memref().and(ty.rank()) else {
             let word = ScalarType::of(ty)?.word();
             return Ok(Value::Scalar(self.declare(word, ""), word));

@@ -4,22 +4,24 @@
 //! be told apart from a slow kernel.
 
 use std::collections::VecDeque;
-use std::hash::BuildHasher;
+use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
 use std::{env, thread};
 
-use rustc_hash::FxBuildHasher;
-
-use super::protocol::{Adapter, CACHED_SHADERS, Job, Reply, Request, WORKER_FLAG, receive, send};
+use super::protocol::{Adapter, CACHED_SHADERS, Dispatch, Reply, Request, Source, WORKER_FLAG, receive, send};
 use crate::{CannotTell, Unavailable};
 
 /// Whether [`serve_if_worker`](crate::serve_if_worker) has been called, so that a copy of this program can be a worker.
 pub(super) static CAN_SERVE: AtomicBool = AtomicBool::new(false);
+
+/// The program and the arguments that start a worker, where the running program is not loopcheck itself.
+pub(super) static COMMAND: OnceLock<(PathBuf, Vec<OsString>)> = OnceLock::new();
 
 const START_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -51,19 +53,23 @@ pub(crate) struct Worker {
     replies: Receiver<(Reply, Vec<u8>)>,
     /// Receives the last line of the child's standard error, once the child has closed it.
     last_stderr_line: Receiver<String>,
-    /// Hashes of the shaders that the worker compiled most recently, and so still has in its cache.
-    kernels: VecDeque<u64>,
+    /// The shaders in the worker's cache, each with its position there. The one that ran last comes first.
+    kernels: VecDeque<(Source, usize)>,
 }
 
 impl Worker {
-    /// Starts `program`, or else the one that [`find_program`] finds. Returns the worker and the adapters that it sees.
+    /// Starts `program`, or else [`COMMAND`], or else the program that [`find_program`] finds. Returns the worker and the
+    /// adapters that it sees.
     pub fn start(program: Option<&Path>) -> Result<(Self, Vec<Adapter>), Unavailable> {
         if cfg!(not(feature = "wgpu")) {
             return Err(Unavailable::NotBuilt);
         }
-        let program = program.map(Path::to_owned).or_else(find_program).ok_or(Unavailable::NoWorker)?;
+        let (program, arguments) = match COMMAND.get().filter(|_| program.is_none()) {
+            Some(command) => command.clone(),
+            None => (program.map(Path::to_owned).or_else(find_program).ok_or(Unavailable::NoWorker)?, Vec::new()),
+        };
         let failed = |reason| Unavailable::WorkerFailed { program: program.display().to_string(), reason };
-        let mut worker = Self::spawn(&program).map_err(|error| failed(Some(error.to_string())))?;
+        let mut worker = Self::spawn(&program, &arguments).map_err(|error| failed(Some(error.to_string())))?;
         match worker.request(Request::List, Vec::new(), START_TIMEOUT) {
             Ok((Reply::Adapters(adapters), _)) => Ok((worker, adapters)),
             Err(CannotTell::Died(reason)) => Err(failed(Some(reason))),
@@ -71,9 +77,9 @@ impl Worker {
         }
     }
 
-    fn spawn(program: &Path) -> io::Result<Self> {
+    fn spawn(program: &Path, arguments: &[OsString]) -> io::Result<Self> {
         let mut command = Command::new(program);
-        command.arg(WORKER_FLAG).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.args(arguments).arg(WORKER_FLAG).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child =
             command.envs(DRIVER_SETTINGS.into_iter().filter(|(name, _)| env::var_os(name).is_none())).spawn()?;
         let mut input = child.stdin.take().expect("a pipe");
@@ -125,17 +131,27 @@ impl Worker {
         reply.map(drop).map_err(|error| Unavailable::CannotOpen(error.into()))
     }
 
-    pub fn has_compiled(&self, wgsl: &str) -> bool {
-        self.kernels.contains(&FxBuildHasher.hash_one(wgsl))
+    pub fn has_compiled(&self, source: &Source) -> bool {
+        self.kernels.iter().any(|(known, _)| known == source)
     }
 
-    /// Returns `memory` as the kernel left it.
-    pub fn run(&mut self, job: Job, memory: Vec<u8>, timeout: Duration) -> Result<Vec<u8>, CannotTell> {
-        if !self.has_compiled(&job.wgsl) {
-            self.kernels.push_front(FxBuildHasher.hash_one(&job.wgsl));
-            self.kernels.truncate(CACHED_SHADERS);
-        }
-        self.request(Request::Run(job), memory, timeout).map(|(_, memory)| memory)
+    /// Returns `memory` as the kernel left it. After an error, the worker must not be used again.
+    pub fn run(
+        &mut self,
+        source: &Source,
+        dispatch: Dispatch,
+        memory: Vec<u8>,
+        timeout: Duration,
+    ) -> Result<Vec<u8>, CannotTell> {
+        let cached = self.kernels.iter().position(|(known, _)| known == source).and_then(|it| self.kernels.remove(it));
+        let new_source = cached.is_none().then(|| source.clone());
+        let kernel = cached.unwrap_or_else(|| {
+            let evicted = (self.kernels.len() == CACHED_SHADERS).then(|| self.kernels.pop_back()).flatten();
+            (source.clone(), evicted.map_or(self.kernels.len(), |(_, position)| position))
+        });
+        let request = Request::Run(kernel.1, new_source, dispatch);
+        self.kernels.push_front(kernel);
+        self.request(request, memory, timeout).map(|(_, memory)| memory)
     }
 }
 

@@ -24,6 +24,12 @@ pub struct Adapter {
     pub has_i64: bool,
     pub has_f64: bool,
     pub has_i64_atomics: bool,
+    pub has_i16: bool,
+    pub has_f16: bool,
+    /// Whether a SPIR-V binary can go to its driver as it is.
+    pub takes_spirv: bool,
+    /// The least and the most lanes in one of the adapter's subgroups. `None` if it has no subgroup ops.
+    pub subgroup_sizes: Option<[u32; 2]>,
     pub(crate) limits: Limits,
 }
 
@@ -41,10 +47,10 @@ pub(crate) struct Limits {
     pub grid: u32,
     pub workgroup_bytes: u32,
     pub buffer_bytes: u64,
+    pub buffers: u32,
 }
 
-/// One dispatch of a shader.
-#[derive(Serialize, Deserialize)]
+/// One dispatch of a kernel that was translated to WGSL.
 pub(crate) struct Job {
     pub wgsl: String,
     pub grid: [u32; 3],
@@ -55,11 +61,44 @@ pub(crate) struct Job {
     pub filled: [u64; 2],
 }
 
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) enum Source {
+    /// Binding 0 holds the parameters, and two storage buffers follow.
+    Wgsl(String),
+    /// Each of the first `bindings` bindings is a storage buffer.
+    Spirv { words: Vec<u32>, entry_point: String, bindings: usize },
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Storage {
+    pub bytes: u64,
+    /// How many leading bytes are sent with the dispatch and sent back. The rest starts as zeros.
+    pub filled: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Dispatch {
+    pub grid: [u32; 3],
+    /// The contents of the uniform buffer, if the shader has one.
+    pub parameters: Option<Vec<i32>>,
+    pub buffers: Vec<Storage>,
+    /// For each binding of a storage buffer, its position in `buffers`.
+    pub bindings: Vec<usize>,
+}
+
+impl From<Job> for (Source, Dispatch) {
+    fn from(Job { wgsl, grid, parameters, sizes, filled }: Job) -> Self {
+        let buffers = sizes.into_iter().zip(filled).map(|(bytes, filled)| Storage { bytes, filled }).collect();
+        (Source::Wgsl(wgsl), Dispatch { grid, parameters: Some(parameters), buffers, bindings: vec![0, 1] })
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub(super) enum Request {
     List,
     Open(usize),
-    Run(Job),
+    /// Runs the shader at this position of the worker's cache. A source is compiled into that position first.
+    Run(usize, Option<Source>, Dispatch),
 }
 
 #[derive(Serialize, Deserialize)]

@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc;
 use std::{process, thread};
 
-use super::device::{Device, describe, find_adapters};
+use super::adapters::{describe, find_adapters};
+use super::device::Device;
 use super::protocol::{Reply, Request, receive, send};
 
 static IS_BUSY: AtomicBool = AtomicBool::new(false);
@@ -31,8 +32,10 @@ pub(super) fn serve() -> io::Result<()> {
                 *device = Some(opened);
                 Reply::Done
             }),
-            (Request::Run(job), Some(device)) => device.run(job, &mut memory).map(|()| Reply::Done),
-            (Request::Run(_), None) => Err("no adapter is open".into()),
+            (Request::Run(position, source, dispatch), Some(device)) => {
+                device.run(position, source, dispatch, &mut memory).map(|()| Reply::Done)
+            }
+            (Request::Run(..), None) => Err("no adapter is open".into()),
         };
         IS_BUSY.store(false, Ordering::SeqCst);
         send(&mut io::stdout().lock(), &reply.unwrap_or_else(Reply::Failed), &memory)?;

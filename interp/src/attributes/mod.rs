@@ -63,6 +63,8 @@ pub(crate) fn unsupported_attribute(module: &Module, op: OpId) -> Option<&'stati
     let attribute = attrs.iter().find(|attr| match treatment(attr.name) {
         Some(treatment) => treatment == Treatment::Unsupported,
         None if attr.name == "dlti.dl_spec" => is_foreign_layout(&attr.value),
+        // A conversion may leave this on an `llvm` op, whose own flags have another name. Translation drops it.
+        None if attr.name == "fastmath" && kind.name().starts_with("llvm.") => false,
         None => NEVER_DISCARDABLE.contains(&attr.name),
     });
     let mut properties = module.unknown_properties(op).iter();

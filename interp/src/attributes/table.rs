@@ -74,6 +74,10 @@ pub(super) const ROWS: &[Row] = &[
     ("gpu.module", "targets offloadingHandler", Meaningless("it only says how the module is compiled and embedded")),
     ("gpu.printf", "format", Read),
     ("gpu.shuffle", "mode", Read),
+    ("gpu.subgroup_mma_load_matrix subgroup_mma_store_matrix", "leadDimension transpose", Read),
+    ("gpu.subgroup_mma_compute", "a_transpose b_transpose", Meaningless("it only selects an instruction for the load's layout")),
+    ("gpu.subgroup_mma_elementwise", "opType", Read),
+    ("gpu.warp_execute_on_lane_0", "warp_size", Read),
 
     ("index.cmp", "pred", Read),
 

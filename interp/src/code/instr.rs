@@ -28,6 +28,7 @@ impl RegClass {
             Type::MemRef(_) => Self::View,
             Type::Tensor(_) | Type::Vector(_) | Type::Aggregate(_) => Self::Array,
             Type::Opaque(_) if loopcheck_ir::dialect::tosa::shape_length(ty).is_some() => Self::Array,
+            Type::Opaque(_) if loopcheck_ir::dialect::gpu::MatrixType::of(ty).is_some() => Self::Array,
             _ => Self::Scalar,
         }
     }
@@ -245,6 +246,13 @@ pub(crate) enum Instr {
     UnsupportedAttribute(OpId),
     /// Checks what the attributes of the function that was just entered promise.
     CheckPromises,
+    /// In a symbolic run, the `JumpUnless` of a structured branch. If the condition is symbolic, both arms run.
+    Split {
+        condition: Reg,
+        to: Pc,
+    },
+    /// Where the arms of a `Split` meet.
+    Join,
 }
 
 impl Instr {

@@ -1,17 +1,19 @@
 //! Schedules the work items of one GPU block on a single thread.
 //!
-//! Each work item runs until it reaches a barrier, shuffle or reduction, and resumes when the others that take part
+//! Each work item runs until it reaches an op that needs others, such as a barrier, and resumes when those
 //! have arrived. If no item can run and they do not all wait at the same place, that is divergence, which is UB.
 //!
 //! Two items wait at the same place if they reached the same op through the same calls. Loop iterations are not
 //! compared, so items that reach one barrier in different iterations are not seen to diverge.
 
+use std::ops::Range;
+
 use loopcheck_ir::dialect::gpu::{SUBGROUP_SIZE, attributions};
-use loopcheck_ir::{OpId, OpKind};
+use loopcheck_ir::{OpId, OpKind, ValueId};
 
 use super::{WorkItem, id_at};
 use crate::Ub;
-use crate::code::Instr;
+use crate::code::{Instr, RegClass};
 use crate::fault::{Fallible, unsupported};
 use crate::machine::{Frame, Frames, Machine};
 use crate::memory::Memory;
@@ -90,6 +92,10 @@ impl<'p, M: Memory> Machine<'p, M> {
                     }
                 }
             }
+            // A warp that is wider than a subgroup wakes items whose subgroups have had their turn.
+            if block.items.iter().any(|item| matches!(item, State::Ready(_))) {
+                continue;
+            }
             let Some(leader) = (0..block.items.len()).find(|&item| block.waiting(item).is_some()) else { break };
             self.sync_block(&mut block, leader)?;
         }
@@ -130,6 +136,30 @@ impl<'p, M: Memory> Machine<'p, M> {
         let result = self.as_item(block, item, &mut stack, |machine| work(machine, op))?;
         block.items[item] = State::Waiting(stack);
         Ok(result)
+    }
+
+    /// As [`Self::as_waiting`], for work that accesses memory on behalf of `item`.
+    pub(super) fn resume_waiting<T>(
+        &mut self,
+        block: &mut Block<'p>,
+        item: usize,
+        work: impl FnOnce(&mut Self, OpId) -> Fallible<T>,
+    ) -> Fallible<T> {
+        self.memory.order().map_or(Ok(()), |order| order.resume(item))?;
+        self.as_waiting(block, item, work)
+    }
+
+    /// Whether each of `values` is the same in all of `items`, which wait at one op.
+    pub(super) fn is_uniform(&self, block: &Block<'p>, items: Range<usize>, values: &[ValueId]) -> bool {
+        let frames = || items.clone().filter_map(|item| block.waiting(item)).map(|stack| &stack.frame);
+        values.iter().all(|&value| {
+            let (reg, class) = (self.reg(value) as usize, RegClass::of(self.module.type_of(value)));
+            frames().zip(frames().skip(1)).all(|(one, next)| match class {
+                RegClass::Scalar => one.scalars[reg] == next.scalars[reg],
+                RegClass::View => one.views[reg] == next.views[reg],
+                RegClass::Array => one.arrays[reg] == next.arrays[reg],
+            })
+        })
     }
 
     fn run_item(&mut self, block: &mut Block<'p>, item: usize) -> Fallible {
@@ -179,6 +209,9 @@ impl<'p, M: Memory> Machine<'p, M> {
                 if machine.module.attr(op, "uniform").is_none() =>
             {
                 Err(unsupported(format!("{} that only some work items reach", kind.name())))
+            }
+            kind @ (OpKind::GpuWarpExecute | OpKind::GpuMma(_)) => {
+                Err(unsupported(format!("{} that only some lanes reach", kind.name())))
             }
             _ => Err(Ub::Divergence.into()),
         })?;

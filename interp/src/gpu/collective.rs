@@ -18,7 +18,7 @@ use crate::registers::Object;
 use crate::scalar::ScalarType;
 
 impl<'p, M: Memory> Machine<'p, M> {
-    /// Completes each shuffle and subgroup reduction whose lanes have all arrived. Returns whether it completed any.
+    /// Completes each op among the lanes of a subgroup whose lanes have all arrived. Returns whether it completed any.
     pub(super) fn sync_subgroup(&mut self, block: &mut Block<'p>, subgroup: Range<usize>) -> Fallible<bool> {
         let mut met = false;
         for item in subgroup.clone() {
@@ -28,6 +28,8 @@ impl<'p, M: Memory> Machine<'p, M> {
                     self.reduce_clusters(block, subgroup.clone())?;
                     true
                 }
+                Some(OpKind::GpuWarpExecute) => self.try_warp_region(block, item)?,
+                Some(OpKind::GpuMma(member)) if item == subgroup.start => self.try_matrix_op(block, item, member)?,
                 _ => false,
             };
         }

@@ -7,8 +7,10 @@ mod async_ops;
 mod block;
 mod collective;
 mod fence;
+mod matrix;
 mod offload;
 mod unfinished;
+mod warp;
 mod work_item;
 
 use loopcheck_ir::dialect::gpu::{Dimension, GpuId, Launch, SUBGROUP_SIZE, attributions};
@@ -53,9 +55,11 @@ impl<M: Memory> Machine<'_, M> {
             self.offload(&first)?;
         } else {
             let blocks = grid_size.iter().product::<i64>() as usize;
+            self.progress.arithmetic.given_results = self.options.device_functions.clone();
             self.in_parallel(blocks, |machine, number| {
                 machine.run_block(WorkItem { block: id_at(grid_size, number), ..first })
             })?;
+            self.progress.arithmetic.given_results = None;
         }
         if outlined { self.pop_frame() } else { Ok(()) }
     }

@@ -49,8 +49,9 @@ impl<M: Memory> Machine<'_, M> {
     pub(super) fn offload(&mut self, first: &WorkItem) -> Fallible {
         let module = self.module;
         let [grid, block] = [first.grid_size, first.block_size].map(|size| size.map(|along| along as u64));
+        let (inputs, buffers, prints, function_results) = Default::default();
         let mut launch =
-            DeviceLaunch { module, kernel: first.kernel, grid, block, inputs: Vec::new(), buffers: Vec::new() };
+            DeviceLaunch { module, kernel: first.kernel, grid, block, inputs, buffers, prints, function_results };
         let mut handles = Vec::new();
         let mut objects: Vec<_> =
             kernel_inputs(module, first.kernel).into_iter().map(|it| (it, self.get(it))).collect();
@@ -60,6 +61,9 @@ impl<M: Memory> Machine<'_, M> {
         for (value, object) in objects {
             let input = match object {
                 Object::Scalar(scalar) => DeviceInput::Scalar(scalar.bits),
+                Object::Array(lanes) if module.type_of(value).as_vector().is_some() => {
+                    DeviceInput::Vector(lanes.data.iter().map(Scalar::bits).collect())
+                }
                 Object::View(view) if view.packing() == Packing::PLAIN => {
                     let buffer = handles.iter().position(|&handle| handle == view.buffer).unwrap_or(handles.len());
                     if buffer == handles.len() {
@@ -91,6 +95,26 @@ impl<M: Memory> Machine<'_, M> {
                 self.memory.store(handle, cell, Scalar::from_bits(bits), Mode::Untracked)?;
             }
         }
+        for (call, result) in launch.function_results {
+            if self.progress.arithmetic.device_functions.insert(call, result).is_some_and(|other| other != result) {
+                return Err(unsupported(format!("{} with two results for one operand on the device", call.0.name())));
+            }
+        }
+        self.print_from_device(launch.prints)
+    }
+
+    fn print_from_device(&mut self, prints: Vec<(OpId, Vec<u64>)>) -> Fallible {
+        let (module, outer) = (self.module, self.begin_unordered());
+        for (op, bits) in prints {
+            let scalars = bits.into_iter().map(Scalar::from_bits).collect();
+            if module.kind(op) == OpKind::GpuPrintf {
+                self.print_formatted(op, scalars)?;
+            } else {
+                let shape = module.operands(op).first().and_then(|&operand| module.type_of(operand).shape());
+                self.print_lanes(op, shape.unwrap_or(&[]), scalars)?;
+            }
+        }
+        self.unordered = outer;
         Ok(())
     }
 }

@@ -4,10 +4,11 @@ use loopcheck_ir::dialect::affine::{AffineIf, Applied};
 use loopcheck_ir::dialect::arith::{IntBinary, IntPredicate};
 use loopcheck_ir::{AffineExpr, AffineOp};
 
-use super::Lowerer;
+use super::{Lowerer, LoweringMode};
 use crate::Scalar;
 use crate::code::{Binary, Instr, Reg, RegClass, Subscript};
 use crate::scalar::int::IntFlags;
+use crate::scalar::{FastMath, ScalarOp};
 
 /// Splits `x OP constant` into its two sides, if `OP` is `wanted` and the constant fits in an `i32`.
 fn with_constant(expr: &AffineExpr, wanted: AffineOp) -> Option<(&AffineExpr, i32)> {
@@ -17,10 +18,24 @@ fn with_constant(expr: &AffineExpr, wanted: AffineOp) -> Option<(&AffineExpr, i3
     }
 }
 
+/// One of the instructions that this file emits, in the form that builds terms.
+fn on_terms(instr: Instr) -> Instr {
+    let (op, Binary { to, a, b }) = match instr {
+        Instr::AffineAdd(operands) => (ScalarOp::Affine(AffineOp::Add), operands),
+        Instr::Affine(operands, op) => (ScalarOp::Affine(op), operands),
+        Instr::Int(operands, op, width, flags) => (ScalarOp::Int(op, width, flags), operands),
+        Instr::CmpI(operands, predicate) => (ScalarOp::CmpI(predicate), operands),
+        Instr::AndI(operands) => (ScalarOp::Int(IntBinary::AndI, 1, IntFlags::NONE), operands),
+        _ => unreachable!("a symbolic run has no {instr:?}"),
+    };
+    Instr::Scalar { op, fast_math: FastMath::NONE, to, operands: [a, b, b] }
+}
+
 impl Lowerer<'_, '_> {
-    fn binary(&mut self, to: Option<Reg>, a: Reg, b: Reg, instr: impl FnOnce(Binary) -> Instr) -> Reg {
+    pub(super) fn binary(&mut self, to: Option<Reg>, a: Reg, b: Reg, instr: impl FnOnce(Binary) -> Instr) -> Reg {
         let to = to.unwrap_or_else(|| self.temporary(RegClass::Scalar));
-        self.emit(instr(Binary { to, a, b }));
+        let instr = instr(Binary { to, a, b });
+        self.emit(if self.mode == LoweringMode::Symbolic { on_terms(instr) } else { instr });
         to
     }
 
@@ -33,6 +48,7 @@ impl Lowerer<'_, '_> {
                 let [lhs, rhs] = &**sides;
                 let scaled = |plain, other| Some((plain, with_constant(other, AffineOp::Mul)?));
                 if *op == AffineOp::Add
+                    && self.mode != LoweringMode::Symbolic
                     && let Some((plain, (term, factor))) = scaled(lhs, rhs).or_else(|| scaled(rhs, lhs))
                 {
                     let (a, b) = (self.expr(plain, applied, None), self.expr(term, applied, None));

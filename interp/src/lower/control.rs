@@ -3,6 +3,7 @@
 use loopcheck_ir::dialect::affine::{AffineFor, AffineIf};
 use loopcheck_ir::dialect::arith::{IntBinary, IntPredicate};
 use loopcheck_ir::dialect::func::Func;
+use loopcheck_ir::dialect::gpu::GpuMma;
 use loopcheck_ir::dialect::scf::ScfFor;
 use loopcheck_ir::{Attr, BlockId, OpId, OpKind, RegionId, ValueId};
 use smallvec::SmallVec;
@@ -10,7 +11,7 @@ use smallvec::SmallVec;
 use super::{Lowerer, LoweringMode};
 use crate::Scalar;
 use crate::attributes::unsupported_attribute;
-use crate::code::{Binary, Counter, Instr, Loop, LoopPlans, Paths, Pc, Reg, RegClass};
+use crate::code::{Counter, Instr, Loop, LoopPlans, Paths, Pc, Reg, RegClass};
 use crate::nest::inner_loop;
 use crate::promises::has_promises;
 use crate::scalar::ScalarType;
@@ -67,7 +68,7 @@ impl Lowerer<'_, '_> {
     }
 
     fn record_block_entry(&mut self, block: BlockId) {
-        if self.mode == LoweringMode::Coverage {
+        if matches!(self.mode, LoweringMode::Coverage | LoweringMode::Symbolic) {
             self.emit(Instr::RecordBlock(block));
         }
     }
@@ -152,13 +153,28 @@ impl Lowerer<'_, '_> {
     fn conditional(&mut self, op: OpId, condition: Reg) {
         self.assign(self.module.results(op));
         let has_else = self.module.entry_block(op, 1).is_some();
-        let skip = self.emit(Instr::JumpUnless { condition, to: 0 });
+        let skip = self.jump_unless(condition);
         let mut exits = self.yielding_region(op, 0, !has_else);
         self.patch_to_here(skip);
         if has_else {
             exits.extend(self.yielding_region(op, 1, true));
         }
+        self.join(op, exits);
+    }
+
+    /// Emits a jump for the current op that is taken if `condition` is false.
+    fn jump_unless(&mut self, condition: Reg) -> Pc {
+        let can_merge = self.mode == LoweringMode::Symbolic && !is_branch(self.module.kind(self.op));
+        self.emit(if can_merge { Instr::Split { condition, to: 0 } } else { Instr::JumpUnless { condition, to: 0 } })
+    }
+
+    /// Ends the arms of the structured branch `op`.
+    fn join(&mut self, op: OpId, exits: Jumps) {
         self.patch_all_to_here(exits);
+        if self.mode == LoweringMode::Symbolic {
+            self.op = op;
+            self.emit(Instr::Join);
+        }
     }
 
     fn while_loop(&mut self, op: OpId) {
@@ -197,10 +213,9 @@ impl Lowerer<'_, '_> {
 
     /// Emits a jump that is taken unless `value` equals `case`.
     fn jump_unless_equal(&mut self, value: ValueId, case: i64) -> Pc {
-        let operands =
-            Binary { to: self.temporary(RegClass::Scalar), a: self.reg(value), b: self.constant(Scalar::index(case)) };
-        self.emit(Instr::CmpI(operands, IntPredicate::Eq));
-        self.emit(Instr::JumpUnless { condition: operands.to, to: 0 })
+        let (value, case) = (self.reg(value), self.constant(Scalar::index(case)));
+        let is_equal = self.binary(None, value, case, |operands| Instr::CmpI(operands, IntPredicate::Eq));
+        self.jump_unless(is_equal)
     }
 
     fn index_switch(&mut self, op: OpId) {
@@ -215,7 +230,7 @@ impl Lowerer<'_, '_> {
             self.patch_to_here(skip);
         }
         exits.extend(self.yielding_region(op, 0, true));
-        self.patch_all_to_here(exits);
+        self.join(op, exits);
     }
 
     fn branch(&mut self, op: OpId, successor: usize, operands: &[ValueId]) {
@@ -307,7 +322,12 @@ impl Lowerer<'_, '_> {
                 self.function.callees.push(number);
                 self.emit(Instr::Call { callee: number, site });
             }
-            OpKind::GpuBarrier | OpKind::GpuShuffle | OpKind::GpuAllReduce | OpKind::GpuSubgroupReduce => {
+            OpKind::GpuBarrier
+            | OpKind::GpuShuffle
+            | OpKind::GpuAllReduce
+            | OpKind::GpuSubgroupReduce
+            | OpKind::GpuWarpExecute
+            | OpKind::GpuMma(GpuMma::Load | GpuMma::Store | GpuMma::Compute) => {
                 self.general(op, Instr::Wait);
             }
             _ => return false,

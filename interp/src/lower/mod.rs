@@ -10,6 +10,7 @@ mod fast;
 mod last_use;
 
 use loopcheck_ir::dialect::arith::Cast;
+use loopcheck_ir::dialect::gpu::MatrixType;
 use loopcheck_ir::dialect::llvm::LlvmValue;
 use loopcheck_ir::dialect::tosa::shape_length;
 use loopcheck_ir::{AggregateType, BlockId, Module, OpId, OpKind, SymbolTable, Type, ValueId};
@@ -30,6 +31,8 @@ pub(crate) enum LoweringMode {
     Coverage,
     /// For a run with exact floats. It leaves out the instructions that drop residues.
     Exact,
+    /// For a symbolic run. Every scalar op is an `Instr::Scalar`, and structured branches can be merged.
+    Symbolic,
 }
 
 const UNASSIGNED: Reg = Reg::MAX;
@@ -173,6 +176,7 @@ impl Lowerer<'_, '_> {
     fn patch_jump(&mut self, jump: Pc, target: Pc) {
         match &mut self.function.instrs[jump as usize] {
             Instr::Jump(to) | Instr::JumpUnless { to, .. } | Instr::Enter { exit: to, .. } => *to = target,
+            Instr::Split { to, .. } => *to = target,
             _ => unreachable!("only a jump can be patched"),
         }
     }
@@ -277,7 +281,8 @@ impl Lowerer<'_, '_> {
     fn op(&mut self, op: OpId) {
         self.op = op;
         let is_plain = self.code.paths == Paths::Plain;
-        if !(self.scalar_op(op) || (!is_plain && self.fast_op(op)) || self.control_op(op)) {
+        let has_fast_ops = !is_plain || self.mode == LoweringMode::Symbolic;
+        if !(self.scalar_op(op) || (has_fast_ops && self.fast_op(op)) || self.control_op(op)) {
             let has_plan = !is_plain && is_planned(self.module.kind(op));
             let instr = if has_plan { self.new_plan() } else { Instr::General };
             self.general(op, instr);
@@ -356,9 +361,14 @@ impl Lowerer<'_, '_> {
                 self.code.last_uses[op.index()] |= u32::from(is_last) << position;
             }
         }
-        let is_shape = |ty| matches!(module.kind(op), OpKind::Tosa(_)) && shape_length(ty).is_some();
+        // Only the ops of their own dialect know these types.
+        let is_own = |ty| match module.kind(op) {
+            OpKind::Tosa(_) => shape_length(ty).is_some(),
+            OpKind::GpuMma(_) => MatrixType::of(ty).is_some(),
+            _ => false,
+        };
         let all =
-            |holds: fn(Type) -> bool| values().map(|&value| module.type_of(value)).all(|ty| holds(ty) || is_shape(ty));
+            |holds: fn(Type) -> bool| values().map(|&value| module.type_of(value)).all(|ty| holds(ty) || is_own(ty));
         self.emit(match instr {
             _ if all(is_supported) => instr,
             Instr::General | Instr::Planned(_) if all(has_values) => Instr::General,

@@ -29,7 +29,7 @@ const MIN_PACKED_CELLS: usize = 1 << 12;
 /// Whether storing `new` over `old` changes what a concurrent task could read.
 #[inline(always)]
 pub(crate) fn changes(old: Scalar, new: Scalar) -> bool {
-    (old.bits, old.flags()) != (new.bits, new.flags())
+    (old.bits, old.flags()) != (new.bits, new.flags()) || new.is_symbolic() && old != new
 }
 
 // These are not inlined, so that the inner loop stays small for sequential code.

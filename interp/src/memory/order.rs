@@ -158,14 +158,15 @@ impl Order {
     }
 
     /// Synchronises the `width` work items from `first` on: all their earlier accesses happen before all their later
-    /// ones.
+    /// ones. They lie in one subgroup.
     pub fn sync_lanes(&mut self, first: usize, width: usize) {
         let next = self.now + 2;
         let joined = &mut self.block().joined;
         joined.resize(joined.len().max(first + width), [0; SUBGROUP_SIZE]);
         let lanes = &mut joined[first..first + width];
         let latest = |lane: usize| lanes.iter().map(|known| known[lane]).max().unwrap_or(0);
-        let known = std::array::from_fn(|lane| if lane < width { next } else { latest(lane) });
+        let own = first % SUBGROUP_SIZE..first % SUBGROUP_SIZE + width;
+        let known = std::array::from_fn(|lane| if own.contains(&lane) { next } else { latest(lane) });
         lanes.fill(known);
     }
 }

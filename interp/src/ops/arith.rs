@@ -41,6 +41,14 @@ impl<M: Memory> Machine<'_, M> {
 
     pub(super) fn elementwise(&mut self, op: OpId) -> Fallible {
         let module = self.module;
+        // Upstream's verifier lets some casts take a memref, and gives that no meaning.
+        if module.operands(op).iter().any(|&operand| RegClass::of(module.type_of(operand)) == RegClass::View) {
+            return Err(unsupported(format!(
+                "{} of {}",
+                module.kind(op).name(),
+                module.type_of(module.operands(op)[0])
+            )));
+        }
         let operands: Vec<Arc<Elements>> = module.operands(op).iter().map(|&operand| self.array(operand)).collect();
         let shape = &operands[0].shape;
         operands.iter().try_for_each(|operand| require_shape(&operand.shape, shape))?;

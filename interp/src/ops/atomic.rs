@@ -39,9 +39,12 @@ impl<M: Memory> Machine<'_, M> {
                 return Err(unsupported("concurrent memref.generic_atomic_rmw whose body is not a known reduction"));
             }
             let old = machine.load_cell(buffer, cell, Mode::Untracked)?;
-            let new = update(machine, old, contention)?;
-            let commutes =
-                contention == Contention::SameKind && (kind != Some(AtomicKind::Assign) || new.bits == old.bits);
+            let new = match contention {
+                Contention::Alone => update(machine, old, contention)?,
+                _ => machine.in_any_order(|machine| update(machine, old, contention))?,
+            };
+            let is_same = (new.bits, new.term()) == (old.bits, old.term());
+            let commutes = contention == Contention::SameKind && (kind != Some(AtomicKind::Assign) || is_same);
             let taint = |tainted: bool| if tainted && contention != Contention::Alone { ORDER_DEPENDENT } else { 0 };
             machine.store_cell(
                 buffer,

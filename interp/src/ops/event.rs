@@ -25,25 +25,25 @@ use crate::{EventOrder, Printed, Scalar};
 const RECORDED_VALUES: usize = 64;
 
 /// The pseudo-random contents of a tensor or buffer repeat after this many elements.
-const PERIOD: usize = 61;
+pub(super) const PERIOD: usize = 61;
 
 /// The name under which [`Events`](crate::Events) lists `op`. Returns `None` unless it is a call or an unknown op.
 pub fn event_name(module: &Module, op: OpId) -> Option<String> {
     match module.kind(op).counterpart() {
         OpKind::Call => Some(format!("@{}", module.attr(op, "callee").and_then(Attr::as_symbol)?.last()?)),
-        OpKind::Other(name) => Some(name.to_string()),
+        OpKind::Other(name) if &*name != loopcheck_ir::PURE_OP => Some(name.to_string()),
         _ => None,
     }
 }
 
-fn hash(parts: impl Hash) -> u64 {
+pub(super) fn hash(parts: impl Hash) -> u64 {
     let mixed = rustc_hash::FxBuildHasher.hash_one(parts);
     (mixed ^ mixed >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 8
 }
 
 /// A pseudo-random value of type `ty`. It is small, so that it can serve as a bound or subscript and so that float sums
 /// of such values are exact.
-fn pseudo_random(key: u64, ty: Type) -> Scalar {
+pub(super) fn pseudo_random(key: u64, ty: Type) -> Scalar {
     match ScalarType::of(ty) {
         Some(ScalarType::Float(kind)) => Scalar::float((key % 61 + 1) as f64, kind),
         Some(num) => num.with_bits(key % 8),
@@ -80,6 +80,13 @@ impl<M: Memory> Machine<'_, M> {
         let has_values = |ty: &Type| is_plain(ty) || is_supported(*ty) && ty.element() != *ty;
         if let Some(ty) = types.into_iter().find(|ty| !has_values(ty)) {
             return Err(unsupported(format!("the type {ty} in {name}")));
+        }
+
+        // What an event gives or writes is made up, so a symbolic run would not hold for all data.
+        let takes_buffer =
+            module.operands(op).iter().any(|&it| matches!(module.type_of(it), Type::MemRef(_) | Type::Tensor(_)));
+        if self.is_tracing() && (takes_buffer || !module.results(op).is_empty()) {
+            return Err(unsupported(format!("the unknown effect of {name}")));
         }
 
         // An unknown op that takes a token may wait for it.

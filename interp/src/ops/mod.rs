@@ -20,6 +20,7 @@ mod llvm;
 mod memref;
 mod memref_views;
 mod print;
+mod pure;
 mod rearrange;
 mod scalable;
 mod scaling;
@@ -55,6 +56,9 @@ impl<M: Memory> Machine<'_, M> {
     #[inline(never)]
     pub fn execute(&mut self, op: OpId) -> Fallible {
         use OpKind::*;
+        if self.is_tracing() && self.execute_on_terms(op)? {
+            return Ok(());
+        }
         let kind = self.module.kind(op);
         match kind {
             IntBinary(_) | FloatBinary(_) | Cast(_) | IntUnary(_) | FloatUnary(_) | FloatClass(_) | IndexBinary(_)
@@ -192,11 +196,16 @@ impl<M: Memory> Machine<'_, M> {
             GpuMemset => self.with_tokens(op, Self::memset),
             GpuWait => self.with_tokens(op, |_, _| Ok(())),
             GpuId(id) => self.gpu_id(op, id),
+            GpuMma(member) => self.matrix_op(op, member),
             GpuPrintf => self.printf(op),
 
             // These are hints, or matter only on a device with its own memory.
             AffinePrefetch | MemRefPrefetch | GpuHostRegister | GpuHostUnregister => Ok(()),
 
+            Other(name) if &*name == loopcheck_ir::PURE_OP => self.pure_op(op),
+            Other(name) if &*name == loopcheck_ir::UNSUPPORTED_OP => Err(crate::fault::unsupported(
+                self.module.attr(op, "reason").and_then(|it| it.as_str()).unwrap_or(&name),
+            )),
             Other(_) => self.event(op, Unsupported::Op(kind)),
 
             // These are lowered to instructions, or run as part of the op around them.
@@ -243,6 +252,7 @@ impl<M: Memory> Machine<'_, M> {
             | GpuShuffle
             | GpuAllReduce
             | GpuSubgroupReduce
+            | GpuWarpExecute
             | OmpLoopNest
             | OmpDeclareReduction
             | OmpYield

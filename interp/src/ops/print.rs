@@ -89,6 +89,7 @@ impl<M: Memory> Machine<'_, M> {
     }
 
     pub(super) fn push_output(&mut self, mut printed: Printed) -> Fallible {
+        self.require_unconditional()?;
         if let Some(order) = self.memory.order() {
             printed.is_concurrent |= order.is_concurrent(std::mem::replace(&mut self.progress.last_print, order.now()));
         }
@@ -103,6 +104,13 @@ impl<M: Memory> Machine<'_, M> {
     }
 
     pub(super) fn print(&mut self, op: OpId) -> Fallible {
+        let lanes = self.module.operands(op).first().map(|&value| self.array(value));
+        let (shape, lanes) = lanes.as_ref().map_or((&[][..], Vec::new()), |it| (&it.shape[..], it.data.to_vec()));
+        self.print_lanes(op, shape, lanes)
+    }
+
+    /// Runs `vector.print` on an operand with this shape and these lanes.
+    pub(crate) fn print_lanes(&mut self, op: OpId, shape: &[i64], lanes: Vec<Scalar>) -> Fallible {
         let module = self.module;
         if let Some(text) = module.attr(op, "stringLiteral") {
             return self.emit_text(text_of(text)?);
@@ -110,17 +118,11 @@ impl<M: Memory> Machine<'_, M> {
         let end =
             punctuation(module.attr(op, "punctuation").and_then(Attr::as_keyword).unwrap_or("newline")).unwrap_or("");
         let Some(&value) = module.operands(op).first() else { return self.emit_text(end) };
-        let (ty, lanes) = (module.type_of(value), self.array(value));
-        let shape: &[i64] = if ty.rank() == Some(0) { &[1] } else { &lanes.shape };
+        let ty = module.type_of(value);
+        let shape: &[i64] = if ty.rank() == Some(0) { &[1] } else { shape };
         let mut text = String::new();
-        write_nested(
-            &mut text,
-            shape,
-            &mut lanes.data.iter().map(|lane| format_scalar(lane, ty.element())),
-            &VECTOR,
-            0,
-        );
-        self.emit(text + end, ty.element(), lanes.data.to_vec())
+        write_nested(&mut text, shape, &mut lanes.iter().map(|&lane| format_scalar(lane, ty.element())), &VECTOR, 0);
+        self.emit(text + end, ty.element(), lanes)
     }
 
     /// Runs a call of a function that has no body: one of a library, or else an event.
@@ -193,12 +195,17 @@ impl<M: Memory> Machine<'_, M> {
         self.emit(text + "\n", ty.element(), data)
     }
 
-    /// Runs `gpu.printf`. It supports the basic integer and float conversions with an optional precision, but no flags
-    /// or widths.
     pub(super) fn printf(&mut self, op: OpId) -> Fallible {
+        let scalars = self.module.operands(op).iter().take_while(|&&operand| self.module.type_of(operand).is_scalar());
+        self.print_formatted(op, scalars.map(|&operand| self.scalar(operand)).collect())
+    }
+
+    /// Runs `gpu.printf` on these operands. It supports the basic integer and float conversions with an optional
+    /// precision, but no flags or widths.
+    pub(crate) fn print_formatted(&mut self, op: OpId, operands: Vec<Scalar>) -> Fallible {
         let module = self.module;
         let mut rest = module.attr(op, "format").map_or(Ok(""), text_of)?;
-        let (mut text, mut operands) = (String::new(), module.operands(op).iter());
+        let (mut text, mut operands) = (String::new(), module.operands(op).iter().zip(operands));
         let (mut values, mut element) = (Vec::new(), None);
         while let Some((plain, tail)) = rest.split_once('%') {
             text.push_str(plain);
@@ -213,9 +220,8 @@ impl<M: Memory> Machine<'_, M> {
                 continue;
             }
             let refusal = || unsupported(format!("the gpu.printf conversion %{options}{conversion} of this operand"));
-            let &operand =
-                operands.next().filter(|&&operand| module.type_of(operand).is_scalar()).ok_or_else(refusal)?;
-            let (value, ty) = (self.scalar(operand), module.type_of(operand));
+            let (&operand, value) = operands.next().ok_or_else(refusal)?;
+            let ty = module.type_of(operand);
             let digits = if options.is_empty() {
                 Some(6)
             } else {

@@ -12,7 +12,6 @@ use crate::fault::{Fallible, unsupported};
 use crate::machine::Machine;
 use crate::memory::Memory;
 use crate::scalar::cast::Conversion;
-use crate::scalar::int::select;
 use crate::scalar::{ScalarOp, ScalarType};
 use crate::shape::{Dims, Elements, element_count, row_major_strides};
 
@@ -176,6 +175,6 @@ impl<M: Memory> Machine<'_, M> {
         }
         let Some(&pass_through) = operands.get(1) else { return Ok(()) };
         let (active, inactive) = (self.array(module.result(op)), self.array(pass_through));
-        self.lanewise(op, |_, index| Ok(select(mask.get(index)?, active.get(index)?, inactive.get(index)?)))
+        self.lanewise(op, |machine, index| machine.choose(mask.get(index)?, active.get(index)?, inactive.get(index)?))
     }
 }

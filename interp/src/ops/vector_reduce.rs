@@ -13,7 +13,6 @@ use crate::fault::{Fallible, require, unsupported};
 use crate::machine::Machine;
 use crate::memory::Memory;
 use crate::scalar::cast::Conversion;
-use crate::scalar::int::select;
 use crate::scalar::{FastMath, ScalarOp, ScalarType, sign};
 use crate::shape::{Dims, Elements, element_count, for_each_index};
 
@@ -70,7 +69,7 @@ impl<M: Memory> Machine<'_, M> {
                 (0..).zip(index).filter(|(dimension, _)| !reduced.contains(dimension)).map(|(_, &at)| at).collect();
             let (old, lane) = (result.get(&kept)?, source.get(index)?);
             let new = self.progress.arithmetic.apply(combiner, fast_math, [old, lane, lane])?;
-            result.set(&kept, select(lane_of(mask.as_deref(), index)?, new, old))
+            result.set(&kept, self.choose(lane_of(mask.as_deref(), index)?, new, old)?)
         })?;
         if operands.len() == 1 {
             result.data.update(|sum| self.note_zero_sign_of_sum(kind, num, sum));
@@ -123,7 +122,8 @@ impl<M: Memory> Machine<'_, M> {
             let (a, b) = (lhs.data.get(project(&lhs, maps[0], point)?), rhs.data.get(project(&rhs, maps[1], point)?));
             let (product, at) = (self.combine(multiply, a, b)?, project(&result, maps[2], point)?);
             let old = result.data.get(at);
-            result.data.set(at, select(lane_of(mask.as_deref(), point)?, self.combine(combiner, old, product)?, old));
+            let new = self.combine(combiner, old, product)?;
+            result.data.set(at, self.choose(lane_of(mask.as_deref(), point)?, new, old)?);
             Ok(())
         })?;
         self.set_array(self.module.result(op), result)
@@ -146,7 +146,7 @@ impl<M: Memory> Machine<'_, M> {
                 }
                 _ => machine.combine(ScalarOp::combiner(kind, num)?, old, product)?,
             };
-            Ok(select(lane_of(mask.as_deref(), index)?, new, old))
+            machine.choose(lane_of(mask.as_deref(), index)?, new, old)
         })
     }
 

@@ -90,7 +90,7 @@ impl<'p, M: Memory> Machine<'p, M> {
     }
 
     /// Marks the prints from here on as unordered, and returns the mark to restore afterwards.
-    fn begin_unordered(&mut self) -> Option<u32> {
+    pub fn begin_unordered(&mut self) -> Option<u32> {
         let outer = self.unordered;
         self.parallel_runs += u32::from(outer.is_none());
         self.unordered = outer.or(Some(self.parallel_runs));

@@ -139,6 +139,11 @@ impl<M: Memory> Machine<'_, M> {
             let total = self.in_declaration(reduction.declaration, |machine| {
                 let combiner = Combiner::Region(reduction.combiner);
                 let mut total = machine.reduce(&values, &combiner)?;
+                if machine.is_tracing() {
+                    let twice = machine.combine_objects(&combiner, values[1].clone(), values[1].clone())?;
+                    let refusal = || unsupported("an OpenMP reduction whose initial value is not neutral");
+                    return if twice == values[1] { Ok(total) } else { Err(refusal()) };
+                }
                 // If one more idle thread changes the result, it depends on the size of the team.
                 let with_another = machine.combine_objects(&combiner, total.clone(), values[1].clone())?;
                 mark_differences(&mut total, &with_another);

@@ -103,9 +103,37 @@ pub(crate) fn captured_values(module: &Module, op: OpId) -> Vec<ValueId> {
     operands.copied().filter(|&value| !module.defined_inside(value, op)).collect()
 }
 
+fn has_effects(module: &Module, op: OpId) -> bool {
+    !matches!(module.kind(op).effects(), Effects::None | Effects::Terminator | Effects::Nested)
+}
+
 pub(crate) fn is_pure(module: &Module, block: BlockId) -> bool {
-    let has_effects = |op| !matches!(module.kind(op).effects(), Effects::None | Effects::Terminator | Effects::Nested);
-    module.ops(block).all(|op| module.find_all(op, has_effects).is_empty())
+    module.ops(block).all(|op| module.find_all(op, |op| has_effects(module, op)).is_empty())
+}
+
+/// Whether `block` touches only buffers that it allocates itself, so that running it again changes nothing outside.
+fn has_only_local_effects(module: &Module, block: BlockId) -> bool {
+    let allocates = |op| matches!(module.kind(op), OpKind::MemRefAlloc | OpKind::MemRefAlloca);
+    let is_inside = |op| module.ops(block).any(|outer| module.contains(outer, op));
+    let is_local = |&value: &ValueId| {
+        module.type_of(value).as_memref().is_none()
+            || module.defining_op(value).is_some_and(|op| allocates(op) && is_inside(op))
+    };
+    let is_visible = |op| {
+        let is_access = matches!(
+            module.kind(op),
+            OpKind::MemRefLoad
+                | OpKind::MemRefStore
+                | OpKind::AffineLoad
+                | OpKind::AffineStore
+                | OpKind::VectorLoad
+                | OpKind::VectorStore
+                | OpKind::MemRefCopy
+                | OpKind::MemRefDealloc
+        );
+        has_effects(module, op) && !allocates(op) && !(is_access && module.operands(op).iter().all(is_local))
+    };
+    module.ops(block).all(|op| module.find_all(op, is_visible).is_empty())
 }
 
 /// Marks as order-dependent the elements in which `result` differs from `other`, the result of another order.
@@ -133,6 +161,10 @@ impl<M: Memory> Machine<'_, M> {
     }
 
     pub(super) fn combine_objects(&mut self, combiner: &Combiner, lhs: Object, rhs: Object) -> Fallible<Object> {
+        self.in_any_order(|machine| machine.combine_in_this_order(combiner, lhs, rhs))
+    }
+
+    fn combine_in_this_order(&mut self, combiner: &Combiner, lhs: Object, rhs: Object) -> Fallible<Object> {
         let mut lane = |lhs, rhs| match *combiner {
             Combiner::KindInAnyOrder(kind, num) => self.combine_in_any_order(ScalarOp::combiner(kind, num)?, lhs, rhs),
             Combiner::Kind(kind, num) => self.combine(ScalarOp::combiner(kind, num)?, lhs, rhs),
@@ -178,8 +210,12 @@ impl<M: Memory> Machine<'_, M> {
         if values.len() == 1 || combiner.is_known(module) {
             return Ok(total);
         }
-        if !is_pure(module, block) {
+        if !has_only_local_effects(module, block) {
             return Err(unsupported("a reduction whose combiner has side effects"));
+        }
+        // Four orders are only a test.
+        if self.is_tracing() {
+            return Err(unsupported("a reduction whose combiner is of no known kind"));
         }
         let (odd, even) = (values.iter().skip(1).step_by(2), values.iter().step_by(2));
         let others = [

@@ -9,8 +9,8 @@ use super::int::{IntFlags, poison_if};
 use crate::Scalar;
 
 /// The `roundingmode` of `arith.truncf`, in the order of MLIR's numbers.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(crate) enum Rounding {
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Rounding {
     NearestEven,
     Downward,
     Upward,
@@ -22,8 +22,8 @@ impl Rounding {
     pub const ALL: [Self; 5] = [Self::NearestEven, Self::Downward, Self::Upward, Self::TowardZero, Self::NearestAway];
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(crate) struct Conversion {
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Conversion {
     pub op: Cast,
     pub from: ScalarType,
     pub to: ScalarType,

@@ -9,8 +9,8 @@ use crate::value::POISON;
 use crate::{Scalar, Ub};
 
 /// An op's `nsw`, `nuw` and `exact` flags. If the condition of a flag is violated, the result is poison.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(crate) struct IntFlags(u8);
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct IntFlags(u8);
 
 impl IntFlags {
     pub const NONE: Self = Self(0);

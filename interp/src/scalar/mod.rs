@@ -22,7 +22,7 @@ use crate::fault::{Fallible, unsupported};
 
 /// A scalar type that the interpreter supports: an integer of 1 to 64 bits, or a float. A pointer is an integer.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
-pub(crate) enum ScalarType {
+pub enum ScalarType {
     Int(u8),
     Float(FloatKind),
 }
@@ -45,7 +45,7 @@ impl ScalarType {
     }
 
     /// The innermost element type of `ty`, which may be a memref of vectors.
-    pub fn within(ty: Type) -> Fallible<Self> {
+    pub(crate) fn within(ty: Type) -> Fallible<Self> {
         Self::of(ty.scalar()).ok_or_else(|| unsupported(format!("the type {ty}")))
     }
 
@@ -85,8 +85,8 @@ impl ScalarType {
 }
 
 /// An elementwise op, with everything that its attributes and types say.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(crate) enum ScalarOp {
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum ScalarOp {
     Int(IntBinary, u8, IntFlags),
     IntUnary(IntUnary, u8),
     CmpI(IntPredicate),
@@ -157,6 +157,7 @@ macro_rules! not_elementwise {
         | OpKind::OmpLoopNest | OpKind::OmpDeclareReduction | OpKind::OmpYield | OpKind::OmpTerminator
         | OpKind::LlvmConstant | OpKind::LlvmUndef | OpKind::LlvmPoison | OpKind::LlvmAlloca | OpKind::LlvmLoad
         | OpKind::LlvmStore | OpKind::LlvmAtomicRmw | OpKind::SpirvConstant | OpKind::SpirvCompositeExtract
+        | OpKind::GpuMma(_) | OpKind::GpuWarpExecute
         | OpKind::GpuId(_) | OpKind::LinalgNamed(_) | OpKind::TosaReduce(_) | OpKind::Tosa(_)
         | OpKind::TosaCondIf | OpKind::TosaWhileLoop | OpKind::TosaYield | OpKind::Complex(_) | OpKind::Scalable(_)
         | OpKind::LinalgPack | OpKind::LinalgUnpack | OpKind::LinalgSoftmax | OpKind::LlvmFunc | OpKind::LlvmCall
@@ -242,20 +243,20 @@ impl ScalarOp {
         }
     }
 
-    pub fn combiner(kind: AtomicKind, num: ScalarType) -> Fallible<Self> {
+    pub(crate) fn combiner(kind: AtomicKind, num: ScalarType) -> Fallible<Self> {
         let op = kind.combiner().and_then(|combiner| Self::binary(combiner, num));
         op.ok_or_else(|| unsupported(format!("combining by {} on this type", kind.name())))
     }
 
     /// Applies the op. If it takes fewer than three operands, the rest are ignored.
     #[inline(never)]
-    pub fn apply(self, operands: [Scalar; 3]) -> Fallible<Scalar> {
+    pub(crate) fn apply(self, operands: [Scalar; 3]) -> Fallible<Scalar> {
         self.apply_inline(operands)
     }
 
     /// As [`Self::apply`]. Where the op is a constant, the compiler keeps only its own arm.
     #[inline(always)]
-    pub fn apply_inline(self, operands: [Scalar; 3]) -> Fallible<Scalar> {
+    pub(crate) fn apply_inline(self, operands: [Scalar; 3]) -> Fallible<Scalar> {
         let [a, b, c] = operands;
         Ok(match self {
             Self::Int(op, width, flags) => int::int_binary(op, width.into(), flags, a, b)?,
@@ -326,8 +327,8 @@ fn spirv_as_arith(op: SpirvBinary) -> OpKind {
 }
 
 /// An op's `fastmath` flags.
-#[derive(Clone, Copy, PartialEq, Eq, Debug, Default)]
-pub(crate) struct FastMath(u8);
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
+pub struct FastMath(pub u8);
 
 impl FastMath {
     pub const NONE: Self = Self(0);
@@ -353,4 +354,16 @@ impl FastMath {
     pub fn has(self, flag: u8) -> bool {
         self.0 & flag != 0
     }
+}
+
+/// Whether an operand or the result is a NaN or an infinity that the flags exclude.
+pub(crate) fn breaks_fast_math(op: ScalarOp, fast_math: FastMath, operands: [Scalar; 3], result: Scalar) -> bool {
+    let (inputs, output) = op.floats();
+    let inputs =
+        inputs.into_iter().flat_map(|(kind, count)| operands[..count].iter().map(move |input| kind.to_f64(input.bits)));
+    let excluded = |value: f64| {
+        (value.is_nan() && fast_math.has(FastMath::NO_NANS))
+            || (value.is_infinite() && fast_math.has(FastMath::NO_INFINITIES))
+    };
+    inputs.chain(output.map(|kind| kind.to_f64(result.bits))).any(excluded)
 }

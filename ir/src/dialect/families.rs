@@ -78,3 +78,14 @@ named_enum! {
         SubgroupSize "gpu.subgroup_size",
     }
 }
+
+named_enum! {
+    /// An op on a `!gpu.mma_matrix`, which the threads of a subgroup hold together.
+    GpuMma {
+        Load "gpu.subgroup_mma_load_matrix",
+        Store "gpu.subgroup_mma_store_matrix",
+        Compute "gpu.subgroup_mma_compute",
+        Constant "gpu.subgroup_mma_constant_matrix",
+        Elementwise "gpu.subgroup_mma_elementwise",
+    }
+}

@@ -15,7 +15,7 @@ impl Func {
     }
 
     pub fn signature(self, module: &Module) -> &Arc<FunctionType> {
-        module.attr(self.0, "function_type").and_then(Attr::as_signature).expect("a function has a type")
+        module.attr_or_property(self.0, "function_type").and_then(Attr::as_signature).expect("a function has a type")
     }
 
     /// `None` for a declaration.

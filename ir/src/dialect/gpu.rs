@@ -1,7 +1,7 @@
-//! Typed views and builders for launches and ids in the `gpu` dialect.
+//! Typed views and builders for launches, ids and matrices in the `gpu` dialect.
 
-pub use super::families::GpuId;
-use crate::{Attr, Builder, Module, OpId, OpKind, OpState, Type, ValueId};
+pub use super::families::{GpuId, GpuMma};
+use crate::{Attr, Builder, FloatKind, Module, OpId, OpKind, OpState, Type, ValueId};
 
 named_enum! {
     /// The `dimension` of an id.
@@ -19,6 +19,48 @@ named_enum! {
         Up "up",
         Down "down",
         Idx "idx",
+    }
+}
+
+named_enum! {
+    /// The place that a matrix can take in `C += A * B`.
+    MatrixRole {
+        A "AOp",
+        B "BOp",
+        C "COp",
+    }
+}
+
+/// The parts of a `!gpu.mma_matrix` type.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct MatrixType {
+    pub shape: [i64; 2],
+    pub element: Type,
+    pub role: MatrixRole,
+}
+
+impl MatrixType {
+    pub fn of(ty: Type) -> Option<Self> {
+        let Type::Opaque(text) = ty else { return None };
+        let (shaped, role) = text.strip_prefix("!gpu.mma_matrix<")?.strip_suffix('>')?.split_once(',')?;
+        let mut parts = shaped.splitn(3, 'x').map(str::trim);
+        let mut size = || parts.next()?.parse().ok().filter(|&size: &i64| size > 0);
+        let shape = [size()?, size()?];
+        let element = match parts.next()? {
+            "si8" => Type::SignedInt(8),
+            "ui8" => Type::UnsignedInt(8),
+            "i32" => Type::I32,
+            "f16" => Type::Float(FloatKind::F16),
+            "f32" => Type::F32,
+            "f64" => Type::F64,
+            _ => return None,
+        };
+        Some(Self { shape, element, role: MatrixRole::from_name(role.trim().trim_matches('"'))? })
+    }
+
+    pub fn ty(self) -> Type {
+        let Self { shape: [rows, columns], element, role } = self;
+        Type::opaque(&format!("!gpu.mma_matrix<{rows}x{columns}x{element}, \"{}\">", role.name()))
     }
 }
 

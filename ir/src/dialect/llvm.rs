@@ -264,7 +264,7 @@ impl Module {
 
     /// Whether other modules can refer to a symbol.
     pub fn is_public(&self, symbol: OpId) -> bool {
-        self.attr(symbol, "sym_visibility").and_then(Attr::as_str).is_none_or(|it| it == "public")
+        self.attr_or_property(symbol, "sym_visibility").and_then(Attr::as_str).is_none_or(|it| it == "public")
             && !matches!(self.attr(symbol, "linkage").and_then(Attr::as_keyword), Some("private" | "internal"))
     }
 }

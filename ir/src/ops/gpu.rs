@@ -1,4 +1,4 @@
-//! Syntax and verifier rules of the `gpu` dialect, apart from its sparse-matrix ops.
+//! Syntax and verifier rules of the `gpu` dialect, apart from its sparse-matrix ops and those in `gpu_warp`.
 
 use super::control::{
     SIGNATURE, YIELD, check_return, check_signature, ensure_block, parse_signature, print_signature, resolve_symbol,
@@ -123,26 +123,6 @@ pub(super) fn rows() -> Vec<Row> {
         custom("gpu.printf", "values* #format:string", parse_printf, |_, _| None),
         row("gpu.dynamic_shared_memory", "-> result:memref", "attrs : !result"),
         row("gpu.set_default_device", "device:i32", "attrs %device"),
-        custom("gpu.warp_execute_on_lane_0", "lane:index arguments* -> results* #warp_size:i64 {gpu.yield}", parse_warp, |_, _| None),
-        row(
-            "gpu.subgroup_mma_load_matrix",
-            "memref indices*:index -> result #leadDimension:index #transpose:unit",
-            "%memref [ %indices ] attrs : !memref -> !result",
-        ),
-        row(
-            "gpu.subgroup_mma_store_matrix",
-            "matrix memref indices*:index #leadDimension:index #transpose:unit",
-            "%matrix , %memref [ %indices ] attrs : !matrix , !memref",
-        ),
-        row("gpu.subgroup_mma_compute", "a b c=result -> result #a_transpose:unit #b_transpose:unit", "%a , %b , %c attrs : !a , !b -> !result"),
-        row("gpu.subgroup_mma_constant_matrix", "value -> result", "%value attrs : !result"),
-        row("gpu.subgroup_mma_elementwise", "values* -> result #opType:word/gpu.mma_element_wise", "#opType %values attrs : !function"),
-        row("gpu.subgroup_mma_extract_thread_local", "matrix indices*:index -> result", "%matrix [ %indices ] attrs : !matrix -> !result"),
-        row(
-            "gpu.subgroup_mma_insert_thread_local",
-            "value matrix indices*:index -> result",
-            "%value , %matrix [ %indices ] attrs : !value , !matrix -> !result",
-        ),
     ]
 }
 
@@ -378,19 +358,4 @@ fn parse_printf(parser: &mut Parser, state: &mut OpState) -> Parsed {
     parser.attrs(state)?;
     let on_this_line = parser.cursor.line_start < parser.cursor.end;
     if parser.eat(",") || on_this_line { parser.typed_operands(state).map(drop) } else { Ok(()) }
-}
-
-fn parse_warp(parser: &mut Parser, state: &mut OpState) -> Parsed {
-    parser.operands_in("(", ")").and_then(|lane| parser.add(state, &lane, Type::Index))?;
-    parser.expect("[")?;
-    state.set("warp_size", Attr::i64(parser.integer()?));
-    parser.expect("]")?;
-    if parser.eat("args") {
-        parser.expect("(")?;
-        parser.typed_operands(state)?;
-        parser.expect(")")?;
-    }
-    state.results.extend(parser.arrow_types()?);
-    parser.add_region(state, &[], Some(OpKind::GpuYield))?;
-    parser.attrs(state)
 }

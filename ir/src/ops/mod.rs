@@ -19,6 +19,7 @@ mod complex;
 mod control;
 pub(crate) mod format;
 mod gpu;
+mod gpu_warp;
 pub(crate) mod keywords;
 mod linalg;
 mod linalg_pack;
@@ -64,6 +65,7 @@ static TABLE: LazyLock<FxHashMap<OpKind, Spec>> = LazyLock::new(|| {
         vector_memory::rows,
         linalg::rows,
         gpu::rows,
+        gpu_warp::rows,
         tosa::rows,
         complex::rows,
         llvm::rows,

@@ -12,6 +12,7 @@ pub(crate) mod parser;
 pub(crate) mod parts;
 mod print_op;
 pub(crate) mod printer;
+mod readable;
 mod releases;
 mod types;
 
@@ -46,6 +47,12 @@ pub fn parse(text: &str) -> Result<Module, Diagnostic> {
     parse_with(text, &ParseOptions::default())
 }
 
+/// `None` unless all of `text` is one type.
+pub fn parse_type(text: &str) -> Option<crate::Type> {
+    let mut parser = Parser::new(text, &ParseOptions::default());
+    parser.ty().ok().filter(|_| parser.rest().is_empty())
+}
+
 /// Parses and verifies.
 pub fn parse_with(text: &str, options: &ParseOptions) -> Result<Module, Diagnostic> {
     let module = parse_unverified(text, options)?;
@@ -74,7 +81,15 @@ pub fn parse_unverified(text: &str, options: &ParseOptions) -> Result<Module, Di
 
 /// Prints the whole module. An op that does not verify comes out in generic form.
 pub fn print(module: &Module, options: &PrintOptions) -> String {
-    let mut text = print_op(module, module.root(), options);
+    with_resources(module, print_op(module, module.root(), options))
+}
+
+/// As [`print`], with names such as `%A`, `%i` and `%acc` in place of numbers.
+pub fn print_readable(module: &Module, options: &PrintOptions) -> String {
+    with_resources(module, print_op_readable(module, module.root(), options))
+}
+
+fn with_resources(module: &Module, mut text: String) -> String {
     if let Some(resources) = &module.resources {
         text.extend(["\n", resources, "\n"]);
     }
@@ -83,9 +98,18 @@ pub fn print(module: &Module, options: &PrintOptions) -> String {
 
 /// Prints one top-level op and a newline. The text uses no aliases, so texts can be concatenated.
 pub fn print_op(module: &Module, op: OpId, options: &PrintOptions) -> String {
+    print_one(module, op, options, false)
+}
+
+/// As [`print_op`], with the names of [`print_readable`].
+pub fn print_op_readable(module: &Module, op: OpId, options: &PrintOptions) -> String {
+    print_one(module, op, options, true)
+}
+
+fn print_one(module: &Module, op: OpId, options: &PrintOptions, is_readable: bool) -> String {
     let copy = (options.release == Release::V19).then(|| releases::converted_copy(module, op)).flatten();
     let (module, op) = copy.as_ref().map_or((module, op), |(module, op)| (module, *op));
-    let mut printer = Printer::new(module, *options);
+    let mut printer = Printer::new(module, *options, is_readable);
     printer.op(op);
     printer.out.push('\n');
     printer.out

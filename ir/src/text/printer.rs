@@ -1,6 +1,7 @@
 //! The state of the printer, and the pieces that the syntax of ops is printed from: values, types, lists and regions.
 //!
-//! Values get new names in order of first appearance. The names of the source text are not used.
+//! Values get new names in order of first appearance. The names of the source text are not used. They are numbers,
+//! which are fast to print, unless the caller asks for [readable](super::readable) ones.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -8,6 +9,7 @@ use smallvec::SmallVec;
 use super::PrintOptions;
 use super::affine::write_expr;
 use super::display::{write_attr, write_dictionary, write_int, write_list, write_result_types, write_type};
+use super::readable::Taken;
 use crate::dialect::Mixed;
 use crate::dialect::affine::Applied;
 use crate::op::Op;
@@ -28,6 +30,7 @@ pub(super) struct Numbering {
     constants: FxHashSet<(i64, Type)>,
     results: u32,
     arguments: u32,
+    readable: Taken,
 }
 
 pub(crate) struct Printer<'m> {
@@ -36,15 +39,26 @@ pub(crate) struct Printer<'m> {
     pub options: PrintOptions,
     indent: usize,
     names: FxHashMap<ValueId, Name>,
+    /// Used in place of `names` if it is present.
+    readable_names: Option<FxHashMap<ValueId, String>>,
     labels: FxHashMap<BlockId, u32>,
     pub(super) numbering: Numbering,
 }
 
 impl<'m> Printer<'m> {
-    pub(super) fn new(module: &'m Module, options: PrintOptions) -> Self {
+    pub(super) fn new(module: &'m Module, options: PrintOptions, is_readable: bool) -> Self {
         let names = FxHashMap::with_capacity_and_hasher(96, Default::default());
         let (out, labels, numbering) = (String::with_capacity(4096), Default::default(), Default::default());
-        Self { module, out, options, indent: 0, names, labels, numbering }
+        Self {
+            module,
+            out,
+            options,
+            indent: 0,
+            names,
+            readable_names: is_readable.then(Default::default),
+            labels,
+            numbering,
+        }
     }
 
     #[inline]
@@ -91,6 +105,11 @@ impl<'m> Printer<'m> {
     }
 
     pub fn value(&mut self, value: ValueId) -> &mut Self {
+        if let Some(names) = &mut self.readable_names {
+            let name = names.entry(value).or_insert_with(|| self.numbering.readable.name(self.module, value));
+            self.out.extend(["%", name]);
+            return self;
+        }
         match self.name(value) {
             Name::Result(number) => self.text("%").int(number.into()),
             Name::Argument(number) => self.text("%arg").int(number.into()),

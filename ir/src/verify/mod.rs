@@ -16,7 +16,7 @@ pub fn verify(module: &Module) -> Result<(), Diagnostic> {
 }
 
 /// As [`verify`], but an error in the body of a function only makes that function unreadable. Returns those errors.
-pub(crate) fn verify_each_function(module: &mut Module) -> Result<Vec<Diagnostic>, Diagnostic> {
+pub fn verify_each_function(module: &mut Module) -> Result<Vec<Diagnostic>, Diagnostic> {
     let invalid = Verifier::run(module, Some(Vec::new()))?;
     let confine = |(function, error)| match module.make_unreadable(function, &error) {
         Some(()) => Ok(error),
@@ -26,7 +26,7 @@ pub(crate) fn verify_each_function(module: &mut Module) -> Result<Vec<Diagnostic
 }
 
 /// Whether the op passes the checks of its own row.
-pub(crate) fn is_well_formed(module: &Module, op: OpId) -> bool {
+pub fn is_well_formed(module: &Module, op: OpId) -> bool {
     ops::of(module.kind(op)).is_some_and(|spec| spec.check(Op::new(module, op)).is_ok())
 }
 

@@ -45,17 +45,19 @@ impl GpuDevice<'_> {
         if self.spent > self.gpu.timeout() {
             return Err(BackendError::TooManyLaunches(self.gpu.timeout()));
         }
-        let DeviceLaunch { module, kernel, grid, block, ref inputs, ref mut buffers } = *launch;
+        let DeviceLaunch { module, kernel, grid, block, ref inputs, ref mut buffers, .. } = *launch;
         let inputs = inputs.iter().map(|(value, input)| match *input {
             DeviceInput::Scalar(bits) => (*value, Input::Scalar(bits)),
+            DeviceInput::Vector(ref lanes) => (*value, Input::Vector(lanes)),
             DeviceInput::MemRef { buffer, offset, ref sizes, ref strides } => {
                 (*value, Input::MemRef { buffer, offset, sizes, strides })
             }
         });
         let buffers = buffers.iter_mut().map(|it| Buffer { element: it.element, cells: &mut it.cells }).collect();
-        let mut launch = Launch { module, kernel, grid, block, inputs: inputs.collect(), buffers };
+        let mut on_gpu = Launch { module, kernel, grid, block, inputs: inputs.collect(), buffers };
         let start = Instant::now();
-        self.gpu.run(&mut launch).map_err(BackendError::Gpu)?;
+        let records = self.gpu.run(&mut on_gpu).map_err(BackendError::Gpu)?;
+        (launch.prints, launch.function_results) = (records.prints, records.function_results);
         self.spent += start.elapsed();
         Ok(())
     }

@@ -32,6 +32,7 @@ impl Blame<'_> {
                 match self.oracle.class(early.judgement.verdict()) {
                     Class::Finding => *open.remove(position) = Checked { first_bad_pass: Some(pass.clone()), ..early },
                     Class::Clean => open[position].last_good_pass = Some(pass.clone()),
+                    _ if early.judgement.verdict() == Verdict::Unknown => {}
                     // After this pass nothing is known, so no later pass can be shown to be the first bad one.
                     Class::Inconclusive => drop(open.remove(position)),
                 }

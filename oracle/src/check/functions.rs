@@ -1,11 +1,13 @@
 //! Judges the functions of a source against those of a target, each on a core of its own where there is one.
 
+use loopcheck_dialects::{Blocker, blockers};
+use loopcheck_interp::Stop;
 use loopcheck_ir::dialect::func::Func;
 use rustc_hash::FxHashSet;
 
 use super::{Checked, NamedCall, is_private};
 use crate::compare::changed_interface;
-use crate::{Call, Inputs, Judgement, NamedArgument, Oracle, Outcome, Setup, Side, Undecided};
+use crate::{Call, InputError, Judgement, NamedArgument, Oracle, Outcome, Setup, Side, Undecided};
 
 /// The changed functions that `main` does not call, directly or indirectly.
 pub(super) fn not_called(source: &Side, target: &Side, main: Func) -> Vec<String> {
@@ -63,8 +65,29 @@ impl Oracle {
         lost.map_or(Ok(()), |lost| found(count, lost))
     }
 
+    fn blockers(&self, source: &Side, target: &Side, function: Func, outcome: &Outcome) -> Vec<Blocker> {
+        let (Outcome::SourceStopped(Stop::Unsupported(..))
+        | Outcome::TargetStopped(Stop::Unsupported(..))
+        | Outcome::Undecided(Undecided::ChangedSignature | Undecided::NoInput(InputError::UnsupportedType(_)))) =
+            outcome
+        else {
+            return Vec::new();
+        };
+        let events = crate::events::between(source, target, false);
+        let is_event = |name: &str| events.as_ref().is_some_and(|it| it.names.contains(name));
+        let of_side = |side: &Side, entry: Func| -> Vec<Blocker> {
+            let functions = side.reachable_symbols(entry.0).into_iter().filter_map(|op| Func::of(side.module, op));
+            functions.flat_map(|it| blockers(&self.dialects, side.module, it, is_event)).collect()
+        };
+        let mut all = of_side(source, function);
+        all.extend(target.counterpart(source, function).into_iter().flat_map(|it| of_side(target, it)));
+        all.sort_unstable();
+        all.dedup_by(|later, earlier| later.name == earlier.name);
+        all
+    }
+
     pub(super) fn check_function(&self, source: &Side, target: &Side, function: Func) -> Checked {
-        let judgement = self.judge(source, target, function, Inputs::FromSignature);
+        let judgement = self.judge_leniently(source, target, function);
         let input = judgement.input.as_ref().map(|input| NamedArgument::all(source.module, function, input));
         let named = |Call { function, input }: &Call| NamedCall {
             function: function.name(source.module).into(),
@@ -80,6 +103,7 @@ impl Oracle {
             parameters,
             calls,
             not_called,
+            blockers: self.blockers(source, target, function, &judgement.outcome),
             ..Checked::new(Some(function), judgement)
         }
     }

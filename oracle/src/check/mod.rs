@@ -5,8 +5,9 @@ mod functions;
 mod pair;
 mod transformed;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
+use loopcheck_dialects::Blocker;
 use loopcheck_driver::{Tool, ToolError};
 use loopcheck_ir::dialect::func::Func;
 use loopcheck_ir::pipeline::PassSpec;
@@ -15,7 +16,7 @@ use rustc_hash::FxHashMap;
 
 use self::blame::Blame;
 use self::transformed::{Modules, Transformed};
-use crate::{Class, Judgement, NamedArgument, Oracle, Outcome, Subject};
+use crate::{Class, Failed, Judgement, NamedArgument, Oracle, Outcome, Rewrite, Setup, Subject};
 
 /// A module, with the text that it was parsed from. An external tool gets the text.
 #[derive(Clone, Copy)]
@@ -42,8 +43,12 @@ pub struct Checked {
     pub is_lowered: bool,
     /// In a pipeline, the first pass after which the function is wrong.
     pub first_bad_pass: Option<PassSpec>,
+    /// The pattern or the folder after which the function is wrong, if the tool can tell.
+    pub first_bad_rewrite: Option<Rewrite>,
     /// In a pipeline whose result cannot be run, the last pass whose result could be run, and agreed.
     pub last_good_pass: Option<PassSpec>,
+    /// For a function that cannot be run, its ops and types that have no meaning on either side.
+    pub blockers: Vec<Blocker>,
 }
 
 pub struct NamedCall {
@@ -66,7 +71,7 @@ impl From<ToolError> for CheckError {
 
 /// The function called `entry`; or else `@main`; or else every function with a body.
 pub fn functions_to_check(module: &Module, entry: Option<&str>) -> Result<Vec<Func>, CheckError> {
-    let functions = module.defined_functions();
+    let functions = module.all_defined_functions();
     let entry = entry.map(|name| name.trim_start_matches('@'));
     let named: Vec<_> = functions.iter().copied().filter(|it| it.name(module) == entry.unwrap_or("main")).collect();
     match entry {
@@ -95,7 +100,9 @@ impl Checked {
             fitted_callees: Vec::new(),
             is_lowered: false,
             first_bad_pass: None,
+            first_bad_rewrite: None,
             last_good_pass: None,
+            blockers: Vec::new(),
         }
     }
 
@@ -109,6 +116,12 @@ impl Checked {
 }
 
 impl Oracle {
+    /// The same rules, for the targets of `subject`. Kernels that a tool lowers to SPIR-V then run as its binaries.
+    pub fn for_subject(&self, subject: &Subject) -> Self {
+        let backends = subject.as_tool().map_or_else(|| self.backends.clone(), |tool| self.backends.with_tool(tool));
+        Self { backends, ..self.clone() }
+    }
+
     /// Applies `subject` to `source`, and judges the [functions](functions_to_check) that `entry` selects.
     pub fn check(
         &self,
@@ -116,7 +129,8 @@ impl Oracle {
         subject: &Subject,
         entry: Option<&str>,
     ) -> Result<Vec<Checked>, CheckError> {
-        let (check, modules) = (Check { oracle: self, subject, lowering: None }, Modules::default());
+        let oracle = self.for_subject(subject);
+        let (check, modules) = (Check { oracle: &oracle, subject, lowering: None }, Modules::default());
         Ok(Transformed::new(check, source, &modules).results(functions_to_check(source.module, entry)?)?)
     }
 
@@ -138,23 +152,40 @@ pub struct Check<'a> {
 }
 
 impl Check<'_> {
-    /// Judges `functions`, and names the first bad pass of a pipeline. Each result is delivered as soon as it and all
-    /// before it are known.
+    /// Invalid IR is the outcome of every function of a file, so `of_whole_file` keeps its one answer.
+    fn bad_rewrite(self, module: &Module, it: &Checked, of_whole_file: &OnceLock<Option<Rewrite>>) -> Option<Rewrite> {
+        let (tool, Judgement { outcome, input, setup, .. }) = (self.subject.as_tool()?, &it.judgement);
+        let input = input.as_ref().filter(|_| matches!(setup, Setup::None));
+        let search = |function| self.oracle.bad_rewrite(tool, Failed { module, function, input, outcome });
+        match outcome {
+            _ if it.is_lowered || !self.oracle.is_finding(outcome) => None,
+            Outcome::NoTarget(_) => of_whole_file.get_or_init(|| search(None)).clone(),
+            _ => search(Some(it.function?)),
+        }
+    }
+
+    /// Judges `functions`, and names the first bad pass of a pipeline and the bad rewrite. Each result is delivered
+    /// as soon as it and all before it are known.
     pub fn run(
         self,
         source: SourceFile,
         functions: Vec<Func>,
         deliver: impl FnMut(Checked) + Send,
     ) -> Result<(), ToolError> {
-        let (passes, modules) = (self.subject.passes(), Modules::default());
+        let oracle = &self.oracle.for_subject(self.subject);
+        let (check, passes, modules) = (Check { oracle, ..self }, self.subject.passes(), Modules::default());
         let prefix = |length| Some((self.subject.with_passes(&passes[..length])?, Modules::default()));
         let subjects: Vec<_> = (1..passes.len()).map_while(prefix).collect();
         let prefixes =
-            subjects.iter().map(|(subject, modules)| Transformed::new(Check { subject, ..self }, source, modules));
-        let blame = Blame { oracle: self.oracle, passes: &passes, prefixes: prefixes.collect() };
+            subjects.iter().map(|(subject, modules)| Transformed::new(Check { subject, ..check }, source, modules));
+        let blame = Blame { oracle, passes: &passes, prefixes: prefixes.collect() };
+        let of_whole_file = OnceLock::new();
         let state = Mutex::new((0, FxHashMap::default(), deliver));
-        Transformed::new(self, source, &modules).check(functions, |mut results| {
+        Transformed::new(check, source, &modules).check(functions, |mut results| {
             blame.apply(results.iter_mut().map(|(_, checked)| checked));
+            for (_, checked) in &mut results {
+                checked.first_bad_rewrite = self.bad_rewrite(source.module, checked, &of_whole_file);
+            }
             let (next, waiting, deliver) = &mut *lock(&state);
             waiting.extend(results);
             while let Some(checked) = waiting.remove(next) {

@@ -54,7 +54,9 @@ impl Oracle {
         functions: Vec<Func>,
         deliver: impl FnMut(Checked) + Send,
     ) {
-        let (source, target, is_named) = (Side::new(source), Side::new(target), functions.len() == 1);
+        let described = self.dialects.describe_pair(source, target);
+        let (source, target) = described.as_ref().map_or((source, target), |(source, target)| (source, target));
+        let (source, target, is_named) = (Side::described(source), Side::described(target), functions.len() == 1);
         let functions = remaining(&source, &target, functions);
         let callees = private_callees(&source, &functions);
         let callees_of = |position: usize| callees.get(position).into_iter().flatten();

@@ -1,10 +1,9 @@
 //! Applies a subject to one module, and judges the functions of that module against the result.
 
-use std::borrow::Cow;
 use std::sync::{Mutex, OnceLock};
 
-use loopcheck_driver::ToolError;
 use loopcheck_driver::flags::TRANSFORM_INTERPRETER;
+use loopcheck_driver::{Tool, ToolError};
 use loopcheck_ir::dialect::func::Func;
 use loopcheck_ir::{Module, PrintOptions, print};
 use rustc_hash::FxHashSet;
@@ -19,9 +18,11 @@ type Both<T> = Result<Result<(T, T), Outcome>, ToolError>;
 /// Owns the modules that a [`Transformed`] borrows.
 #[derive(Default)]
 pub(super) struct Modules {
-    lowered_source: OnceLock<Module>,
     target: OnceLock<Module>,
     reread: OnceLock<Module>,
+    lowered: OnceLock<(Module, Module)>,
+    described: OnceLock<Option<(Module, Module)>>,
+    described_reread: OnceLock<Option<(Module, Module)>>,
 }
 
 /// A source under a subject. The subject runs when the first function needs the target, and only once.
@@ -30,8 +31,8 @@ pub(super) struct Transformed<'a> {
     file: SourceFile<'a>,
     modules: &'a Modules,
     sides: OnceLock<Both<Side<'a>>>,
-    /// What the tool makes of the source with no pass.
-    reread: OnceLock<Result<Option<Side<'a>>, ToolError>>,
+    /// What the tool makes of the source with no pass, and the target.
+    reread: OnceLock<Result<Option<(Side<'a>, Side<'a>)>, ToolError>>,
 }
 
 impl<'a> Transformed<'a> {
@@ -64,7 +65,7 @@ impl<'a> Transformed<'a> {
         // that does not agree is made public, and judged again.
         if !doubtful.is_empty() {
             let (mut public, modules) = (self.file.module.clone(), Modules::default());
-            doubtful.iter().for_each(|function| public.remove_attr(function.0, "sym_visibility"));
+            doubtful.iter().for_each(|function| public.remove_attr_or_property(function.0, "sym_visibility"));
             let text = print(&public, &self.check.subject.print_options());
             let file = SourceFile { module: &public, text: &text };
             Transformed::new(self.check, file, &modules).judge(doubtful, |_, again| {
@@ -87,26 +88,44 @@ impl<'a> Transformed<'a> {
                     .jobs
                     .map(functions, |position, it| found(position, Checked::new(it, Judgement::of(outcome.clone()))));
             }
-            Ok((source, target)) if self.check.lowering.is_some() => {
+            Ok((source, target)) if self.modules.lowered.get().is_some() => {
                 oracle.jobs.map(functions, |position, it| found(position, self.lowered(it, source, target)));
             }
             Ok((source, target)) => {
                 oracle.check_sides(source, target, remaining(source, target, functions), |position, checked| {
-                    self.without_changes_of_parser(checked, source, target).map(|checked| found(position, checked))
+                    self.without_changes_of_parser(checked, source).map(|checked| found(position, checked))
                 })?;
             }
         }
         Ok(())
     }
 
+    fn described(
+        &self,
+        source: &'a Module,
+        target: &'a Module,
+        owner: &'a OnceLock<Option<(Module, Module)>>,
+    ) -> (Side<'a>, Side<'a>) {
+        let described = owner.get_or_init(|| self.check.oracle.dialects.describe_pair(source, target));
+        let (source, target) = described.as_ref().map_or((source, target), |(source, target)| (source, target));
+        (Side::described(source), Side::described(target))
+    }
+
     fn sides(&self) -> &Both<Side<'a>> {
         let make = || -> Both<Side<'a>> {
-            let (source, target) = match self.check.modules(self.file)? {
-                Ok((Cow::Borrowed(source), target)) => (source, target),
-                Ok((Cow::Owned(source), target)) => (self.modules.lowered_source.get_or_init(|| source), target),
-                Err(outcome) => return Ok(Err(outcome)),
+            let target = match self.check.subject.apply(self.file.module, || self.file.text)? {
+                Ok(target) => self.modules.target.get_or_init(|| target),
+                Err(failure) => return Ok(Err(self.check.as_typed(self.file, failure)?.into())),
             };
-            let (mut source, target) = (Side::new(source), Side::new(self.modules.target.get_or_init(|| target)));
+            let (source, target) = match self.check.lower(self.file, target).transpose()? {
+                Some(Ok(both)) => {
+                    let (source, target) = self.modules.lowered.get_or_init(|| both);
+                    (source, target)
+                }
+                Some(Err(outcome)) => return Ok(Err(outcome)),
+                None => (self.file.module, target),
+            };
+            let (mut source, target) = self.described(source, target, &self.modules.described);
             source.unregistered = self.check.unregistered(&source, &target)?;
             Ok(Ok((source, target)))
         };
@@ -116,16 +135,18 @@ impl<'a> Transformed<'a> {
     }
 
     /// A tool's parser already simplifies affine maps. A function that changed only in that way is unchanged.
-    fn without_changes_of_parser(&self, mut it: Checked, source: &Side, target: &Side) -> Result<Checked, ToolError> {
+    fn without_changes_of_parser(&self, mut it: Checked, source: &Side) -> Result<Checked, ToolError> {
         let oracle = self.check.oracle;
         let is_finding = oracle.is_finding(&it.judgement.outcome);
         let may_be_unchanged = it.judgement.changed && !is_finding;
         let is_worthwhile = (may_be_unchanged || !it.not_called.is_empty()) && !it.is_out_of_time();
         let Some(tool) = self.check.subject.as_tool().filter(|_| is_worthwhile) else { return Ok(it) };
         let reread = self.reread.get_or_init(|| {
-            Ok(tool.reread(self.file.text)?.map(|module| Side::new(self.modules.reread.get_or_init(|| module))))
+            let reread = tool.reread(self.file.text)?.map(|module| self.modules.reread.get_or_init(|| module));
+            let both = reread.zip(self.modules.target.get());
+            Ok(both.map(|(reread, target)| self.described(reread, target, &self.modules.described_reread)))
         });
-        let reread = match reread {
+        let (reread, target) = match reread {
             Ok(Some(reread)) => reread,
             _ if oracle.jobs.is_cancelled() && is_finding => return Ok(Checked { not_called: Vec::new(), ..it }),
             _ if oracle.jobs.is_cancelled() => return Ok(Checked::new(it.function, it.judgement.cut_short())),
@@ -139,6 +160,7 @@ impl<'a> Transformed<'a> {
         }
         if may_be_unchanged && old.zip(new).is_some_and(|(old, new)| reread.is_same(old.0, target, new.0)) {
             it.judgement.mark_unchanged();
+            it.blockers.clear();
             it.input.retain(|_| it.judgement.input.is_some());
         }
         Ok(it)
@@ -154,21 +176,27 @@ impl<'a> Transformed<'a> {
     }
 }
 
+fn lower_both(lowering: &Tool, source: &str, target: &Module) -> Both<Module> {
+    let lower = |side, text: &str| {
+        let lowered = lowering.transform(text)?;
+        Ok(lowered.map_err(|failure| Outcome::from(Undecided::LoweringFailed(side, failure))))
+    };
+    let target = print(target, &PrintOptions { generic: true, ..lowering.print_options() });
+    let (source, target) = (lower(WhichSide::Source, source)?, lower(WhichSide::Target, &target)?);
+    Ok(source.and_then(|source| Ok((source, target?))))
+}
+
 impl Check<'_> {
-    /// The two modules to run, or why there are not two.
-    fn modules<'s>(self, source: SourceFile<'s>) -> Result<Result<(Cow<'s, Module>, Module), Outcome>, ToolError> {
-        let target = match self.subject.apply(source.module, || source.text)? {
-            Ok(target) => target,
-            Err(failure) => return Ok(Err(self.as_typed(source, failure)?.into())),
-        };
-        let Some(lowering) = self.lowering else { return Ok(Ok((Cow::Borrowed(source.module), target))) };
-        let lower = |side, text: &str| {
-            let lowered = lowering.transform(text)?;
-            Ok(lowered.map_err(|failure| Outcome::from(Undecided::LoweringFailed(side, failure))))
-        };
-        let target = print(&target, &PrintOptions { generic: true, ..lowering.print_options() });
-        let (source, target) = (lower(WhichSide::Source, source.text)?, lower(WhichSide::Target, &target)?);
-        Ok(source.and_then(|source| Ok((Cow::Owned(source), target?))))
+    /// Both sides after the user's lowering, or else after one that a description names. Where that one fails, the
+    /// functions that do not need it are still judged.
+    fn lower(self, source: SourceFile, target: &Module) -> Option<Both<Module>> {
+        if let Some(lowering) = self.lowering {
+            return Some(lower_both(lowering, source.text, target));
+        }
+        let described = self.subject.as_tool().zip(self.oracle.dialects.lowering([source.module, target]));
+        let lowering = described.filter(|(tool, flags)| !flags.iter().any(|flag| tool.is_unsafe(flag)));
+        let lowering = lowering.and_then(|(tool, flags)| tool.with_flags(flags.to_vec()).nested().ok());
+        lowering.map(|it| lower_both(&it, source.text, target)).filter(|it| matches!(it, Ok(Ok(_))))
     }
 
     /// A pass that corrupts memory may leave invalid IR under our flags, and crash under the user's. The report must
@@ -190,7 +218,8 @@ impl Check<'_> {
         let may_know_them = tool.passes().iter().any(|pass| pass.is_test_pass() || pass.name == TRANSFORM_INTERPRETER);
         let mut names = FxHashSet::default();
         for name in source.externals().ops.iter().filter(|&it| !may_know_them || target.externals().ops.contains(it)) {
-            names.extend(tool.is_unregistered(name)?.then(|| name.clone()));
+            let is_event = self.oracle.dialects.is_placeholder(name) || tool.is_unregistered(name)?;
+            names.extend(is_event.then(|| name.clone()));
         }
         Ok(Some(names))
     }

@@ -15,6 +15,7 @@ use loopcheck_ir::{FloatKind, FunctionType, Type};
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::interface::changed_interface;
+use crate::assumption::Tolerance;
 use crate::difference::{Difference, Mismatch, Output, Place, TypedScalar};
 use crate::globals::Declared;
 use crate::side::Entry;
@@ -39,6 +40,7 @@ struct Comparer<'a> {
     /// Whether both runs carried residues.
     is_exact: bool,
     compares_private_globals: bool,
+    tolerance: Tolerance,
     reassociated: Option<Box<Difference>>,
     /// The first difference that proves nothing. The search goes on, since one elsewhere may prove a failure.
     undecided: Option<Box<Difference>>,
@@ -56,10 +58,11 @@ pub(crate) fn compare<'a>(
     target: Observed<'a>,
     is_exact: bool,
     compares_private_globals: bool,
+    tolerance: Tolerance,
 ) -> Refinement {
     let signature = source.entry.function.signature(source.entry.module);
     let mut comparer =
-        Comparer { source, target, is_exact, compares_private_globals, reassociated: None, undecided: None };
+        Comparer { source, target, is_exact, compares_private_globals, tolerance, reassociated: None, undecided: None };
     match comparer.everything(signature).break_value().or(comparer.undecided) {
         Some(difference) => Refinement::Fails(difference),
         None => comparer.reassociated.map_or(Refinement::Holds, Refinement::Reassociated),
@@ -182,12 +185,19 @@ impl<'a> Comparer<'a> {
             Some(9..) => 2,
             _ => 1,
         };
-        self.source.execution.used_approximate_function && source.bits().abs_diff(target.bits()) <= units
+        // Below the smallest normal number, a function's intermediate results may have overflowed or lost all digits.
+        let is_tiny = |value: Scalar| match ty.float_kind() {
+            Some(FloatKind::F32) => f32::from_bits(value.bits() as u32).abs() < f32::MIN_POSITIVE,
+            Some(FloatKind::F64) => f64::from_bits(value.bits()).abs() < f64::MIN_POSITIVE,
+            _ => false,
+        };
+        let is_near = source.bits().abs_diff(target.bits()) <= units || is_tiny(source) && is_tiny(target);
+        self.source.execution.used_approximate_function && is_near
     }
 
     fn element(&mut self, ours: Scalar, theirs: Scalar, ty: Type, place: &dyn Fn() -> Place) -> Flow {
         let (source, target) = (TypedScalar { value: ours, ty }, TypedScalar { value: theirs, ty });
-        if ours.is_poison() {
+        if ours.is_poison() || ty.float_kind().is_some_and(|kind| self.tolerance.ignores(ours.bits(), kind)) {
             return Flow::Continue(());
         }
         if ours.is_order_dependent() {
@@ -201,6 +211,9 @@ impl<'a> Comparer<'a> {
             return differs(place(), Mismatch::TargetOrder);
         }
         if ours.bits() == theirs.bits() || is_nan(ours, ty) && is_nan(theirs, ty) {
+            return Flow::Continue(());
+        }
+        if ty.float_kind().is_some_and(|kind| self.tolerance.accepts(ours.bits(), theirs.bits(), kind)) {
             return Flow::Continue(());
         }
         if ours.has_unspecified_sign() && has_nan_bits(ours, ty) && has_nan_bits(theirs, ty) {
@@ -224,7 +237,7 @@ impl<'a> Comparer<'a> {
 }
 
 /// The subscripts of the element at a row-major position.
-fn unravel(mut position: usize, shape: &[usize]) -> Vec<usize> {
+pub(crate) fn unravel(mut position: usize, shape: &[usize]) -> Vec<usize> {
     let mut index = vec![0; shape.len()];
     for (subscript, &size) in index.iter_mut().zip(shape).rev() {
         (position, *subscript) = (position / size, position % size);

@@ -97,22 +97,28 @@ type Found = (Diagnosis, Vec<OpId>);
 pub(super) struct Traces<'a> {
     pub source: Trace<'a>,
     pub target: Trace<'a>,
+    /// The position in the source of each access of the target. It is empty if the sides make different accesses.
+    pub pairs: Vec<usize>,
+    pub is_pairing_certain: bool,
 }
 
 pub fn is_call_or_print(module: &Module, op: OpId) -> bool {
     matches!(module.kind(op), OpKind::Call | OpKind::VectorPrint)
 }
 
-/// The first access of `more` whose value differs from that of the access at the same position in `fewer`.
-fn first_extra<'a>(more: &[&'a Access], fewer: &[&Access]) -> &'a Access {
-    let agree = more.iter().zip(fewer).take_while(|(ours, theirs)| is_same(ours.value, theirs.value));
-    more[agree.count().min(more.len() - 1)]
+/// The index of the first access of `more` whose value differs from that of the access at the same index in `fewer`.
+pub(super) fn first_extra(more: &[&Access], fewer: &[&Access]) -> usize {
+    more.iter().zip(fewer).take_while(|(ours, theirs)| is_same(ours.value, theirs.value)).count()
 }
 
-impl Traces<'_> {
+impl<'a> Traces<'a> {
+    pub fn new(source: Trace<'a>, target: Trace<'a>) -> Self {
+        let (pairs, is_pairing_certain) = pair_up(&source, &target).unwrap_or_default();
+        Self { source, target, pairs, is_pairing_certain }
+    }
+
     /// `cell` is the first that differs, or `None` if the difference is in a result or a print.
     pub fn diagnose(&self, cell: Option<&Cell>) -> Option<Found> {
-        let (pairs, is_certain) = pair_up(&self.source, &self.target).unwrap_or_default();
         let guess = || match (self.target.first_write_unlike(&self.source), cell) {
             (Some(write), _) => Some(self.by_write(write)),
             (None, Some(cell)) => self.by_count(cell, true).or_else(|| Some(self.by_order_of_writes(cell, Vec::new()))),
@@ -120,8 +126,8 @@ impl Traces<'_> {
         };
         let by_output = || self.by_output().filter(|_| cell.is_none());
         // If the pairing is certain and shows no reordering, then no access was reordered, lost or added.
-        let is_possible = |(diagnosis, _): &Found| !is_certain || diagnosis.effect() == Effect::OtherValue;
-        self.by_pairs(&pairs).or_else(by_output).or_else(|| guess().filter(is_possible))
+        let is_possible = |(diagnosis, _): &Found| !self.is_pairing_certain || diagnosis.effect() == Effect::OtherValue;
+        self.by_pairs().or_else(by_output).or_else(|| guess().filter(is_possible))
     }
 
     fn reordered(&self, cell: &Cell, accesses: [&Access; 2], reads: Option<[TypedScalar; 2]>) -> Found {
@@ -136,12 +142,12 @@ impl Traces<'_> {
         let (extra, suspects) = match ours.len().cmp(&theirs.len()) {
             Ordering::Equal => return None,
             Ordering::Greater => {
-                let lost = first_extra(&ours, &theirs);
+                let lost = ours[first_extra(&ours, &theirs)];
                 (self.source.site(lost), vec![lost.op])
             }
             Ordering::Less => {
                 let suspects = ours.first().map_or_else(|| self.source.stores_to_buffer_of(cell), |it| vec![it.op]);
-                (self.target.site(first_extra(&theirs, &ours)), suspects)
+                (self.target.site(theirs[first_extra(&theirs, &ours)]), suspects)
             }
         };
         let cell = self.source.cell_label(cell);
@@ -225,19 +231,24 @@ impl Traces<'_> {
             .or_else(|| unread(target, source))
     }
 
-    /// Finds the first two accesses of one cell, not both reads, that the target makes in the opposite order. `pairs`
-    /// gives the position in the source of each access of the target.
-    fn by_pairs(&self, pairs: &[usize]) -> Option<Found> {
+    fn by_pairs(&self) -> Option<Found> {
+        let [(cell, first), (_, second)] = self.reversals().next()?.map(|position| self.source.at(position));
+        Some(self.reordered(cell, [first, second], None))
+    }
+
+    /// The positions in the source of two accesses of one cell, not both reads, that the target makes in the opposite
+    /// order. There is one such pair for each access that the target makes too late.
+    pub fn reversals(&self) -> impl Iterator<Item = [usize; 2]> {
         // For each cell, the greatest source position among the accesses that the target has made so far, and among
         // its writes.
         let mut latest: FxHashMap<&Cell, [Option<usize>; 2]> = FxHashMap::default();
-        pairs.iter().find_map(|&ours| {
+        self.pairs.iter().filter_map(move |&ours| {
             let (cell, first) = self.source.at(ours);
             let [access, write] = latest.entry(cell).or_default();
             let ran_too_early = if first.is_write { *access } else { *write }.filter(|&later| later > ours);
             *access = (*access).max(Some(ours));
             *write = (*write).max(first.is_write.then_some(ours));
-            Some(self.reordered(cell, [first, self.source.at(ran_too_early?).1], None))
+            Some([ours, ran_too_early?])
         })
     }
 

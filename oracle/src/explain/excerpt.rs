@@ -33,7 +33,7 @@ pub struct Row {
 pub(super) struct FirstDifference {
     /// `None` for a result.
     pub cell: Option<Cell>,
-    pub excerpt: Option<Excerpt>,
+    pub excerpt: Excerpt,
 }
 
 fn differs(source: Scalar, target: Scalar, ty: Type) -> bool {
@@ -75,13 +75,15 @@ impl FirstDifference {
         let (ours, theirs) = (&source.execution, &target.execution);
         let types = source.entry.signature(source.module).results.iter().map(|ty| ty.part());
         let in_result = |(position, (pair, ty))| match pair {
-            (&Value::Scalar(ours), &Value::Scalar(theirs)) => differs(ours, theirs, ty).then_some(None),
-            (Value::Array(ours), Value::Array(theirs)) => {
-                compare(BufferLabel::Result(position), ours, theirs, ty).map(|(_, excerpt)| Some(excerpt))
+            (&Value::Scalar(ours), &Value::Scalar(theirs)) => {
+                let [ours, theirs] = [ours, theirs].map(|scalar| Array::from_elem(Vec::new(), scalar));
+                compare(BufferLabel::Result(position), &ours, &theirs, ty)
             }
+            (Value::Array(ours), Value::Array(theirs)) => compare(BufferLabel::Result(position), ours, theirs, ty),
             _ => None,
         };
-        if let Some(excerpt) = ours.results.iter().zip(&theirs.results).zip(types).enumerate().find_map(in_result) {
+        if let Some((_, excerpt)) = ours.results.iter().zip(&theirs.results).zip(types).enumerate().find_map(in_result)
+        {
             return Some(Self { cell: None, excerpt });
         }
         let arguments = ours.buffers.iter().zip(&theirs.buffers).enumerate();
@@ -94,7 +96,7 @@ impl FirstDifference {
         });
         arguments.chain(globals).find_map(|(buffer, ours, theirs)| {
             let (index, excerpt) = compare(source.label(&buffer), ours, theirs, source.element(&buffer))?;
-            Some(Self { cell: Some((buffer, index.into())), excerpt: Some(excerpt) })
+            Some(Self { cell: Some((buffer, index.into())), excerpt })
         })
     }
 }

@@ -5,16 +5,20 @@
 
 mod diagnose;
 mod excerpt;
+mod iterations;
+mod outline;
 mod trace;
 
 use loopcheck_interp::{Input, Options, Site, Stop};
 use loopcheck_ir::dialect::func::Func;
-use loopcheck_ir::{Module, OpId};
+use loopcheck_ir::{Module, OpId, OpKind};
 
 use self::diagnose::Traces;
 pub use self::diagnose::{Diagnosis, Effect, OrderedAccess, is_call_or_print};
 use self::excerpt::FirstDifference;
 pub use self::excerpt::{Excerpt, Row};
+pub use self::iterations::{Iteration, IterationId, Iterations, Nest};
+pub use self::outline::Outline;
 use self::trace::Trace;
 pub use self::trace::{BufferLabel, CellLabel};
 use crate::adapter::Adapted;
@@ -27,11 +31,36 @@ pub struct Explanation {
     pub effect: Option<Effect>,
     pub last_writes: Option<LastWrites>,
     pub diagnosis: Option<Diagnosis>,
+    pub returned: Option<Returned>,
     pub excerpt: Option<Excerpt>,
+    pub iterations: Option<Iterations>,
     /// The ops of the source that take part in the failure. It is empty if they are not known.
     pub suspects: Vec<OpId>,
     /// The first value of `vscale` that shows the failure, if a side depends on that.
     pub vscale: Option<u32>,
+    pub source: Outline,
+    pub target: Outline,
+}
+
+/// Where each side gets the first result that differs.
+pub struct Returned {
+    pub position: usize,
+    pub source: Producer,
+    pub target: Producer,
+}
+
+pub enum Producer {
+    Op(Site),
+    Parameter(usize),
+}
+
+/// What the function returns as its result at `position`. `None` if that depends on the branches that it takes.
+fn producer(module: &Module, function: Func, position: usize) -> Option<Producer> {
+    let &[exit] = &module.find_all(function.0, |op| module.kind(op) == OpKind::Return)[..] else { return None };
+    let value = *module.operands(exit).get(position)?;
+    let site = |op| Site { op, kind: module.kind(op), location: module.location(op), variables: Vec::new() };
+    let parameter = || module.arguments(function.body(module)?).iter().position(|&it| it == value);
+    module.defining_op(value).map(|op| Producer::Op(site(op))).or_else(|| parameter().map(Producer::Parameter))
 }
 
 /// The last store of each side to the first cell that differs.
@@ -44,6 +73,19 @@ pub struct LastWrites {
 /// Explains how the function of the same name in `target` differs from `entry` of `source`, on `input`.
 pub fn explain(source: &Module, entry: Func, input: &Input, target: &Module, limits: &Options) -> Explanation {
     let Some(transformed) = target.function(entry.name(source)) else { return Explanation::default() };
+    Explanation {
+        source: Outline::new(source, entry),
+        target: Outline::new(target, transformed),
+        ..explain_functions((source, entry), (target, transformed), input, limits)
+    }
+}
+
+fn explain_functions(
+    (source, entry): (&Module, Func),
+    (target, transformed): (&Module, Func),
+    input: &Input,
+    limits: &Options,
+) -> Explanation {
     let (before, after) = (Side::new(source), Side::new(target));
     if before.is_scalable(entry) || after.is_scalable(transformed) {
         return explain_scalable(&before, entry, input, &after, limits).unwrap_or_default();
@@ -86,15 +128,29 @@ fn explain_runs(
         return Explanation { effect: Some(Effect::OtherValue), ..Explanation::default() };
     }
     Trace::align(&mut source, &mut target);
-    let (cell, excerpt) = FirstDifference::between(&source, &target).map_or((None, None), |it| (it.cell, it.excerpt));
+    let (cell, excerpt) =
+        FirstDifference::between(&source, &target).map_or((None, None), |it| (it.cell, Some(it.excerpt)));
     let is_complete = source.is_complete && target.is_complete;
     let last_writes = cell.as_ref().filter(|_| is_complete).map(|cell| LastWrites {
         cell: source.cell_label(cell),
         source: source.last_write(cell),
         target: target.last_write(cell),
     });
-    let (diagnosis, suspects) =
-        is_complete.then(|| Traces { source, target }.diagnose(cell.as_ref())).flatten().unzip();
-    let effect = Some(diagnosis.as_ref().map_or(Effect::OtherValue, Diagnosis::effect));
-    Explanation { effect, last_writes, diagnosis, excerpt, suspects: suspects.unwrap_or_default(), vscale: None }
+    let returned = excerpt.as_ref().and_then(|excerpt| {
+        let BufferLabel::Result(position) = excerpt.buffer else { return None };
+        let [source, target] = [&source, &target].map(|side| producer(side.module, side.entry, position));
+        Some(Returned { position, source: source?, target: target? })
+    });
+    let traces = is_complete.then(|| Traces::new(source, target));
+    let (diagnosis, suspects) = traces.as_ref().and_then(|traces| traces.diagnose(cell.as_ref())).unzip();
+    Explanation {
+        effect: Some(diagnosis.as_ref().map_or(Effect::OtherValue, Diagnosis::effect)),
+        iterations: traces.as_ref().zip(diagnosis.as_ref()).and_then(|(traces, found)| Iterations::of(traces, found)),
+        suspects: suspects.unwrap_or_default(),
+        last_writes,
+        diagnosis,
+        returned,
+        excerpt,
+        ..Explanation::default()
+    }
 }

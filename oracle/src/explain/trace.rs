@@ -15,7 +15,7 @@ use crate::difference::TypedScalar;
 const MAX_ACCESSES: usize = 200_000;
 
 /// How a report refers to a buffer.
-#[derive(Clone, Debug)]
+#[derive(Clone, PartialEq, Debug)]
 pub enum BufferLabel {
     /// The name of its SSA value, without the `%`.
     Value(String),
@@ -25,7 +25,7 @@ pub enum BufferLabel {
     Result(usize),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, PartialEq, Debug)]
 pub struct CellLabel {
     pub buffer: BufferLabel,
     pub index: Vec<i64>,
@@ -113,10 +113,20 @@ impl<'m> Trace<'m> {
         (cell, access)
     }
 
+    /// The number of recorded accesses.
+    pub fn len(&self) -> usize {
+        self.log.len()
+    }
+
+    /// The values of the induction variables and GPU ids around the access at `position`, outermost first.
+    pub fn counters(&self, position: usize) -> &[i64] {
+        self.sites.values(self.at(position).1)
+    }
+
     /// Identifies the access at `position` by its cell, its kind and its innermost `depth` induction variables.
     fn key(&self, position: usize, depth: usize) -> (&Cell, bool, &[i64]) {
         let (cell, access) = self.at(position);
-        let values = self.sites.values(access);
+        let values = self.counters(position);
         (cell, access.is_write, &values[values.len().saturating_sub(depth)..])
     }
 
@@ -233,7 +243,7 @@ pub(super) fn pair_up(source: &Trace, target: &Trace) -> Option<(Vec<usize>, boo
             next[ours] = first.insert(source.key(ours, depth), Some(ours)).flatten();
         }
         let partner = |theirs: usize| {
-            let deepest = depth.min(target.sites.values(target.at(theirs).1).len());
+            let deepest = depth.min(target.counters(theirs).len());
             (0..=deepest).rev().find_map(|depth| {
                 let waiting = first.get_mut(&target.key(theirs, depth))?;
                 std::mem::replace(waiting, next[(*waiting)?])

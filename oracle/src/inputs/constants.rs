@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use loopcheck_ir::dialect::affine::AffineFor;
+use loopcheck_ir::dialect::scf::ScfFor;
 use loopcheck_ir::{AffineExpr, Attr, Module, OpId, OpKind, Type};
 
 /// Only this many elements of one attribute are looked at.
@@ -9,6 +11,9 @@ const ELEMENTS: usize = 64;
 
 /// A larger constant is not tried as a size or as a loop bound.
 const LARGEST_EXTENT: i64 = 1 << 17;
+
+/// A larger multiple of all steps would make a nest of loops too costly.
+const LARGEST_MULTIPLE: i64 = 256;
 
 /// Tiles and vectors have these sizes even where no constant says so, as when a bound is shifted.
 const USUAL_EXTENTS: [i64; 6] = [16, 32, 64, 128, 256, 1024];
@@ -21,6 +26,16 @@ pub(super) struct Mentioned {
     floats: BTreeSet<u64>,
     /// The sizes in types, and the counts at which a narrow integer wraps.
     extents: BTreeSet<i64>,
+    /// The constant steps of loops.
+    steps: BTreeSet<i64>,
+}
+
+fn constant_step(module: &Module, op: OpId) -> Option<i64> {
+    match module.kind(op) {
+        OpKind::AffineFor => Some(AffineFor(op).step(module)),
+        OpKind::ScfFor => module.constant_int(ScfFor(op).step(module)),
+        _ => None,
+    }
 }
 
 impl Mentioned {
@@ -29,6 +44,7 @@ impl Mentioned {
         for &symbol in symbols {
             module.walk(symbol, &mut |op| {
                 module.attrs(op).iter().for_each(|attr| found.add(&attr.value));
+                found.steps.extend(constant_step(module, op));
                 module.results(op).iter().for_each(|&result| found.add_type(module, op, module.type_of(result)));
             });
         }
@@ -84,6 +100,8 @@ pub(super) struct Constants {
     /// The numbers to try sizes and loop bounds next to. Those that only the target has come first, since the passes
     /// brought them in.
     pub extents: Vec<i64>,
+    /// The least size above 1 that the step of each loop in the source divides, if there is a small one.
+    pub multiple_of_steps: Option<i64>,
 }
 
 impl Constants {
@@ -95,6 +113,9 @@ impl Constants {
         let (old, new) = (source.possible_extents(), target.possible_extents());
         let usual = USUAL_EXTENTS.iter().filter(|it| !old.contains(it) && !new.contains(it));
         let extents = new.difference(&old).chain(&old).chain(usual).copied().collect();
-        Self { integers, floats, indices: Vec::from_iter(indices), extents }
+        let steps = Vec::from_iter(source.steps.range(2..));
+        let multiple_of_steps =
+            (2..=LARGEST_MULTIPLE).find(|size| !steps.is_empty() && steps.iter().all(|&step| size % step == 0));
+        Self { integers, floats, indices: Vec::from_iter(indices), extents, multiple_of_steps }
     }
 }

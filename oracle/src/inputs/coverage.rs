@@ -1,5 +1,6 @@
 //! The loop bodies and branches of a function and its callees, and which of them some run has entered.
 
+use loopcheck_dialects::is_from_description;
 use loopcheck_interp::{Execution, Reach};
 use loopcheck_ir::{BlockId, Location, Module, OpId, OpKind};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -73,7 +74,9 @@ impl<'m> Coverage<'m> {
             module.first_op(block).is_none_or(is_bare_yield)
         };
         for &function in functions {
-            for owner in module.find_all(function, |op| !module.regions(op).is_empty()) {
+            for owner in
+                module.find_all(function, |op| !module.regions(op).is_empty() && !is_from_description(module, op))
+            {
                 let ordinal =
                     *counts.entry((function, module.kind(owner))).and_modify(|count| *count += 1).or_insert(1);
                 for (number, &region) in module.regions(owner).iter().enumerate() {

@@ -2,12 +2,11 @@
 
 use std::str::FromStr;
 
-use loopcheck_interp::{Argument, Array, Scalar};
+use loopcheck_interp::{Argument, Scalar};
 use loopcheck_ir::dialect::func::Func;
 use loopcheck_ir::{Attr, DYNAMIC, Module, Type};
-use ndarray::ShapeBuilder;
 
-use super::npy::{NpyError, NpyFile, Number};
+use super::npy::{Contents, NpyError, NpyFile, Number};
 use super::sizes::declared_shape;
 
 #[derive(Clone, Debug)]
@@ -33,6 +32,8 @@ pub enum ArgumentError {
     NotOfType(Number, Type),
     WrongShape(Vec<usize>, Type),
     NoShape(Type),
+    /// The file holds complex numbers, and this type does not.
+    NotComplex(Type),
     /// The value names no earlier memref argument of the same type.
     NoEarlierBuffer(String),
     /// The file of this name could no longer be read when its elements were needed.
@@ -55,14 +56,14 @@ impl FromStr for FixedArgument {
         let (which, value) = text.split_once('=').filter(names_one).ok_or(SyntaxError::NoAssignment)?;
         let file = value
             .ends_with(".npy")
-            .then(|| NpyFile::open(value))
+            .then(|| NpyFile::open(Contents::AtPath(value.into())))
             .transpose()
             .map_err(|it| SyntaxError::Npy(value.into(), it))?;
         Ok(Self { which: which.into(), value: value.into(), file })
     }
 }
 
-fn position(module: &Module, function: Func, which: &str) -> Option<usize> {
+pub(super) fn position(module: &Module, function: Func, which: &str) -> Option<usize> {
     let parameters = module.arguments(function.body(module)?);
     match which.strip_prefix('%') {
         Some(name) => parameters.iter().position(|&parameter| module.value_name(parameter) == Some(name)),
@@ -93,6 +94,13 @@ impl Number {
 }
 
 impl FixedArgument {
+    /// The argument at `position`, from the bytes of a `.npy` file.
+    pub fn from_npy(position: usize, bytes: &[u8]) -> Result<Self, SyntaxError> {
+        let name = format!("argument {position}");
+        let file = NpyFile::open(Contents::InMemory(bytes.into())).map_err(|it| SyntaxError::Npy(name.clone(), it))?;
+        Ok(Self { which: position.to_string(), value: name, file: Some(file) })
+    }
+
     /// The number of elements that this takes from a file.
     pub fn cells_from_file(&self) -> usize {
         self.file.as_ref().map_or(0, NpyFile::cells)
@@ -116,7 +124,10 @@ impl FixedArgument {
             }
         };
         if let Some(file) = &self.file {
-            let shape = fitting(file.shape.clone())?.set_f(file.is_column_major);
+            if file.is_complex && ty.scalar().as_complex().is_none() {
+                return Err(ArgumentError::NotComplex(ty));
+            }
+            fitting(file.shape.clone())?;
             let unreadable = |error: std::io::Error| ArgumentError::Unreadable(self.value.clone(), error.kind());
             let (element, mut cells) = (ty.part(), Vec::with_capacity(file.cells()));
             for number in file.numbers().map_err(unreadable)? {
@@ -125,9 +136,7 @@ impl FixedArgument {
             if ty.part() == ty {
                 return Ok(Given::Argument(cells[0].into()));
             }
-            let array = Array::from_shape_vec(shape, cells).expect("one value for each cell");
-            let array = if array.is_standard_layout() { array } else { array.as_standard_layout().into_owned() };
-            return Ok(Given::Argument(array.into()));
+            return Ok(Given::Argument(file.arrange(cells).into()));
         }
         if self.value.starts_with('%') {
             let is_earlier_buffer = |&other: &usize| other < at && types[other] == ty && ty.as_memref().is_some();

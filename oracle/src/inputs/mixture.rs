@@ -220,7 +220,9 @@ fn index(choices: &mut Digits, is_large: bool, constants: &Constants) -> i64 {
         0 if is_large => constant,
         _ if is_large => {
             let power = choices.pick(&[7, 8, 15, 16, 24, 31, 31, 32, 32]).unwrap_or(0);
-            ((1 << power) + [0, 0, 5, 1000][choices.below(4)]) * [1, 1, 1, -1][choices.below(4)]
+            // A value that is cut to fewer bits then meets a constant.
+            let low = if (0..1 << 20).contains(&constant) { constant } else { 0 };
+            ((1 << power) + [0, 0, 5, 1000, low, low][choices.below(6)]) * [1, 1, 1, -1][choices.below(4)]
         }
         0 => choices.below(12) as i64 - 3,
         _ => constant.clamp(-4096, 4096) * [1, 1, 1, -1, 2][choices.below(5)],

@@ -4,6 +4,7 @@ mod boundaries;
 mod constants;
 mod coverage;
 mod deciding;
+mod domain;
 mod fixed;
 mod mixture;
 mod npy;
@@ -17,7 +18,10 @@ use loopcheck_interp::{Argument, Input};
 use loopcheck_ir::dialect::func::Func;
 use loopcheck_ir::{Module, Type};
 
+pub(crate) use self::coverage::Coverage;
 pub use self::coverage::{RegionRole, Unreached};
+pub(crate) use self::domain::Allowed;
+pub use self::domain::{Domain, ValueRange};
 use self::fixed::Given;
 pub use self::fixed::{ArgumentError, FixedArgument, SyntaxError};
 pub use self::npy::{NpyError, Number};
@@ -29,6 +33,8 @@ pub(crate) use self::search::{RunsAhead, Search, Stage, Trial};
 pub enum InputError {
     UnsupportedType(Type),
     OverMemoryLimit,
+    /// The range that the user allows holds no value of this type.
+    EmptyRange(Type),
     /// An `--arg` names an argument that no function to check has.
     NoSuchArgument(String),
     BadArgument {
@@ -67,6 +73,9 @@ pub struct InputOptions {
     pub may_alias: bool,
     /// The only value of `vscale` to try.
     pub vscale: Option<u32>,
+    pub domain: Domain,
+    /// Whether a costly function gets fewer inputs, since it is one of very many.
+    pub is_brief: bool,
 }
 
 impl InputOptions {
@@ -79,6 +88,12 @@ impl InputOptions {
         functions.iter().try_for_each(|&function| self.resolve(module, function).map(drop))
     }
 
+    /// For each argument of `function`, its value if that is fixed.
+    pub fn fixed_values(&self, module: &Module, function: Func) -> Result<Vec<Option<Argument>>, InputError> {
+        let value = |given| if let Given::Argument(value) = given { Some(value) } else { None };
+        Ok(self.resolve(module, function)?.into_iter().map(value).collect())
+    }
+
     /// Whether some input of `function` may have two arguments that are one buffer.
     pub(crate) fn has_aliases(&self, module: &Module, function: Func) -> bool {
         let types = &function.signature(module).inputs;
@@ -86,6 +101,12 @@ impl InputOptions {
         let is_alias = |given: &Given| matches!(given, Given::Argument(Argument::SameBuffer(_)));
         self.may_alias && types.iter().enumerate().any(is_repeated)
             || self.resolve(module, function).is_ok_and(|given| given.iter().any(is_alias))
+    }
+
+    /// The positions of the arguments of `function` whose values are fixed.
+    pub(crate) fn fixed_positions(&self, module: &Module, function: Func) -> Vec<usize> {
+        let given = self.resolve(module, function).unwrap_or_default();
+        (0..given.len()).filter(|&at| matches!(given[at], Given::Argument(Argument::Value(_)))).collect()
     }
 
     /// What is fixed about each argument of `function`.

@@ -7,6 +7,7 @@ use loopcheck_ir::dialect::func::Func;
 use loopcheck_ir::{DYNAMIC, Module, Type};
 
 use super::constants::Constants;
+use super::domain::Allowed;
 use super::fixed::Given;
 use super::mixture::Mixture;
 use super::recipe::{Filling, Recipe, STYLES};
@@ -30,6 +31,7 @@ pub(super) enum Extent {
 pub(super) struct Parameters {
     pub types: Vec<Type>,
     given: Vec<Given>,
+    allowed: Vec<Allowed>,
     globals: Vec<SharedGlobal>,
     /// The positions of those that the function uses and the user has left open.
     pub free: Vec<usize>,
@@ -74,7 +76,14 @@ impl Parameters {
             extents.extend(numbers.filter(|_| free.contains(&at)).map(Extent::Dimension));
             dynamic_dimensions += count;
         }
-        Ok(Self { types, given, globals, free, dynamic_dimensions, extents, may_alias: options.may_alias })
+        let allowed: Vec<_> =
+            types.iter().enumerate().map(|(at, &ty)| options.domain.of(module, function, at, ty)).collect();
+        if let Some(&at) =
+            free.iter().find(|&&at| allowed[at].fit_scalar(Scalar::from_bits(0), types[at].part()).is_none())
+        {
+            return Err(InputError::EmptyRange(types[at].part()));
+        }
+        Ok(Self { types, given, allowed, globals, free, dynamic_dimensions, extents, may_alias: options.may_alias })
     }
 
     /// Whether an argument may steer the function other than through the contents of cells.
@@ -139,7 +148,11 @@ impl Parameters {
         let argument = |position: usize| match (&self.given[position], self.alias_of(position, recipe.seed)) {
             (Given::Argument(argument), _) => argument.clone(),
             (Given::Nothing, Some(earlier)) => Argument::SameBuffer(earlier),
-            _ => generated(position, self.types[position]),
+            _ => {
+                let mut argument = generated(position, self.types[position]);
+                self.allowed[position].fit(&mut argument, self.types[position]);
+                argument
+            }
         };
         let mut input: Input = (0..self.types.len()).map(argument).collect();
         let contents = input.split_off(self.types.len() - self.globals.len());

@@ -29,7 +29,7 @@ const SPARE_FUEL: u64 = 1_000_000;
 
 /// What a failure on special values says about the target. Those inputs are tried to find faults that ordinary ones
 /// miss, and where they cannot decide, the ordinary ones stand.
-fn on_special_values(outcome: Outcome) -> Option<Outcome> {
+pub(super) fn on_special_values(outcome: Outcome) -> Option<Outcome> {
     match outcome {
         // A loop that is empty in the source may have a huge bound, and the target may have moved it outwards.
         Outcome::EndlessTarget { .. } | Outcome::TargetStopped(Stop::OutOf(..)) => None,
@@ -43,7 +43,7 @@ fn on_special_values(outcome: Outcome) -> Option<Outcome> {
     }
 }
 
-fn is_sign_of_zero(outcome: &Outcome) -> bool {
+pub(super) fn is_sign_of_zero(outcome: &Outcome) -> bool {
     matches!(outcome, Outcome::Differs(difference) if difference.mismatch.is_sign_of_zero())
 }
 
@@ -105,12 +105,11 @@ impl<'a> Comparison<'a> {
         &mut self,
         search: &mut Search,
         ahead: &mut RunsAhead,
-        Trial { input, globals, seed, stage, execution: before }: Trial,
+        Trial { input, globals, seed, stage, has_special_values: is_special, execution: before }: Trial,
         other_zero: &mut Option<(Outcome, Arc<Input>, Setup)>,
     ) -> ControlFlow<()> {
         self.options.seed = seed;
         (self.pair.source.globals, self.pair.target.globals) = (globals.clone(), globals);
-        let is_special = stage.has_special_values();
         // Later inputs go to extremes, so why the source stopped on them says little about the source.
         let is_dropped = |stop: &Stop| !is_failed_assertion(stop) && !matches!(stop, Stop::Unsupported(..));
         if stage > Stage::SourceCoverage && before.stop.as_ref().is_some_and(is_dropped) {
@@ -133,9 +132,15 @@ impl<'a> Comparison<'a> {
                 failure.as_ref().map_or(0, |_| (before.ops_executed + after.ops_executed) * EXACT_SLOWDOWN);
             search.note_target(after, exact_effort);
             let is_comparable = failure.as_ref().is_none_or(|it| it.verdict() == Verdict::Reassociated);
+            let failure = failure.filter(|failure| !self.is_never_meant(&input, failure));
             match if is_special { failure.and_then(on_special_values) } else { failure } {
                 Some(outcome) if is_special && is_sign_of_zero(&outcome) => {
                     other_zero.get_or_insert_with(|| (outcome, input.clone(), self.setup()));
+                }
+                // Further inputs would reach the same changed calls, and so could not settle it either.
+                Some(outcome @ Outcome::Undecided(Undecided::OtherPureCalls(_))) => {
+                    self.record(outcome, &input)?;
+                    return ControlFlow::Break(());
                 }
                 Some(outcome) => self.record(outcome, &input)?,
                 None => {}

@@ -5,15 +5,19 @@
 
 mod calls;
 mod generated;
+mod lit;
 mod other_backends;
 mod outputs;
+mod proof;
 mod refinement;
 mod scalable;
 mod sensitivity;
+mod warp;
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
+use loopcheck_dialects::{Dialects, has_other_interface};
 use loopcheck_interp::{Argument, Execution, Input, Options, Stop};
 use loopcheck_ir::Module;
 use loopcheck_ir::dialect::func::Func;
@@ -22,11 +26,13 @@ use self::outputs::Outputs;
 use self::refinement::{Pair, is_failed_assertion};
 pub use self::scalable::input_for_vscale;
 use crate::adapter::Adapted;
+use crate::assumption::{Assumption, Tolerance};
 use crate::backend::{Backend, Backends, Executor};
 use crate::events;
 use crate::inputs::{InputError, InputOptions, Search};
 use crate::jobs::Jobs;
 use crate::outcome::{Judgement, Outcome, Setup, Undecided};
+use crate::proof::ProofOptions;
 use crate::side::{Entry, Side, is_comparable};
 use crate::verdict::{Class, Verdict};
 
@@ -40,8 +46,14 @@ pub struct Oracle {
     /// Whether events may come in another order in the target.
     pub unordered_events: bool,
     pub inputs: InputOptions,
+    pub tolerance: Tolerance,
+    pub dialects: Dialects,
+    /// Whether the source is a lit test, which was never meant to run.
+    pub is_lenient: bool,
     /// The cores that a check may use. [`Self::with_jobs`] sets them.
     pub jobs: Jobs,
+    /// With this, a function that passes its tests is proved, refuted or `unknown`.
+    pub proof: Option<ProofOptions>,
 }
 
 #[derive(Clone, Copy)]
@@ -77,6 +89,23 @@ impl Oracle {
         Self { limits, jobs: jobs.clone(), ..self.clone() }
     }
 
+    pub fn assume(&mut self, assumption: &Assumption) {
+        match assumption {
+            Assumption::Finite => (self.tolerance.is_finite_only, self.inputs.domain.is_finite) = (true, true),
+            Assumption::Range(range) => self.inputs.domain.ranges.push(range.clone()),
+            Assumption::Ulp(units) => self.tolerance.ulp = Some(*units),
+            Assumption::Rtol(share) => self.tolerance.rtol = Some(*share),
+            Assumption::Atol(distance) => self.tolerance.atol = Some(*distance),
+            Assumption::Leaks => self.limits.tracks_heap = true,
+            Assumption::UnorderedEvents => self.unordered_events = true,
+        }
+    }
+
+    /// The same rules, for a failure whose input is known.
+    pub fn without_proof(&self) -> Self {
+        Self { proof: None, ..self.clone() }
+    }
+
     pub fn class(&self, verdict: Verdict) -> Class {
         verdict.class_under(self.strict_float)
     }
@@ -103,6 +132,14 @@ impl Oracle {
 
     /// Judges `function` of `source` against the function of that name in `target`.
     pub fn judge(&self, source: &Side, target: &Side, function: Func, inputs: Inputs) -> Judgement {
+        if !source.is_described && (source.is_foreign(&self.dialects) || target.is_foreign(&self.dialects)) {
+            let own = target.counterpart(source, function).map(|it| target.module_for(it));
+            if let Some((before, after)) =
+                self.dialects.describe_pair(source.module, own.as_ref().unwrap_or(target.module))
+            {
+                return self.judge(&Side::described(&before), &Side::described(&after), function, inputs);
+            }
+        }
         match target.counterpart(source, function).filter(|&it| source.is_scalable(function) || target.is_scalable(it))
         {
             Some(transformed) => self.judge_scalable((source, function), (target, transformed), inputs),
@@ -122,8 +159,12 @@ impl Oracle {
         if let Some(reason) = target.why_unreadable(transformed) {
             return Judgement { changed: true, ..Judgement::of(reason) };
         }
+        if has_other_interface(target.module, transformed) {
+            return incomparable(Undecided::ChangedSignature);
+        }
         if is_comparable(source, function, target, transformed) {
-            return self.compare((source, function), (target, transformed), inputs);
+            let (source, target) = ((source, function), (target, transformed));
+            return self.judge_in_warp(source, target, inputs).unwrap_or_else(|| self.compare(source, target, inputs));
         }
         let Some(adapted) = Adapted::new(source, function, target, transformed) else {
             return incomparable(Undecided::ChangedSignature);
@@ -172,12 +213,17 @@ impl Oracle {
             outputs: Outputs::default(),
             is_reassociated: false,
         };
+        let proof = self.proof.as_ref().filter(|_| changed);
+        if matches!(inputs, Inputs::FromSignature) {
+            comparison.options.events = events::between(source, target, self.unordered_events);
+        }
         match inputs {
+            _ if proof.is_some_and(|proof| proof.skips_testing) => {}
             Inputs::Given(inputs, case) => comparison.try_given(inputs, case),
-            Inputs::FromSignature => {
-                comparison.options.events = events::between(source, target, self.unordered_events);
-                comparison.try_generated(source, target);
-            }
+            Inputs::FromSignature => comparison.try_generated(source, target),
+        }
+        if let Some(proof) = proof {
+            comparison.prove(source, target, inputs, proof);
         }
         // A run that was cancelled may have looked like anything, from an input to drop to a fault of the target.
         if self.jobs.is_cancelled() { comparison.judgement.cut_short() } else { comparison.finish() }

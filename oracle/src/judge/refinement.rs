@@ -122,6 +122,10 @@ impl Pair<'_> {
         if outcome.verdict().class() != Class::Finding {
             return Some(outcome);
         }
+        let is_cut_short = after.stop.is_some() && after.pure_calls.is_subset(&before.pure_calls);
+        if before.pure_calls != after.pure_calls && !is_cut_short {
+            return Some(Undecided::OtherPureCalls(Box::new(outcome)).into());
+        }
         // Only a run with exact floats notices all that is unspecified, and where rounding steered it.
         if let Some(what) = before.unspecified.or_else(|| exact.before().unspecified) {
             return Some(Undecided::Unspecified(Box::new(outcome), what).into());
@@ -138,7 +142,8 @@ impl Pair<'_> {
     fn depends_on_addresses(&self, input: &Input, before: &Execution, options: &Options) -> bool {
         let moved = self.source.run(input, &Options { moves_buffers: true, ..options.clone() });
         let [source, target] = [before, &moved].map(|execution| Observed { entry: &self.source, execution });
-        moved.stop != before.stop || !matches!(compare(source, target, false, true), Refinement::Holds)
+        moved.stop != before.stop
+            || !matches!(compare(source, target, false, true, Default::default()), Refinement::Holds)
     }
 
     /// The source stopped at `assertion`, so the target must stop at one too.
@@ -157,7 +162,7 @@ impl Pair<'_> {
     }
 
     /// A pass may move, merge or add allocations. So the target must both leak more buffers and free fewer.
-    fn leak(&self, before: &Execution, after: &Execution) -> Option<Outcome> {
+    pub fn leak(&self, before: &Execution, after: &Execution) -> Option<Outcome> {
         if !self.oracle.limits.tracks_heap {
             return None;
         }
@@ -194,7 +199,7 @@ impl Pair<'_> {
     fn compare(&self, before: &Execution, after: &Execution, is_exact: bool) -> Refinement {
         let source = Observed { entry: &self.source, execution: before };
         let target = Observed { entry: &self.target, execution: after };
-        compare(source, target, is_exact, self.compares_private_globals)
+        compare(source, target, is_exact, self.compares_private_globals, self.oracle.tolerance)
     }
 
     /// Compares runs with exact floats, to see whether the order of evaluation explains a difference.

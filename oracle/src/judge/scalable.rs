@@ -8,6 +8,7 @@ use ndarray::Dimension;
 use super::{Inputs, Oracle};
 use crate::inputs::Unreached;
 use crate::outcome::{Judgement, Outcome, Undecided, WhichSide};
+use crate::proof::Bound;
 use crate::side::Side;
 use crate::verdict::{Class, Verdict};
 
@@ -42,7 +43,10 @@ impl Oracle {
         let vscales = self.inputs.vscale.as_ref().map_or(&USUAL_VSCALES[..], std::slice::from_ref);
         let mut all = Vec::new();
         for &vscale in vscales {
-            let judgement = Judgement { vscales: vec![vscale], ..self.judge_at(vscale, source, &modules, inputs) };
+            let mut judgement = Judgement { vscales: vec![vscale], ..self.judge_at(vscale, source, &modules, inputs) };
+            if let Outcome::Proved(proof) = &mut judgement.outcome {
+                proof.instances.iter_mut().for_each(|instance| instance.push((Bound::Vscale, vscale.into())));
+            }
             if judgement.verdict().class() == Class::Finding || judgement.verdict() == Verdict::OutOfTime {
                 return judgement;
             }
@@ -54,8 +58,8 @@ impl Oracle {
         if !all.iter().all(is_undefined) {
             all.retain(|it| !is_undefined(it));
         }
-        if let Some(position) = all.iter().position(|it| !matches!(it.verdict(), Verdict::Agrees | Verdict::Unchanged))
-        {
+        let can_join = |it: &Judgement| matches!(it.outcome, Outcome::Agrees | Outcome::Unchanged | Outcome::Proved(_));
+        if let Some(position) = all.iter().position(|it| !can_join(it)) {
             let worst = all.iter().position(|it| it.verdict().class() != Class::Clean);
             return all.swap_remove(worst.unwrap_or(position));
         }
@@ -63,6 +67,9 @@ impl Oracle {
             // A pass may have replaced a scalable size by a fixed one, which changes nothing where `vscale` is 1.
             if next.changed && !all.changed {
                 return Judgement { vscales: [all.vscales, next.vscales.clone()].concat(), ..next };
+            }
+            if let (Outcome::Proved(proof), Outcome::Proved(other)) = (&mut all.outcome, next.outcome) {
+                proof.join(*other);
             }
             all.vscales.extend(next.vscales);
             all.inputs_tried += next.inputs_tried;

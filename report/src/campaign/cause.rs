@@ -66,8 +66,14 @@ impl Describe for Feature {
     }
 }
 
-/// Gives `an access out of bounds, with a min or max bound and a triangular loop`.
+/// Gives `an access out of bounds, with a min or max bound and a triangular loop`, or the rewrite at fault.
 pub(super) fn of_finding(finding: &Finding) -> String {
+    if let Some(rewriter) = finding.rewriter() {
+        return joined(
+            [rewriter.describe(), finding.failure.cause.describe()].iter().filter(|it| !it.is_empty()),
+            ": ",
+        );
+    }
     let needs: Vec<_> = finding.distinguishing_needs().iter().map(Feature::describe).collect();
     let needs = match needs.split_last() {
         None => String::new(),

@@ -1,41 +1,77 @@
-//! A campaign as one page of HTML, with no script and nothing to fetch.
+//! A campaign as one page of HTML, with nothing to fetch. Its script only filters and copies.
 //!
-//! Programs, flags and a tool's messages may hold any text. The template escapes every value that it is given.
+//! Programs, flags and a tool's messages may hold any text. The templates escape every value that they are given, and
+//! the page's policy allows no script or style but its own.
+
+use std::cmp::Reverse;
 
 use askama::Template;
-use loopcheck_api::campaign::{Finding, Picture, Status, Summary};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use loopcheck_api::campaign::{Counts, Finding, Group, Header, Picture, Rewrite, Status, Summary};
+use loopcheck_api::oracle::Cause;
+use sha2::{Digest, Sha256};
 
-use super::{cause, reach};
-use crate::words::{counted, joined, percent};
+use super::drawing::Drawing;
+use super::index::{self, Index};
+use super::listing::Sides;
+use super::{cause, issue, reach};
+use crate::Describe;
+use crate::words::{counted, percent};
+
+const STYLE: &str = include_str!("../../templates/style.css");
+const SCRIPT: &str = include_str!("../../templates/report.js");
+
+/// The page gives this many reasons for a missing judgement. `campaign.json` has the rest.
+const SHOWN_REASONS: usize = 40;
 
 #[derive(Template)]
 #[template(path = "campaign.html")]
 struct Page<'a> {
     summary: &'a Summary,
+    index: Index<'a>,
     title: String,
 }
 
-/// A Markdown block that nothing in `text` can end.
-fn fenced(language: &str, text: &str) -> String {
-    let longest = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
-    format!("{fence}{language}\n{}\n{fence}\n\n", text.trim_end())
+#[derive(Template)]
+#[template(path = "finding.html")]
+struct Entry<'a> {
+    number: usize,
+    group: &'a Group,
+    finding: &'a Finding,
+    header: Header<'a>,
 }
 
-/// Markdown to paste into an issue.
-fn bug_report(finding: &Finding) -> String {
-    let (header, failure) = (finding.header(), &finding.failure);
-    let mut text =
-        format!("`{}` gives {} on this program:\n\n{}", failure.pass, failure.verdict, fenced("mlir", &finding.source));
-    text += &fenced("sh", &header.run.replacen("%s", "input.mlir", 1));
-    if let Some(target) = &finding.target {
-        text += &format!("It becomes:\n\n{}", fenced("mlir", target));
+impl<'a> Entry<'a> {
+    fn new(&(number, group): &index::Numbered<'a>) -> Self {
+        Self { number, group, finding: &group.finding, header: group.finding.header() }
     }
-    let has_input = finding.target.is_some() && !header.input.is_empty();
-    let input = if has_input { format!("input: {}", header.input) } else { String::new() };
-    let facts = [input.as_str(), header.detail].into_iter().chain(header.why).chain([header.tool]);
-    text += &fenced("text", &joined(facts.filter(|fact| !fact.is_empty()), "\n"));
-    text + "With a `@main` that feeds it and prints the results:\n\n" + fenced("mlir", &finding.text).trim_end()
+
+    fn is_confirmed_natively(&self) -> bool {
+        self.finding.evidence.native.as_ref().is_some_and(|native| native.result.confirms())
+    }
+
+    fn sides(&self) -> Sides<'a> {
+        Sides::new(["Source", "Target"], &self.finding.source, self.finding.target.as_deref())
+    }
+
+    fn drawing(&self) -> Option<Drawing> {
+        Some(Drawing::new(self.finding.evidence.iterations.as_ref()?, self.finding.failure.effect?))
+    }
+
+    /// The detail says all that there is to say of a single cell.
+    fn picture(&self) -> Option<&'a Picture> {
+        self.finding.picture.as_ref().filter(|picture| picture.shape.iter().product::<usize>() > 1)
+    }
+}
+
+fn around(Rewrite { before, after, .. }: &Rewrite) -> Sides<'_> {
+    Sides::new(["Just before", "Just after"], before, Some(after.as_str()).filter(|after| !after.is_empty()))
+}
+
+/// The source expression of a Content-Security-Policy that allows just this inline text.
+fn hash(text: &str) -> String {
+    // A browser hashes the text after it has turned each line end into a line feed.
+    format!("'sha256-{}'", BASE64_STANDARD.encode(Sha256::digest(text.replace("\r\n", "\n"))))
 }
 
 fn picture_title(picture: &Picture) -> String {
@@ -49,7 +85,24 @@ fn columns(picture: &Picture) -> std::ops::Range<usize> {
     picture.first_column..picture.first_column + picture.rows.first().map_or(0, |row| row.cells.len())
 }
 
+/// The commonest reasons why a case got no judgement, or a backend no result, each with its subject and its cases.
+fn reasons(counts: &Counts) -> Vec<(String, String, u64)> {
+    let mut rows = Vec::new();
+    for (all, what) in [(&counts.reasons, ""), (&counts.left_out, " backend left out")] {
+        for (name, (reason, &cases)) in all.iter().flat_map(|(name, it)| it.iter().map(move |it| (name, it))) {
+            // UB in the source is counted under the stored key of its cause.
+            let reason = if let Cause::Ub(kind) = Cause::from_key(reason) { kind.describe() } else { reason.clone() };
+            rows.push((format!("{name}{what}"), reason, cases));
+        }
+    }
+    rows.sort_by_key(|&(.., cases)| Reverse(cases));
+    rows.truncate(SHOWN_REASONS);
+    rows
+}
+
 pub(super) fn page(summary: &Summary) -> String {
-    let title = format!("loopcheck: {}", counted(summary.findings().count(), "new finding"));
-    Page { summary, title }.render().expect("a string takes any text")
+    let disputed = summary.disputed().count();
+    let apart = if disputed == 0 { String::new() } else { format!(", and {disputed} disputed") };
+    let title = format!("loopcheck: {}{apart}", counted(summary.findings().count() - disputed, "new finding"));
+    Page { summary, index: Index::new(summary), title }.render().expect("a string takes any text")
 }

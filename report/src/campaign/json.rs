@@ -8,15 +8,21 @@ use loopcheck_api::oracle::Backend;
 use loopcheck_api::oracle::explain::Effect;
 use serde_json::{Value, json};
 
+use super::issue;
+use crate::evidence::rewrite_json;
+
 pub(super) fn summary(summary: &Summary) -> Value {
     let group = |group: &Group| {
-        let (failure, header) = (&group.finding.failure, group.finding.header());
+        let (failure, header, evidence) = (&group.finding.failure, group.finding.header(), &group.finding.evidence);
         json!({
             "status": group.status.name(), "file": group.file(), "cases": group.cases, "samples": group.samples,
             "pass": failure.pass, "verdict": failure.verdict.name(), "cause": failure.cause.key(),
             "effect": failure.effect.map(Effect::name),
             "needs": group.finding.needs, "label": header.label, "ops": group.finding.ops,
             "run": header.run, "detail": header.detail, "explanation": header.why,
+            "passes": group.passes, "rewrite": evidence.rewrite.as_ref().map(rewrite_json), "stack": evidence.stack,
+            "native": evidence.native, "reading": evidence.reading,
+            "title": issue::title(&group.finding), "report": issue::markdown(&group.finding),
         })
     };
     let reasons = |key: &str, all: &BTreeMap<Cow<str>, BTreeMap<String, u64>>| {
@@ -49,9 +55,12 @@ pub(super) fn summary(summary: &Summary) -> Value {
         "failures": counts.failures,
         "known": summary.known_cases(),
         "findings": summary.findings().count(),
+        "disputed": summary.disputed().count(),
+        "ungrouped": summary.ungrouped_cases(),
         "mean_ops": counts.mean_ops(),
         "mean_ops_executed": counts.mean_ops_executed(),
         "backend_runs": Value::from_iter(Backend::ALL.map(|backend| (backend.name(), summary.runs_on(backend)))),
+        "launches": { "cases": counts.launches, "judged": counts.judged_launches },
         "verdicts": counts.verdicts,
         "passes": counts.passes,
         "not_reached": summary.not_reached,

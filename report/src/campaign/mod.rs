@@ -1,8 +1,14 @@
 //! The output of `loopcheck fuzz` and `loopcheck merge`, and the text that a campaign stores.
 
 mod cause;
+mod drawing;
+mod grid;
 mod html;
+mod index;
+mod issue;
 mod json;
+mod listing;
+mod markdown;
 mod progress;
 mod reach;
 mod text;
@@ -12,7 +18,7 @@ use loopcheck_api::oracle::explain::Explanation;
 use loopcheck_api::oracle::{BackendError, NamedArgument, Outcome};
 
 pub use self::progress::{Progress, show_corpus, warn_of_empty_known};
-pub use self::text::{show_merged, show_run};
+pub use self::text::{show_merged, show_run, warnings};
 use crate::{Describe, explanation, outcome, value};
 
 /// The renderer to give to a context.
@@ -29,10 +35,11 @@ impl Renderer for English {
 
     fn finding(&self, outcome: &Outcome, explanation: &Explanation, input: &[NamedArgument]) -> Description {
         Description {
-            detail: outcome.describe(),
+            detail: outcome::in_finding(outcome, explanation),
             why: explanation::lines(explanation),
             input: value::input(input),
             picture: explanation.excerpt.as_ref().map(explanation::picture),
+            iterations: grid::iteration_space(explanation),
         }
     }
 

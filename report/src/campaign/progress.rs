@@ -6,7 +6,7 @@ use std::sync::Mutex;
 
 use indicatif::ProgressBar;
 use loopcheck_api::ReadyCampaign;
-use loopcheck_api::campaign::{Corpus, Summary};
+use loopcheck_api::campaign::{Corpus, Form, Summary};
 use loopcheck_api::oracle::Class;
 
 use crate::Describe;
@@ -32,6 +32,17 @@ pub struct Progress {
     announced: Mutex<BTreeSet<String>>,
 }
 
+fn declined(form: Form) -> String {
+    match form {
+        Form::Op(name) | Form::Scalar(name) => name.into(),
+        Form::SemiAffine => "semi-affine maps".into(),
+        Form::With(op, attribute) => format!("{op} with {attribute}"),
+        Form::Without(op, attribute) => format!("{op} without {attribute}"),
+        Form::Variable(op, map) => format!("{op} whose {map} is no constant"),
+        Form::On(op, types) => format!("{op} on {types}"),
+    }
+}
+
 impl Progress {
     pub fn start(campaign: &ReadyCampaign) -> Self {
         let (jobs, folder) = (counted(campaign.jobs(), "job"), campaign.folder().to_owned());
@@ -40,6 +51,10 @@ impl Progress {
         if campaign.has_new_generator {
             say("an earlier version began this campaign: its findings and counts stay, and further cases come \
                  from this version's generator");
+        }
+        if let forms @ [_, ..] = &campaign.declined()[..] {
+            let forms: Vec<_> = forms.iter().map(|&form| declined(form)).collect();
+            say(&format!("the tool rejects most programs with these, so few cases have them: {}", forms.join("; ")));
         }
         Self { bar: progress_bar(), folder, announced: Mutex::default() }
     }

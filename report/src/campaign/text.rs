@@ -35,6 +35,12 @@ fn totals(summary: &Summary, time: Option<Duration>) -> Vec<String> {
         format!("on average {:.0} ops, {:.0} executed a run", counts.mean_ops(), counts.mean_ops_executed()),
         format!("cases per backend: {}", runs.join(", ")),
     ];
+    if let &Counts { launches: launches @ 1.., judged_launches: judged, .. } = counts {
+        lines.push(format!(
+            "cases with a launch: {launches}, judged on the GPU: {judged} ({})",
+            percent(judged, launches)
+        ));
+    }
     for (all, what) in [(&counts.left_out, " backend left out"), (&counts.reasons, "")] {
         let mut reasons: Vec<_> = all.iter().flat_map(|(name, it)| it.iter().map(move |it| (name, it))).collect();
         reasons.sort_by_key(|(_, (_, cases))| Reverse(**cases));
@@ -53,6 +59,7 @@ fn table(groups: &[Group]) -> Vec<String> {
         let (finding, failure) = (&group.finding, &group.finding.failure);
         let cause = shortened(&cause::of_finding(finding), CAUSE_WIDTH);
         let label = finding.header().label.map(|label| format!(" [{label}]")).unwrap_or_default();
+        let label = label + if finding.evidence.reading.is_some() { " [disputed]" } else { "" };
         let status = if group.status == Status::New { String::new() } else { format!(" [{}]", group.status.name()) };
         let [cases, ops] = [group.cases, finding.ops].map(|number| number.to_string());
         [failure.pass.clone(), failure.verdict.to_string(), cases, ops, format!("{cause}{label}{status}")]
@@ -85,8 +92,11 @@ fn show(summary: &Summary, folder: &Path, time: Option<Duration>, as_json: bool)
             (0, Class::Clean) => paint(Class::Clean, "no new findings"),
             (0, class) => paint(class, "no judgement"),
             (count, class) => format!(
-                "{} in {}; see {}",
+                "{}{} in {}; see {}",
                 paint(class, counted(count, "finding")),
+                Some(summary.disputed().count())
+                    .filter(|&it| it > 0)
+                    .map_or(String::new(), |it| format!(" ({it} disputed)")),
                 findings.display(),
                 report.display()
             ),
@@ -95,22 +105,35 @@ fn show(summary: &Summary, folder: &Path, time: Option<Duration>, as_json: bool)
         lines.extend(unconfirmed.map(|file| format!("unconfirmed: {}", folder.join(file).display())));
         emit_line(&lines.join("\n"))?;
     }
-    let counts = &summary.counts;
+    warnings(summary).iter().for_each(|warning| warn(warning));
+    Ok(())
+}
+
+/// The ways in which a campaign tested less than its user may think.
+pub fn warnings(summary: &Summary) -> Vec<String> {
+    let (counts, mut warnings) = (&summary.counts, Vec::new());
     if counts.judged == 0 && counts.failures == 0 {
-        warn("no case was both changed and judged, so nothing was tested");
+        warnings.push("no case was both changed and judged, so nothing was tested".into());
     } else if let [(name, PassCounts { cases, changed, .. })] =
         Vec::from_iter(counts.passes.iter().filter(|it| it.1.cases > 0))[..]
         && 100 * changed < SELDOM * cases
     {
         let share = percent(*changed, *cases);
-        warn(&format!("{name} changed only {share} of the cases; try --corpus with programs that it works on"));
+        warnings.push(format!("{name} changed only {share} of the cases; try --corpus with programs that it works on"));
     }
-    reach::loops_warning(counts).inspect(|warning| warn(warning));
+    warnings.extend(reach::loops_warning(counts));
     let is_left_large = |group: &&Group| group.finding.needs.is_none() && summary.settings.iter().all(|it| it.reduces);
     if let count @ 1.. = summary.findings().filter(is_left_large).count() {
-        warn(&format!("there was no time to reduce {}; `loopcheck reduce` does that", counted(count, "finding")));
+        warnings
+            .push(format!("there was no time to reduce {}; `loopcheck reduce` does that", counted(count, "finding")));
     }
-    Ok(())
+    if let count @ 1.. = summary.ungrouped_cases() {
+        let cases = counted(count, "failing case");
+        warnings.push(format!(
+            "there was no time to find the causes of {cases}; a longer campaign, or one on a single pass, has it"
+        ));
+    }
+    warnings
 }
 
 pub fn show_run(summary: &Summary, folder: &Path, time: Duration, as_json: bool) -> Result<(), Error> {

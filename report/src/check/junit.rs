@@ -44,6 +44,7 @@ impl Junit {
             Entry::Function(result) => {
                 let status = match result.class {
                     Class::Clean => TestCaseStatus::success(),
+                    _ if result.excuse.is_some() => TestCaseStatus::skipped(),
                     Class::Finding => TestCaseStatus::non_success(NonSuccessKind::Failure),
                     Class::Inconclusive if self.allows_inconclusive => TestCaseStatus::skipped(),
                     Class::Inconclusive => error(),
@@ -51,7 +52,10 @@ impl Junit {
                 let parts =
                     [result.name.as_ref().map(|name| format!("@{name}")), Some(at(Some(result.line))), flags(result)];
                 let name = parts.into_iter().flatten().collect::<Vec<_>>().join(", ");
-                (name, status, result.checked.judgement.verdict().to_string(), remarks(result, true).join("\n"))
+                let verdict = result.checked.judgement.verdict();
+                let message =
+                    result.excuse.as_ref().map_or(verdict.to_string(), |it| format!("{verdict}, {}", it.describe()));
+                (name, status, message, remarks(result, true).join("\n"))
             }
             Entry::Skipped { line, reason } => {
                 (at(*line), TestCaseStatus::skipped(), "passed over".into(), reason.describe())

@@ -1,5 +1,9 @@
 //! The output of `loopcheck check`.
 
+mod baseline;
+mod blockers;
+mod gate;
+mod github;
 mod json;
 mod junit;
 mod listing;
@@ -8,6 +12,7 @@ mod progress;
 mod remarks;
 mod skips;
 
+pub use json::object as json_object;
 pub use junit::Junit;
-pub use listing::Listing;
+pub use listing::{Listing, warnings};
 pub use progress::Progress;

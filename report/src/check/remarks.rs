@@ -6,7 +6,7 @@ use loopcheck_api::oracle::{RegionRole, Unreached, Verdict};
 
 use super::lowering;
 use crate::advice::advice;
-use crate::{Describe, value};
+use crate::{Describe, evidence, value};
 
 /// How many unreached places are named for one function.
 const NAMED_PLACES: usize = 6;
@@ -62,12 +62,20 @@ pub(super) fn remarks(result: &FunctionResult, with_flags: bool) -> Vec<String> 
     let last_good_pass = checked.last_good_pass.as_ref().filter(|_| outcome.verdict() == Verdict::Unsupported);
     let lines = [
         ("", Some(outcome.describe())),
+        ("assuming: ", Some(super::gate::assumptions_text(result))),
         ("vscale: ", Some(listed(checked.judgement.vscales.iter().map(u32::to_string)))),
         ("input: ", Some(value::input(&checked.input))),
         ("globals: ", Some(value::globals(&checked.judgement.setup))),
         ("calls: ", Some(value::calls(&checked.calls))),
         ("flags: ", flags(result).filter(|_| with_flags)),
         ("first pass that breaks it: ", checked.first_bad_pass.as_ref().map(ToString::to_string)),
+    ];
+    let rewrite = checked.first_bad_rewrite.iter().flat_map(|rewrite| {
+        let changes = evidence::changed_lines(rewrite).into_iter().map(|line| ("  ", Some(line)));
+        std::iter::once(("first rewrite that breaks it: ", Some(rewrite.by.describe()))).chain(changes)
+    });
+    let further = [
+        ("the baseline: ", result.baseline.as_ref().map(Describe::describe)),
         ("agrees up to and including: ", last_good_pass.map(ToString::to_string)),
         ("never reached: ", Some(unreached(result))),
         ("never reached in the target: ", Some(unreached_in_target(result, false))),
@@ -79,6 +87,9 @@ pub(super) fn remarks(result: &FunctionResult, with_flags: bool) -> Vec<String> 
     ];
     lines
         .into_iter()
+        .chain(crate::proof::remarks(outcome))
+        .chain(rewrite)
+        .chain(further)
         .filter_map(|(label, text)| Some(format!("{label}{}", text.filter(|it| !it.is_empty())?)))
         .collect()
 }

@@ -198,7 +198,7 @@ impl Reader<'_> {
             }
         }
         let has_one_root = passes.windows(2).all(|pair| pair[0].anchors.first() == pair[1].anchors.first());
-        has_one_root.then(|| [settings, flags::of_passes(&passes)].concat())
+        has_one_root.then(|| [settings, flags::of_passes(&passes, self.vocabulary)].concat())
     }
 
     fn stage(&mut self, command: &Command) -> Result<Stage, NotRun> {

@@ -3,15 +3,18 @@
 mod aim;
 mod case;
 mod corpus;
+mod declined;
 mod learn;
 mod mutate;
 mod option_values;
 mod pipelines;
 mod recipe;
+mod storage_class;
 mod survey;
 mod tool_ops;
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use loopcheck_driver::ToolError;
 use loopcheck_generate::{Choices, Generated, Script, random_bytes};
@@ -22,6 +25,7 @@ pub use self::case::Case;
 use self::case::add_scripts;
 pub(crate) use self::case::renamed_steps;
 pub use self::corpus::{Corpus, SkipReason, Skipped};
+pub use self::declined::Form;
 pub(crate) use self::recipe::Recipe;
 pub(crate) use self::survey::BLOCK;
 use self::survey::Survey;
@@ -91,6 +95,15 @@ impl Cases {
         Ok(Self { seed, plan, programs })
     }
 
+    /// Turns these patterns off wherever a pass of the tool allows it, so that the faults behind them show.
+    pub fn disable_patterns(&mut self, names: BTreeSet<String>) {
+        match &mut self.plan {
+            Plan::Survey(survey) => survey.disabled_patterns = names,
+            Plan::Fixed(Recipe { subject: Subject::Tool(tool), .. }) => *tool = tool.without_patterns(&names),
+            _ => {}
+        }
+    }
+
     /// The passes and transform ops that the cases are spread over. There are none if all cases have the same passes.
     pub(crate) fn rows(&self) -> Vec<&'static str> {
         match &self.plan {
@@ -98,6 +111,11 @@ impl Cases {
             Plan::Fixed(recipe) => recipe.transform_ops(),
             Plan::Survey(survey) => survey.rows(),
         }
+    }
+
+    /// The forms that the tool was found to decline, and that few cases have.
+    pub fn declined(&self) -> Vec<Form> {
+        if let Plan::Fixed(recipe) = &self.plan { recipe.declined.0.iter().copied().collect() } else { Vec::new() }
     }
 
     pub(crate) fn corpus(&self) -> Option<&Corpus> {

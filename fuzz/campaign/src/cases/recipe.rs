@@ -7,14 +7,18 @@ use loopcheck_ir::{Mapping, Module, Point};
 use loopcheck_oracle::Subject;
 
 use super::aim::Aim;
+use super::declined::Declined;
 use super::mutate::Wishes;
 use super::tool_ops::ToolOps;
-use super::{learn, option_values};
+use super::{learn, option_values, storage_class};
 use crate::catalogue::{Setup, find_built_in, find_upstream};
 
 /// A case draws up to this many programs to get one that its transform op can be applied to. Drawing one takes a
 /// hundredth of the time that a tool needs for a script.
 const ATTEMPTS: u64 = 24;
+
+/// One case in this many may have the forms that the tool declines, since it may accept a few such programs.
+const UNFILTERED: u64 = 20;
 
 /// The tile sizes and factors of scripts. Small ones are cheaper, and find most faults.
 const SCRIPT_SIZES: [i64; 16] = [2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 4, 5, 8, 16, 32, 64];
@@ -28,6 +32,7 @@ pub(crate) struct Recipe {
     option_values: Vec<i64>,
     /// Whether the catalogue lacks one of the passes.
     is_unknown: bool,
+    pub(super) declined: Declined,
 }
 
 /// The seed of the bytes for one part of a case, such as its second program. Part 0 has the campaign's own.
@@ -41,7 +46,7 @@ impl Recipe {
             Subject::BuiltIn(pipeline) => option_values::of_steps(pipeline.passes()),
             subject => option_values::of_passes(&subject.passes()),
         };
-        Self { subject, aims, ops, option_values, is_unknown: false }
+        Self { subject, aims, ops, option_values, is_unknown: false, declined: Declined::default() }
     }
 
     /// The recipe for passes that the user names, perhaps with the `profiles` to draw. A tool is asked which ops it
@@ -65,7 +70,15 @@ impl Recipe {
             }
             _ => vec![known],
         };
-        Ok(Self { is_unknown, ..Self::new(subject, aims, ops) })
+        let to_ask = tool.filter(|tool| !wants_script && (is_unknown || tool.has_own_parser())).cloned();
+        let recipe = Self { is_unknown, ..Self::new(subject, aims, ops) };
+        let Some(tool) = to_ask else { return Ok(recipe) };
+        let draw = |declined: &Declined, number| {
+            let mut module = Module::new();
+            recipe.add_without(declined, &mut module, &format!("trial_{number}"), 0, number);
+            module
+        };
+        Ok(Self { declined: Declined::learn(&tool, draw)?, ..recipe })
     }
 
     /// The ops that the cases' scripts test.
@@ -106,8 +119,21 @@ impl Recipe {
         seed: u64,
         number: u64,
     ) -> (Generated, Option<Script>) {
+        let none = Declined::default();
+        let declined = if number % UNFILTERED == UNFILTERED - 1 { &none } else { &self.declined };
+        self.add_without(declined, module, name, seed, number)
+    }
+
+    fn add_without(
+        &self,
+        declined: &Declined,
+        module: &mut Module,
+        name: &str,
+        seed: u64,
+        number: u64,
+    ) -> (Generated, Option<Script>) {
         let bytes = |attempt| random_bytes(seed_of_part(seed, attempt), number);
-        if let [aim @ Aim { transform_op: None, setup: None, .. }] = &self.aims[..] {
+        if let ([aim @ Aim { transform_op: None, setup: None, .. }], true) = (&self.aims[..], declined.0.is_empty()) {
             return (self.program(aim, &self.option_values, &mut Choices::new(&bytes(0)), module, name), None);
         }
         // A program may use up its bytes, so all other choices have their own.
@@ -120,9 +146,13 @@ impl Recipe {
             let mut drawn = Module::new();
             let mut program = self.program(aim, sizes, &mut Choices::new(&bytes(attempt)), &mut drawn, name);
             attempt += 1;
+            if attempt < ATTEMPTS && declined.are_in(&drawn) {
+                continue;
+            }
             match aim.setup {
                 Some(Setup::Wrap(wrapper)) => wrapper.wrap(&mut drawn, &mut program, choices),
                 Some(Setup::Stages) if !assign_stages(&mut drawn, &program, choices) && attempt < ATTEMPTS => continue,
+                Some(Setup::Workgroup) => storage_class::move_to_workgroup(&mut drawn),
                 _ => {}
             }
             let Some(op) = aim.transform_op else { break (drawn, program, None) };

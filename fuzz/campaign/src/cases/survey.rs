@@ -3,7 +3,9 @@
 //! Cases come in blocks that share one choice of passes and options. The blocks are dealt to *lanes* in turn. Each
 //! pass has a lane, and a few more lanes draw short pipelines.
 
-use loopcheck_driver::flags::{self, ERASE_SCRIPT, TRANSFORM_INTERPRETER};
+use std::collections::BTreeSet;
+
+use loopcheck_driver::flags::{ERASE_SCRIPT, TRANSFORM_INTERPRETER};
 use loopcheck_driver::{PassListing, Tool, ToolError};
 use loopcheck_generate::{Choices, random_bytes};
 use loopcheck_ir::pipeline::PassSpec;
@@ -25,6 +27,7 @@ pub(crate) struct Survey {
     passes: PassListing,
     ops: ToolOps,
     entries: Vec<&'static Entry>,
+    pub disabled_patterns: BTreeSet<String>,
 }
 
 impl Survey {
@@ -48,7 +51,13 @@ impl Survey {
         let mut entries: Vec<_> = plain.into_iter().enumerate().chain(scripted.into_iter().enumerate()).collect();
         entries.sort_by_key(|&(position, _)| position);
         let entries: Vec<_> = entries.into_iter().map(|(_, entry)| entry).collect();
-        Ok((!entries.is_empty()).then(|| Self { tool: tool.clone(), passes, ops, entries }))
+        Ok((!entries.is_empty()).then(|| Self {
+            tool: tool.clone(),
+            passes,
+            ops,
+            entries,
+            disabled_patterns: BTreeSet::new(),
+        }))
     }
 
     pub fn rows(&self) -> Vec<&'static str> {
@@ -107,10 +116,10 @@ impl Survey {
                 // The tool nests bare flags by itself. In a pipeline with anchors, every pass needs them.
                 let anchors = steps.iter().map(|step| step.anchors.clone()).max().unwrap_or_default();
                 steps.iter_mut().for_each(|step| step.anchors.clone_from(&anchors));
-                flags::of_passes(&steps)
+                self.tool.flags_of(&steps)
             }
         };
-        let subject = Subject::Tool(self.tool.with_flags([self.tool.flags(), &flags].concat()));
-        Recipe::new(subject, vec![Aim::of_row(entries[0])], self.ops.clone())
+        let tool = self.tool.with_flags([self.tool.flags(), &flags].concat()).without_patterns(&self.disabled_patterns);
+        Recipe::new(Subject::Tool(tool), vec![Aim::of_row(entries[0])], self.ops.clone())
     }
 }

@@ -26,6 +26,8 @@ pub(crate) enum Setup {
     Wrap(Wrapper),
     /// The ops of its loops get stages for software pipelining.
     Stages,
+    /// Its memrefs get SPIR-V's storage class for workgroup memory.
+    Workgroup,
 }
 
 /// One row of the table.
@@ -83,6 +85,7 @@ fn parse_row(line: &'static str) -> Option<Entry> {
         "inlined" => Some(Setup::Wrap(Wrapper::InlinedWideIntegers)),
         "layouts" => Some(Setup::Wrap(Wrapper::Layouts)),
         "stages" => Some(Setup::Stages),
+        "workgroup" => Some(Setup::Workgroup),
         _ => return None,
     };
     let favoured = kinds(ops.split_whitespace().filter(|op| !op.starts_with('-')))?;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use loopcheck_driver::{Script, ToolError};
 use loopcheck_interp::Input;
 use loopcheck_ir::dialect::func::Func;
-use loopcheck_ir::program::{count_ops, rename_symbols, unused_symbol};
+use loopcheck_ir::program::{count_ops, extract_function, rename_symbols, unused_symbol};
 use loopcheck_ir::{Module, PrintOptions, print, verify};
 use loopcheck_oracle::{
     CheckError, Checked, Oracle, Outcome, Setup, SourceFile, Subject, functions_to_check, input_for_vscale,
@@ -32,6 +32,8 @@ pub enum ReduceError {
     NoFailure(Box<Outcome>),
     /// The program fails in this way, but only for a caller in another module, and no `@main` that was made shows it.
     NeedsCaller(Box<Outcome>),
+    /// The program is miscompiled, and runs only through the descriptions of its dialects.
+    Described,
     /// The script does not exit with 0 for the program as we print it.
     ScriptRefuses,
     /// The script exits with 0 even for an empty module.
@@ -115,6 +117,9 @@ fn find_failure(
     if !oracle.is_finding(&found.judgement.outcome) {
         return Err(ReduceError::NoFailure(found.judgement.outcome.into()));
     }
+    if found.judgement.verdict().is_miscompile() && oracle.dialects.apply_to(source.module) {
+        return Err(ReduceError::Described);
+    }
     let needs_caller = |it: &Checked| {
         !matches!(it.judgement.setup, Setup::None) || it.function.is_none() && it.judgement.verdict().is_miscompile()
     };
@@ -161,6 +166,7 @@ impl Reduction {
         let script = match predicate {
             Predicate::Script(script) => script,
             Predicate::Subject(subject) => {
+                let oracle = &oracle.for_subject(&subject);
                 let failing = find_failure(oracle, source, entry, subject)?;
                 return Self::start(Runner::new(oracle), renderer, failing, Origin::Reduce);
             }
@@ -190,7 +196,7 @@ impl Reduction {
         case: TestCase,
         origin: Origin,
     ) -> Result<Self, ReduceError> {
-        let runner = Runner::new(oracle);
+        let runner = Runner::new(&oracle.for_subject(&subject));
         let (outcome, _) = runner.run_alone(&subject, &case, None)?;
         if !oracle.is_finding(&outcome) {
             return Err(ReduceError::NoFailure(outcome.into()));
@@ -233,8 +239,10 @@ impl Reduction {
     fn choose_entry(&mut self) -> Result<(), ToolError> {
         let (runner, mut case) = (&self.runner, self.best().clone());
         let with_input = |function| Some((function, runner.oracle.defined_input(&case.module, function)?));
-        // Callers usually stand after their callees.
-        let chosen = case.module.defined_functions().into_iter().rev().find_map(with_input);
+        // The function that reaches the most ops goes first. A callee as the entry would outlast its last call.
+        let mut functions = case.module.defined_functions();
+        functions.sort_by_cached_key(|it| count_ops(&extract_function(&case.module, it.name(&case.module))));
+        let chosen = functions.into_iter().rev().find_map(with_input);
         match &mut self.progress {
             Progress::Subject(shrinking) => {
                 let Failing { case: best, subject, outcome } = shrinking.best();

@@ -1,6 +1,8 @@
 //! Turns a failing program into a finding: reduces it, confirms it, and explains it.
 
+mod evidence;
 mod file;
+mod reading;
 mod reproducer;
 mod runner;
 mod sharing;

@@ -1,15 +1,17 @@
 //! Puts test cases through a subject, alone or in batches, and says how they fail.
 
 use std::cell::Cell;
+use std::ops::Deref;
 use std::slice;
 use std::time::Duration;
 
 use loopcheck_driver::{Tool, ToolError, ToolFailure};
+use loopcheck_interp::Stop;
 use loopcheck_ir::program::extract_function;
 use loopcheck_ir::{Module, print};
 use loopcheck_oracle::explain::{Effect, explain};
 use loopcheck_oracle::{Inputs, Oracle, Outcome, Side, Subject, TransformFailure, Undecided, Verdict};
-use loopcheck_reduce::TestCase;
+use loopcheck_reduce::{Failure, TestCase, reaches_output};
 
 use super::sharing;
 
@@ -34,11 +36,66 @@ pub(super) struct Runner {
     pub round_limit: Duration,
 }
 
+/// How well the output of a program shows its failure. The best comes first.
+#[derive(Clone, Copy)]
+enum Visibility {
+    /// The output differs, or the failure needs no run.
+    Plain,
+    /// An undefined value reaches an output, or an output depends on the op that is undefined.
+    Undefined,
+    /// No output depends on the op that is undefined, so a native run would show nothing.
+    Dead,
+}
+
+/// How a test case fails, and how well its output shows that.
+#[derive(Clone)]
+pub(super) struct Shown {
+    outcome: Outcome,
+    visibility: Visibility,
+}
+
+impl Shown {
+    pub fn new(case: &TestCase, outcome: Outcome, target: Option<&Module>) -> Self {
+        let is_dead = |op| {
+            let function = target.zip(case.entry).and_then(|(it, entry)| it.function(entry.name(&case.module)));
+            target.zip(function).is_some_and(|(target, function)| !reaches_output(target, function, op))
+        };
+        let visibility = match &outcome {
+            Outcome::TargetStopped(Stop::Ub(report)) if is_dead(report.site.op) => Visibility::Dead,
+            Outcome::TargetStopped(Stop::Race(race))
+                if is_dead(race.earlier.site.op) || is_dead(race.later.site.op) =>
+            {
+                Visibility::Dead
+            }
+            _ if matches!(outcome.verdict(), Verdict::NewUb | Verdict::Race) => Visibility::Undefined,
+            _ => Visibility::Plain,
+        };
+        Self { outcome, visibility }
+    }
+}
+
+impl Deref for Shown {
+    type Target = Outcome;
+
+    fn deref(&self) -> &Outcome {
+        &self.outcome
+    }
+}
+
+impl Failure for Shown {
+    fn obscurity(&self) -> u8 {
+        self.visibility as u8
+    }
+}
+
 /// A candidate, and the failure that it must show.
 #[derive(Clone, Copy)]
 pub(super) struct Question<'a> {
     pub case: &'a TestCase,
     pub wanted: &'a Outcome,
+    /// Whether a wrong result is as welcome as the undefined behaviour that is wanted. Only a reduced program is asked
+    /// that, since a large one may well have a wrong result for another reason.
+    pub accepts_wrong_result: bool,
     /// Whether the candidate must not have a dependence that the pass reverses.
     pub keeps_dependences: bool,
     /// Counts the candidates that crashed or hung the tool in another way, since each of them costs a process.
@@ -58,7 +115,7 @@ impl Runner {
     pub fn new(oracle: &Oracle) -> Self {
         let reference =
             Oracle { limits: oracle.limits.clone(), strict_float: oracle.strict_float, ..Oracle::default() };
-        Self { oracle: oracle.clone(), reference, packing: Packing::OneModule, round_limit: Duration::MAX }
+        Self { oracle: oracle.without_proof(), reference, packing: Packing::OneModule, round_limit: Duration::MAX }
     }
 
     /// `wanted` is the failure that is looked for, if one is.
@@ -108,20 +165,21 @@ impl Runner {
     }
 
     /// `outcome`, if it is the failure that `question` asks for.
-    fn answer(&self, question: Question, outcome: Outcome, target: Option<&Module>) -> Option<Outcome> {
-        let is_same = question.wanted.is_same_failure(&outcome);
+    fn answer(&self, question: Question, outcome: Outcome, target: Option<&Module>) -> Option<Shown> {
+        let is_same = question.wanted.is_same_failure(&outcome)
+            || question.accepts_wrong_result && outcome.verdict() == Verdict::WrongResult;
         question.other_crashes.update(|count| count + usize::from(!is_same && outcome.verdict().ends_the_process()));
         let is_illegal_input = || question.keeps_dependences && self.reverses_dependence(question.case, target);
-        (is_same && !is_illegal_input()).then_some(outcome)
+        (is_same && !is_illegal_input()).then(|| Shown::new(question.case, outcome, target))
     }
 
-    pub fn ask_one(&self, subject: &Subject, question: Question) -> Result<Option<Outcome>, ToolError> {
+    pub fn ask_one(&self, subject: &Subject, question: Question) -> Result<Option<Shown>, ToolError> {
         let (outcome, target) = self.run_alone(subject, question.case, Some(question.wanted))?;
         Ok(self.answer(question, outcome, target.as_ref()))
     }
 
     /// Answers a prefix of `questions`, which must not be empty. If a crash or a hang is wanted, the first one ends it.
-    pub fn ask_batch(&self, tool: &Tool, questions: &[Question]) -> Result<Vec<Option<Outcome>>, ToolError> {
+    pub fn ask_batch(&self, tool: &Tool, questions: &[Question]) -> Result<Vec<Option<Shown>>, ToolError> {
         let all_need_runs = questions.iter().all(|it| needs_run(it.wanted));
         let shared = (self.packing == Packing::OneModule && all_need_runs).then(|| sharing::parts(tool, questions));
         let (renamed, parts) = shared.flatten().unzip();

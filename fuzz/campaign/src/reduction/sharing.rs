@@ -6,7 +6,7 @@ use loopcheck_ir::{Module, OpKind, PrintOptions, print_op};
 use loopcheck_oracle::{Outcome, TransformFailure};
 use loopcheck_reduce::TestCase;
 
-use super::runner::Question;
+use super::runner::{Question, Shown};
 use crate::cases::renamed_steps;
 
 /// The steps of the program's script, for its entry under the name that it has at `position`. `None` unless the
@@ -55,7 +55,7 @@ pub(super) fn is_verifier_error(outcome: &Outcome) -> bool {
 }
 
 /// The answers to some questions about invalid IR.
-pub(super) type Answers = Vec<Option<Outcome>>;
+pub(super) type Answers = Vec<Option<Shown>>;
 
 /// Answers the questions of several searches for invalid IR in one run, from the places of the verifier's errors.
 ///
@@ -64,7 +64,8 @@ pub(super) type Answers = Vec<Option<Outcome>>;
 pub(super) fn ask_verifier(tool: &Tool, searches: &[Vec<Question>]) -> Result<Vec<Option<Answers>>, ToolError> {
     let modules: Vec<_> = searches.iter().map(|it| parts(tool, it).unwrap_or_default().1).collect();
     let answer = |(question, error): (&Question, Option<String>)| {
-        Some(Outcome::from(ToolFailure::FailsVerifier(Some(error?)))).filter(|it| question.wanted.is_same_failure(it))
+        let outcome = Outcome::from(ToolFailure::FailsVerifier(Some(error?)));
+        question.wanted.is_same_failure(&outcome).then(|| Shown::new(question.case, outcome, None))
     };
     let answers = |(questions, errors): (&Vec<Question>, Vec<_>)| {
         let mut answers: Answers = questions.iter().zip(errors).map(answer).collect();

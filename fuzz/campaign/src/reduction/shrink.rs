@@ -8,7 +8,7 @@ use loopcheck_driver::{Tool, ToolError};
 use loopcheck_oracle::{Outcome, Output, Subject, Verdict};
 use loopcheck_reduce::{Candidate, Judging, Observed, Search, Stage, TestCase};
 
-use super::runner::{Packing, Question, Runner, needs_run, text};
+use super::runner::{Packing, Question, Runner, Shown, needs_run, text};
 use super::sharing::{ask_verifier, can_share_a_module, is_verifier_error};
 use crate::catalogue::{blamed_pass, trusts_caller};
 
@@ -48,7 +48,7 @@ type Place = (usize, usize);
 pub(super) struct Shrinking {
     /// The subject of the original test case. A candidate may have simpler passes.
     subject: Subject,
-    pub search: Search<Outcome>,
+    pub search: Search<Shown>,
     /// The pass trusts its caller, and the original program had no dependence for it to reverse. A candidate that has
     /// one would blame the pass for what the reducer did.
     keeps_dependences: bool,
@@ -67,7 +67,18 @@ impl Shrinking {
 
     pub fn question<'a>(&'a self, case: &'a TestCase) -> Question<'a> {
         let Self { search, keeps_dependences, other_crashes, .. } = self;
-        Question { case, wanted: &search.failure, keeps_dependences: *keeps_dependences, other_crashes }
+        Question {
+            case,
+            wanted: &search.failure,
+            accepts_wrong_result: false,
+            keeps_dependences: *keeps_dependences,
+            other_crashes,
+        }
+    }
+
+    fn question_about<'a>(&'a self, candidate: &'a Candidate) -> Question<'a> {
+        let accepts_wrong_result = candidate.must_expose && self.search.failure.verdict() == Verdict::NewUb;
+        Question { accepts_wrong_result, ..self.question(&candidate.case) }
     }
 
     /// `case` must be the best test case, or one that was the best before.
@@ -105,10 +116,11 @@ impl Shrinking {
     }
 
     /// Asks about the candidates one at a time, until one fails.
-    fn ask_each(&self, runner: &Runner, round: &[Candidate]) -> Result<Vec<Option<Outcome>>, ToolError> {
+    fn ask_each(&self, runner: &Runner, round: &[Candidate]) -> Result<Vec<Option<Shown>>, ToolError> {
         let mut answers = Vec::new();
-        for Candidate { case, .. } in round {
-            let answer = self.subject_for(case).map(|subject| runner.ask_one(&subject, self.question(case)));
+        for candidate in round {
+            let question = self.question_about(candidate);
+            let answer = self.subject_for(&candidate.case).map(|subject| runner.ask_one(&subject, question));
             answers.push(without_flags_error(answer.transpose())?.flatten().flatten());
             if answers[answers.len() - 1].is_some() {
                 break;
@@ -124,7 +136,7 @@ fn without_flags_error<T>(result: Result<T, ToolError>) -> Result<Option<T>, Too
 }
 
 impl Runner {
-    fn search(&self, subject: &Subject, case: TestCase, outcome: Outcome, last_stage: Stage) -> Search<Outcome> {
+    fn search(&self, subject: &Subject, case: TestCase, outcome: Shown, last_stage: Stage) -> Search<Shown> {
         let (candidates, judging) = match self.batching_tool(subject) {
             None => (SINGLE_CANDIDATES, Judging::OneByOne),
             Some(_) if outcome.verdict().ends_the_process() => (BATCH_CANDIDATES, Judging::UntilOneFails),
@@ -132,6 +144,9 @@ impl Runner {
         };
         let mut search = Search::new(case, outcome, &self.oracle.limits, candidates, last_stage);
         search.judging = judging;
+        if let Some(observed) = differing_output(&search.failure).filter(|_| last_stage > Stage::Symbols) {
+            search.try_slice_first(observed);
+        }
         search
     }
 
@@ -139,6 +154,17 @@ impl Runner {
     /// If none does, the pipeline is kept whole.
     pub fn isolate_pass(&self, failing: Failing) -> Result<Failing, ToolError> {
         let mut case = failing.case.clone();
+        // A tool's own parser or printer may be at fault, and a finding under the pass would then cover all of its faults.
+        if let Some(tool) =
+            failing.subject.as_tool().filter(|it| it.has_own_parser() && failing.outcome.verdict().is_miscompile())
+        {
+            let (subject, case) =
+                (Subject::Tool(tool.with_passes(&[])), TestCase { passes: Vec::new(), ..case.clone() });
+            let (outcome, _) = self.run_alone(&subject, &case, None)?;
+            if failing.outcome.is_same_failure(&outcome) {
+                return Ok(Failing { case, subject, outcome });
+            }
+        }
         for pass in failing.case.passes.iter().filter(|_| failing.case.passes.len() > 1) {
             case.passes = vec![pass.clone()];
             let Some(subject) = failing.subject.with_passes(&case.passes) else { break };
@@ -159,14 +185,20 @@ impl Runner {
 
     pub fn start_shrinking(&self, failing: Failing, last_stage: Stage) -> Result<Shrinking, ToolError> {
         let Failing { case, subject, outcome } = failing;
-        let keeps_dependences = outcome.verdict().is_miscompile()
+        let is_trusting = outcome.verdict().is_miscompile()
             && subject.as_tool().is_some()
-            && trusts_caller(&blamed_pass(&case.passes, &case.module))
-            && !self.reverses_dependence(&case, self.run_alone(&subject, &case, Some(&outcome))?.1.as_ref());
-        let mut search = self.search(&subject, case, outcome, last_stage);
-        if let Some(observed) = differing_output(&search.failure).filter(|_| last_stage > Stage::Symbols) {
-            search.try_slice_first(observed);
-        }
+            && trusts_caller(&blamed_pass(&case.passes, &case.module));
+        let needs_target = is_trusting || matches!(outcome, Outcome::TargetStopped(_));
+        let (again, target) =
+            needs_target.then(|| self.run_alone(&subject, &case, Some(&outcome))).transpose()?.unzip();
+        let target = target.flatten();
+        let keeps_dependences = is_trusting && !self.reverses_dependence(&case, target.as_ref());
+        // An outcome names ops of the target that it came from.
+        let shown = match again.filter(|again| outcome.is_same_failure(again)) {
+            Some(again) => Shown::new(&case, again, target.as_ref()),
+            None => Shown::new(&case, outcome, None),
+        };
+        let search = self.search(&subject, case, shown, last_stage);
         Ok(Shrinking { subject, search, keeps_dependences, other_crashes: Cell::new(0), shared_in_vain: Cell::new(0) })
     }
 
@@ -177,7 +209,7 @@ impl Runner {
         all: &[Shrinking],
         rounds: &[Vec<Candidate>],
         places: &[Place],
-    ) -> Result<Vec<(Place, Option<Outcome>)>, ToolError> {
+    ) -> Result<Vec<(Place, Option<Shown>)>, ToolError> {
         let case = |(owner, at): Place| &rounds[owner][at].case;
         let fits = |&place: &Place| self.packing == Packing::OneModule && all[place.0].may_ask_verifier(case(place));
         let places: Vec<_> = places.iter().copied().filter(fits).collect();
@@ -231,7 +263,7 @@ impl Runner {
                 continue;
             }
             let questions: Vec<_> =
-                places.iter().map(|&(owner, at)| all[owner].question(&rounds[owner][at].case)).collect();
+                places.iter().map(|&(owner, at)| all[owner].question_about(&rounds[owner][at])).collect();
             let replies = without_flags_error(self.ask_batch(tool, &questions))?.unwrap_or(vec![None; places.len()]);
             places.into_iter().zip(replies).for_each(|((owner, at), reply)| answers[owner][at] = Some(reply));
         }

@@ -152,8 +152,17 @@ mod tests {
         let rewritten = rewritten.split_whitespace().map(Into::into).collect();
         let (text, source, mut tally) = (String::new(), String::new(), Tally::default());
         let bucket = tally.bucket(&BucketKey { failure: failure.clone(), guess: Guess::NoFeature, rewritten });
-        let finding =
-            Finding { failure, needs: None, text, is_confirmed: true, ops: 1, source, target: None, picture: None };
+        let finding = Finding {
+            failure,
+            needs: None,
+            text,
+            is_confirmed: true,
+            ops: 1,
+            source,
+            target: None,
+            picture: None,
+            evidence: <_>::default(),
+        };
         bucket.samples.insert(number, finding);
         tally
     }

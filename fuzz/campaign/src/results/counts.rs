@@ -40,6 +40,11 @@ pub struct Counts {
     /// The cases with no judgement, by verdict and reason.
     pub reasons: ByName<BTreeMap<String, u64>>,
     pub backend_runs: ByName<u64>,
+    /// The cases whose target has a launch, and those of them that the GPU judged without leaving out any input.
+    #[serde(default)]
+    pub launches: u64,
+    #[serde(default)]
+    pub judged_launches: u64,
     /// The cases for which a backend gave no result, by backend and reason.
     pub left_out: ByName<BTreeMap<String, u64>>,
     pub passes: ByName<PassCounts>,
@@ -77,6 +82,9 @@ impl Counts {
         self.ops_executed += judgement.ops_executed;
         *self.verdicts.entry(verdict.into()).or_default() += 1;
         self.inconclusive += u64::from(class == Class::Inconclusive);
+        let is_left_out = judgement.left_out.iter().any(|(backend, _)| *backend == Backend::Gpu);
+        self.launches += u64::from(judgement.has_launch);
+        self.judged_launches += u64::from(judgement.backends.contains(&Backend::Gpu) && !is_left_out);
         judgement.backends.iter().for_each(|backend| *self.backend_runs.entry(backend.name().into()).or_default() += 1);
     }
 
@@ -119,6 +127,8 @@ impl Counts {
         self.failures += other.failures;
         self.inconclusive += other.inconclusive;
         self.judged += other.judged;
+        self.launches += other.launches;
+        self.judged_launches += other.judged_launches;
         self.ops += other.ops;
         self.runs += other.runs;
         self.ops_executed += other.ops_executed;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Failure, Feature, Header, Needs};
+use super::{Evidence, Failure, Feature, Header, Needs, Rewriter};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Finding {
@@ -19,6 +19,8 @@ pub struct Finding {
     pub source: String,
     pub target: Option<String>,
     pub picture: Option<Picture>,
+    #[serde(flatten)]
+    pub evidence: Evidence,
 }
 
 /// The cells around the first one that differs, as text. The last dimension runs along the rows.
@@ -45,6 +47,10 @@ impl Finding {
     pub fn distinguishing_needs(&self) -> Vec<Feature> {
         let needs = self.needs.as_ref().filter(|_| !self.failure.is_identified_by_cause());
         needs.map(Needs::distinguishing).unwrap_or_default()
+    }
+
+    pub fn rewriter(&self) -> Option<&Rewriter> {
+        self.evidence.rewrite.as_ref().map(|rewrite| &rewrite.by)
     }
 
     pub fn header(&self) -> Header<'_> {

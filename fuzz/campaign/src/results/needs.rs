@@ -111,6 +111,18 @@ impl Feature {
         matches!(self, Self::Trait(it) if Trait::HIDING.contains(it))
     }
 
+    /// Transforms see all structured ops through one interface, so they count as one need. Their payloads still differ.
+    fn is_structured_op(&self) -> bool {
+        use OpKind::*;
+        let is_structured = |kind| {
+            matches!(
+                kind,
+                LinalgGeneric | LinalgNamed(_) | LinalgMap | LinalgReduce | LinalgTranspose | LinalgBroadcast
+            )
+        };
+        matches!(self, Self::Op(name) if is_structured(OpKind::from_name(name)))
+    }
+
     /// The reducer often cannot turn one way to get an empty loop into another, so all of them count as one need.
     fn can_empty_a_loop(&self) -> bool {
         use Trait::*;
@@ -246,7 +258,12 @@ impl Needs {
     pub(crate) fn of(module: &Module, passes: &[PassSpec]) -> Self {
         let ops = program_ops(module);
         // The commonest arithmetic says nothing about a loop. Where there is no loop or branch, it is what fails.
-        let is_straight = |&op: &_| module.kind(op) == OpKind::Func || module.kind(op).effects() != Effects::Nested;
+        let converts_kernels = passes.last().is_some_and(|pass| pass.name == "convert-gpu-to-spirv");
+        let is_straight = |&op: &_| match module.kind(op) {
+            OpKind::Func => true,
+            OpKind::GpuModule | OpKind::GpuFunc if converts_kernels => true,
+            kind => kind.effects() != Effects::Nested,
+        };
         Self::of_ops(module, ops.iter().copied()).with(
             module,
             if ops.iter().all(is_straight) { &ops } else { &[] },
@@ -275,7 +292,7 @@ impl Needs {
         traits.iter().map(|&it| it.into()).find(|feature| self.0.contains(feature))
     }
 
-    fn switches(&self) -> impl Iterator<Item = &Feature> {
+    pub(crate) fn switches(&self) -> impl Iterator<Item = &Feature> {
         self.0.iter().filter(|feature| matches!(feature, Feature::Switch(_)))
     }
 
@@ -293,14 +310,22 @@ impl Needs {
 
     /// Whether `features` has each of the needs that [distinguish](Self::distinguishing) these.
     pub(crate) fn are_among(&self, features: &Self) -> bool {
-        let can_empty_a_loop = features.0.iter().any(Feature::can_empty_a_loop);
-        let is_met = |need: &Feature| features.0.contains(need) || can_empty_a_loop && need.can_empty_a_loop();
+        let has_alike = |need: &Feature, is_kind: fn(&Feature) -> bool| is_kind(need) && features.0.iter().any(is_kind);
+        let is_met = |need: &Feature| {
+            features.0.contains(need)
+                || has_alike(need, Feature::can_empty_a_loop)
+                || has_alike(need, Feature::is_structured_op)
+        };
         if self.hides_dependences() { self.distinguishing().iter().all(is_met) } else { self.0.iter().all(is_met) }
     }
 
     /// Whether anything is needed of the program, and not only of the options.
     pub(crate) fn includes_program_feature(&self) -> bool {
         self.0.len() > self.switches().count()
+    }
+
+    pub(crate) fn has_trait(&self) -> bool {
+        self.0.iter().any(|feature| matches!(feature, Feature::Trait(_)))
     }
 
     pub(crate) fn includes_more_than_ops(&self) -> bool {

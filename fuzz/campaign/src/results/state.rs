@@ -10,7 +10,7 @@ use super::{Bucket, GroupKey, Ranges, Tally};
 
 /// This goes up whenever the numbered cases of a seed become other programs within one version of loopcheck. The
 /// folders of version 0.1.0 lack it, which reads as 0.
-pub(crate) const GENERATOR: u32 = 1;
+pub(crate) const GENERATOR: u32 = 2;
 
 #[derive(Clone, Copy, PartialEq, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -70,6 +70,11 @@ pub struct Settings {
     pub(crate) profiles: Vec<String>,
     pub reduces: bool,
     pub strict_float: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub proves: bool,
+    /// The patterns that a survey turns off. With one subject, they are among the tool's flags.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) disabled_patterns: BTreeSet<String>,
 }
 
 /// A setting that must stay the same when a campaign is resumed.
@@ -83,6 +88,7 @@ pub enum Setting {
     Profiles,
     Reduces,
     StrictFloat,
+    Proves,
     Shard,
 }
 
@@ -102,11 +108,13 @@ impl Settings {
             ((&self.version, self.generator) != (&other.version, other.generator), Setting::Version),
             (self.seed != other.seed, Setting::Seed),
             ((&self.passes, &self.tool) != (&other.passes, &other.tool), Setting::Passes),
+            (self.disabled_patterns != other.disabled_patterns, Setting::Passes),
             (self.tool_version != other.tool_version, Setting::ToolVersion),
             (self.corpus != other.corpus, Setting::Corpus),
             (self.profiles != other.profiles, Setting::Profiles),
             (self.reduces != other.reduces, Setting::Reduces),
             (self.strict_float != other.strict_float, Setting::StrictFloat),
+            (self.proves != other.proves, Setting::Proves),
         ];
         differences.into_iter().find_map(|(differs, what)| differs.then_some(what))
     }

@@ -58,6 +58,16 @@ impl Summary {
         self.groups.iter().filter(|group| group.status == Status::New)
     }
 
+    /// The findings that are faults only by one reading of MLIR's definitions.
+    pub fn disputed(&self) -> impl Iterator<Item = &Group> {
+        self.findings().filter(|group| group.finding.evidence.reading.is_some())
+    }
+
+    /// The failing cases of which no sample has been reduced.
+    pub fn ungrouped_cases(&self) -> u64 {
+        self.counts.failures.saturating_sub(self.groups.iter().map(|group| group.cases).sum())
+    }
+
     /// The failing cases that known findings account for.
     pub fn known_cases(&self) -> u64 {
         self.groups.iter().filter(|group| group.status == Status::Known).map(|group| group.cases).sum()

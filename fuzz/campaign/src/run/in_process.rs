@@ -1,7 +1,7 @@
 //! Runs a case whose subject is in this process.
 
 use loopcheck_driver::ToolError;
-use loopcheck_ir::Module;
+use loopcheck_ir::{Module, print};
 use loopcheck_oracle::{Judgement, Side, Subject, TransformFailure, Verdict, transform_in_process};
 use loopcheck_transforms::Pipeline;
 
@@ -33,7 +33,7 @@ impl Batch<'_> {
                     }
                 }
             }),
-            subject => subject.apply(&case.module, String::new)?,
+            subject => subject.apply(&case.module, || print(&case.module, &subject.print_options()))?,
         };
         let whole = self.judge(case, target);
         self.count(case, &whole.0);

@@ -48,7 +48,10 @@ impl Campaign<'_> {
         Settings {
             seed: self.cases.seed,
             passes: if let Some(Subject::BuiltIn(pipeline)) = &subject { Some(pipeline.to_string()) } else { None },
-            tool: tool.map(|tool| [&[tool.program().into()], tool.flags()].concat()).unwrap_or_default(),
+            tool: match &subject {
+                Some(Subject::Callback(callback)) => vec![callback.program()],
+                _ => tool.map(|tool| [&[tool.program().into()], tool.flags()].concat()).unwrap_or_default(),
+            },
             tool_version: tool.and_then(|tool| tool.version()).map(Into::into),
             version: env!("CARGO_PKG_VERSION").into(),
             generator: GENERATOR,
@@ -57,6 +60,11 @@ impl Campaign<'_> {
             profiles: if let Programs::Profiles(names) = &self.cases.programs { names.clone() } else { Vec::new() },
             reduces: self.reduces,
             strict_float: self.oracle.strict_float,
+            proves: self.oracle.proof.is_some(),
+            disabled_patterns: match &self.cases.plan {
+                Plan::Survey(survey) => survey.disabled_patterns.clone(),
+                _ => <_>::default(),
+            },
         }
     }
 

@@ -166,8 +166,9 @@ mod tests {
         let mut tally = Tally::default();
         for FailingCase { number, key, features, .. } in samples {
             let (failure, needs) = (key.failure.clone(), Some(features.clone()));
-            let (text, source, target, picture) = <_>::default();
-            let finding = Finding { failure, needs, text, is_confirmed: true, ops: 1, source, target, picture };
+            let (text, source, target, picture, evidence) = <_>::default();
+            let finding =
+                Finding { failure, needs, text, is_confirmed: true, ops: 1, source, target, picture, evidence };
             tally.bucket(key).samples.insert(*number, finding);
         }
         groups([].iter(), tally.buckets.iter(), &[])

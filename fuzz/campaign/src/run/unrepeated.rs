@@ -45,6 +45,7 @@ pub(super) fn add(
         source: if programs.len() == 1 { text } else { String::new() },
         target: None,
         picture: None,
+        evidence: <_>::default(),
     };
     tally.counts.failures += 1;
     tally.counts.count_pass(failure.pass.clone(), PassCounts { failures: 1, ..PassCounts::default() });

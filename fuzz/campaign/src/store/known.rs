@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use loopcheck_driver::files::{DEFAULT_MAX_FILE_BYTES, mlir_files, read_file};
+use loopcheck_oracle::Checked;
 
 use crate::error::{CampaignError, Unreadable};
-use crate::results::{FORMAT, GroupKey, Header, UNCONFIRMED};
+use crate::results::{FORMAT, Failure, Finding, GroupKey, Header, UNCONFIRMED};
 
 /// The groups whose failures are counted, but do not fail a run.
 #[derive(Default)]
@@ -51,11 +52,28 @@ impl Known {
         let mut keys = BTreeSet::new();
         for path in paths {
             for (_, text) in finding_files(path)? {
-                let Header { failure, needs, .. } = Header::parse(&text);
-                keys.extend(failure.map(|failure| GroupKey(failure, needs)));
+                let Header { failure, needs, rewriter, reading, .. } = Header::parse(&text);
+                keys.extend(failure.map(|failure| GroupKey(failure, needs, rewriter, reading)));
             }
         }
         Ok(Self(keys))
+    }
+
+    /// The names of the patterns that the findings blame.
+    pub fn patterns(&self) -> BTreeSet<String> {
+        // A name comes from a file, and must not end the quotes that a pass option puts around it.
+        let names = self.0.iter().filter_map(|key| key.2.as_ref()?.pattern_name());
+        names.filter(|name| !name.contains(['"', '\\', '{', '}'])).map(Into::into).collect()
+    }
+
+    /// Whether a finding names the rewrite that `checked` blames.
+    pub fn names_rewrite_of(&self, checked: &Checked) -> bool {
+        let failure = Failure::new(String::new(), &checked.judgement.outcome, None);
+        checked.first_bad_rewrite.as_ref().is_some_and(|it| self.0.iter().any(|key| key.names(&it.by, &failure)))
+    }
+
+    pub fn covers(&self, finding: &Finding) -> bool {
+        self.0.iter().any(|key| key.covers(finding))
     }
 
     pub fn is_empty(&self) -> bool {

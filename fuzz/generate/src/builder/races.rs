@@ -104,6 +104,11 @@ impl Generator<'_, '_> {
         Some(())
     }
 
+    /// Whether several threads will run the current iteration, so that an update would take place more than once.
+    pub fn is_replicated(&self) -> bool {
+        self.loops.iter().any(|it| it.claims.as_ref().is_some_and(|claims| claims.is_replicated))
+    }
+
     pub fn claim_whole(&mut self, view: ValueId, effect: Effect) -> Option<()> {
         self.claim(view, &[], &[], effect)
     }

@@ -183,4 +183,7 @@ features! {
     mapped_blocks: 0,
     /// The work of a block is done by loops that are mapped to threads.
     mapped_threads: 0,
+    /// A launch has blocks of 8 x 2 x 1 threads and no workgroup memory. Upstream's passes can give SPIR-V kernels only one
+    /// workgroup size for a whole module.
+    fixed_block: 0,
 }

@@ -164,6 +164,7 @@ pub(super) fn copy(g: &mut Generator, kind: OpKind) -> Option<()> {
 }
 
 pub(super) fn atomic(g: &mut Generator, kind: OpKind) -> Option<()> {
+    (!g.is_replicated()).then_some(())?;
     let element = element(g, Class::Sized);
     let reduction = match g.reduction_kind(element) {
         AtomicKind::XOrI if !g.is_recent() => AtomicKind::OrI,

@@ -157,6 +157,8 @@ pub(crate) fn rule_for(kind: OpKind) -> Rule {
         GpuLaunch | GpuTerminator => gpu::launch,
         GpuLaunchFunc | GpuModule | GpuFunc | GpuReturn => gpu::launch_func,
         GpuId(_) | GpuBarrier | GpuShuffle | GpuAllReduce | GpuYield | GpuSubgroupReduce | GpuPrintf => gpu::in_kernel,
+        GpuWarpExecute => gpu::warp_region,
+        GpuMma(_) => gpu::matrix_product,
         GpuAlloc | GpuDealloc | GpuMemcpy | GpuMemset | GpuWait => gpu::device_buffer,
         GpuHostRegister | GpuHostUnregister => gpu::register,
 

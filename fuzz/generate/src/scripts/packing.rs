@@ -72,8 +72,8 @@ fn pack_greedily(writer: &mut Writer) -> Option<()> {
 fn pack_transpose(writer: &mut Writer) -> Option<()> {
     let space = pack_first(writer, false, |_, space| space.types.iter().any(|ty| ty.rank() > Some(1)))?;
     let operand = writer.one_of((0..space.types.len()).filter(|&at| space.types[at].rank() > Some(1)).collect())?;
-    // An output has both a pack and an unpack op, and either may be the target.
-    let (finder, position) = match operand.checked_sub(space.structured.inputs).filter(|_| writer.choices.chance(70)) {
+    // The pack op of an output is no target, since the op is defined to leave its unpack op as it is.
+    let (finder, position) = match operand.checked_sub(space.structured.inputs) {
         Some(result) => ("transform.get_consumers_of_result", result),
         None => ("transform.get_producer_of_operand", operand),
     };

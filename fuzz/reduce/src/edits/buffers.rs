@@ -4,15 +4,17 @@ use std::collections::BTreeSet;
 
 use loopcheck_interp::{Argument, Options, Value};
 use loopcheck_ir::program::program_ops;
-use loopcheck_ir::{AffineOp, Attr, DYNAMIC, Layout, Module, OpId, OpKind, Type, ValueId, verify};
+use loopcheck_ir::{AffineOp, Attr, DYNAMIC, Layout, MemRefType, Module, OpId, OpKind, Type, ValueId, verify};
 use ndarray::{Axis, Slice};
 
 use super::cleanup::blocks;
 use super::maps::{MapAttr, Term, slots};
+use super::numbers::ascending_array;
 use super::regions::without;
-use super::signature::{entry_arguments, input_position, update_function_type};
+use super::signature::{input_position, update_function_type};
 use super::{Edits, is_live};
 use crate::TestCase;
+use crate::flaws::linalg_operands;
 
 /// The fuel for each run in the search for a buffer's smallest size.
 const FUEL: u64 = 10_000_000;
@@ -21,25 +23,39 @@ const FUEL: u64 = 10_000_000;
 fn roots(case: &TestCase, ops: &[OpId]) -> Vec<ValueId> {
     let module = &case.module;
     let allocations = ops.iter().filter(|&&op| matches!(module.kind(op), OpKind::MemRefAlloc | OpKind::MemRefAlloca));
-    let all = entry_arguments(case).iter().copied().chain(allocations.map(|&op| module.result(op)));
+    let all = case.entry_arguments().iter().copied().chain(allocations.map(|&op| module.result(op)));
     let has_identity_layout =
         |ty: Type| ty.as_memref().is_some_and(|it| it.layout == Layout::Identity) && ty.shape().is_some();
     all.filter(|&buffer| has_identity_layout(module.type_of(buffer))).collect()
 }
 
-/// The shape that one of the [`roots`] has at run time, if it is known.
-fn sizes(case: &TestCase, buffer: ValueId) -> Option<Vec<i64>> {
+/// The shape that an argument of the entry function, an allocation or an empty tensor has at run time, if it is known.
+pub(super) fn sizes(case: &TestCase, buffer: ValueId) -> Option<Vec<i64>> {
     let (module, shape) = (&case.module, case.module.type_of(buffer).shape()?);
     if let Some(op) = module.defining_op(buffer) {
-        return (is_live(module, op) && !shape.contains(&DYNAMIC)).then(|| shape.to_vec());
+        let is_new = matches!(module.kind(op), OpKind::MemRefAlloc | OpKind::MemRefAlloca | OpKind::TensorEmpty);
+        return (is_new && is_live(module, op) && !shape.contains(&DYNAMIC)).then(|| shape.to_vec());
     }
     let Argument::Value(Value::Array(array)) = &case.input[input_position(case, buffer)?] else { return None };
     Some(array.shape()[..shape.len()].iter().map(|&size| size as i64).collect())
 }
 
+/// The result that has the type of the operand at `position`, since that operand is its destination.
+fn tied_result(module: &Module, op: OpId, position: usize) -> Option<ValueId> {
+    use OpKind::*;
+    let first = match module.kind(op) {
+        TensorInsert | TensorInsertSlice | VectorTransferWrite | LinalgPack | LinalgUnpack | LinalgSoftmax => 1,
+        _ => linalg_operands(module, op)?.0.len(),
+    };
+    module.results(op).get(position.checked_sub(first)?).copied()
+}
+
 fn set_shape(case: &mut TestCase, buffer: ValueId, shape: Vec<i64>) {
-    let module = &mut case.module;
-    module.set_type(buffer, module.type_of(buffer).with_shape(&shape));
+    let (module, mut pending) = (&mut case.module, vec![buffer]);
+    while let Some(value) = pending.pop() {
+        module.set_type(value, module.type_of(value).with_shape(&shape));
+        pending.extend(module.uses(value).filter_map(|(user, position)| tied_result(module, user, position)));
+    }
     case.entry.into_iter().for_each(|entry| update_function_type(module, entry));
 }
 
@@ -49,7 +65,7 @@ fn contents(case: &mut TestCase, buffer: ValueId) -> Option<&mut loopcheck_inter
 }
 
 /// Shrinks one dimension of the buffer, and of its input, to the positions `kept`.
-fn slice_dimension(case: &mut TestCase, buffer: ValueId, dimension: usize, kept: std::ops::Range<i64>) {
+pub(super) fn slice_dimension(case: &mut TestCase, buffer: ValueId, dimension: usize, kept: std::ops::Range<i64>) {
     let mut shape = case.module.type_of(buffer).shape().unwrap_or_default().to_vec();
     shape[dimension] = if shape[dimension] == DYNAMIC { DYNAMIC } else { kept.end - kept.start };
     set_shape(case, buffer, shape);
@@ -88,7 +104,13 @@ fn drop_dimension(case: &mut TestCase, buffer: ValueId, dimension: usize) -> Opt
             module.set_operands(user, &without(module.operands(user), position + 1 + dimension));
         }
     }
-    let shape = without(module.type_of(buffer).shape()?, dimension);
+    remove_dimension(case, buffer, dimension)
+}
+
+/// Removes a dimension from the type of the buffer or tensor and from its input. The users stay as they are.
+pub(super) fn remove_dimension(case: &mut TestCase, buffer: ValueId, dimension: usize) -> Option<()> {
+    sizes(case, buffer)?.get(dimension).filter(|&&size| size > 0)?;
+    let shape = without(case.module.type_of(buffer).shape()?, dimension);
     set_shape(case, buffer, shape);
     contents(case, buffer).into_iter().for_each(|it| *it = it.index_axis(Axis(dimension), 0).to_owned());
     Some(())
@@ -112,7 +134,44 @@ fn subtract_offset(case: &mut TestCase, buffer: ValueId, dimension: usize, all_a
     Some(())
 }
 
+/// Adds `margin` elements to the end of each dimension of the buffers that are arguments.
+pub(super) fn grow_arguments(case: &mut TestCase, margin: i64) -> Option<()> {
+    for (position, buffer) in roots(case, &[]).into_iter().enumerate() {
+        let (ty, Some(old)) = (case.module.type_of(buffer), sizes(case, buffer)) else { continue };
+        let new: Vec<_> = old.iter().map(|size| size + margin).collect();
+        let mut grown = ascending_array(&new, ty.element(), 51 + 100 * position as i64)?;
+        let array = contents(case, buffer)?;
+        grown.slice_each_axis_mut(|it| Slice::from(..old[it.axis.index()] as usize)).assign(array);
+        *array = grown;
+        set_shape(case, buffer, ty.shape()?.iter().map(|&it| if it == DYNAMIC { it } else { it + margin }).collect());
+    }
+    Some(())
+}
+
+/// Gives the arguments `chosen` the sizes of their inputs, and their memrefs the default layout and memory space.
+fn make_plain(case: &mut TestCase, chosen: &[ValueId]) -> Option<()> {
+    for &argument in chosen {
+        let (ty, shape) = (case.module.type_of(argument), sizes(case, argument).filter(|it| !it.contains(&0))?);
+        if ty.as_memref().is_some() {
+            case.module.set_type(argument, Type::memref(&shape, ty.element()));
+        }
+        set_shape(case, argument, shape);
+    }
+    Some(())
+}
+
+/// Whether the type is a memref with a layout or a memory space.
+pub(crate) fn has_placement(ty: Type) -> bool {
+    ty.as_memref().is_some_and(|MemRefType { layout, space, .. }| *layout != Layout::Identity || space.is_some())
+}
+
 pub(super) fn simplify(case: &TestCase, ops: &[OpId], edits: &mut Edits) {
+    let is_odd = |ty: Type| has_placement(ty) || ty.as_tensor().and(ty.shape()).is_some_and(|it| it.contains(&DYNAMIC));
+    let odd: Vec<_> = case.entry_arguments().iter().copied().filter(|&it| is_odd(case.module.type_of(it))).collect();
+    // The operands of one op may have to change together.
+    for chosen in std::iter::once(&odd[..]).filter(|all| all.len() > 1).chain(odd.chunks(1)).map(<[_]>::to_vec) {
+        edits.add(("plain", chosen.clone()), move |case| make_plain(case, &chosen));
+    }
     for buffer in roots(case, ops) {
         let shape = case.module.type_of(buffer).shape().unwrap_or_default();
         if shape.contains(&DYNAMIC) {
@@ -131,7 +190,7 @@ pub(super) fn simplify(case: &TestCase, ops: &[OpId], edits: &mut Edits) {
     }
 }
 
-fn values(module: &Module, op: OpId) -> impl Iterator<Item = ValueId> {
+pub(super) fn values(module: &Module, op: OpId) -> impl Iterator<Item = ValueId> {
     blocks(module, op).flat_map(|block| module.arguments(block)).chain(module.results(op)).copied()
 }
 
@@ -140,7 +199,7 @@ fn values(module: &Module, op: OpId) -> impl Iterator<Item = ValueId> {
 fn resize_all(case: &mut TestCase, old: i64, new: i64, with_constants: bool) -> Option<()> {
     let size = |&size: &i64| if size == old { new } else { size };
     let resized = |ty: Type| ty.shape().map_or(ty, |shape| ty.with_shape(&Vec::from_iter(shape.iter().map(size))));
-    for argument in entry_arguments(case).to_vec() {
+    for argument in case.entry_arguments().to_vec() {
         for (dimension, _) in sizes(case, argument).into_iter().flatten().enumerate().filter(|it| it.1 == old) {
             slice_dimension(case, argument, dimension, 0..new);
         }

@@ -5,13 +5,17 @@
 
 mod buffers;
 mod cleanup;
+mod expose;
+mod linalg;
 mod maps;
 mod numbers;
 mod one_output;
 mod options;
 mod ranges;
 mod regions;
+pub(crate) mod script;
 mod signature;
+mod types;
 mod values;
 
 use std::hash::{BuildHasher, Hash};
@@ -21,13 +25,18 @@ use loopcheck_ir::program::program_ops;
 use loopcheck_ir::{Module, OpId, OpKind, verify};
 use rustc_hash::FxBuildHasher;
 
+pub(crate) use self::buffers::has_placement;
 use self::cleanup::Unused;
+pub(crate) use self::expose::exposing_edits;
 pub use self::maps::{MapAttr, Term, slots};
 pub(crate) use self::numbers::{is_counting, smaller};
 pub(crate) use self::one_output::keep_only;
+pub(crate) use self::regions::is_empty_loop;
+pub(crate) use self::types::rarity;
 pub(crate) use self::values::is_optional;
 pub use self::values::{in_reach, whole_number};
 use crate::TestCase;
+use crate::flaws::Flaws;
 
 /// Edits of an earlier stage remove more, so they are tried first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
@@ -49,15 +58,18 @@ pub struct Edit {
     change: Rc<Change>,
     /// Whether the ops that the edit leaves without uses are erased too.
     erases_unused: bool,
+    /// Whether the edit is meant to make the failure easier to see, and not the program simpler.
+    pub(crate) exposes: bool,
 }
 
 impl Edit {
-    /// The edited program without what the edit left unused. `None` if the edit does not apply or the result is invalid.
+    /// The edited program without what the edit left unused. `None` if the edit does not apply, or the result is
+    /// invalid or less ordinary.
     pub fn apply(&self, to: &TestCase) -> Option<TestCase> {
         let (mut edited, unused) = (to.clone(), Unused::in_program(to));
         (self.change)(&mut edited)?;
         self.erases_unused.then(|| cleanup::sweep(&mut edited, &unused));
-        verify(&edited.module).is_ok().then_some(edited)
+        (verify(&edited.module).is_ok() && !Flaws::of(&edited).exceed(&Flaws::of(to))).then_some(edited)
     }
 }
 
@@ -66,7 +78,12 @@ struct Edits(Vec<Edit>);
 
 impl Edits {
     fn add(&mut self, key: impl Hash, change: impl Fn(&mut TestCase) -> Option<()> + 'static) {
-        self.0.push(Edit { key: FxBuildHasher.hash_one(key), change: Rc::new(change), erases_unused: true });
+        self.0.push(Edit {
+            key: FxBuildHasher.hash_one(key),
+            change: Rc::new(change),
+            erases_unused: true,
+            exposes: false,
+        });
     }
 
     /// Adds an edit that applies for as long as `op` is in the program.
@@ -87,7 +104,9 @@ impl Stage {
         let (module, mut edits) = (&case.module, Edits::default());
         // A named linalg op means what its name says, so another payload would make it differ from itself.
         let is_implied = |op| module.parent_op(op).is_some_and(|it| matches!(module.kind(it), OpKind::LinalgNamed(_)));
-        let ops: Vec<_> = program_ops(module).into_iter().filter(|&op| !is_implied(op)).collect();
+        // The regions of a declared reduction must agree with each other.
+        let is_declared = |op| module.ancestors(op).any(|it| module.kind(it) == OpKind::OmpDeclareReduction);
+        let ops: Vec<_> = program_ops(module).into_iter().filter(|&op| !is_implied(op) && !is_declared(op)).collect();
         let each = |edits: &mut Edits, propose: fn(&Module, OpId, &mut Edits)| {
             ops.iter().for_each(|&op| propose(module, op, edits));
         };
@@ -105,6 +124,7 @@ impl Stage {
             Self::Values => {
                 each(&mut edits, values::replace_results);
                 each(&mut edits, values::replace_operands);
+                each(&mut edits, values::separate_operands);
                 signature::replace_arguments(case, &mut edits);
                 each(&mut edits, regions::merge);
             }
@@ -112,12 +132,17 @@ impl Stage {
                 each(&mut edits, maps::simplify);
                 buffers::simplify(case, &ops, &mut edits);
                 each(&mut edits, values::simplify_op);
+                each(&mut edits, linalg::simplify);
                 // A pass may fail on a value whether or not anything uses it.
                 let swept = edits.0.len();
                 each(&mut edits, ranges::last_users);
                 edits.0[swept..].iter_mut().for_each(|edit| edit.erases_unused = false);
             }
             Self::Numbers => {
+                types::simplify(module, &ops, &mut edits);
+                script::simplify(module, &mut edits);
+                linalg::shrink(case, &ops, &mut edits);
+                each(&mut edits, regions::fill_empty_loop);
                 each(&mut edits, numbers::in_attributes);
                 each(&mut edits, maps::shrink_constants);
                 numbers::in_scalar_inputs(case, &mut edits);

@@ -4,7 +4,7 @@ use loopcheck_interp::{Argument, Array, Value};
 use loopcheck_ir::{Attr, DYNAMIC, Module, OpId, OpKind, Type};
 
 use super::Edits;
-use super::signature::{entry_arguments, input_position};
+use super::signature::input_position;
 use super::values::whole_number;
 use crate::TestCase;
 
@@ -32,6 +32,11 @@ fn smaller_attrs(name: &str, attr: &Attr) -> Vec<Attr> {
         Attr::Dense(ref dense) if name == "value" || name == "initial_value" => {
             [0, 1].into_iter().filter_map(|value| Some(Attr::dense(dense.ty, vec![whole(dense.ty, value)?]))).collect()
         }
+        Attr::Dense(ref dense) if name == "strides" || name == "dilations" => {
+            let with_one =
+                |position| (0..dense.bits.len()).map(move |at| if at == position { 1 } else { dense.at(at) });
+            (0..dense.bits.len()).map(|position| Attr::dense(dense.ty, with_one(position).collect())).collect()
+        }
         Attr::IntArray(64, ref values) if name.starts_with("static") => {
             let places = values.iter().enumerate().filter(|&(_, &value)| value != DYNAMIC);
             let with = |position: usize, value| [&values[..position], &[value], &values[position + 1..]].concat();
@@ -56,7 +61,7 @@ pub(super) fn in_attributes(module: &Module, op: OpId, edits: &mut Edits) {
 }
 
 pub(super) fn in_scalar_inputs(case: &TestCase, edits: &mut Edits) {
-    for (&argument, given) in entry_arguments(case).iter().zip(&case.input) {
+    for (&argument, given) in case.entry_arguments().iter().zip(&case.input) {
         let (ty, Argument::Value(Value::Scalar(scalar))) = (case.module.type_of(argument), given) else { continue };
         for value in if ty.float_kind().is_some() { vec![0, 1, 2] } else { smaller(scalar.signed()) } {
             edits.add(("input", argument, value), move |case| {
@@ -88,7 +93,7 @@ pub(crate) fn is_counting(array: &Array, element: Type, position: usize) -> bool
 }
 
 pub(super) fn in_array_inputs(case: &TestCase, edits: &mut Edits) {
-    for &argument in entry_arguments(case) {
+    for &argument in case.entry_arguments() {
         edits.add(("count", argument), move |case| {
             let position = input_position(case, argument)?;
             let Argument::Value(Value::Array(array)) = &mut case.input[position] else { return None };

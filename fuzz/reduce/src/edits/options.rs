@@ -6,16 +6,19 @@ use super::{Edits, smaller};
 use crate::TestCase;
 
 /// An option with one of these in its name is never edited. Without the first four a pass would trust its caller, and
-/// its failure would mean much less. A smaller width is an unusual one, and no simpler.
-const KEPT: [&str; 5] = ["check", "valid", "verif", "legal", "width"];
+/// its failure would mean much less. Without the fifth it would do what the user has ruled out, such as a pattern with a
+/// known bug. A smaller width is an unusual one, and no simpler.
+const KEPT: [&str; 6] = ["check", "valid", "verif", "legal", "disable", "width"];
 
 /// The option in simpler forms, where `None` leaves it out.
 fn simpler(option: &PassOption) -> Vec<Option<PassOption>> {
     let value = option.value.as_deref().unwrap_or("true");
     let numbers: Option<Vec<i64>> = value.split(',').map(|number| number.parse().ok()).collect();
     match numbers {
-        _ if value == "false" || KEPT.iter().any(|word| option.name.contains(word)) => Vec::new(),
+        _ if KEPT.iter().any(|word| option.name.contains(word)) => Vec::new(),
         None => vec![None],
+        // These cannot shrink, and are often the default.
+        Some(_) if value == "0" || value == "1" => vec![None],
         // A list with a zero in it holds positions, not sizes.
         Some(numbers) if numbers.iter().any(|&number| number < 1) => Vec::new(),
         Some(numbers) => {

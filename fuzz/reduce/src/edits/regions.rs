@@ -8,6 +8,7 @@ use loopcheck_ir::dialect::scf::{ScfForall, ScfParallel};
 use loopcheck_ir::{Attr, Builder, Mapping, Module, OpId, OpKind, OpState, Point, SymbolTable, Type, ValueId};
 
 use super::cleanup::{blocks, has_uses};
+use super::maps::{Term, slots};
 use super::values::placeholder_constant;
 use super::{Edits, is_live};
 
@@ -20,7 +21,7 @@ pub(super) fn propose(module: &Module, op: OpId, edits: &mut Edits) {
         for start in [None, Some(1)] {
             edits.on(op, ("unwrap", start), move |it| unwrap(&mut it.module, op, 0, start));
         }
-    } else if is_branch || kind == ScfWhile {
+    } else if is_branch || matches!(kind, ScfWhile | VectorMask) {
         for region in 0..module.regions(op).len() {
             edits.on(op, ("unwrap", region), move |it| unwrap(&mut it.module, op, region, None));
         }
@@ -29,6 +30,11 @@ pub(super) fn propose(module: &Module, op: OpId, edits: &mut Edits) {
         for (position, &result) in module.results(op).iter().enumerate() {
             edits.on(op, result, move |it| drop_result(&mut it.module, op, position));
             edits.on(op, (result, "nest"), move |it| drop_from_nest(&mut it.module, op, position));
+        }
+    }
+    for block in module.regions(op).iter().flat_map(|&region| module.blocks(region).iter().skip(1)) {
+        for &argument in module.arguments(*block) {
+            edits.on(op, argument, move |it| drop_block_argument(&mut it.module, argument));
         }
     }
     match kind {
@@ -42,9 +48,54 @@ pub(super) fn propose(module: &Module, op: OpId, edits: &mut Edits) {
         }
         Call => edits.on(op, "inline", move |it| inline(&mut it.module, op)),
         CfBr => edits.on(op, "join", move |it| join(&mut it.module, op)),
+        CfSwitch => edits.on(op, "default", move |it| take_branch(&mut it.module, op, 0)),
         CfCondBr => (0..2).for_each(|side| edits.on(op, side, move |it| take_branch(&mut it.module, op, side))),
         _ => {}
     }
+}
+
+/// Whether the op is a loop whose constant bounds give it no iteration.
+pub(crate) fn is_empty_loop(module: &Module, op: OpId) -> bool {
+    let is_empty = |lower: Option<i64>, upper: Option<i64>| lower.zip(upper).is_some_and(|(from, to)| to <= from);
+    let is_empty_between = |(&lower, &upper)| is_empty(module.constant_int(lower), module.constant_int(upper));
+    let literal = |name| module.attr(op, name)?.as_map()?.as_const();
+    match module.kind(op) {
+        OpKind::AffineFor => is_empty(literal("lowerBoundMap"), literal("upperBoundMap")),
+        OpKind::ScfFor => is_empty_between((&module.operands(op)[0], &module.operands(op)[1])),
+        OpKind::ScfParallel => module.segment(op, 0).iter().zip(module.segment(op, 1)).any(is_empty_between),
+        OpKind::ScfForall => {
+            module.attr(op, "staticUpperBound").and_then(Attr::as_int_array).is_some_and(|it| it.contains(&0))
+        }
+        _ => false,
+    }
+}
+
+/// Proposes bounds with which a loop that has no iteration gets some, without a new op.
+pub(super) fn fill_empty_loop(module: &Module, op: OpId, edits: &mut Edits) {
+    if !is_empty_loop(module, op) {
+        return;
+    }
+    edits.on(op, "once", move |case| {
+        let module = &mut case.module;
+        match module.kind(op) {
+            OpKind::AffineFor => {
+                slots(module, op).into_iter().zip(0..).for_each(|(it, end)| it.set(module, &[Term::Const(end)]))
+            }
+            OpKind::ScfFor | OpKind::ScfParallel => {
+                let rank = if module.kind(op) == OpKind::ScfFor { 1 } else { module.segment(op, 0).len() };
+                for dimension in 0..rank {
+                    let [lower, upper, step] = [0, 1, 2].map(|part| module.operands(op)[part * rank + dimension]);
+                    let Some((from, to)) = module.constant_int(lower).zip(module.constant_int(upper)) else { continue };
+                    if to <= from {
+                        module.set_operand(op, dimension, upper);
+                        module.set_operand(op, rank + dimension, if to < from { lower } else { step });
+                    }
+                }
+            }
+            _ => return None,
+        }
+        Some(())
+    });
 }
 
 fn value_of(builder: &mut Builder, bound: Mixed) -> ValueId {
@@ -239,6 +290,32 @@ fn take_branch(module: &mut Module, op: OpId, side: usize) -> Option<()> {
     let jump = jump.successor(*module.successors(op).get(side)?);
     Builder::before(module, op).build(jump);
     module.erase(op);
+    Some(())
+}
+
+/// Drops an argument of a block that only `cf.br` and `cf.cond_br` lead to. Its uses get a constant.
+fn drop_block_argument(module: &mut Module, argument: ValueId) -> Option<()> {
+    let block = module.defining_block(argument)?;
+    let position = module.arguments(block).iter().position(|&it| it == argument)?;
+    if module.is_used(argument) {
+        let zero = placeholder_constant(module, module.first_op(block)?, module.type_of(argument), 0)?;
+        module.replace_all_uses(argument, zero);
+    }
+    let ends = module.blocks(module.block_region(block)?).iter().filter_map(|&it| module.last_op(it));
+    for jump in Vec::from_iter(ends.filter(|&end| module.successors(end).contains(&block))) {
+        match module.kind(jump) {
+            OpKind::CfBr => module.set_operands(jump, &without(module.operands(jump), position)),
+            OpKind::CfCondBr => {
+                let mut groups = [0, 1, 2].map(|group| module.segment(jump, group).to_vec());
+                for (group, _) in groups[1..].iter_mut().zip(module.successors(jump)).filter(|it| *it.1 == block) {
+                    group.remove(position);
+                }
+                module.set_segments(jump, &groups.each_ref().map(Vec::as_slice));
+            }
+            _ => return None,
+        }
+    }
+    module.erase_argument(block, position);
     Some(())
 }
 

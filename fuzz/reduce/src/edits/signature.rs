@@ -11,6 +11,9 @@ use super::values::{placeholder_constant, scalar_attr};
 use super::{Edits, is_live};
 use crate::TestCase;
 
+/// The group of operands of a `gpu.launch_func` that its kernel gets.
+const KERNEL_OPERANDS: usize = 11;
+
 fn calls(module: &Module, function: Func) -> Vec<OpId> {
     let calls = module.find_all(module.root(), |op| module.kind(op) == OpKind::Call);
     if calls.is_empty() {
@@ -53,12 +56,44 @@ pub(super) fn input_position(case: &TestCase, value: ValueId) -> Option<usize> {
     owner(&case.module, value).filter(|(function, _)| case.entry == Some(*function)).map(|(_, it)| it)
 }
 
-pub(super) fn entry_arguments(case: &TestCase) -> &[ValueId] {
-    case.entry.and_then(|entry| entry.body(&case.module)).map_or(&[], |body| case.module.arguments(body))
+/// The parameters of all `gpu.func`s, without their attributions.
+fn kernel_parameters(module: &Module) -> Vec<ValueId> {
+    let kernels = module.find_all(module.root(), |op| module.kind(op) == OpKind::GpuFunc);
+    let parameters =
+        |kernel| module.arguments(module.entry_block(kernel, 0)?).get(..Func(kernel).signature(module).inputs.len());
+    kernels.into_iter().filter_map(parameters).flatten().copied().collect()
+}
+
+/// Drops an unused parameter of a kernel, and its operand in each launch.
+fn drop_kernel_parameter(module: &mut Module, parameter: ValueId) -> Option<()> {
+    let ValueDef::Argument(block, position) = module.def(parameter) else { return None };
+    let (kernel, position) = (module.block_owner(block)?, position as usize);
+    let signature =
+        Func::of(module, kernel).filter(|_| module.kind(kernel) == OpKind::GpuFunc)?.signature(module).clone();
+    (kernel_parameters(module).contains(&parameter) && !module.is_used(parameter)).then_some(())?;
+    let symbols = SymbolTable::new(module);
+    let is_launch = |op| module.kind(op) == OpKind::GpuLaunchFunc && symbols.resolve_attr(op, "kernel") == Some(kernel);
+    for launch in module.find_all(module.root(), is_launch) {
+        let count = module.attr(launch, "operandSegmentSizes")?.as_int_array()?.len();
+        let mut segments = Vec::from_iter((0..count).map(|at| module.segment(launch, at).to_vec()));
+        segments[KERNEL_OPERANDS].remove(position);
+        module.set_segments(launch, &Vec::from_iter(segments.iter().map(Vec::as_slice)));
+    }
+    module.erase_argument(block, position);
+    drop_attributes(module, kernel, "arg_attrs", position);
+    module.set_attr(
+        kernel,
+        "function_type",
+        Attr::signature(&without(&signature.inputs, position), &signature.results),
+    );
+    Some(())
 }
 
 pub(super) fn drop_argument(case: &mut TestCase, argument: ValueId) -> Option<()> {
     let module = &mut case.module;
+    if drop_kernel_parameter(module, argument).is_some() {
+        return Some(());
+    }
     let (function, position) = owner(module, argument).filter(|_| !module.is_used(argument))?;
     if case.entry == Some(function) {
         (!case.input.contains(&Argument::SameBuffer(position))).then_some(())?;
@@ -94,8 +129,11 @@ pub(super) fn add_argument(case: &mut TestCase, ty: Type, value: Value) -> Optio
 pub(super) fn drop_result(module: &mut Module, function: Func, position: usize) -> Option<()> {
     let ty = *function.signature(module).results.get(position)?;
     for call in calls(module, function) {
-        let (result, other) = (module.results(call)[position], placeholder_constant(module, call, ty, 0)?);
-        module.replace_all_uses(result, other);
+        let result = module.results(call)[position];
+        if module.is_used(result) {
+            let other = placeholder_constant(module, call, ty, 0)?;
+            module.replace_all_uses(result, other);
+        }
         drop_unused_result(module, call, position);
     }
     for end in returns(module, function) {
@@ -108,6 +146,9 @@ pub(super) fn drop_result(module: &mut Module, function: Func, position: usize) 
 
 pub(super) fn drop_parts(case: &TestCase, edits: &mut Edits) {
     let module = &case.module;
+    for parameter in kernel_parameters(module).into_iter().filter(|&it| !module.is_used(it)) {
+        edits.add(("drop", parameter), move |case| drop_argument(case, parameter));
+    }
     for function in module.functions() {
         let Some(body) = function.body(module) else { continue };
         let results = function.signature(module).results.len();
@@ -124,7 +165,7 @@ pub(super) fn drop_parts(case: &TestCase, edits: &mut Edits) {
 
 /// Proposes replacing an argument of the entry function by another argument, or by its input value as a constant.
 pub(super) fn replace_arguments(case: &TestCase, edits: &mut Edits) {
-    let (module, arguments) = (&case.module, entry_arguments(case));
+    let (module, arguments) = (&case.module, case.entry_arguments());
     for (position, &argument) in arguments.iter().enumerate().filter(|&(_, &it)| module.is_used(it)) {
         let ty = module.type_of(argument);
         edits.add(("fix", argument), move |case| {

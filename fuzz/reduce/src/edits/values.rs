@@ -7,6 +7,7 @@ use loopcheck_ir::{
     AffineMap, Attr, Builder, DYNAMIC, Effects, Mapping, Module, OpId, OpKind, Point, Type, ValueDef, ValueId,
 };
 
+use super::buffers::sizes;
 use super::numbers::ascending_array;
 use super::signature::add_argument;
 use super::{Edits, is_live};
@@ -77,16 +78,20 @@ fn evaluate(module: &Module, op: OpId) -> Option<Scalar> {
     }
 }
 
-/// Replaces a value by a new argument of the entry function. Its input values are chosen to differ from those of other
-/// arguments.
-fn replace_with_argument(case: &mut TestCase, value: ValueId) -> Option<()> {
+/// A new argument of the entry function that can stand for `value`. Its input values are chosen to differ from those of
+/// other arguments.
+fn argument_like(case: &mut TestCase, value: ValueId) -> Option<ValueId> {
     let ty = case.module.type_of(value);
     let first = 7 + 10 * case.input.len() as i64;
-    let contents = match ty.shape() {
+    let contents = match sizes(case, value).as_deref().or(ty.shape()) {
         _ if ty.is_scalar() => Value::Scalar(whole_number(first, ty)?),
         shape => Value::Array(ascending_array(shape?, ty.element(), first)?),
     };
-    let argument = add_argument(case, ty, contents)?;
+    add_argument(case, ty, contents)
+}
+
+pub(super) fn replace_with_argument(case: &mut TestCase, value: ValueId) -> Option<()> {
+    let argument = argument_like(case, value)?;
     let module = &mut case.module;
     let users: Vec<_> = module.uses(value).map(|(user, _)| user).collect();
     for user in users {
@@ -164,6 +169,19 @@ pub(super) fn replace_operands(module: &Module, op: OpId, edits: &mut Edits) {
     }
 }
 
+/// Proposes a new argument for each buffer or tensor that an op has twice, which may remove an overlap.
+pub(super) fn separate_operands(module: &Module, op: OpId, edits: &mut Edits) {
+    for (position, &operand) in module.operands(op).iter().enumerate() {
+        let is_array = matches!(module.type_of(operand), Type::MemRef(_) | Type::Tensor(_));
+        if is_array && module.operands(op)[position + 1..].contains(&operand) {
+            edits.on(op, (position, operand, "separate"), move |case| {
+                (case.module.operands(op).get(position) == Some(&operand)).then_some(())?;
+                argument_like(case, operand).map(|argument| case.module.set_operand(op, position, argument))
+            });
+        }
+    }
+}
+
 fn make_affine(module: &mut Module, op: OpId) -> Option<()> {
     let operands = module.operands(op).to_vec();
     let is_store = module.kind(op) == OpKind::MemRefStore;
@@ -183,7 +201,11 @@ fn make_affine(module: &mut Module, op: OpId) -> Option<()> {
 /// Whether the attribute is a flag or a hint that can be removed without making the op invalid.
 pub(crate) fn is_optional(name: &str, value: &Attr) -> bool {
     let is_flag = matches!(name, "overflowFlags" | "fastmath") && value.as_keyword() != Some("none");
-    is_flag || matches!(name, "isExact" | "unsignedCmp" | "alignment" | "nontemporal" | "arg_attrs" | "res_attrs")
+    // Without one of these, passes refuse the op or treat it as another.
+    let is_essential = matches!(name, "constant" | "restrict") || name.starts_with("gpu.") || name.starts_with("__");
+    is_flag
+        || *value == Attr::Unit && !is_essential
+        || matches!(name, "isExact" | "unsignedCmp" | "alignment" | "nontemporal" | "arg_attrs" | "res_attrs")
 }
 
 pub(super) fn simplify_op(module: &Module, op: OpId, edits: &mut Edits) {
@@ -202,6 +224,23 @@ pub(super) fn simplify_op(module: &Module, op: OpId, edits: &mut Edits) {
     let is_affine_loop = |op| matches!(module.kind(op), OpKind::AffineFor | OpKind::AffineParallel);
     if matches!(module.kind(op), OpKind::MemRefLoad | OpKind::MemRefStore) && module.ancestors(op).any(is_affine_loop) {
         edits.on(op, "affine", move |case| make_affine(&mut case.module, op));
+    }
+    if module.kind(op) == OpKind::MemRefAtomicRmw {
+        edits.on(op, "store", move |case| {
+            let module = &mut case.module;
+            let operands = module.operands(op).to_vec();
+            Builder::before(module, op).simple(OpKind::MemRefStore, &operands);
+            module.replace_op(op, &operands[..1]);
+            Some(())
+        });
+    }
+    let is_transfer = matches!(module.kind(op), OpKind::VectorTransferRead | OpKind::VectorTransferWrite);
+    if is_transfer && !module.segment(op, 3).is_empty() {
+        edits.on(op, "mask", move |case| {
+            let [first, second, third] = [0, 1, 2].map(|group| case.module.segment(op, group).to_vec());
+            case.module.set_segments(op, &[&first, &second, &third, &[]]);
+            Some(())
+        });
     }
     for name in module.attrs(op).iter().filter(|attr| is_optional(attr.name, &attr.value)).map(|attr| attr.name) {
         edits.on(op, name, move |case| {

@@ -58,6 +58,7 @@ impl<M: Memory> Machine<'_, M> {
         let width = |ty: Type| ty.packed_width().ok_or_else(|| unsupported(format!("the bits of {ty}")));
         let (from_width, to_width, mut bits) = (width(from)? as usize, width(to)? as usize, Vec::new());
         for &scalar in scalars {
+            scalar.require_concrete()?;
             self.note_bits_regrouped(scalar, ScalarType::stored(from));
             let words = if from.parts().is_some() { self.split(scalar, from).to_vec() } else { vec![scalar] };
             bits.extend((0..from_width).map(|bit| (words[bit / 64].bits >> (bit % 64) & 1, scalar.flags())));
@@ -73,6 +74,7 @@ impl<M: Memory> Machine<'_, M> {
 
     /// The bytes of one field.
     fn encode(&mut self, scalars: &[Scalar], field: Type) -> Fallible<Vec<Scalar>> {
+        scalars.iter().try_for_each(|scalar| scalar.require_concrete())?;
         let size = stored_size(field)? as usize;
         if field.as_vector().is_some() {
             return self.regroup(scalars, field.element(), Type::I8, size);
@@ -91,6 +93,7 @@ impl<M: Memory> Machine<'_, M> {
 
     /// The scalars of one field.
     fn decode(&mut self, bytes: &[Scalar], field: Type) -> Fallible<Vec<Scalar>> {
+        bytes.iter().try_for_each(|byte| byte.require_concrete())?;
         if field.as_vector().is_some() {
             return self.regroup(bytes, Type::I8, field.element(), field.scalar_count() as usize);
         }

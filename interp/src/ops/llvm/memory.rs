@@ -1,7 +1,7 @@
 //! The `llvm` ops that allocate, compute pointers, load, store and copy.
 
 use loopcheck_ir::dialect::llvm::{DYNAMIC_INDEX, GEP_INBOUNDS, GEP_NUSW, GEP_NUW};
-use loopcheck_ir::{AggregateType, Attr, OpId, OpKind, Type, ValueId};
+use loopcheck_ir::{ASSUMPTION_MESSAGE, AggregateType, Attr, OpId, OpKind, Type, ValueId, intern};
 
 use super::bytes::size_of_type;
 use crate::address::Place;
@@ -176,7 +176,10 @@ impl<M: Memory> Machine<'_, M> {
 
     pub(super) fn assume(&mut self, op: OpId) -> Fallible {
         let (module, mut operands) = (self.module, &self.module.operands(op)[1..]);
-        require(self.scalar(module.operands(op)[0]).defined_int("the condition")? != 0, "the assumption is false")?;
+        if self.scalar(module.operands(op)[0]).defined_int("the condition")? == 0 {
+            let broken = module.attr(op, ASSUMPTION_MESSAGE).and_then(Attr::as_str);
+            return require(false, broken.map_or("the assumption is false", intern));
+        }
         let tags = module.attr(op, "op_bundle_tags").and_then(Attr::as_array).unwrap_or(&[]);
         for (tag, size) in tags.iter().zip(self.ints(op, "op_bundle_sizes")) {
             let values = operands.split_off(..size as usize).unwrap_or(&[]);

@@ -22,6 +22,7 @@ pub(super) fn require_no_overflow(
     lhs: Scalar,
     rhs: Scalar,
 ) -> Fallible {
+    lhs.require_concrete().and(rhs.require_concrete())?;
     let (least, greatest) = limits(num.width());
     let fits = exact(lhs.signed(), rhs.signed()).is_some_and(|result| (least..=greatest).contains(&result));
     require(fits || lhs.is_poison() || rhs.is_poison(), "the result overflows")
@@ -55,6 +56,7 @@ fn require_all(
     failure: &'static str,
     holds: impl Fn(Scalar, Scalar) -> bool,
 ) -> Fallible {
+    lhs.data.iter().chain(rhs.data.iter()).try_for_each(Scalar::require_concrete)?;
     let mut pairs = lhs.data.iter().zip(rhs.data.iter());
     require(pairs.all(|(lhs, rhs)| holds(lhs, rhs) || lhs.is_poison() || rhs.is_poison()), failure)
 }
@@ -95,15 +97,31 @@ impl<M: Memory> TosaOp<'_, '_, M> {
         self.apply(op, &[lhs, rhs])
     }
 
+    fn require_no_overflows(
+        &mut self,
+        op: IntBinary,
+        exact: impl Fn(i64, i64) -> Option<i64> + Copy,
+        lhs: &DenseArray,
+        rhs: &DenseArray,
+    ) -> Fallible {
+        if !self.machine.is_tracing() {
+            return require_no_overflows(exact, lhs, rhs);
+        }
+        lhs.iter().zip(rhs.iter()).try_for_each(|(a, b)| match a.is_symbolic() || b.is_symbolic() {
+            true => self.machine.tracer().undefined_on_overflow(op, lhs.num(), [a, b]),
+            false => require_no_overflow(exact, lhs.num(), a, b),
+        })
+    }
+
     pub fn add(&mut self, lhs: &Elements, rhs: &Elements) -> Fallible<Elements> {
         let ScalarType::Int(_) = lhs.data.num() else { return self.arith(FloatBinary::AddF, lhs, rhs) };
-        require_no_overflows(i64::checked_add, &lhs.data, &rhs.data)?;
+        self.require_no_overflows(IntBinary::AddI, i64::checked_add, &lhs.data, &rhs.data)?;
         self.arith(IntBinary::AddI, lhs, rhs)
     }
 
     pub fn subtract(&mut self, lhs: &Elements, rhs: &Elements) -> Fallible<Elements> {
         let ScalarType::Int(_) = lhs.data.num() else { return self.arith(FloatBinary::SubF, lhs, rhs) };
-        require_no_overflows(i64::checked_sub, &lhs.data, &rhs.data)?;
+        self.require_no_overflows(IntBinary::SubI, i64::checked_sub, &lhs.data, &rhs.data)?;
         self.arith(IntBinary::SubI, lhs, rhs)
     }
 

@@ -4,6 +4,7 @@ use loopcheck_ir::{Attr, DYNAMIC};
 
 use super::operands::{TosaOp, size, sizes};
 use crate::Scalar;
+use crate::arrays::Shaped;
 use crate::dense::Walk;
 use crate::fault::{Fallible, require, unsupported};
 use crate::memory::Memory;
@@ -140,8 +141,14 @@ impl<M: Memory> TosaOp<'_, '_, M> {
         let (values, indices) = (self.tensor(0), self.tensor(1));
         let ([batches, _, channels], [_, count]) = (sizes(&values)?, sizes(&indices)?);
         require_shape(&indices.shape, &[batches, count])?;
-        self.machine.tabulate(&[batches, count, channels], values.data.num(), |_, index| {
-            values.get(&[index[0], indices.get(&index[..2])?.defined_int("an index")?, index[2]])
+        self.machine.tabulate(&[batches, count, channels], values.data.num(), |machine, index| {
+            let at = indices.get(&index[..2])?;
+            if at.is_symbolic() {
+                let index =
+                    [Scalar::index(index[0]), machine.as_index(at, indices.data.num())?, Scalar::index(index[2])];
+                return machine.access_chosen(&mut Shaped::Tensor(values.clone()), &index, None);
+            }
+            values.get(&[index[0], at.defined_int("an index")?, index[2]])
         })
     }
 

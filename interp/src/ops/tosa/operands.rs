@@ -183,6 +183,7 @@ impl<'m, 'p, M: Memory> TosaOp<'m, 'p, M> {
         let mut result = self.machine.array_to_set(&operands[0].shape, ScalarType::Int(width))?;
         for position in 0..result.data.len() {
             let inputs = operands.map(|operand| operand.data.get(position));
+            inputs.iter().try_for_each(|input| input.require_concrete())?;
             let value = if inputs.iter().any(|it| it.is_poison()) { 0 } else { compute(inputs.map(Scalar::signed))? };
             let flags = inputs.iter().fold(0, |flags, input| flags | input.flags());
             result.data.set(position, Scalar::int(value, width.into()).with_flags(flags));

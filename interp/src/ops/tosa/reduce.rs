@@ -1,6 +1,6 @@
 //! Runs `tosa.reduce_*` and `tosa.argmax`. Elements are taken in order along the axis.
 
-use loopcheck_ir::dialect::arith::{AtomicKind, Cast, FloatPredicate, IntPredicate};
+use loopcheck_ir::dialect::arith::{AtomicKind, Cast, FloatPredicate, IntBinary, IntPredicate};
 use loopcheck_ir::dialect::tosa::TosaReduce;
 use loopcheck_ir::{FloatKind, Type};
 
@@ -54,7 +54,9 @@ impl<M: Memory> TosaOp<'_, '_, M> {
                 at[axis] = step;
                 let next = source.get(&at)?;
                 let next = extend.map_or(Ok(next), |cast| machine.combine(cast, next, next))?;
-                if may_overflow {
+                if may_overflow && (total.is_symbolic() || next.is_symbolic()) {
+                    machine.tracer().undefined_on_overflow(IntBinary::AddI, num, [total, next])?;
+                } else if may_overflow {
                     require_no_overflow(i64::checked_add, num, total, next)?;
                 }
                 total = machine.combine(combiner, total, next)?;

@@ -4,6 +4,7 @@
 
 mod ahead;
 mod attempt;
+mod grid;
 mod stages;
 
 use std::collections::VecDeque;
@@ -38,6 +39,9 @@ const SPARE_FUEL: u64 = 2_000_000;
 /// As `SPARE_FUEL`, for an input whose integers are likely to be huge.
 const SPARE_FUEL_OF_VALUES: u64 = 50_000;
 
+/// A [brief](InputOptions::is_brief) search that has a defined input ends after this much effort.
+const BRIEF_EFFORT: u64 = 60_000_000;
+
 /// One input, with the source's run on it.
 pub(crate) struct Trial {
     pub input: Arc<Input>,
@@ -45,6 +49,9 @@ pub(crate) struct Trial {
     /// For [`Options::seed`].
     pub seed: u64,
     pub stage: Stage,
+    /// Whether its floats are not exact, and its integers may be far from any that a caller would pass. The stage does not
+    /// tell, since the last one varies the inputs of all others.
+    pub has_special_values: bool,
     pub execution: Execution,
 }
 
@@ -79,6 +86,7 @@ pub(crate) struct Search<'a> {
     too_large: FxHashMap<Vec<Extent>, i64>,
     /// By argument, how often the source ran out of fuel or memory when it had a special value.
     overruns: Vec<u32>,
+    is_brief: bool,
     has_events: bool,
     is_any_defined: bool,
     met_unsupported: bool,
@@ -135,6 +143,7 @@ impl<'a> Search<'a> {
             too_large: FxHashMap::default(),
             overruns: vec![0; parameters.types.len()],
             parameters: Arc::new(parameters),
+            is_brief: inputs.is_brief,
             has_events: false,
             is_any_defined: false,
             met_unsupported: false,
@@ -166,7 +175,9 @@ impl<'a> Search<'a> {
     }
 
     fn next_attempt(&mut self) -> Option<(Attempt, Option<Boundary>)> {
-        while self.stage != Stage::Done {
+        // Ten times as much goes into finding any input on which the source is defined.
+        let is_spent = self.is_brief && self.spent > BRIEF_EFFORT * if self.is_any_defined { 1 } else { 10 };
+        while self.stage != Stage::Done && !is_spent {
             let Some((recipe, boundary)) = self.next_recipe() else {
                 // The function cannot be cleared, and no pattern got past what is unsupported to show a fault.
                 let is_hopeless = self.stage >= Stage::Patterns && self.met_unsupported && !self.is_any_defined;
@@ -220,7 +231,8 @@ impl<'a> Search<'a> {
             if execution.stop.is_none() {
                 (self.cost.source_ops, self.cost.source_effort) = (execution.ops_executed, effort);
             }
-            return Trial { input, globals, seed, stage: self.stage, execution };
+            let has_special_values = !matches!(attempt.recipe.filling, Filling::Styled(_));
+            return Trial { input, globals, seed, stage: self.stage, has_special_values, execution };
         }
     }
 

@@ -67,11 +67,6 @@ impl Stage {
             Self::Done => (0, 0),
         }
     }
-
-    /// Whether its floats are not exact, and its integers may be far from any that a caller would pass.
-    pub fn has_special_values(self) -> bool {
-        matches!(self, Self::DenseValues | Self::Values | Self::UnreadCells | Self::SampledCells)
-    }
 }
 
 impl Search<'_> {
@@ -83,6 +78,7 @@ impl Search<'_> {
         self.planned = match stage {
             _ if self.spent > TOTAL_EFFORT => VecDeque::new(),
             Stage::Patterns => self.patterns(),
+            Stage::SourceCoverage => self.whole_tiles().into_iter().collect(),
             Stage::UnreadCells => self.deciding(self.unread_cells()),
             Stage::SampledCells => self.deciding(self.sampled_cells()),
             _ => VecDeque::new(),
@@ -104,6 +100,14 @@ impl Search<'_> {
         };
         let numbered = (self.tried..last).map(|seed| Recipe::numbered(parameters, seed));
         EXTREMES.into_iter().filter(|_| has_cells).map(uniform).chain(numbered).collect()
+    }
+
+    /// Tiled loops without a remainder are defined only if their steps divide the sizes.
+    fn whole_tiles(&self) -> Option<Recipe> {
+        let size = self.constants.multiple_of_steps.filter(|_| !self.parameters.extents.is_empty())?;
+        let mut recipe = Recipe::numbered(&self.parameters, 0);
+        self.parameters.extents.iter().for_each(|&extent| recipe.set(extent, size));
+        Some(recipe)
     }
 
     /// The input of the first defined recipe, with the options to run it under.
@@ -226,7 +230,8 @@ impl Search<'_> {
         let varied = || Recipe::varied(&self.parents, &self.parameters.extents, &self.constants.indices, seed);
         let recipe = match self.stage {
             Stage::SourceCoverage => {
-                (self.can_vary() && !(self.is_any_defined && self.source_coverage.is_complete())).then(varied)
+                let is_needed = self.can_vary() && !(self.is_any_defined && self.source_coverage.is_complete());
+                is_needed.then(|| self.planned.pop_front().unwrap_or_else(varied))
             }
             Stage::TargetCoverage => (self.can_vary() && lacks_target).then(varied),
             Stage::DenseValues | Stage::Values => (!self.parameters.free.is_empty()).then(|| self.mixed(seed)),

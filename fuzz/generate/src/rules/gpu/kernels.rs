@@ -33,7 +33,9 @@ fn share_cells(g: &mut Generator, launch: OpId, thread: ValueId, threads: i64) -
 fn build(g: &mut Generator, first: Option<OpKind>) -> Option<OpId> {
     (g.is_on_host() && g.loops.is_empty()).then_some(())?;
     let grid = [g.pick(&[1, 1, 2]), g.pick(&[1, 1, 2]), 1];
+    let is_fixed = g.odds.fixed_block > 0;
     let block = match g.choices.weighted(&[40, 20, 1]) {
+        _ if is_fixed => [8, 2, 1],
         0 => [g.pick(&[4, 1, 2, 7, 31, 32, 33, 40, 64, 65, 96, 100, 160]), 1, 1],
         1 => [g.pick(&[2, 3, 8, 11]), g.between(1, 5), g.between(1, 3)],
         // No device has blocks of over 1024 threads. Only the built-in passes get one, to test that they refuse it.
@@ -50,7 +52,7 @@ fn build(g: &mut Generator, first: Option<OpKind>) -> Option<OpId> {
             enter_linear(g, &axes.map(|axis| (ids[first + axis], sizes[axis])).collect::<Vec<_>>(), Claims::default())
         });
         (g.scope.kernel, g.scope.is_uniform) = (Some(Kernel { thread: Some(thread), grid, block }), true);
-        if g.chance(30) {
+        if g.chance(30) && !is_fixed {
             share_cells(g, launch, thread, block.iter().product());
         }
         first.into_iter().for_each(|kind| _ = g.apply(kind));

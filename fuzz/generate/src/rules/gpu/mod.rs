@@ -7,7 +7,9 @@ mod foralls;
 mod host;
 mod kernels;
 mod mappings;
+mod warps;
 
 pub(super) use self::foralls::mapped_foralls;
 pub(super) use self::host::{device_buffer, register};
 pub(super) use self::kernels::{in_kernel, launch, launch_func};
+pub(super) use self::warps::{matrix_product, warp_region};

@@ -1,20 +1,18 @@
-//! The output of `loopcheck run`.
+//! A run as text.
 
 use loopcheck_api::interp::{Execution, Value, format_result};
 use loopcheck_api::{Error, Run, Text};
 
+use super::remarks::{backend_error, poison_result};
 use crate::terminal::{emit, say, show_diagnostic, warn};
-use crate::{Describe, stop, value};
+use crate::{stop, value};
 
 /// Prints the scalar results as `mlir-runner` does. With arguments, it also prints array results and buffers.
 fn show_results(run: &Run, execution: &Execution) -> Result<(), Error> {
     for (position, result) in execution.results.iter().zip(&run.signature.results).enumerate() {
         match result {
             _ if run.poison_result() == Some(position) => {
-                say(&format!(
-                    "error: undefined behaviour: result {position} of @{} is poison or uninitialised",
-                    run.function
-                ));
+                say(&format!("error: {}", poison_result(run, position)));
                 return Ok(());
             }
             (Value::Scalar(scalar), &ty) => emit(&format!("{}\n", format_result(*scalar, ty).trim_end()))?,
@@ -42,13 +40,13 @@ pub fn show(run: &Run, text: &Text) -> Result<(), Error> {
     run.warnings.iter().for_each(|warning| show_diagnostic(&stop::warning_diagnostic(warning), text));
     match &run.execution {
         Ok(execution) => {
-            emit(&execution.output.iter().map(|printed| printed.text.as_str()).collect::<String>())?;
+            emit(&run.printed())?;
             match &execution.stop {
                 Some(stop) => show_diagnostic(&stop::diagnostic(stop), text),
                 None => show_results(run, execution)?,
             }
         }
-        Err(error) => warn(&format!("the {} backend could not tell: {}", run.backend.name(), error.describe())),
+        Err(error) => warn(&backend_error(run, error)),
     }
     Ok(())
 }

@@ -1,0 +1,14 @@
+// The passes changed the function, although both sides are described alike.
+// VERDICT: agrees
+// TARGET: mgmt.relinearize => mgmt.bootstrap
+!s = !secret.secret<tensor<2x4xi8>>
+func.func @rotate(%s: !s) -> !s {
+  %r = "secret.generic"(%s) ({
+  ^bb0(%t: tensor<2x4xi8>):
+    %by = arith.constant 3 : i32
+    %u = "tensor_ext.rotate"(%t, %by) : (tensor<2x4xi8>, i32) -> tensor<2x4xi8>
+    %v = "mgmt.relinearize"(%u) : (tensor<2x4xi8>) -> tensor<2x4xi8>
+    "secret.yield"(%v) : (tensor<2x4xi8>) -> ()
+  }) : (!s) -> !s
+  return %r : !s
+}
