@@ -6,6 +6,11 @@
 // NEEDS: loop-results scf.forall tensor.cast tensor.parallel_insert_slice
 // FUNCTION: case_54
 // INPUT: ([1 of 1])
+// PATTERN: (anonymous namespace)::FoldTensorCastOfOutputIntoForallOp on scf.forall
+// ARGUMENT: The source inserts only into the second output, and the first changes.
+// ABOUT: Inserts are matched to the outputs of an `scf.forall` by position.
+// IN: 19, 22
+// KNOWN: set, #172981
 // TOOL: Debian LLVM version 22.1.8
 // FOUND-BY: loopcheck 0.1.0, seed 1, case 54
 // FORMAT: 1

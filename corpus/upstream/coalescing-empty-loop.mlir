@@ -6,6 +6,9 @@
 // NEEDS: empty-loop
 // FUNCTION: case_1025
 // INPUT: ([1 of 1])
+// ABOUT: An empty loop gives `affine.delinearize_index` a basis that is not positive.
+// IN: 22
+// KNOWN: no
 // TOOL: Debian LLVM version 22.1.8
 // FOUND-BY: loopcheck 0.1.0, seed 1, case 1025
 // FORMAT: 1

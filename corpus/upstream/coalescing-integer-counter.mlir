@@ -6,6 +6,9 @@
 // NEEDS: integer-counter symbolic-bound
 // FUNCTION: case_1006
 // INPUT: (0, 0, [ of 201])
+// ABOUT: Counters that are not of type `index` are mixed with ones that are.
+// IN: 19, 22
+// KNOWN: no
 // TOOL: Debian LLVM version 22.1.8
 // FOUND-BY: loopcheck 0.1.0, seed 1, case 1006
 // FORMAT: 1

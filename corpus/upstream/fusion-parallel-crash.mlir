@@ -6,6 +6,9 @@
 // NEEDS: affine.parallel
 // FUNCTION: case_435
 // INPUT: ([1])
+// ABOUT: The pass crashes on a nest with an `affine.parallel`.
+// IN: 19, 22
+// KNOWN: no
 // TOOL: Debian LLVM version 22.1.8
 // FOUND-BY: loopcheck 0.1.0, seed 1, case 435
 // FORMAT: 1

@@ -6,6 +6,9 @@
 // NEEDS: empty-loop triangular-bound
 // FUNCTION: case_114
 // INPUT: ([2])
+// ABOUT: Sinking sequential loops permutes a triangular nest.
+// IN: 19, 22
+// KNOWN: set
 // TOOL: Debian LLVM version 22.1.8
 // FOUND-BY: loopcheck 0.1.0, seed 1, case 114
 // FORMAT: 1

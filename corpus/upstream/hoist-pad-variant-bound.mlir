@@ -6,6 +6,9 @@
 // NEEDS: empty-loop iter_args step tensor.extract_slice tensor.pad triangular-bound
 // FUNCTION: case_20283
 // INPUT: ([1x1 of 1])
+// ABOUT: The pass crashes on a loop whose bound depends on an outer one.
+// IN: 19, 22
+// KNOWN: set
 // TOOL: Debian LLVM version 22.1.8
 // FOUND-BY: loopcheck 0.1.0, seed 1, case 20283
 // FORMAT: 1

@@ -6,6 +6,10 @@
 // NEEDS: empty-loop vector.transfer_read
 // FUNCTION: case_20569
 // INPUT: ([1 of 1])
+// ARGUMENT: The read is out of bounds, and only the target makes it.
+// ABOUT: A transfer is hoisted out of a loop that may not run.
+// IN: 19, 22
+// KNOWN: set, #112752
 // TOOL: Debian LLVM version 22.1.8
 // FOUND-BY: loopcheck 0.1.0, seed 1, case 20569
 // FORMAT: 1

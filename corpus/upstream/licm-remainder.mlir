@@ -6,6 +6,10 @@
 // NEEDS: arith.remui empty-loop integer-counter
 // FUNCTION: case_9984
 // INPUT: ()
+// ARGUMENT: The source never divides, and the target divides by zero.
+// ABOUT: `arith.remui` is hoisted although its divisor may be zero.
+// IN: 19, 22
+// KNOWN: no
 // TOOL: Debian LLVM version 22.1.8
 // FOUND-BY: loopcheck 0.1.0, seed 1, case 9984
 // FORMAT: 1

@@ -6,6 +6,11 @@
 // NEEDS: affine-division
 // FUNCTION: case_3807
 // INPUT: (-9223372036854775808)
+// PATTERN: (anonymous namespace)::AffineApplyLowering on affine.apply
+// ARGUMENT: Native code gives +2^62 for -2^63 `ceildiv` 2.
+// ABOUT: `ceildiv` negates its dividend, which wraps for the smallest index.
+// IN: 19, 22
+// KNOWN: set, #215696
 // TOOL: Debian LLVM version 22.1.8
 // FOUND-BY: loopcheck 0.1.0, seed 1, case 3807
 // FORMAT: 1

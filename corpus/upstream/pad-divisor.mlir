@@ -6,6 +6,10 @@
 // NEEDS: arith.divsi linalg.generic
 // FUNCTION: case_20110
 // INPUT: ([1x1 of 1], [5x1], [5])
+// ARGUMENT: Only the target divides by zero.
+// ABOUT: A divisor is padded with zero.
+// IN: 22
+// KNOWN: no
 // TOOL: Debian LLVM version 22.1.8
 // FOUND-BY: loopcheck 0.1.0, seed 1, case 20110
 // FORMAT: 1

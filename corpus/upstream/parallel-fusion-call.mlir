@@ -5,6 +5,10 @@
 // NEEDS: call-or-print scf.parallel
 // FUNCTION: case_145
 // INPUT: ([4x4])
+// ARGUMENT: In the fused loop, one iteration reads in a callee the cell that another writes.
+// ABOUT: The dependence check does not look into calls.
+// IN: 19, 22
+// KNOWN: no
 // TOOL: Debian LLVM version 22.1.8
 // FOUND-BY: loopcheck 0.1.0, seed 1, case 145
 // FORMAT: 1

@@ -6,6 +6,10 @@
 // NEEDS: empty-loop scf.parallel
 // FUNCTION: case_17000
 // INPUT: ([ of 1.0])
+// READING: empty-launch
+// ABOUT: An empty loop becomes a launch of size 0.
+// IN: 19, 22
+// KNOWN: no
 // TOOL: Debian LLVM version 22.1.8
 // FOUND-BY: loopcheck 0.1.0, seed 1, case 17000
 // FORMAT: 1

@@ -5,6 +5,10 @@
 // NEEDS: alias
 // FUNCTION: case_2276
 // INPUT: ([2])
+// READING: alias-in-affine
+// ABOUT: Affine dependence analysis does not see a dependence through a cast of the buffer. Fusion, copy generation and hoisting share it.
+// IN: 19, 22
+// KNOWN: no
 // TOOL: Debian LLVM version 22.1.8
 // FOUND-BY: loopcheck 0.1.0, seed 1, case 2276
 // FORMAT: 1

@@ -5,6 +5,10 @@
 // NEEDS: branch
 // FUNCTION: case_2480
 // INPUT: ([ of 1])
+// ARGUMENT: Both iterations of the `affine.parallel` read and write one cell.
+// ABOUT: The `else` block is analysed under the condition of the `then` block.
+// IN: 19, 22
+// KNOWN: set
 // TOOL: Debian LLVM version 22.1.8
 // FOUND-BY: loopcheck 0.1.0, seed 1, case 2480
 // FORMAT: 1

@@ -6,6 +6,10 @@
 // NEEDS: empty-loop integer-counter iter_args step symbolic-bound
 // FUNCTION: case_38
 // INPUT: (1)
+// PATTERN: (anonymous namespace)::ForLoopPeelingPattern on scf.for
+// ABOUT: Bounds that are not of type `index` go to `affine.apply`.
+// IN: 19, 22
+// KNOWN: set, #218238
 // TOOL: Debian LLVM version 22.1.8
 // FOUND-BY: loopcheck 0.1.0, seed 1, case 38
 // FORMAT: 1

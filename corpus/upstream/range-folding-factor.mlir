@@ -6,6 +6,10 @@
 // NEEDS: empty-loop
 // FUNCTION: case_5257
 // INPUT: ()
+// ARGUMENT: The new step is 0, and `scf.for` needs a positive one.
+// ABOUT: A factor that is not positive is folded into the step.
+// IN: 19, 22
+// KNOWN: set, #56235
 // TOOL: Debian LLVM version 22.1.8
 // FOUND-BY: loopcheck 0.1.0, seed 1, case 5257
 // FORMAT: 1

@@ -6,6 +6,10 @@
 // NEEDS: vector.multi_reduction
 // FUNCTION: case_21030
 // INPUT: ([1x1 of 1])
+// PATTERN: (anonymous namespace)::MultiReduceToContract on vector.multi_reduction
+// ABOUT: The contraction has no contracting dimension.
+// IN: 19, 22
+// KNOWN: no
 // TOOL: Debian LLVM version 22.1.8
 // FOUND-BY: loopcheck 0.1.0, seed 1, case 21030
 // FORMAT: 1

@@ -7,6 +7,10 @@
 // NEEDS: empty-loop integer-counter iter_args negative-bound step
 // FUNCTION: case_8365
 // INPUT: ()
+// ARGUMENT: The unrolled counter steps past the end of its type.
+// ABOUT: The bounds of an unsigned loop are read as signed.
+// IN: 22
+// KNOWN: set, #189001
 // TOOL: Debian LLVM version 22.1.8
 // FOUND-BY: loopcheck 0.1.0, seed 1, case 8365
 // FORMAT: 1

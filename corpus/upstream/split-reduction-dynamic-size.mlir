@@ -6,6 +6,9 @@
 // NEEDS: linalg.generic
 // FUNCTION: case_19781
 // INPUT: ([1x5x2], [1x5])
+// ABOUT: `tensor.empty` gets no value for a dynamic size.
+// IN: 19, 22
+// KNOWN: no
 // TOOL: Debian LLVM version 22.1.8
 // FOUND-BY: loopcheck 0.1.0, seed 1, case 19781
 // FORMAT: 1

@@ -6,6 +6,10 @@
 // NEEDS: empty-loop iter_args tensor.extract_slice tensor.insert_slice
 // FUNCTION: case_10086
 // INPUT: ([1x1 of 1])
+// ARGUMENT: The slice is out of bounds, and only the target takes it.
+// ABOUT: A slice is hoisted out of a loop that may not run.
+// IN: 19, 22
+// KNOWN: no
 // TOOL: Debian LLVM version 22.1.8
 // FOUND-BY: loopcheck 0.1.0, seed 1, case 10086
 // FORMAT: 1

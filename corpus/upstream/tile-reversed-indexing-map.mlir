@@ -6,6 +6,10 @@
 // NEEDS: linalg.generic
 // FUNCTION: case_19022
 // INPUT: ([4x4], [4])
+// ARGUMENT: The target takes a slice at offset -3.
+// ABOUT: The slice of an operand is computed as if its indexing map increased.
+// IN: 19, 22
+// KNOWN: no
 // TOOL: Debian LLVM version 22.1.8
 // FOUND-BY: loopcheck 0.1.0, seed 1, case 19022
 // FORMAT: 1

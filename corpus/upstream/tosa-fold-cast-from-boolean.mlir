@@ -5,6 +5,11 @@
 // EFFECT: other-value
 // NEEDS: tosa.cast tosa.const
 // FUNCTION: case_738
+// FOLDER: tosa.cast
+// ARGUMENT: Native code gives -1.0.
+// ABOUT: A constant `true` is read as signed when it is cast to a float.
+// IN: 22
+// KNOWN: no
 // TOOL: Debian LLVM version 22.1.8
 // FOUND-BY: loopcheck 0.1.0, seed 1, case 738
 // FORMAT: 1

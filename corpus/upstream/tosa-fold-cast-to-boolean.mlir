@@ -5,6 +5,11 @@
 // EFFECT: other-value
 // NEEDS: tosa.cast tosa.const
 // FUNCTION: case_341
+// FOLDER: tosa.cast
+// ARGUMENT: Native code gives false for 7.0.
+// ABOUT: A float constant is converted to `i1`, and not compared with zero.
+// IN: 22
+// KNOWN: no
 // TOOL: Debian LLVM version 22.1.8
 // FOUND-BY: loopcheck 0.1.0, seed 1, case 341
 // FORMAT: 1

@@ -6,6 +6,11 @@
 // NEEDS: tosa.mul
 // FUNCTION: case_2594
 // INPUT: %arg0: tensor<8x2x2xf32> = 8x2x2 elements
+// FOLDER: tosa.mul
+// ARGUMENT: The product of 0 and NaN or an infinity is NaN.
+// ABOUT: A product of floats with a constant 0 becomes 0.
+// IN: 22
+// KNOWN: no
 // TOOL: Debian LLVM version 22.1.8
 // FOUND-BY: loopcheck 0.1.0, seed 1, case 2594
 // FORMAT: 1

@@ -6,6 +6,11 @@
 // NEEDS: tosa.negate
 // FUNCTION: case_2475
 // INPUT: %arg0: tensor<1x1xi16> = [[-32768]]
+// FOLDER: tosa.negate
+// ARGUMENT: The specification takes -32768 to 32767, and that to -32767.
+// ABOUT: Two negations cancel, although the first saturates.
+// IN: 22
+// KNOWN: no
 // TOOL: Debian LLVM version 22.1.8
 // FOUND-BY: loopcheck 0.1.0, seed 1, case 2475
 // FORMAT: 1

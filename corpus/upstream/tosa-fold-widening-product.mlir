@@ -5,6 +5,11 @@
 // EFFECT: other-value
 // NEEDS: tosa.const tosa.mul
 // FUNCTION: case_631
+// FOLDER: tosa.mul
+// ARGUMENT: Native code gives 249 for the square of -75.
+// ABOUT: A product of `i8` constants is not computed in the `i32` of its result.
+// IN: 22
+// KNOWN: no
 // TOOL: Debian LLVM version 22.1.8
 // FOUND-BY: loopcheck 0.1.0, seed 1, case 631
 // FORMAT: 1

@@ -6,6 +6,11 @@
 // NEEDS: tosa.max_pool2d
 // FUNCTION: case_30
 // INPUT: %arg0: tensor<3x3x3x1xf32> = 3x3x3x1 elements
+// PATTERN: (anonymous namespace)::MaxPool2dConverter on tosa.max_pool2d
+// ARGUMENT: The result is not an element of its window.
+// ABOUT: The pool starts from the lowest finite float, which a window of -inf or of ignored NaNs then gives.
+// IN: 22
+// KNOWN: no
 // TOOL: Debian LLVM version 22.1.8
 // FOUND-BY: loopcheck 0.1.0, seed 1, case 30
 // FORMAT: 1

@@ -6,6 +6,11 @@
 // NEEDS: tosa.reduce_max
 // FUNCTION: case_16114
 // INPUT: ([3x1])
+// PATTERN: (anonymous namespace)::ReduceConverter<mlir::tosa::ReduceMaxOp> on tosa.reduce_max
+// ARGUMENT: Native code gives a finite maximum for a row of -inf.
+// ABOUT: The reduction starts from the lowest finite float.
+// IN: 19, 22
+// KNOWN: set, #222140
 // TOOL: Debian LLVM version 22.1.8
 // FOUND-BY: loopcheck 0.1.0, seed 1, case 16114
 // FORMAT: 1

@@ -6,6 +6,11 @@
 // NEEDS: tosa.const_shape tosa.resize
 // FUNCTION: case_1032
 // INPUT: %arg0: tensor<4x1x2x4xi8> = 4x1x2x4 elements
+// PATTERN: (anonymous namespace)::GenericResizeConverter on tosa.resize
+// ARGUMENT: All inputs and weights are positive, and native code gives -15.
+// ABOUT: For integers, a position before the first element is rounded towards zero, so the result is extrapolated.
+// IN: 22
+// KNOWN: no
 // TOOL: Debian LLVM version 22.1.8
 // FOUND-BY: loopcheck 0.1.0, seed 1, case 1032
 // FORMAT: 1

@@ -6,6 +6,10 @@
 // NEEDS: arith.divsi linalg.generic
 // FUNCTION: case_18873
 // INPUT: ([3x1])
+// ARGUMENT: Only the target divides by poison.
+// ABOUT: A division is not masked, and the inactive lanes hold poison.
+// IN: 19, 22
+// KNOWN: no
 // TOOL: Debian LLVM version 22.1.8
 // FOUND-BY: loopcheck 0.1.0, seed 1, case 18873
 // FORMAT: 1
