@@ -1,0 +1,6 @@
+"toy.func"() <{sym_name = "scale", function_type = (!toy.box<i32>) -> i32}> ({
+^bb0(%box: !toy.box<i32>):
+  %x = "toy.open"(%box) : (!toy.box<i32>) -> i32
+  %y = "toy.add"(%x, %x, %x, %x) : (i32, i32, i32, i32) -> i32
+  "toy.return"(%y) : (i32) -> ()
+}) : () -> ()
